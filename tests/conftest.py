@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from supplier_agent.store.keys import new_secret
+from supplier_agent.store.ledger.keys import new_secret
 from supplier_bot.cli import main
 from supplier_bot.settings import Settings
 from tests.blockkit_check import check_blocks, check_view

@@ -9,7 +9,7 @@ import sys
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 
-from supplier_agent.assets import asset
+from supplier_agent.files.assets import asset
 from supplier_bot.sandbox import Sandbox
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime

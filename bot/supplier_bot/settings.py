@@ -13,10 +13,10 @@ from dotenv.parser import parse_stream
 from platformdirs import user_cache_path
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from supplier_agent.assets import asset
-from supplier_agent.domain.errors import SetupError
+from supplier_agent.files.assets import asset
+from supplier_agent.files.decoding import decode
 from supplier_agent.model.prices import Price
-from supplier_agent.policy.text import decode
+from supplier_agent.text.errors import SetupError
 from supplier_bot.mail.server import MailServer, parse_sender, parse_server
 
 

@@ -10,35 +10,35 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from supplier_agent.diligence.sanctions.lists import Sanctions
-from supplier_agent.directory import Directory
-from supplier_agent.domain.errors import SetupError
 from supplier_agent.evals.upload import Uploader
 from supplier_agent.model.gemini import NO_KEY, Gemini
-from supplier_agent.policy.ask import Asker
-from supplier_agent.policy.embedders import Embedder, GeminiEmbedder, LocalEmbedder
-from supplier_agent.policy.index import PolicyIndex
-from supplier_agent.policy.library import Library
+from supplier_agent.model.tracing import Tracer
+from supplier_agent.model.usage import Usage
+from supplier_agent.people.directory import Directory
+from supplier_agent.policy.live_pack import LivePack
+from supplier_agent.policy.questions import Asker
+from supplier_agent.policy.search.embedders import Embedder, GeminiEmbedder, LocalEmbedder
+from supplier_agent.policy.search.index import PolicyIndex
 from supplier_agent.policy.versions import PackVersions
-from supplier_agent.service import Service
+from supplier_agent.service.requests import Service
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Database
-from supplier_agent.store.jobs import Job, Jobs
-from supplier_agent.store.keys import SigningKey, key_in_file
-from supplier_agent.store.ledger import is_empty, open_ledger
+from supplier_agent.store.ledger.keys import SigningKey, key_in_file
+from supplier_agent.store.ledger.streams import is_empty, open_ledger
+from supplier_agent.store.queue.jobs import Job, Jobs
 from supplier_agent.store.rebuild import looks_lost, rebuild
 from supplier_agent.store.tokens import Tokens
-from supplier_agent.store.usage import Usage
-from supplier_agent.tracing import Tracer
+from supplier_agent.text.errors import SetupError
+from supplier_bot.jobs.worker import Worker
 from supplier_bot.settings import Settings, address
-from supplier_bot.worker import Worker
 
 if TYPE_CHECKING:
-    from supplier_agent.audit.replay import Replayer
+    from supplier_agent.audit.replay.replayer import Replayer
     from supplier_agent.workflow.graph import Workflow
     from supplier_agent.workflow.research import Researcher
     from supplier_bot.mail.smtp import Smtp
     from supplier_bot.slack.api import SlackApi
-    from supplier_bot.slack.seal_board import SealBoard
+    from supplier_bot.slack.seal_posts import SealPosts
     from supplier_bot.slack.workspace import SlackWorkspace
     from supplier_bot.web.dashboard.entry import Entry
     from supplier_bot.web.server import Server
@@ -131,7 +131,7 @@ class Runtime:
     @cached_property
     def asker(self) -> Asker:
         tracer = self.tracer if self.settings.langsmith_tracing else None
-        return Asker(self.library, self.gemini, tracer, self.why_no_model)
+        return Asker(self.live_pack, self.gemini, tracer, self.why_no_model)
 
     @cached_property
     def researcher(self) -> Researcher | None:
@@ -150,8 +150,8 @@ class Runtime:
         return LocalEmbedder(self.settings.model_cache_dir)
 
     @cached_property
-    def library(self) -> Library:
-        return Library(self.settings.policy_dir, PolicyIndex(self.settings.data_dir / "index", self.embedder))
+    def live_pack(self) -> LivePack:
+        return LivePack(self.settings.policy_dir, PolicyIndex(self.settings.data_dir / "index", self.embedder))
 
     @cached_property
     def slack(self) -> SlackApi:
@@ -166,12 +166,12 @@ class Runtime:
         return SlackWorkspace(self.slack)
 
     @cached_property
-    def seal_board(self) -> SealBoard | None:
+    def seal_posts(self) -> SealPosts | None:
         if not (self.settings.slack_bot_token and self.settings.approval_channel):
             return None
-        from supplier_bot.slack.seal_board import SealBoard
+        from supplier_bot.slack.seal_posts import SealPosts
 
-        return SealBoard(self.workspace, self.settings.approval_channel)
+        return SealPosts(self.workspace, self.settings.approval_channel)
 
     @cached_property
     def smtp(self) -> Smtp | None:
@@ -184,16 +184,16 @@ class Runtime:
     @cached_property
     def directory(self) -> Directory:
         s = self.settings
-        domains = (lambda: self.library.prose.gate.book.mail_domains) if self.smtp else None
+        domains = (lambda: self.live_pack.prose.gate.book.mail_domains) if self.smtp else None
         return Directory(s.groups, self.workspace if s.slack_bot_token else None, domains)
 
     @cached_property
     def service(self) -> Service:
-        return Service(self.cases, self.library, self.directory, self.sanctions, self.gemini)
+        return Service(self.cases, self.live_pack, self.directory, self.sanctions, self.gemini)
 
     @cached_property
     def replayer(self) -> Replayer:
-        from supplier_agent.audit.replay import Replayer
+        from supplier_agent.audit.replay.replayer import Replayer
 
         return Replayer(self.cases, self.versions)
 
@@ -231,7 +231,7 @@ class Runtime:
             checkpoints = PostgresCheckpoints(self.database)
         self._cleanup.callback(checkpoints.close)
         investigator = Investigator(self.database, self.gemini, None if self.rehearsal else self.researcher)
-        parts = (self.cases, self.library, self.versions, self.directory, self.sanctions, investigator, self.gemini)
+        parts = (self.cases, self.live_pack, self.versions, self.directory, self.sanctions, investigator, self.gemini)
         return Workflow(Nodes(*parts, self.why_no_model, self.rehearsal), checkpoints, self.tracer)
 
     @property
@@ -263,12 +263,12 @@ class Runtime:
                 "langsmith_tracing": False,
             }
             with Runtime(self.settings.model_copy(update=apart)) as scratch:
-                scratch.library = self.library
+                scratch.live_pack = self.live_pack
                 scratch.usage, scratch.rehearsal = self.usage, True  # Its calls count against the real cap.
                 yield scratch
 
     def serve(self) -> Server:
         """Start the whole bot. It drains and stops when this runtime closes."""
-        from supplier_bot.serving import Serving
+        from supplier_bot.serve import Serving
 
         return Serving(self, self._cleanup).start()

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from supplier_agent.audit.bundle_check import digest
-from supplier_agent.domain.commands import Approve, Reject, Withdraw
-from supplier_agent.domain.people import SYSTEM, Caller
-from supplier_agent.store.keys import SigningKey
-from supplier_agent.uploads import Upload
+from supplier_agent.audit.verify.bundle_check import digest
+from supplier_agent.domain.approval.commands import Approve, Reject, Withdraw
+from supplier_agent.domain.approval.people import SYSTEM, Caller
+from supplier_agent.service.uploads import Upload
+from supplier_agent.store.ledger.keys import SigningKey
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.harness import a_request, copy_pack

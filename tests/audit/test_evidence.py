@@ -7,8 +7,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from supplier_agent.assets import asset
-from supplier_agent.audit.bundle_check import check_bundle
+from supplier_agent.audit.verify.bundle_check import check_bundle
+from supplier_agent.files.assets import asset
 from tests.audit.bundles import CURRENT, FIRST, STRANGER, broken, intact
 from tests.harness import NORTHSTAR
 

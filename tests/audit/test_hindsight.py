@@ -11,16 +11,16 @@ from pathlib import Path
 
 import pytest
 
-from supplier_agent.audit import past
-from supplier_agent.audit.backtest import LISTED, backtest
-from supplier_agent.audit.drift import drift
-from supplier_agent.audit.edits import bounds_of
-from supplier_agent.domain import commands as c
-from supplier_agent.domain import events as e
-from supplier_agent.domain.case import fold
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.people import SYSTEM, Actor, Caller
-from supplier_agent.domain.rules import parse_rules
+from supplier_agent.audit.replay import past
+from supplier_agent.audit.replay.backtest import LISTED, backtest
+from supplier_agent.audit.replay.edits import bounds_of
+from supplier_agent.audit.replay.friction_report import drift
+from supplier_agent.domain.approval import commands as c
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import fold
+from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import parse_rules
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.harness import a_request, copy_pack, in_days

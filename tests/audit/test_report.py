@@ -7,13 +7,13 @@ import pytest
 from openpyxl import load_workbook
 
 from supplier_agent.audit.groups import observe_groups
-from supplier_agent.audit.report import Period, Report
-from supplier_agent.audit.report_summary import summarise
-from supplier_agent.domain.commands import Approve
-from supplier_agent.domain.events import GroupObserved
-from supplier_agent.domain.people import SYSTEM, Caller
+from supplier_agent.audit.report.contents import Period, Report
+from supplier_agent.audit.report.summary import summarise
+from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.events import GroupObserved
+from supplier_agent.domain.approval.people import SYSTEM, Caller
 from supplier_agent.model.gemini import Gemini
-from supplier_agent.store.keys import SigningKey, new_secret
+from supplier_agent.store.ledger.keys import SigningKey, new_secret
 from tests.browser import browser, page  # noqa: F401
 from tests.harness import a_request, in_days
 

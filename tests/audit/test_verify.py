@@ -7,16 +7,16 @@ from contextlib import closing
 
 import pytest
 
-from supplier_agent.audit.seals import make_seal
-from supplier_agent.audit.verify import verify
-from supplier_agent.domain.commands import Approve, Reject
-from supplier_agent.domain.errors import SetupError
-from supplier_agent.domain.events import Withdrawn
-from supplier_agent.domain.people import OPERATOR, Caller
-from supplier_agent.store.keys import SigningKey, new_secret
-from supplier_agent.store.ledger import Ledger
-from supplier_agent.uploads import Upload
-from supplier_bot.notary import call_notary
+from supplier_agent.audit.verify.seals import make_seal
+from supplier_agent.audit.verify.whole_store import verify
+from supplier_agent.domain.approval.commands import Approve, Reject
+from supplier_agent.domain.approval.events import Withdrawn
+from supplier_agent.domain.approval.people import OPERATOR, Caller
+from supplier_agent.service.uploads import Upload
+from supplier_agent.store.ledger.keys import SigningKey, new_secret
+from supplier_agent.store.ledger.streams import Ledger
+from supplier_agent.text.errors import SetupError
+from supplier_bot.jobs.sealing import seal_soon
 from tests.flow.test_ledger import sql
 from tests.harness import a_request
 
@@ -66,7 +66,7 @@ def test_the_seal_in_slack_exposes_an_older_database(office, cli):
     older = bot.env | {"DATA_DIR": str(bot.folder / "older")}
     failed = cli("verify", **older)
     assert (failed.code, f"the seal {seal[:16]} is not in this ledger" in failed.out) == (1, True)
-    call_notary(bot.start(**older).run.cases)
+    seal_soon(bot.start(**older).run.cases)
     bot.told(bot.ada, "older or another database")
     bot.slack.wait(lambda: sum("Ledger seal" in message.text for message in bot.slack.messages()) == 2)
     assert "was found to be an older copy" in cli("verify", **older).out

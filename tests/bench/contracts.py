@@ -10,7 +10,7 @@ from collections import Counter
 from functools import cache
 
 from supplier_agent.diligence.contracts.reader import contract_terms
-from supplier_agent.diligence.documents import read_document
+from supplier_agent.diligence.documents.reader import read_document
 from tests.bench.report import Figure, row, skipped
 from tests.shared_data import SHARED
 

@@ -13,9 +13,9 @@ from array import array
 from dataclasses import replace
 from pathlib import Path
 
-from supplier_agent.policy.embedders import LocalEmbedder
-from supplier_agent.policy.index import PolicyIndex
 from supplier_agent.policy.prose import read_prose
+from supplier_agent.policy.search.embedders import LocalEmbedder
+from supplier_agent.policy.search.index import PolicyIndex
 from tests.bench.report import Figure, row, skipped
 from tests.shared_data import MODEL_CACHE, SHARED
 

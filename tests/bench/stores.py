@@ -10,12 +10,12 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from supplier_agent.assessing import today
-from supplier_agent.domain.events import stamp
-from supplier_agent.domain.identity import name_key, supplier_id_for
-from supplier_agent.renewals import Renewals
-from supplier_agent.store.chain import FORMAT_VERSION
+from supplier_agent.domain.approval.events import stamp
+from supplier_agent.register.renewals import Renewals
+from supplier_agent.store.ledger.chain import FORMAT_VERSION
 from supplier_agent.store.schema import REVISION
+from supplier_agent.text.company_names import name_key, supplier_id_for
+from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.bench.rig import finish_requests, serving

@@ -2,7 +2,7 @@
 
 import time
 
-from supplier_agent.store.keys import new_secret
+from supplier_agent.store.ledger.keys import new_secret
 from tests.bench.report import Figure, skipped
 from tests.bench.rig import finish_requests, serving
 from tests.harness import honest_draft

@@ -5,11 +5,11 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from supplier_agent.domain.people import Caller
+from supplier_agent.domain.approval.people import Caller
 from supplier_agent.store import schema
 from supplier_agent.store.database import Database
-from supplier_agent.store.jobs import Jobs
-from supplier_agent.store.keys import new_secret
+from supplier_agent.store.ledger.keys import new_secret
+from supplier_agent.store.queue.jobs import Jobs
 from tests.harness import SMALL, a_request
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from supplier_agent.diligence.contracts.reader import contract_terms
-from supplier_agent.diligence.pages import read_pages
+from supplier_agent.files.pages import read_pages
 from tests.bench import contracts as bench
 from tests.shared_data import needs_shared
 

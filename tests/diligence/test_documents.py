@@ -6,13 +6,13 @@ import pytest
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject, TextStringObject
 
-from supplier_agent.diligence.documents import read_document
-from supplier_agent.diligence.pages import MAX_TEXT_CHARS, read_pages
-from supplier_agent.domain.errors import InputError
-from supplier_agent.domain.findings import Term
+from supplier_agent.diligence.documents.reader import read_document
+from supplier_agent.domain.rules.findings import Term
+from supplier_agent.files.documents import MAX_FILE_BYTES
+from supplier_agent.files.pages import MAX_TEXT_CHARS, read_pages
 from supplier_agent.model.gemini import Gemini
-from supplier_agent.policy.documents import MAX_FILE_BYTES
-from tests.policy.test_documents import SCAN, docx, lines, paragraph, pdf, row, run, zeros
+from supplier_agent.text.errors import InputError
+from tests.files.test_documents import SCAN, docx, lines, paragraph, pdf, row, run, zeros
 from tests.standins.gemini import brief, error
 
 SUPPLIER = "Northstar Analytics"

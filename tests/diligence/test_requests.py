@@ -3,9 +3,9 @@
 import pytest
 
 from supplier_agent.diligence.rescreen import rescreen
-from supplier_agent.domain.commands import Approve
-from supplier_agent.domain.people import Caller
-from supplier_agent.uploads import Upload
+from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.service.uploads import Upload
 from tests.harness import SMALL, a_request, copy_pack, honest_draft, in_days
 from tests.shared_data import SHARED, needs_shared
 from tests.standins.tavily import TavilyStandIn

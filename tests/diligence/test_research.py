@@ -7,7 +7,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
 from supplier_agent.diligence.web import SearchError, WebSearch
-from supplier_agent.domain.findings import RedFlag, Research
+from supplier_agent.domain.rules.findings import RedFlag, Research
 from supplier_agent.model.gemini import Gemini
 from supplier_agent.workflow.research import Researcher
 from supplier_bot.settings import parse_settings

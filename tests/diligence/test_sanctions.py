@@ -8,8 +8,8 @@ from sqlalchemy import select
 from supplier_agent.diligence.sanctions.files import read_list
 from supplier_agent.diligence.sanctions.index import NameIndex
 from supplier_agent.diligence.sanctions.parties import Party
-from supplier_agent.domain.errors import InputError
 from supplier_agent.store.schema import jobs
+from supplier_agent.text.errors import InputError
 from tests.harness import SMALL, a_request
 from tests.shared_data import SHARED, needs_shared
 from tests.standins.loopback import Raw, StandIn

@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.people import Actor
-from supplier_agent.domain.rules import Rulebook
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import Rulebook
 from tests.domain.approval_model import ESCALATION, FALLBACK, Clause, Step
 
 GROUPS = ["directors", "legal", "security"]

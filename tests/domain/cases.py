@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from zoneinfo import ZoneInfo
 
-from supplier_agent.domain.assessment import Draft
-from supplier_agent.domain.events import Assessed, Drafted, Entry, ReviewRequested
-from supplier_agent.domain.facts import facts_of
-from supplier_agent.domain.people import SYSTEM
+from supplier_agent.domain.approval.events import Assessed, Drafted, Entry, ReviewRequested
+from supplier_agent.domain.approval.people import SYSTEM
+from supplier_agent.domain.rules.assessment import Draft
+from supplier_agent.domain.rules.facts import facts_of
 
 ANSWERS = {
     "supplier_name": "Northstar Analytics",

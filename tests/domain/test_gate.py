@@ -1,13 +1,13 @@
 import pytest
 
-from supplier_agent.assets import asset
-from supplier_agent.domain.assessment import Context
-from supplier_agent.domain.errors import SetupError
-from supplier_agent.domain.facts import facts_of
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.request import parse_request
-from supplier_agent.domain.rules import parse_rules
+from supplier_agent.domain.form.request import parse_request
+from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.rules.facts import facts_of
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import parse_rules
+from supplier_agent.files.assets import asset
 from supplier_agent.policy.pack import load_pack
+from supplier_agent.text.errors import SetupError
 from tests.harness import a_request
 
 STARTER = load_pack(asset("policies") / "starter").checked().gate

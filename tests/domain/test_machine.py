@@ -13,16 +13,16 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from supplier_agent.domain import commands as c
-from supplier_agent.domain import events as e
-from supplier_agent.domain.assessment import Context
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.decide import decide
-from supplier_agent.domain.errors import LedgerError
-from supplier_agent.domain.people import Actor
-from supplier_agent.domain.record import lapsed, make_record
-from supplier_agent.domain.suppliers import usable_confirmations
-from supplier_agent.domain.turns import Plan
+from supplier_agent.domain.approval import commands as c
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.decide import decide
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.record import lapsed, make_record
+from supplier_agent.domain.approval.reminders import Plan
+from supplier_agent.domain.approval.suppliers import usable_confirmations
+from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.text.errors import LedgerError
 from tests.domain.approval_inputs import CHANGES, FLAWS, GROUPS, NAMES, actor_of, clauses, gate_for, seeds
 from tests.domain.approval_model import (
     BENEFICIARY,

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from supplier_agent.domain.assessment import Confirmation, Context
-from supplier_agent.domain.facts import facts_of
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.request import parse_request
-from supplier_agent.domain.rules import parse_rules
+from supplier_agent.domain.form.request import parse_request
+from supplier_agent.domain.rules.assessment import Confirmation, Context
+from supplier_agent.domain.rules.facts import facts_of
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import parse_rules
 
 BASICS = {
     "supplier_name": "Example Lanterns",

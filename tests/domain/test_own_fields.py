@@ -2,13 +2,13 @@ from datetime import date
 
 import pytest
 
-from supplier_agent.domain.assessment import Context
-from supplier_agent.domain.currency import rates_on
-from supplier_agent.domain.errors import FieldErrors, SetupError
-from supplier_agent.domain.facts import facts_of
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.request import parse_request
-from supplier_agent.domain.rules import parse_rules
+from supplier_agent.domain.form.currency import rates_on
+from supplier_agent.domain.form.request import parse_request
+from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.rules.facts import facts_of
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import parse_rules
+from supplier_agent.text.errors import FieldErrors, SetupError
 from tests.harness import a_request
 
 FIELDS = """

@@ -5,15 +5,15 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from supplier_agent.domain.assessment import Context
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.commands import Amend, Answer, Approve, Ask
-from supplier_agent.domain.decide import decide
-from supplier_agent.domain.events import Called, Refused, Rerouted, Stalled, Submitted
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.people import Actor
-from supplier_agent.domain.rules import Reminders, Rulebook
-from supplier_agent.domain.turns import Plan, next_working_time
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import Amend, Answer, Approve, Ask
+from supplier_agent.domain.approval.decide import decide
+from supplier_agent.domain.approval.events import Called, Refused, Rerouted, Stalled, Submitted
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.reminders import Plan, next_working_time
+from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import Reminders, Rulebook
 from tests.domain.cases import ANSWERS, Staff, append, put_up_for_review
 
 MONDAY = datetime(2026, 1, 5, 10, tzinfo=UTC)

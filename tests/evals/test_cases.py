@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from supplier_agent.domain.errors import InputError
 from supplier_agent.evals.cases import load_cases
+from supplier_agent.text.errors import InputError
 from tests.evals.samples import QUESTION, REQUEST, UNANSWERABLE
 from tests.harness import copy_pack
 

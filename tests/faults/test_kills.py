@@ -5,7 +5,7 @@ import time
 
 from sqlalchemy import select
 
-from supplier_agent.store.jobs import LEASE_SECONDS, TIMERS
+from supplier_agent.store.queue.jobs import LEASE_SECONDS, TIMERS
 from supplier_agent.store.schema import jobs
 from tests.faults.audit import audit, decider
 from tests.faults.people import open_requests

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from supplier_agent.store.keys import new_secret
+from supplier_agent.store.ledger.keys import new_secret
 from supplier_bot.sandbox.errors import NotAcknowledged
 from tests.faults.audit import audit
 from tests.faults.disk import filled, small_disk, unable_to_write

@@ -1,7 +1,7 @@
 import pytest
 
-from supplier_agent.domain.commands import Approve
-from supplier_agent.domain.people import Caller
+from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.people import Caller
 from tests.harness import NORTHSTAR, SMALL, UNREVIEWED
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from supplier_agent.store.messages import Posted, PostedMessages
+from supplier_agent.store.queue.messages import Posted, PostedMessages
 from tests.harness import NORTHSTAR, SMALL
 
 

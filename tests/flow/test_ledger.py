@@ -7,11 +7,11 @@ import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from sqlalchemy import text
 
-from supplier_agent.domain.commands import Approve
-from supplier_agent.domain.errors import SetupError
-from supplier_agent.domain.events import Approved
-from supplier_agent.domain.people import Actor, Caller
-from supplier_agent.store.keys import new_secret
+from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.events import Approved
+from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.store.ledger.keys import new_secret
+from supplier_agent.text.errors import SetupError
 from tests.harness import NORTHSTAR, a_request, copy_pack
 
 

@@ -40,7 +40,7 @@ def reply_to(office, message, count=1):
 def test_a_new_field_and_rate_reach_the_form_of_a_running_bot(office, rules):
     bot = office.start()
     rules.write_text(rules.read_text() + OWN)
-    bot.slack.wait(lambda: "start" in [field.name for field in bot.run.library.fields])
+    bot.slack.wait(lambda: "start" in [field.name for field in bot.run.live_pack.fields])
     bot.rita.command(SMALL.replace("900", "€40k"))
     bot.rita.modal()
     bot.rita.submit({"start": "2027-03-04"})
@@ -85,11 +85,11 @@ def test_what_could_be_a_dry_run_is_never_submitted_unseen(bot):
 
 def test_a_damaged_document_keeps_its_last_good_text(office, rules):
     (page := rules.with_name("gifts.md")).write_text("# Gifts\nDecline any gift of cash.")
-    library = office.open().library
-    assert "gifts.md" in library.pack.by_id
+    live_pack = office.open().live_pack
+    assert "gifts.md" in live_pack.pack.by_id
     page.write_bytes(b"")
-    assert "gifts.md" in library.pack.by_id
-    assert "gifts.md" in library.fault
+    assert "gifts.md" in live_pack.pack.by_id
+    assert "gifts.md" in live_pack.fault
 
 
 def test_likely_injection_is_flagged_on_the_card(bot):

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from langgraph.types import Command
 
-from supplier_agent.domain.commands import Approve
-from supplier_agent.domain.people import Caller
+from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.people import Caller
 from tests.harness import NORTHSTAR, SMALL, a_request, honest_draft
 
 

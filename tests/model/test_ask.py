@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from supplier_agent.policy.ask import Turn
+from supplier_agent.policy.questions import Turn
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.standins.gemini import brief, error, honest_answer, tool_calls

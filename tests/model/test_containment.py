@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from supplier_agent.domain.people import Caller
-from supplier_agent.policy.ask import Turn
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.policy.questions import Turn
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.harness import a_request, copy_pack, honest_draft

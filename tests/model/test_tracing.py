@@ -9,11 +9,11 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
-from supplier_agent.domain.passage import Passage
+from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.model.gemini import Gemini
-from supplier_agent.policy.embedders import GeminiEmbedder
-from supplier_agent.policy.index import PolicyIndex
-from supplier_agent.tracing import Tracer, span
+from supplier_agent.model.tracing import Tracer, span
+from supplier_agent.policy.search.embedders import GeminiEmbedder
+from supplier_agent.policy.search.index import PolicyIndex
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.langsmith import LangSmithStandIn
 
@@ -131,7 +131,7 @@ print([thread.name for thread in threading.enumerate() if not thread.daemon])
 def test_heavy_libraries_load_only_on_first_use():
     code = """
 import sys
-import supplier_agent.policy.index, supplier_agent.policy.embedders, supplier_agent.policy.prose
+import supplier_agent.policy.search.index, supplier_agent.policy.search.embedders, supplier_agent.policy.prose
 from supplier_agent.tracing import span
 with span("outside", "chain", {}):
     print({"lancedb", "pyarrow", "fastembed", "huggingface_hub", "google.genai", "langsmith"} & set(sys.modules))

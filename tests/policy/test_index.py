@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 
-from supplier_agent.domain.errors import Unavailable
-from supplier_agent.domain.passage import Passage
+from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.model.gemini import Gemini
-from supplier_agent.policy.embedders import GeminiEmbedder, LocalEmbedder
-from supplier_agent.policy.index import Found, PolicyIndex
+from supplier_agent.policy.search.embedders import GeminiEmbedder, LocalEmbedder
+from supplier_agent.policy.search.index import Found, PolicyIndex
+from supplier_agent.text.errors import Unavailable
 from tests.shared_data import MODEL_CACHE
 from tests.standins.gemini import GeminiStandIn, Raw
 from tests.standins.loopback import StandIn

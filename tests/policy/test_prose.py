@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from supplier_agent.domain.errors import InputError, SetupError
-from supplier_agent.domain.passage import Passage
+from supplier_agent.domain.rules.passage import Passage
+from supplier_agent.files.decoding import decode
 from supplier_agent.policy.prose import read_prose
-from supplier_agent.policy.text import decode
+from supplier_agent.text.errors import InputError, SetupError
 from tests.bench.retrieval import answers, handbook, questions
 from tests.shared_data import needs_shared
 

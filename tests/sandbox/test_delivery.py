@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from supplier_agent.assets import asset
+from supplier_agent.files.assets import asset
 from supplier_bot.sandbox import NotAcknowledged, NotOnScreen, Sandbox
 from tests.sandbox.bolt_app import connected_app
 from tests.sandbox.samples import CARD, FORM, modal, section

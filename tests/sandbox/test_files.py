@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from supplier_agent.domain.errors import InputError
+from supplier_agent.text.errors import InputError
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.files import download, upload
 from tests.sandbox.bolt_app import error_of

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from supplier_agent.domain.identity import supplier_id_for
-from supplier_agent.register import Register
+from supplier_agent.register.suppliers import Register
 from supplier_agent.store.cases import Cases
+from supplier_agent.text.company_names import supplier_id_for
 
 
 @dataclass(frozen=True)

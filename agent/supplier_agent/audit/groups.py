@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime, timedelta
 
-from supplier_agent.directory import Directory
-from supplier_agent.domain.errors import Unavailable
-from supplier_agent.domain.events import GroupObserved
-from supplier_agent.domain.people import SYSTEM, Actor, Door
+from supplier_agent.domain.approval.events import GroupObserved
+from supplier_agent.domain.approval.people import SYSTEM, Actor, Door
+from supplier_agent.people.directory import Directory
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
-from supplier_agent.store.system import newest_first
+from supplier_agent.store.ledger.system import newest_first
+from supplier_agent.text.errors import Unavailable
 
 PATIENCE = timedelta(seconds=5)  # A workspace that hangs is not waited for once more for each group.
 

@@ -4,16 +4,17 @@ from contextlib import suppress
 from functools import cache, lru_cache
 
 from supplier_agent.diligence.sanctions.lists import Sanctions
-from supplier_agent.directory import Directory
-from supplier_agent.domain.case import WAITING, Case
-from supplier_agent.domain.errors import LedgerError
-from supplier_agent.domain.events import Event, Noticed, Reopened
-from supplier_agent.domain.facts import SCREENING
-from supplier_agent.domain.findings import Match, Screening
-from supplier_agent.domain.people import SYSTEM
-from supplier_agent.domain.suppliers import APPROVED, IMPORTED, Engagement
-from supplier_agent.store import imported, register
+from supplier_agent.domain.approval.case import WAITING, Case
+from supplier_agent.domain.approval.events import Event, Noticed, Reopened
+from supplier_agent.domain.approval.people import SYSTEM
+from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.domain.rules.facts import SCREENING
+from supplier_agent.domain.rules.findings import Match, Screening
+from supplier_agent.people.directory import Directory
+from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
+from supplier_agent.store.derived import register
+from supplier_agent.text.errors import LedgerError
 
 
 def new_matches(case: Case, screening: Screening) -> list[Match]:
@@ -44,7 +45,7 @@ def rescreen(cases: Cases, sanctions: Sanctions, directory: Directory) -> list[t
     return found
 
 
-def _alert_imported(cases: Cases, row: Engagement, screening: Screening, people: set[str]) -> list[Noticed]:
+def _alert_imported(cases: Cases, row: RegisterRow, screening: Screening, people: set[str]) -> list[Noticed]:
     with cases.database.write() as connection:
         held = imported.hold(cases, connection, row.request_id)
         told = {entry.event.key for entry in held if isinstance(entry.event, Noticed)}

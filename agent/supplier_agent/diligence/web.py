@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from supplier_agent.background import wait_for
-from supplier_agent.domain.errors import Unavailable
-from supplier_agent.domain.findings import RedFlag
-from supplier_agent.domain.values import clean_text, shorten
+from supplier_agent.domain.rules.findings import RedFlag
+from supplier_agent.model.event_loop import wait_for
 from supplier_agent.model.gemini import Gemini
-from supplier_agent.scrub import scrub
+from supplier_agent.text.errors import Unavailable
+from supplier_agent.text.redaction import scrub
+from supplier_agent.text.values import clean_text, shorten
 
 DEADLINE_SECONDS = 20.0
 MAX_RESULTS = 6

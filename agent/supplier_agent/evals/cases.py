@@ -6,12 +6,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
-from supplier_agent.domain.assessment import GateStatus
-from supplier_agent.domain.errors import InputError
-from supplier_agent.domain.request import normal_key
-from supplier_agent.domain.values import Frozen, clean_text, explain, nearest, shorten
-from supplier_agent.inputs import MAX_JSON_BYTES, read_json
+from supplier_agent.domain.form.request import normal_key
+from supplier_agent.domain.rules.assessment import GateStatus
+from supplier_agent.files.json_files import MAX_JSON_BYTES, read_json
 from supplier_agent.policy.pack import is_clutter
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import Frozen, clean_text, explain, nearest, shorten
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _FORMAT = "docs/evals.md has the format."

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from supplier_agent.domain.passage import Passage
-from supplier_agent.domain.values import nearest
+from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.evals.cases import QuestionCase
 from supplier_agent.evals.trial import Score, Trial
-from supplier_agent.policy.ask import Answer, Asker, Quote
-from supplier_agent.policy.library import Library
+from supplier_agent.policy.live_pack import LivePack
+from supplier_agent.policy.questions import Answer, Asker, Quote
+from supplier_agent.text.values import nearest
 
 
 def try_question(expected: QuestionCase, asker: Asker, *, grounded: bool) -> Trial:
     faults: dict[Score, str] = {}
     outcome = "needs a model"
     if grounded and expected.answerable:
-        faults["retrieval"] = _retrieval_fault(expected, asker.library)
+        faults["retrieval"] = _retrieval_fault(expected, asker.live_pack)
         outcome = f"search {'missed' if faults['retrieval'] else 'found'} {', '.join(expected.policy_ids)}"
     applies: tuple[Score, ...] = ("citations", "support", "abstention") if expected.answerable else ("abstention",)
     if asker.gemini is None:
@@ -25,12 +25,12 @@ def try_question(expected: QuestionCase, asker: Asker, *, grounded: bool) -> Tri
     return Trial(_outcome(answer), faults, tuple(s for s in applies if s not in faults), answer.model)
 
 
-def _retrieval_fault(expected: QuestionCase, library: Library) -> str:
-    known = library.prose.by_id
+def _retrieval_fault(expected: QuestionCase, live_pack: LivePack) -> str:
+    known = live_pack.prose.by_id
     for name in expected.policy_ids:
         if name not in known:
             return f"the pack does not hold {name}" + (f" (did you mean {nearest(name, known)}?)" if known else "")
-    missed = _absent(expected.policy_ids, library.search(expected.question, expected.within).passages)
+    missed = _absent(expected.policy_ids, live_pack.search(expected.question, expected.within).passages)
     return f"{missed} is not in the top {expected.within}" if missed else ""
 
 

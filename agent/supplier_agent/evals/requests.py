@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from supplier_agent.domain.assessment import Assessment
-from supplier_agent.domain.errors import InputError
-from supplier_agent.domain.events import Drafted
-from supplier_agent.domain.people import Caller
-from supplier_agent.domain.request import normal_key
+from supplier_agent.domain.approval.events import Drafted
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.form.request import normal_key
+from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.evals.cases import RequestCase
 from supplier_agent.evals.trial import Score, Trial
-from supplier_agent.service import Service
+from supplier_agent.service.requests import Service
+from supplier_agent.text.errors import InputError
 
 
 def try_request(expected: RequestCase, service: Service, drive: Callable[[str], None], *, has_model: bool) -> Trial:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from supplier_agent.domain.errors import Unavailable
-from supplier_agent.domain.redaction import redact
 from supplier_agent.evals.report import Report, Result
+from supplier_agent.text.errors import Unavailable
+from supplier_agent.text.redaction import redact
 
 
 @dataclass(frozen=True)

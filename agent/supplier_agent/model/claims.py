@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
-from supplier_agent.domain.figures import figures
-from supplier_agent.domain.passage import MAX_PASSAGE_CHARS, Passage
-from supplier_agent.domain.redaction import redact
-from supplier_agent.domain.values import Frozen
+from supplier_agent.domain.rules.passage import MAX_PASSAGE_CHARS, Passage
+from supplier_agent.text.numbers import figures
+from supplier_agent.text.redaction import redact
+from supplier_agent.text.values import Frozen
 
 MAX_CLAIMS = 6
 MAX_CLAIM_CHARS = 450

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from supplier_agent.domain.assessment import Assessment, Check, Citation, Draft, Recommendation
-from supplier_agent.domain.errors import InputError
-from supplier_agent.domain.events import Assessed
-from supplier_agent.domain.papers import ATTACHMENTS
-from supplier_agent.domain.values import clean_text
+from supplier_agent.domain.approval.events import Assessed
+from supplier_agent.domain.rules.assessment import Assessment, Check, Citation, Draft, Recommendation
+from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.model.gemini import NO_KEY, Gemini, ModelError
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import clean_text
 
 MAX_RATIONALE_CHARS = 2000
 SYSTEM = """You brief the person who must decide on a new supplier, and who has 30 seconds.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from supplier_agent.domain.errors import Unavailable
+from supplier_agent.text.errors import Unavailable
 
 
 class ModelError(Unavailable):

@@ -14,8 +14,8 @@ from supplier_agent.model.faults import RETRY, ModelError, failed_call, unfinish
 from supplier_agent.model.metering import Meter, Tokens, metered
 from supplier_agent.model.retries import first_answer
 from supplier_agent.model.tools import MAX_STEPS, Tool, run_calls
-from supplier_agent.scrub import scrub
-from supplier_agent.tracing import span
+from supplier_agent.model.tracing import span
+from supplier_agent.text.redaction import scrub
 
 if TYPE_CHECKING:
     from google.genai import Client

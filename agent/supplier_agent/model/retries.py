@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
-from supplier_agent.background import wait_for
+from supplier_agent.model.event_loop import wait_for
 from supplier_agent.model.faults import ModelError, failed_call, timed_out
 
 ATTEMPTS = 3

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from supplier_agent.tracing import span
+from supplier_agent.model.tracing import span
 
 MAX_STEPS = 4  # Calls to the model for one reply. The last may use no tool.
 MAX_CALLS_A_STEP = 3

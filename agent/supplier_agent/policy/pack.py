@@ -7,15 +7,15 @@ from pathlib import Path
 
 import rfc8785
 
-from supplier_agent.domain.errors import InputError, SetupError
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.passage import Passage
-from supplier_agent.domain.rules import parse_rules
-from supplier_agent.domain.values import nearest
-from supplier_agent.policy.documents import MAX_FILE_BYTES
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.passage import Passage
+from supplier_agent.domain.rules.rulebook import parse_rules
+from supplier_agent.files.decoding import decode
+from supplier_agent.files.documents import MAX_FILE_BYTES
 from supplier_agent.policy.prose import PROSE_SUFFIXES, UNSUPPORTED_SUFFIXES, Prose, read_prose
-from supplier_agent.policy.text import decode
-from supplier_agent.store.blobs import content_hash
+from supplier_agent.store.ledger.blobs import content_hash
+from supplier_agent.text.errors import InputError, SetupError
+from supplier_agent.text.values import nearest
 
 RULES_FILE = "rules.toml"
 CASES_FOLDER = "evals"

@@ -5,13 +5,13 @@ from itertools import groupby, takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from supplier_agent.domain.errors import InputError, SetupError
-from supplier_agent.domain.passage import MAX_PASSAGE_CHARS, Passage
-from supplier_agent.policy.documents import check_size, extract_docx, extract_pdf
-from supplier_agent.policy.outline import Block, outline
+from supplier_agent.domain.rules.passage import MAX_PASSAGE_CHARS, Passage
+from supplier_agent.files.documents import check_size, extract_docx, extract_pdf
+from supplier_agent.files.outline import Block, outline
+from supplier_agent.files.read_text import read_text
+from supplier_agent.files.section import Section
 from supplier_agent.policy.read_json import read_json
-from supplier_agent.policy.read_text import read_text
-from supplier_agent.policy.section import Section
+from supplier_agent.text.errors import InputError, SetupError
 
 _READABLE = frozenset({".json", ".md", ".markdown", ".txt", ".pdf", ".docx"})
 # Documents and scans that may hold a policy. They are named, where other files are passed over.
@@ -77,7 +77,7 @@ def _sections(data: bytes, file: str, suffix: str) -> tuple[list[Section], str]:
     if suffix == ".txt":
         return list(read_text(data, file)), ""
     if suffix in {".md", ".markdown"}:
-        from supplier_agent.policy.read_markdown import read_markdown  # Its parsers are slow to import.
+        from supplier_agent.files.read_markdown import read_markdown  # Its parsers are slow to import.
 
         return list(read_markdown(data, file)), ""
     document = extract_pdf(data, file) if suffix == ".pdf" else extract_docx(data, file)

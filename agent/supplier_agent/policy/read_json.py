@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from supplier_agent.domain.errors import SetupError
-from supplier_agent.inputs import json_values
-from supplier_agent.policy.section import Section
-from supplier_agent.policy.text import tidy
+from supplier_agent.files.decoding import tidy
+from supplier_agent.files.json_files import json_values
+from supplier_agent.files.section import Section
+from supplier_agent.text.errors import SetupError
 
 _SHAPE = '{"policy_id": "POL-001", "title": "...", "text": "..."}'
 

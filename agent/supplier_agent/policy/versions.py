@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from sqlalchemy import Connection
 
-from supplier_agent.domain.events import Event, PolicyPublished
-from supplier_agent.domain.people import SYSTEM
+from supplier_agent.domain.approval.events import Event, PolicyPublished
+from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.policy.pack import Pack
-from supplier_agent.store.blobs import get_blob, put_blob
 from supplier_agent.store.database import Database, lock
-from supplier_agent.store.ledger import Ledger
-from supplier_agent.store.system import newest_first
+from supplier_agent.store.ledger.blobs import get_blob, put_blob
+from supplier_agent.store.ledger.streams import Ledger
+from supplier_agent.store.ledger.system import newest_first
 
 
 class PackVersions:

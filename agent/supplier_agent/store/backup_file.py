@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from supplier_agent.domain.errors import InputError, SetupError
 from supplier_agent.store.database import Database
 from supplier_agent.store.transfer import count_requests, is_intact, snapshot
+from supplier_agent.text.errors import InputError, SetupError
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 

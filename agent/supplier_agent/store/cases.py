@@ -8,13 +8,13 @@ from functools import partial
 
 from sqlalchemy import Connection, bindparam, select
 
-from supplier_agent.domain.case import Case, fold
-from supplier_agent.domain.events import Event, Halted
-from supplier_agent.domain.people import SYSTEM, Actor
+from supplier_agent.domain.approval.case import Case, fold
+from supplier_agent.domain.approval.events import Event, Halted
+from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.store.database import Database, after_commit, lock, put
-from supplier_agent.store.derived import lost_ending, project
-from supplier_agent.store.jobs import TIMERS, Jobs
-from supplier_agent.store.ledger import Ledger
+from supplier_agent.store.derived.request_list import lost_ending, project
+from supplier_agent.store.ledger.streams import Ledger
+from supplier_agent.store.queue.jobs import TIMERS, Jobs
 from supplier_agent.store.schema import counters, requests
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ class Cases:
     def wake_in(self, connection: Connection, request_id: str, seconds: float) -> None:
         self.jobs.queue(connection, "wake", request_id, {"request_id": request_id}, TIMERS, max(seconds, 0))
 
-    def rouse(self, request_id: str) -> None:
+    def wake_now(self, request_id: str) -> None:
         with self.database.write() as connection:
             if not (case := self.load(connection, request_id)).finished:
                 self.wake(connection, case)

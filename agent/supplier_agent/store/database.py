@@ -11,9 +11,9 @@ from sqlalchemy import Connection, Executable, Table, inspect, text
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
-from supplier_agent.domain.errors import SetupError
 from supplier_agent.store.engines import postgres_engine, sqlite_engine
 from supplier_agent.store.schema import REVISION, TRUTH, metadata
+from supplier_agent.text.errors import SetupError
 
 # The server ends a transaction whose replica hangs or vanishes, which would otherwise hold its lock for hours.
 _LOCK = text("SELECT set_config('idle_in_transaction_session_timeout', '10s', true), pg_advisory_xact_lock(:number)")

@@ -10,7 +10,7 @@ from sqlalchemy import URL, Engine, PoolProxiedConnection, QueuePool, create_eng
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from supplier_agent.domain.errors import SetupError
+from supplier_agent.text.errors import SetupError
 
 # A dead server must be noticed in seconds, or health checks and acknowledgements hang.
 _POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "10000", "keepalives_idle": "10"}

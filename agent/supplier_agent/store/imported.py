@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from supplier_agent.domain.events import Entry, Event, Noticed, RenewalDeclined, SupplierImported
-from supplier_agent.domain.imported import engagement, stream_of
-from supplier_agent.domain.people import Actor
-from supplier_agent.domain.suppliers import IMPORTED
+from supplier_agent.domain.approval.events import Entry, Event, Noticed, RenewalDeclined, SupplierImported
+from supplier_agent.domain.approval.imported import register_row, stream_of
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.suppliers import IMPORTED
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock, put
 from supplier_agent.store.schema import events, register
@@ -27,7 +27,7 @@ STREAMS = (
 
 def register_rows(stream: str, entries: list[Entry]) -> list[dict[str, Any]]:
     """What the register should hold for a verified `supplier/<id>` chain."""
-    row = engagement(stream.removeprefix("supplier/"), entries)
+    row = register_row(stream.removeprefix("supplier/"), entries)
     return [asdict(row)] if row else []
 
 

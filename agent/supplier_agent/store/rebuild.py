@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from sqlalchemy import Select, Table, func, select
 
-from supplier_agent.domain.suppliers import IMPORTED
+from supplier_agent.domain.approval.suppliers import IMPORTED
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Database
-from supplier_agent.store.derived import project
-from supplier_agent.store.ledger import pages_of_streams
+from supplier_agent.store.derived.request_list import project
+from supplier_agent.store.ledger.streams import pages_of_streams
 from supplier_agent.store.schema import DERIVED, events, records, register, requests
 
 _STREAMS = select(events.c.stream).where(events.c.stream.startswith("request/")).distinct().order_by(events.c.stream)

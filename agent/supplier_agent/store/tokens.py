@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, select
 
 from supplier_agent.store.database import Database
-from supplier_agent.store.ledger import Ledger
+from supplier_agent.store.ledger.streams import Ledger
 from supplier_agent.store.schema import tokens
 
 ID_CHARS = 12

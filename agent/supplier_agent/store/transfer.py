@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import JSON, Connection, Table, Text, cast, func, inspect, select, table
 
 from supplier_agent.store.database import Database
-from supplier_agent.store.derived import FINAL
+from supplier_agent.store.derived.request_list import FINAL
 from supplier_agent.store.schema import blobs, events, jobs, messages, metadata, requests
 
 _CHECKPOINTS = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")  # LangGraph's tables in PostgreSQL.

@@ -6,8 +6,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command
 
+from supplier_agent.model.tracing import Tracer
 from supplier_agent.store.engines import database_fault
-from supplier_agent.tracing import Tracer
 from supplier_agent.workflow.checkpoints import Checkpoints
 from supplier_agent.workflow.nodes import Nodes, State
 

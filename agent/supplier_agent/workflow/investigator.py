@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from supplier_agent.diligence.documents import read_document
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.errors import LedgerError
-from supplier_agent.domain.events import Investigated
-from supplier_agent.domain.findings import Attachment, Reading
+from supplier_agent.diligence.documents.reader import read_document
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Investigated
+from supplier_agent.domain.rules.findings import Attachment, Reading
 from supplier_agent.model.gemini import Gemini
-from supplier_agent.store.blobs import get_blob
 from supplier_agent.store.database import Database
+from supplier_agent.store.ledger.blobs import get_blob
+from supplier_agent.text.errors import LedgerError
 from supplier_agent.workflow.research import Researcher
 
 

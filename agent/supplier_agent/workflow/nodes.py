@@ -7,28 +7,28 @@ from typing import Literal, TypedDict
 from langgraph.types import Command, interrupt
 from sqlalchemy import Connection
 
-from supplier_agent.assessing import context_now, today
-from supplier_agent.audit.seals import require_sealed
+from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.diligence.rescreen import new_matches
 from supplier_agent.diligence.sanctions.lists import Sanctions
-from supplier_agent.directory import Directory
-from supplier_agent.domain.assessment import Citation
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.errors import LedgerError
-from supplier_agent.domain.events import Assessed, Drafted, Event, Halted, Reopened
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.people import SYSTEM
-from supplier_agent.domain.record import lapsed, make_record
-from supplier_agent.domain.redaction import redact
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Assessed, Drafted, Event, Halted, Reopened
+from supplier_agent.domain.approval.people import SYSTEM
+from supplier_agent.domain.approval.record import lapsed, make_record
+from supplier_agent.domain.rules.assessment import Citation
+from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.model.draft import write_draft
 from supplier_agent.model.gemini import NO_KEY, Gemini
 from supplier_agent.model.metering import charging
-from supplier_agent.policy.library import Library
+from supplier_agent.people.directory import Directory
+from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.versions import PackVersions
-from supplier_agent.register import Register, lock_register
+from supplier_agent.register.suppliers import Register, lock_register
 from supplier_agent.store.cases import Cases
-from supplier_agent.workflow.attendant import Attendant
+from supplier_agent.text.errors import LedgerError
+from supplier_agent.text.redaction import redact
+from supplier_agent.workflow.gate_inputs import context_now, today
 from supplier_agent.workflow.investigator import Investigator
+from supplier_agent.workflow.reminders import Reminding
 
 SEARCH_RESULTS = 6
 
@@ -44,7 +44,7 @@ class State(TypedDict, total=False):
 @dataclass(frozen=True)
 class Nodes:
     cases: Cases
-    library: Library
+    live_pack: LivePack
     versions: PackVersions
     directory: Directory
     sanctions: Sanctions
@@ -54,8 +54,8 @@ class Nodes:
     rehearsal: bool = False  # Its requests are not real, though their ids may equal real ones.
 
     @cached_property
-    def _attendant(self) -> Attendant:
-        return Attendant(self.cases, self.directory)
+    def _reminding(self) -> Reminding:
+        return Reminding(self.cases, self.directory)
 
     def investigate(self, state: State) -> State:
         case = self.cases.get(state["request_id"])
@@ -69,7 +69,7 @@ class Nodes:
         case = self.cases.get(state["request_id"])
         if case.assessed or case.finished or self.investigator.has_work(case):
             return {}
-        pack = self.library.pack
+        pack = self.live_pack.pack
         self.versions.pin(pack)
         outside = context_now(self.directory, self.sanctions, pack.gate.book, case)
         with self.cases.changing(case.id) as (connection, now):
@@ -93,7 +93,7 @@ class Nodes:
         if case.confidential:  # Search may send its query to an embedding service.
             return {"found_ids": [], "search_note": ""}
         with charging(None if self.rehearsal else case.id):
-            found = self.library.search(_query(case.assessed), SEARCH_RESULTS)
+            found = self.live_pack.search(_query(case.assessed), SEARCH_RESULTS)
         return {"found_ids": [passage.policy_id for passage in found.passages], "search_note": found.note}
 
     def draft(self, state: State) -> State:
@@ -121,7 +121,7 @@ class Nodes:
         """The one node that pauses. The resume value only wakes it: the ledger says what was decided."""
         case = self.cases.get(state["request_id"])
         if case.assessed and case.drafted and not (case.finished or case.fully_approved):
-            case = self._attendant.attend(case, self.versions.get(case.assessed.policy_version).gate.book)
+            case = self._reminding.attend(case, self.versions.get(case.assessed.policy_version).gate.book)
         if case.finished:
             return Command(goto="__end__")
         if case.drafted is None:

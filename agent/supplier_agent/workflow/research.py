@@ -7,9 +7,9 @@ from typing import Any, Literal
 from langgraph.graph import END, START, StateGraph
 
 from supplier_agent.diligence.web import Page, WebSearch, Weighing, query_for, weigh
-from supplier_agent.domain.errors import Unavailable
-from supplier_agent.domain.findings import Research
+from supplier_agent.domain.rules.findings import Research
 from supplier_agent.model.gemini import Gemini
+from supplier_agent.text.errors import Unavailable
 
 MAX_SEARCHES = 2
 MAX_STEPS = 2 * MAX_SEARCHES + 1  # LangGraph needs one more step to see that it has finished.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.errors import Denied, InputError, LedgerError, SetupError, SupplierError, Unavailable
+from supplier_agent.text.errors import Denied, InputError, LedgerError, SetupError, SupplierError, Unavailable
 
 if TYPE_CHECKING:
     from supplier_bot.wiring import Runtime

@@ -10,7 +10,7 @@ import typer
 from supplier_bot.cli.common import AsJson, emit, read_file, runtime
 
 if TYPE_CHECKING:
-    from supplier_agent.domain.findings import Reading, Term
+    from supplier_agent.domain.rules.findings import Reading, Term
     from supplier_agent.model.gemini import Gemini
 
 app = typer.Typer()
@@ -36,9 +36,9 @@ def contract(
 
 
 def _read(file: Path, gemini: Gemini | None) -> Reading:
-    from supplier_agent.diligence.documents import read_document
-    from supplier_agent.domain.findings import Reading
-    from supplier_agent.policy.documents import MAX_FILE_BYTES
+    from supplier_agent.diligence.documents.reader import read_document
+    from supplier_agent.domain.rules.findings import Reading
+    from supplier_agent.files.documents import MAX_FILE_BYTES
 
     try:
         data = read_file(file, MAX_FILE_BYTES)
@@ -48,7 +48,7 @@ def _read(file: Path, gemini: Gemini | None) -> Reading:
 
 
 def _reading_text(reading: Reading) -> str:
-    from supplier_agent.diligence.terms import TERMS
+    from supplier_agent.diligence.documents.terms import TERMS
 
     if reading.fault:
         return f"{reading.name}: not read\n  {reading.fault}"

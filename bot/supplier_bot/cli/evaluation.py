@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.errors import Unavailable
+from supplier_agent.text.errors import Unavailable
 from supplier_bot.cli.common import AsJson, emit, runtime, say
 
 app = typer.Typer()
@@ -27,7 +27,7 @@ def run_cases(
     from rich.console import Console
     from rich.progress import track
 
-    from supplier_bot.evaluation import evaluate
+    from supplier_bot.admin.evaluation import evaluate
 
     console = Console(stderr=True)
     with runtime() as run:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.errors import SetupError
+from supplier_agent.text.errors import SetupError
 from supplier_bot.cli.common import AsJson, RequestId, emit, read_file, runtime
 
 if TYPE_CHECKING:
-    from supplier_agent.audit.bundle_check import Checked
+    from supplier_agent.audit.verify.bundle_check import Checked
 
 app = typer.Typer()
 Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="The file to write.")]
@@ -35,14 +35,14 @@ def evidence(request_id: RequestId, out: Out, as_json: AsJson = False) -> None:
 @app.command()
 def verifier(out: Out, as_json: AsJson = False) -> None:
     """Save the web page that checks an evidence bundle with no network."""
-    from supplier_agent.audit.evidence import VERIFIER
+    from supplier_agent.audit.verify.evidence import VERIFIER
 
     out.write_bytes(VERIFIER.read_bytes())
     emit({"ok": True, "file": str(out)}, f"Saved {out}. Open it in a browser, and drop a bundle on it.", as_json)
 
 
 def verify_file(file: Path, trust: str | None, as_json: bool) -> None:
-    from supplier_agent.audit.bundle_check import MAX_BUNDLE_BYTES, check_bundle, parse_fingerprint
+    from supplier_agent.audit.verify.bundle_check import MAX_BUNDLE_BYTES, check_bundle, parse_fingerprint
 
     trusted = None if trust is None else parse_fingerprint(trust)
     checked = check_bundle(read_file(file, MAX_BUNDLE_BYTES))
@@ -70,8 +70,8 @@ def verify_file(file: Path, trust: str | None, as_json: bool) -> None:
 
 def _is_from_this_store(checked: Checked) -> bool | None:
     """None if this machine has none."""
-    from supplier_agent.audit.evidence import is_ours
-    from supplier_agent.store.derived import count_by_status
+    from supplier_agent.audit.verify.evidence import is_ours
+    from supplier_agent.store.derived.request_list import count_by_status
 
     try:
         with runtime() as run:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.errors import InputError
+from supplier_agent.text.errors import InputError
 from supplier_bot.cli.common import AsJson, emit, progress, require_store, runtime, say
 
 app = typer.Typer()
@@ -22,26 +22,26 @@ def records(
 ) -> None:
     """Every recorded approval, oldest first. For an accounting system: each supplier that stands approved."""
     from supplier_agent.store.rebuild import counts_differ
-    from supplier_bot import exports
+    from supplier_bot.exports import records
 
-    layout, failed = exports.choose_format(layout, out), list[str]()
+    layout, failed = records.choose_format(layout, out), list[str]()
     with runtime() as run:
         if out and str(out) != "-":
             files: list[str] = []
-            for number, rows in enumerate(exports.parts_for(run, layout, failed), 1):
+            for number, rows in enumerate(records.parts_for(run, layout, failed), 1):
                 file = out.with_stem(f"{out.stem}-{number}") if files else out
-                with exports.saving(file) as stream:
-                    exports.write(layout, rows, stream)
+                with records.saving(file) as stream:
+                    records.write(layout, rows, stream)
                 files.append(str(file))
             emit({"ok": True, "files": files}, f"Wrote {', '.join(files)}.", as_json)
         elif as_json:
-            exports.write("json", exports.rows_for(run, layout, failed), sys.stdout.buffer)
+            records.write("json", records.rows_for(run, layout, failed), sys.stdout.buffer)
         elif layout == "xlsx" and sys.stdout.isatty():
             raise InputError("A terminal cannot show a workbook. Add --out records.xlsx.")
-        elif len(parts := exports.parts_for(run, layout, failed)) > 1:
+        elif len(parts := records.parts_for(run, layout, failed)) > 1:
             raise InputError(f"One import takes 1,000 rows, so these need {len(parts)} files. Add --out FILE.")
         else:
-            exports.write(layout, parts[0], sys.stdout.buffer)
+            records.write(layout, parts[0], sys.stdout.buffer)
         if failed or counts_differ(run.database):
             which = f" These failed verification: {', '.join(failed[:20])}." if failed else ""
             say(f"Error: The export may be incomplete.{which} Run `supplier-bot verify`.", err=True)
@@ -56,11 +56,11 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Write the audit report for a period."""
-    from supplier_agent.audit.report import Period
-    from supplier_agent.audit.report_making import make_report
-    from supplier_agent.audit.report_summary import summarise
-    from supplier_bot.exports import saving
-    from supplier_bot.reports.audit import writer_for
+    from supplier_agent.audit.report.contents import Period
+    from supplier_agent.audit.report.making import make_report
+    from supplier_agent.audit.report.summary import summarise
+    from supplier_bot.exports.audit_report import writer_for
+    from supplier_bot.exports.records import saving
 
     write, period = writer_for(out), Period.typed(first, last)
     with saving(out) as stream, runtime() as run:

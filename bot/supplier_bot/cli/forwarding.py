@@ -23,7 +23,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Send the open question on, as the requester or an approver."""
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.people import Caller
 
     with runtime() as run:
         conclude(run, run.service.send_on(request_id, address, Caller(user, "terminal"), wording=wording), as_json)
@@ -32,7 +32,7 @@ def ask(
 @mail.command()
 def agree(request_id: RequestId, number: Number, user: As, as_json: AsJson = False) -> None:
     """Agree, as an approver, to one mail outside the allowed domains."""
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.people import Caller
 
     with runtime() as run:
         conclude(run, run.service.agree_to_send(request_id, number, Caller(user, "terminal")), as_json)
@@ -41,7 +41,7 @@ def agree(request_id: RequestId, number: Number, user: As, as_json: AsJson = Fal
 @mail.command()
 def take_over(request_id: RequestId, number: Number, user: As, as_json: AsJson = False) -> None:
     """Give the supplier's answer as your own, as the requester."""
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.people import Caller
 
     with runtime() as run:
         conclude(run, run.service.take_over(request_id, number, Caller(user, "terminal")), as_json)

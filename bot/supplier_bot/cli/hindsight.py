@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.errors import Denied, InputError
+from supplier_agent.text.errors import Denied, InputError
 from supplier_bot.cli.common import AsJson, RequestId, emit, progress, runtime
 
 app = typer.Typer()
@@ -17,7 +17,7 @@ app = typer.Typer()
 @app.command()
 def replay(request_id: RequestId, as_json: AsJson = False) -> None:
     """Derive a request's decision again, and check that each approver had authority then."""
-    from supplier_bot.hindsight import replay_lines
+    from supplier_bot.cli.hindsight_text import replay_lines
 
     with runtime() as run:
         if not run.has_store:
@@ -36,10 +36,10 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Run past requests through a draft pack, and list what would change."""
-    from supplier_agent.audit.backtest import backtest as run_backtest
-    from supplier_agent.audit.past import past_requests
+    from supplier_agent.audit.replay.backtest import backtest as run_backtest
+    from supplier_agent.audit.replay.past import past_requests
     from supplier_agent.policy.pack import load_pack
-    from supplier_bot.hindsight import backtest_lines
+    from supplier_bot.cli.hindsight_text import backtest_lines
 
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give the folder that holds the policies and rules.toml.")
@@ -57,11 +57,11 @@ def backtest(
 
 def drift(as_json: AsJson = False) -> None:
     """Find recurring friction, and suggest a change to the rules. Nothing is changed."""
-    from supplier_agent.audit.drift import drift as find_drift
-    from supplier_agent.audit.drift import recent
+    from supplier_agent.audit.replay.friction_report import drift as find_drift
+    from supplier_agent.audit.replay.friction_report import recent
     from supplier_agent.policy.check.lines import Lines
     from supplier_agent.policy.pack import load_pack
-    from supplier_bot.hindsight import drift_lines, line_of
+    from supplier_bot.cli.hindsight_text import drift_lines, line_of
 
     with runtime() as run:
         pack = load_pack(run.settings.policy_dir)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.errors import InputError
+from supplier_agent.text.errors import InputError
 from supplier_bot.cli.common import AsJson, emit, read_file, runtime
 
 app = typer.Typer()
@@ -24,29 +24,29 @@ def spend(
     as_json: AsJson = False,
 ) -> None:
     """Store payments, and list those that nobody approved or that exceed an approval."""
-    from supplier_agent.domain.people import OPERATOR
-    from supplier_agent.imports.payments import currency_code, read_payments
-    from supplier_agent.imports.spend import import_spend
-    from supplier_agent.imports.table import MAX_FILE_BYTES
-    from supplier_bot.import_reports import spend_json, spend_text
+    from supplier_agent.domain.approval.people import OPERATOR
+    from supplier_agent.files.tables.table import MAX_FILE_BYTES
+    from supplier_agent.register.imports.payments import currency_code, read_payments
+    from supplier_agent.register.imports.spend import import_spend
+    from supplier_bot.cli.import_reports import spend_json, spend_text
 
     if day_first and month_first:
         raise InputError("Give --day-first or --month-first, not both.")
     code = currency and currency_code(currency)
     read = read_payments(read_file(file, MAX_FILE_BYTES), str(file), day_first if day_first or month_first else None)
     with runtime() as run:
-        report = import_spend(run.cases, _stored_name(file), read, code, run.library.pack.gate.book.rates, OPERATOR)
+        report = import_spend(run.cases, _stored_name(file), read, code, run.live_pack.pack.gate.book.rates, OPERATOR)
     emit(spend_json(report, read), "\n".join(spend_text(report, read)), as_json)
 
 
 @group.command()
 def sla(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
     """Compare measured uptime with what was promised, and report each breach once."""
-    from supplier_agent.domain.people import OPERATOR
-    from supplier_agent.imports.measurements import read_measurements
-    from supplier_agent.imports.sla import import_sla
-    from supplier_agent.imports.table import MAX_FILE_BYTES
-    from supplier_bot.import_reports import sla_json, sla_text
+    from supplier_agent.domain.approval.people import OPERATOR
+    from supplier_agent.files.tables.table import MAX_FILE_BYTES
+    from supplier_agent.register.imports.measurements import read_measurements
+    from supplier_agent.register.imports.sla import import_sla
+    from supplier_bot.cli.import_reports import sla_json, sla_text
 
     measurements, problems = read_measurements(read_file(file, MAX_FILE_BYTES), str(file))
     with runtime() as run:

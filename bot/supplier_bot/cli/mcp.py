@@ -10,9 +10,9 @@ app = typer.Typer()
 @app.command()
 def mcp() -> None:
     """Serve read-only policy tools to an MCP client, over standard input and output."""
-    from supplier_bot.logs import start_logging
-    from supplier_bot.mcp_server import build_server
+    from supplier_bot.cli.mcp_server import build_server
+    from supplier_bot.monitoring.logs import start_logging
 
     start_logging()
     with runtime() as run:
-        build_server(run.library, run.directory).run()
+        build_server(run.live_pack, run.directory).run()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.errors import InputError
+from supplier_agent.text.errors import InputError
 from supplier_bot.cli.common import AsJson, emit
 
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.errors import InputError
+from supplier_agent.text.errors import InputError
 from supplier_bot.cli import hindsight, pack_check
 from supplier_bot.cli.common import AsJson, emit, read_file, runtime, say, show_indexing
 
 if TYPE_CHECKING:
-    from supplier_agent.domain.passage import Passage
-    from supplier_agent.policy.ask import Answer
-    from supplier_agent.policy.library import Library
+    from supplier_agent.domain.rules.passage import Passage
+    from supplier_agent.policy.live_pack import LivePack
+    from supplier_agent.policy.questions import Answer
 
 app = typer.Typer()
 policies = typer.Typer(help="Work with the policy pack.", no_args_is_help=True)
@@ -30,8 +30,8 @@ MAX_QUERY_FILE_BYTES = 1_000_000
 
 def _queries(query: str, file: Path | None) -> list[str]:
     """All are checked first, so that a bad one wastes no paid answers."""
-    from supplier_agent.policy.ask import checked_question
-    from supplier_agent.policy.text import decode
+    from supplier_agent.files.decoding import decode
+    from supplier_agent.policy.questions import checked_question
 
     if file is None and query.strip():
         return [checked_question(query)]
@@ -61,8 +61,8 @@ def search(
     query = " ".join(words or [])
     queries = [] if rebuild and not (query or file) else _queries(query, file)
     with runtime() as run:
-        noted = _index(run.library, rebuild=rebuild)
-        results = [run.library.search(each, limit) for each in queries]
+        noted = _index(run.live_pack, rebuild=rebuild)
+        results = [run.live_pack.search(each, limit) for each in queries]
     for note in dict.fromkeys(found.note for found in results):
         if note and note != noted:
             say(note, err=True)
@@ -83,17 +83,17 @@ def ask(
     """Answer a question from the policies, with quotes. Without a model, show the closest passages."""
     questions = _queries(" ".join(words or []), file)
     with runtime() as run:
-        _index(run.library)
+        _index(run.live_pack)
         answers = [run.asker.ask(question) for question in questions]
     rows = [answer.model_dump(mode="json") for answer in answers]
     _emit_each(questions, rows, [_answer_text(each) for each in answers], batch=file is not None, as_json=as_json)
 
 
-def _index(library: Library, *, rebuild: bool = False) -> str:
+def _index(live_pack: LivePack, *, rebuild: bool = False) -> str:
     """Bring the index up to date, and say on standard error what it lacks. Returns the index's note."""
-    for fault in library.prose.skipped:
+    for fault in live_pack.prose.skipped:
         say(f"Skipped: {fault}", err=True)
-    note = library.index.sync(library.prose.passages, rebuild=rebuild, progress=show_indexing)
+    note = live_pack.index.sync(live_pack.prose.passages, rebuild=rebuild, progress=show_indexing)
     if note:
         say(note, err=True)
     return note
@@ -111,7 +111,7 @@ def _passages_text(passages: Sequence[Passage]) -> str:
 
 
 def _answer_text(answer: Answer) -> str:
-    from supplier_agent.policy.ask import SEARCH_RESULTS
+    from supplier_agent.policy.questions import SEARCH_RESULTS
 
     if answer.has_answer:
         quotes = [f'{cite.policy_id}: {cite.title}\n  "{cite.quote}"' for cite in answer.citations]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.people import Caller
+from supplier_agent.domain.approval.people import Caller
 from supplier_bot.cli.common import As, AsJson, emit, runtime
 
 app = typer.Typer()
@@ -15,7 +15,8 @@ Reason = Annotated[str, typer.Option(help="Any employee can see it.")]
 @app.command()
 def supplier(name: Name, as_json: AsJson = False) -> None:
     """Say whether a supplier is approved, for what, until when, and who owns it."""
-    from supplier_bot.summaries import supplier_json, supplier_text
+    from supplier_bot.wording.json import supplier_json
+    from supplier_bot.wording.plain_text import supplier_text
 
     with runtime() as run:
         found = run.service.suppliers(name, None)
@@ -36,7 +37,8 @@ def reinstate(name: Name, reason: Reason, user: As, as_json: AsJson = False) -> 
 
 
 def _set_suspended(name: str, reason: str, user: str, suspended: bool, as_json: bool) -> None:
-    from supplier_bot.summaries import supplier_json, supplier_text
+    from supplier_bot.wording.json import supplier_json
+    from supplier_bot.wording.plain_text import supplier_text
 
     with runtime() as run:
         found = run.service.suspend(name, reason, Caller(user, "terminal"), suspended=suspended)

@@ -31,15 +31,15 @@ def import_suppliers(
     as_json: AsJson = False,
 ) -> None:
     """Add existing suppliers to the register, marked as imported and not as approved."""
-    from supplier_agent.assessing import today
     from supplier_agent.diligence.rescreen import rescreen
-    from supplier_agent.domain.currency import rates_on
-    from supplier_agent.imports import suppliers
-    from supplier_agent.imports.table import MAX_FILE_BYTES
+    from supplier_agent.domain.form.currency import rates_on
+    from supplier_agent.files.tables.table import MAX_FILE_BYTES
+    from supplier_agent.register.imports import suppliers
+    from supplier_agent.workflow.gate_inputs import today
 
     data = read_file(file, MAX_FILE_BYTES)
     with runtime() as run:
-        rates = rates_on(today(), run.library.prose.gate.book.rates)
+        rates = rates_on(today(), run.live_pack.prose.gate.book.rates)
         with progress("Importing") as show:
             result = suppliers.import_suppliers(run.cases, data, file.name, rates, show)
         matches = rescreen(run.cases, run.sanctions, run.directory) if run.sanctions.states() else []

@@ -11,9 +11,9 @@ import typer
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, read_file, runtime, say
 
 if TYPE_CHECKING:
-    from supplier_agent.service import Outcome
-    from supplier_agent.store.usage import Call
-    from supplier_agent.uploads import Upload
+    from supplier_agent.model.usage import Call
+    from supplier_agent.service.requests import Outcome
+    from supplier_agent.service.uploads import Upload
     from supplier_bot.wiring import Runtime
 
 app = typer.Typer()
@@ -30,14 +30,14 @@ class Verdict(StrEnum):
 
 
 def _uploads(paths: list[Path] | None) -> list[Upload]:
-    from supplier_agent.policy.documents import MAX_FILE_BYTES
-    from supplier_agent.uploads import Upload
+    from supplier_agent.files.documents import MAX_FILE_BYTES
+    from supplier_agent.service.uploads import Upload
 
     return [Upload(path.name, read_file(path, MAX_FILE_BYTES)) for path in paths or ()]
 
 
 def _request_in(file: Path) -> dict[str, Any]:
-    from supplier_agent.inputs import MAX_JSON_BYTES, read_request
+    from supplier_agent.files.json_files import MAX_JSON_BYTES, read_request
 
     return read_request(read_file(file, MAX_JSON_BYTES), str(file))
 
@@ -45,18 +45,19 @@ def _request_in(file: Path) -> dict[str, Any]:
 @app.command()
 def check(file: RequestFile, as_json: AsJson = False) -> None:
     """Run the rules on a request. Nothing is stored."""
-    from supplier_agent.assessing import dry_run
-    from supplier_bot.summaries import assessment_json, assessment_text
+    from supplier_agent.service.form import dry_run
+    from supplier_bot.wording.json import assessment_json
+    from supplier_bot.wording.plain_text import assessment_text
 
     with runtime() as run:
-        assessment = dry_run(run.library, run.directory, _request_in(file), run.sanctions if run.has_store else None)
+        assessment = dry_run(run.live_pack, run.directory, _request_in(file), run.sanctions if run.has_store else None)
     emit(assessment_json(assessment), assessment_text(assessment), as_json)
 
 
 @app.command()
 def submit(file: RequestFile, user: As, attach: Attach = None, as_json: AsJson = False) -> None:
     """Submit a request, and assess it."""
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.people import Caller
 
     request = _request_in(file)
     with runtime() as run:
@@ -75,8 +76,8 @@ def decide(
     as_json: AsJson = False,
 ) -> None:
     """Decide your step of a request, under the same rules as in Slack. `approve` also confirms and accepts."""
-    from supplier_agent.domain.commands import VERDICTS, Approve
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.commands import VERDICTS, Approve
+    from supplier_agent.domain.approval.people import Caller
 
     command = Approve(None, comment, until) if verdict is Verdict.approve else VERDICTS[verdict](None, comment)
     with runtime() as run:
@@ -94,7 +95,7 @@ def amend(
     as_json: AsJson = False,
 ) -> None:
     """Change an open request. It is assessed again, and earlier approvals are void."""
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.people import Caller
 
     changes, caller = _request_in(file) if file else {}, Caller(user, "terminal")
     with runtime() as run:
@@ -107,7 +108,7 @@ def amend(
 @app.command()
 def signed(request_id: RequestId, file: Path, user: As, as_json: AsJson = False) -> None:
     """Attach the signed contract to an approved request, and report terms that differ."""
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.people import Caller
 
     with runtime() as run:
         conclude(run, run.service.attach_signed(request_id, _uploads([file])[0], Caller(user, "terminal")), as_json)
@@ -116,7 +117,7 @@ def signed(request_id: RequestId, file: Path, user: As, as_json: AsJson = False)
 @app.command()
 def answer(request_id: RequestId, text: str, user: As, as_json: AsJson = False) -> None:
     """Answer the question that a request waits for."""
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.people import Caller
 
     with runtime() as run:
         conclude(run, run.service.answer(request_id, text, Caller(user, "terminal")), as_json)
@@ -125,8 +126,8 @@ def answer(request_id: RequestId, text: str, user: As, as_json: AsJson = False) 
 @app.command()
 def withdraw(request_id: RequestId, user: As, comment: str = "", as_json: AsJson = False) -> None:
     """Close an open request, as its requester or an admin."""
-    from supplier_agent.domain.commands import Withdraw
-    from supplier_agent.domain.people import Caller
+    from supplier_agent.domain.approval.commands import Withdraw
+    from supplier_agent.domain.approval.people import Caller
 
     with runtime() as run:
         conclude(run, run.service.execute(request_id, Withdraw(comment), Caller(user, "terminal")), as_json)
@@ -137,8 +138,9 @@ def conclude(run: Runtime, outcome: Outcome, as_json: bool) -> None:
     from dataclasses import replace
 
     from supplier_agent.audit.groups import observe_groups
-    from supplier_bot.refusals import refusal_in_words
-    from supplier_bot.summaries import case_json, case_text
+    from supplier_bot.wording.json import case_json
+    from supplier_bot.wording.plain_text import case_text
+    from supplier_bot.wording.refusals import refusal_in_words
 
     run.finish(outcome.case.id)
     observe_groups(run.cases, run.directory, "terminal")
@@ -160,7 +162,8 @@ def show(request_id: RequestId, as_json: AsJson = False) -> None:
     """Show a request: its checks, citations, history and model calls."""
     from dataclasses import asdict
 
-    from supplier_bot.summaries import case_json, case_text
+    from supplier_bot.wording.json import case_json
+    from supplier_bot.wording.plain_text import case_text
 
     with runtime() as run:
         case = run.service.case(request_id)
@@ -187,7 +190,7 @@ def list_requests(
     as_json: AsJson = False,
 ) -> None:
     """List requests, newest first."""
-    from supplier_bot.summaries import list_text
+    from supplier_bot.wording.plain_text import list_text
 
     with runtime() as run:
         rows = run.service.requests(limit, status=status)

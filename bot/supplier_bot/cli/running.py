@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.errors import InputError
+from supplier_agent.text.errors import InputError
 from supplier_bot.cli.common import runtime, say
 from supplier_bot.cli.setup import Pack, PackOption
 
@@ -56,7 +56,7 @@ def demo(
 @app.command()
 def serve(port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: PORT, or 3000.")] = None) -> None:
     """Run the bot: Slack, if it is set up, and the API, the dashboard and links by mail."""
-    from supplier_bot.logs import start_logging
+    from supplier_bot.monitoring.logs import start_logging
 
     start_logging()
     with runtime(port=port) as run:

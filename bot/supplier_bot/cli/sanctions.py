@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.errors import InputError, SetupError
+from supplier_agent.text.errors import InputError, SetupError
 from supplier_bot.cli.common import AsJson, emit, read_file, runtime, say
 
 if TYPE_CHECKING:
     from supplier_agent.diligence.sanctions.lists import Loaded
-    from supplier_agent.domain.findings import Screening
+    from supplier_agent.domain.rules.findings import Screening
     from supplier_bot.wiring import Runtime
 
 app = typer.Typer()
@@ -100,7 +100,7 @@ def _loaded_text(result: Loaded) -> str:
 
 
 def _names_in(file: Path) -> list[str]:
-    from supplier_agent.imports.table import MAX_FILE_BYTES, Column, read_table
+    from supplier_agent.files.tables.table import MAX_FILE_BYTES, Column, read_table
 
     headers = ("name", "supplier name", "supplier", "vendor name", "vendor", "company name", "company")
     table = read_table(read_file(file, MAX_FILE_BYTES), str(file), [Column("name", headers)])

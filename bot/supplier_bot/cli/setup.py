@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.assets import asset
-from supplier_agent.domain.errors import InputError
+from supplier_agent.files.assets import asset
+from supplier_agent.text.errors import InputError
 from supplier_bot.cli.common import AsJson, emit, runtime
 
 app = typer.Typer()
@@ -56,7 +56,7 @@ def init(
 
 def _env_for(pack: Path) -> str:
     """The template, with a line to fill in for each group that the pack needs."""
-    from supplier_agent.domain.rules import parse_rules
+    from supplier_agent.domain.rules.rulebook import parse_rules
 
     groups = parse_rules((pack / "rules.toml").read_text(encoding="utf-8")).groups - {"directors"}
     needed = [f"GROUP_{group.upper()}=" for group in sorted(groups)]
@@ -69,7 +69,7 @@ def _env_for(pack: Path) -> str:
 @app.command()
 def doctor(as_json: AsJson = False) -> None:
     """Check tokens, scopes, channel, groups, pack and model, and say how to mend each fault."""
-    from supplier_bot.doctor import examine
+    from supplier_bot.admin.doctor import examine
 
     with runtime() as run:
         findings = examine(run)

@@ -11,7 +11,7 @@ import typer
 from supplier_bot.cli.common import AsJson, emit, runtime
 
 if TYPE_CHECKING:
-    from supplier_bot.backups import Done
+    from supplier_bot.admin.backups import Done
 
 app = typer.Typer()
 File = Annotated[Path, typer.Argument(metavar="FILE")]
@@ -28,7 +28,7 @@ def _report(done: Done, headline: str, as_json: bool, **more: object) -> None:
 @app.command()
 def backup(file: File, as_json: AsJson = False) -> None:
     """Save the store to one new file. The bot can keep running."""
-    from supplier_bot.backups import back_up
+    from supplier_bot.admin.backups import back_up
 
     with runtime() as run:
         done, holds_key = back_up(run, file)
@@ -42,7 +42,7 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Fill the store from a backup. Stop the bot first."""
-    from supplier_bot import backups
+    from supplier_bot.admin import backups
 
     with runtime() as run:
         done = backups.restore(run, file, force)
@@ -52,7 +52,7 @@ def restore(
 @app.command()
 def move_to_postgres(as_json: AsJson = False) -> None:
     """Move the SQLite store to DATABASE_URL. Stop the bot first."""
-    from supplier_bot import backups
+    from supplier_bot.admin import backups
 
     with runtime() as run:
         done = backups.move_to_postgres(run)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from supplier_agent.domain.errors import Denied, InputError
-from supplier_agent.domain.people import Caller
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.text.errors import Denied, InputError
 from supplier_bot.cli.common import As, AsJson, emit, runtime, say
 
 if TYPE_CHECKING:
@@ -64,12 +64,12 @@ def revoke(token_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJs
 @app.command()
 def openapi() -> None:
     """Print the REST API's OpenAPI document, with your pack's own fields."""
-    from supplier_agent.assessing import Form
+    from supplier_agent.service.form import Form
     from supplier_bot.web.api.app import ROUTES
     from supplier_bot.web.api.document import describe
 
     with runtime() as run:
-        fields = Form(run.library, run.sanctions if run.has_store else None).fields
+        fields = Form(run.live_pack, run.sanctions if run.has_store else None).fields
         emit(describe(ROUTES, fields, run.public_url), "", as_json=True)
 
 

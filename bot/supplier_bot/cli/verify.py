@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.errors import InputError, SetupError, Unavailable
+from supplier_agent.text.errors import InputError, SetupError, Unavailable
 from supplier_bot.cli.common import AsJson, emit, progress, require_store, runtime
 
 if TYPE_CHECKING:
-    from supplier_agent.audit.verify import Verification
+    from supplier_agent.audit.verify.whole_store import Verification
     from supplier_bot.wiring import Runtime
 
 app = typer.Typer()
@@ -47,14 +47,14 @@ def verify(
 
 
 def _verify_ledger(run: Runtime, seal: str | None) -> Verification:
-    from supplier_agent.audit.verify import verify
-    from supplier_bot.notary import report
+    from supplier_agent.audit.verify.whole_store import verify
+    from supplier_bot.jobs.sealing import report
 
     require_store(run)
     notes = []
-    if seal is None and run.seal_board:
+    if seal is None and run.seal_posts:
         try:
-            seal = run.seal_board.latest()
+            seal = run.seal_posts.latest()
         except Unavailable as error:
             notes.append(f"The latest seal in Slack could not be read: {error}")
     if seal is None:
@@ -79,13 +79,13 @@ def _in_words(result: Verification) -> list[str]:
 @app.command()
 def seal(as_json: AsJson = False) -> None:
     """Seal the ledger now. `serve` does this each day, and posts each seal."""
-    from supplier_agent.audit.seals import make_seal
-    from supplier_agent.domain.people import OPERATOR
-    from supplier_bot.notary import call_notary
+    from supplier_agent.audit.verify.seals import make_seal
+    from supplier_agent.domain.approval.people import OPERATOR
+    from supplier_bot.jobs.sealing import seal_soon
 
     with runtime() as run:
         made = make_seal(run.cases, OPERATOR)
-        call_notary(run.cases)
+        seal_soon(run.cases)
     text = f"Seal {made.event.number}: {made.hash}\nKeep it outside this machine, for `verify --seal`."
     emit({"ok": True, "number": made.event.number, "seal": made.hash}, text, as_json)
 
@@ -98,10 +98,10 @@ def rotate_key(
     as_json: AsJson = False,
 ) -> None:
     """Sign with a new key from now on. Old events still verify."""
-    from supplier_agent.audit.seals import make_seal
-    from supplier_agent.domain.people import OPERATOR
-    from supplier_agent.store.keys import SigningKey, new_secret, write_secret
-    from supplier_bot.notary import call_notary
+    from supplier_agent.audit.verify.seals import make_seal
+    from supplier_agent.domain.approval.people import OPERATOR
+    from supplier_agent.store.ledger.keys import SigningKey, new_secret, write_secret
+    from supplier_bot.jobs.sealing import seal_soon
 
     with runtime() as run:
         if bool(run.settings.ledger_signing_key) != bool(out):
@@ -109,7 +109,7 @@ def rotate_key(
                 "Give --out FILE for the new key if LEDGER_SIGNING_KEY is set, and otherwise leave it out."
             )
         make_seal(run.cases, OPERATOR)
-        call_notary(run.cases)
+        seal_soon(run.cases)
         # On disk before the ledger depends on it.
         key, draft = SigningKey(secret := new_secret()), out or run.data_dir / "signing.key.new"
         write_secret(draft, secret)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from supplier_agent.domain.addresses import is_address
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.events import Called, CallReason, Noticed
-from supplier_agent.domain.forwards import forwards, open_question
-from supplier_bot.remedies import fixes
-from supplier_bot.story import NOTICES, reply_in_words, spend_in_words
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Called, CallReason, Noticed
+from supplier_agent.domain.approval.supplier_questions import forwards, open_question
+from supplier_agent.text.addresses import is_address
+from supplier_bot.wording.labels import NOTICES, reply_in_words, spend_in_words
+from supplier_bot.wording.remedies import fixes
 
 Purpose = Literal["decide", "answer", "supply"]
 _TURNS: dict[CallReason, str] = {

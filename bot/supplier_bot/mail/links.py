@@ -2,11 +2,11 @@
 
 from dataclasses import asdict, dataclass
 
-from supplier_agent.directory import Directory
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.forwards import forwards, open_question
-from supplier_agent.domain.people import Caller
-from supplier_agent.service import Service
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.approval.supplier_questions import forwards, open_question
+from supplier_agent.people.directory import Directory
+from supplier_agent.service.requests import Service
 from supplier_agent.store.tokens import Tokens
 from supplier_bot.mail.letters import Letter, Purpose
 

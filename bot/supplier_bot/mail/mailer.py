@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from supplier_agent.directory import Directory
-from supplier_agent.domain.errors import Unavailable
-from supplier_agent.domain.events import Mailed
-from supplier_agent.domain.people import SYSTEM
+from supplier_agent.domain.approval.events import Mailed
+from supplier_agent.domain.approval.people import SYSTEM
+from supplier_agent.people.directory import Directory
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.jobs import Job
+from supplier_agent.store.queue.jobs import Job
+from supplier_agent.text.errors import Unavailable
 from supplier_bot.mail.letters import Letter, Purpose, letters
 from supplier_bot.mail.links import LIFE_DAYS, Links, Terms
 from supplier_bot.mail.smtp import Send, Smtp

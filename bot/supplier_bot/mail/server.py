@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from email.utils import parseaddr
 from urllib.parse import unquote, urlsplit
 
-from supplier_agent.domain.addresses import is_address
+from supplier_agent.text.addresses import is_address
 
 _PORTS = {"smtp": 587, "smtps": 465}
 _FORM = "write smtp://user:password@host:587, or smtps:// for port 465, with %2F, %3F and %23 for /, ? and #"

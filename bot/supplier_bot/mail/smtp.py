@@ -10,7 +10,7 @@ from email.policy import SMTP
 from email.utils import formatdate, make_msgid, parseaddr
 from functools import partial
 
-from supplier_agent.domain.errors import Unavailable
+from supplier_agent.text.errors import Unavailable
 from supplier_bot.mail.server import MailServer
 
 TIMEOUT_SECONDS = 20

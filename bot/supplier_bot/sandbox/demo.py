@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import func
 
-from supplier_agent.assets import asset
+from supplier_agent.files.assets import asset
 from supplier_agent.store.database import Database
 from supplier_agent.store.schema import events
 from supplier_bot.sandbox import Message, Person, Sandbox

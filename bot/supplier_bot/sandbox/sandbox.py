@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from supplier_agent.assets import asset
+from supplier_agent.files.assets import asset
 from supplier_bot.sandbox.api import DOWNLOAD, RESPONSE_URL, UPLOAD, Api
 from supplier_bot.sandbox.browser_ui import BrowserUi
 from supplier_bot.sandbox.delivery import Courier

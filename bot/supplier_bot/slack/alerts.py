@@ -5,14 +5,14 @@ import logging
 import time
 from dataclasses import asdict
 
-from supplier_agent.directory import USER_ID, Directory
+from supplier_agent.people.directory import USER_ID, Directory
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.jobs import Job
-from supplier_agent.store.receipts import remember
+from supplier_agent.store.queue.jobs import Job
+from supplier_agent.store.queue.receipts import remember
+from supplier_bot.jobs.worker import cause_of
 from supplier_bot.slack.api import SlackFault
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import Content, note
-from supplier_bot.worker import cause_of
 
 FAILURES_BEFORE_ALERT = 3  # About two seconds, in which a passing fault has healed.
 REPEAT_SECONDS = 3600

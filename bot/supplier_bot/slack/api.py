@@ -10,7 +10,7 @@ from typing import Any
 from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError, SlackClientError
 
-from supplier_agent.domain.errors import SetupError, Unavailable
+from supplier_agent.text.errors import SetupError, Unavailable
 
 TIMEOUT_SECONDS = 20
 SHORT_HOLD_SECONDS = 5

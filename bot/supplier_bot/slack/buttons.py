@@ -7,20 +7,21 @@ from typing import Any
 
 from slack_bolt import Ack
 
-from supplier_agent.assessing import Form, today
-from supplier_agent.domain.addresses import parse_address
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.commands import MAX_COMMENT_CHARS, Approve, Reject
-from supplier_agent.domain.errors import Denied, InputError
-from supplier_agent.domain.values import clean_text
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS, Approve, Reject
+from supplier_agent.service.form import Form
 from supplier_agent.store.cases import Cases
-from supplier_bot.briefing import FIXED_ANSWERS, asked_documents, asked_fields
+from supplier_agent.text.addresses import parse_address
+from supplier_agent.text.errors import Denied, InputError
+from supplier_agent.text.values import clean_text
+from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views import dialogs
 from supplier_bot.slack.views.blocks import Block
 from supplier_bot.slack.views.forms import chosen_files, request_form, typed_values
+from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
 
 Body = dict[str, Any]
 FOR_REQUESTERS = ("amend", "answer", "resubmit", "withdraw", "signed", "renew", "decline_renewal")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from supplier_agent.domain.fields import Field
-from supplier_agent.domain.request import key_names, normal_key
+from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.request import key_names, normal_key
 
 _ID = r"[`*#]?((?=\S*[\d_-])(?=\S*[a-z])[\w.-]{1,64}?)[`*.]?"
 # A subcommand must fit whole: "Help Scout" and "Status Page" are suppliers.

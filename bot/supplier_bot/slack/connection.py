@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from slack_bolt import App, BoltRequest
 from slack_bolt.adapter.socket_mode import SocketModeHandler
 
-from supplier_agent.domain.errors import SetupError
-from supplier_bot.health import DEGRADED, OK
+from supplier_agent.text.errors import SetupError
+from supplier_bot.monitoring.health import DEGRADED, OK
 from supplier_bot.slack.api import SlackApi, SlackFault
 
 

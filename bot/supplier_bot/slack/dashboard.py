@@ -1,6 +1,6 @@
 """The job behind `/supplier-request dashboard`."""
 
-from supplier_agent.store.jobs import Job
+from supplier_agent.store.queue.jobs import Job
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import note
 from supplier_bot.web.dashboard.entry import LINK_TERMS, Entry

@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from supplier_agent.domain.errors import Denied
-from supplier_agent.service import Service
-from supplier_agent.store.jobs import Job
+from supplier_agent.service.requests import Service
+from supplier_agent.store.queue.jobs import Job
+from supplier_agent.text.errors import Denied
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.replies import Origin, Replies
-from supplier_bot.slack.views import answers
+from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, mention, note
 from supplier_bot.slack.views.home import MAX_OWN, MAX_WAITING, closed_home, home
 
@@ -41,7 +41,7 @@ class Desk:
         return note(f"{mention(ended.delegate)} no longer stands in for you." if ended else "You have no delegate.")
 
     def supplier(self, job: Job, origin: Origin) -> Content | None:
-        return answers.suppliers(
+        return replies.suppliers(
             self._service.suppliers(job.payload["argument"], origin.caller), job.payload["argument"]
         )
 
@@ -53,4 +53,4 @@ class Desk:
     def suspend(self, job: Job, origin: Origin) -> Content | None:
         given = job.payload["arguments"]
         supplier = self._service.suspend(given["name"], given["comment"], origin.caller, suspended=given["suspended"])
-        return answers.suppliers([supplier], given["name"])
+        return replies.suppliers([supplier], given["name"])

@@ -1,7 +1,7 @@
 """The Evidence button's job: the bundle goes to the DM of whoever may read the request."""
 
-from supplier_agent.service import Service
-from supplier_agent.store.jobs import Job
+from supplier_agent.service.requests import Service
+from supplier_agent.store.queue.jobs import Job
 from supplier_bot.slack.api import SlackFault
 from supplier_bot.slack.files import upload
 from supplier_bot.slack.inbox import FETCH_ATTEMPTS

@@ -3,8 +3,8 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
-from supplier_agent.background import wait_for
-from supplier_agent.domain.errors import InputError
+from supplier_agent.model.event_loop import wait_for
+from supplier_agent.text.errors import InputError
 from supplier_bot.slack.api import SlackApi, SlackFault
 
 if TYPE_CHECKING:

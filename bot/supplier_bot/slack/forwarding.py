@@ -2,17 +2,17 @@
 
 from slack_bolt import Ack
 
-from supplier_agent.domain.errors import Denied
-from supplier_agent.domain.forwards import forwards, question_for_supplier
-from supplier_agent.service import Service
-from supplier_agent.store.jobs import Job
+from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
+from supplier_agent.service.requests import Service
+from supplier_agent.store.queue.jobs import Job
+from supplier_agent.text.errors import Denied
 from supplier_bot.slack.buttons import Body, delivery
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.blocks import Block, Content, note
-from supplier_bot.story import forward_in_words
+from supplier_bot.wording.labels import forward_in_words
 
 
 class Forwarding:

@@ -5,20 +5,20 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from supplier_agent.domain.commands import VERDICTS, Answer, Command, Withdraw
-from supplier_agent.domain.errors import Denied, InputError, LedgerError, SetupError, Unavailable
-from supplier_agent.domain.renewals import Agreement
+from supplier_agent.domain.approval.commands import VERDICTS, Answer, Command, Withdraw
+from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.evals.report import Report
-from supplier_agent.policy.documents import MAX_FILE_BYTES
-from supplier_agent.service import Outcome, Service
-from supplier_agent.store.jobs import Job, Jobs
-from supplier_agent.uploads import Upload
-from supplier_bot.refusals import refusal_in_words
+from supplier_agent.files.documents import MAX_FILE_BYTES
+from supplier_agent.service.requests import Outcome, Service
+from supplier_agent.service.uploads import Upload
+from supplier_agent.store.queue.jobs import Job, Jobs
+from supplier_agent.text.errors import Denied, InputError, LedgerError, SetupError, Unavailable
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.files import download
 from supplier_bot.slack.replies import Origin, Replies
-from supplier_bot.slack.views import answers
+from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, Groups, escape, mention, note
+from supplier_bot.wording.refusals import refusal_in_words
 
 COMMANDS: dict[str, type[Command]] = {**VERDICTS, "answer": Answer, "withdraw": Withdraw}
 ACK_SECONDS = 3  # After this Slack has told the person that it failed, so it must not run.
@@ -67,10 +67,10 @@ class Inbox:
 
     def _submit(self, job: Job, origin: Origin) -> Content:
         outcome = self._service.submit(job.payload["facts"], origin.caller, job.key, files=self._fetch(job))
-        return note(self._refusal(outcome)) if outcome.refusal else answers.receipt(outcome)
+        return note(self._refusal(outcome)) if outcome.refusal else replies.receipt(outcome)
 
     def _check(self, job: Job, origin: Origin) -> Content:
-        return answers.dry_run_result(self._service.check(job.payload["facts"], origin.caller), self._groups)
+        return replies.dry_run_result(self._service.check(job.payload["facts"], origin.caller), self._groups)
 
     def _click(self, job: Job, origin: Origin) -> Content | None:
         command = COMMANDS[job.payload["command"]](**job.payload["arguments"])
@@ -84,7 +84,7 @@ class Inbox:
 
     def _signed(self, job: Job, origin: Origin) -> Content | None:
         outcome = self._service.attach_signed(job.payload["request_id"], self._fetch(job)[0], origin.caller, job.key)
-        return self.after(outcome, origin) or answers.signed_contract(outcome.case)
+        return self.after(outcome, origin) or replies.signed_contract(outcome.case)
 
     def _fetch(self, job: Job) -> list[Upload]:
         """A file that cannot be had does not hold up its request for long."""
@@ -108,12 +108,12 @@ class Inbox:
 
     def _status(self, job: Job, origin: Origin) -> Content:
         if request_id := job.payload["argument"]:
-            return answers.status(self._service.read(request_id, origin.caller), origin.user)
-        return answers.own_requests(self._service.requests(15, requester=self._service.member(origin.caller).id))
+            return replies.status(self._service.read(request_id, origin.caller), origin.user)
+        return replies.own_requests(self._service.requests(15, requester=self._service.member(origin.caller).id))
 
     def _eval(self, _: Job, origin: Origin) -> Content:
         self._service.member(origin.caller, "admins")
-        return answers.evaluation(self._evaluate())
+        return replies.evaluation(self._evaluate())
 
     def renewable(self, line_id: str, origin: Origin) -> Agreement:
         return self._service.renewable(line_id, origin.caller)
@@ -124,7 +124,7 @@ class Inbox:
         """Why a form that is already open would be refused, or "". If Slack cannot say, its submission decides."""
         try:
             if request_id and command:
-                outcome = self._service.rehearse(request_id, command, origin.caller)
+                outcome = self._service.precheck(request_id, command, origin.caller)
                 return "" if outcome.refusal == "unchecked" else self._refusal(outcome)
             self._service.member(origin.caller, group)
         except Denied as error:

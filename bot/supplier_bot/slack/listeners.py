@@ -8,11 +8,11 @@ from dataclasses import asdict
 from slack_bolt import Ack, App, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 
-from supplier_agent.assessing import Form
-from supplier_agent.domain.errors import FieldErrors, Unavailable
-from supplier_agent.domain.papers import ATTACHMENTS
-from supplier_agent.domain.request import ID_KEYS, ID_PATTERN
+from supplier_agent.domain.form.request import ID_KEYS, ID_PATTERN
+from supplier_agent.domain.rules.required_documents import ATTACHMENTS
+from supplier_agent.service.form import Form
 from supplier_agent.store.engines import database_fault
+from supplier_agent.text.errors import FieldErrors, Unavailable
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.buttons import FOR_REQUESTERS, Body, Buttons, delivery, form_origin
 from supplier_bot.slack.command_text import could_be_dry_run, inline_facts, subcommand, unescape
@@ -20,10 +20,10 @@ from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.throttle import Throttle
-from supplier_bot.slack.views.answers import HELP
 from supplier_bot.slack.views.blocks import note
 from supplier_bot.slack.views.dialogs import FOR_APPROVERS
 from supplier_bot.slack.views.forms import DETACH, chosen_files, request_form, typed_values
+from supplier_bot.slack.views.replies import HELP
 
 MAX_COMMAND_CHARS = 8000
 log = logging.getLogger(__name__)

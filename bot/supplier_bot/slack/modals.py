@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Self
 
-from supplier_agent.domain.errors import SupplierError
+from supplier_agent.text.errors import SupplierError
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import Block, note

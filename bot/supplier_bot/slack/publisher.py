@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
-from supplier_agent.domain.imported import is_imported
+from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.imported import entries_of
-from supplier_agent.store.jobs import LEASE_SECONDS, Job, Later
-from supplier_agent.store.messages import Posted, PostedMessages
-from supplier_agent.store.pacing import Pacer
+from supplier_agent.store.queue.jobs import LEASE_SECONDS, Job, Later
+from supplier_agent.store.queue.messages import Posted, PostedMessages
+from supplier_agent.store.queue.pacing import Pacer
 from supplier_bot.slack.alerts import Alerts
 from supplier_bot.slack.api import SlackFault
 from supplier_bot.slack.replies import UNREACHABLE

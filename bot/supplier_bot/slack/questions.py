@@ -4,15 +4,15 @@ import re
 from itertools import islice
 from typing import Any
 
-from supplier_agent.domain.money import show_amount
-from supplier_agent.policy.ask import Asker, Turn
-from supplier_agent.service import Service
-from supplier_agent.store.jobs import Job
+from supplier_agent.policy.questions import Asker, Turn
+from supplier_agent.service.requests import Service
+from supplier_agent.store.queue.jobs import Job
+from supplier_agent.text.money import show_amount
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.command_text import unescape
 from supplier_bot.slack.replies import Origin
-from supplier_bot.slack.views.answers import HELP, policy_answer
 from supplier_bot.slack.views.blocks import Content
+from supplier_bot.slack.views.replies import HELP, policy_answer
 
 MAX_MESSAGES_READ = 400
 RECENT_SECONDS = 1800  # In a DM, people follow up without opening the thread.

@@ -4,11 +4,11 @@ import logging
 import uuid
 from dataclasses import asdict, dataclass
 
-from supplier_agent.domain.people import Caller
+from supplier_agent.domain.approval.people import Caller
 from supplier_agent.store.database import Database
-from supplier_agent.store.jobs import Job, Jobs, Later
-from supplier_agent.store.pacing import Pacer
-from supplier_agent.store.receipts import remember
+from supplier_agent.store.queue.jobs import Job, Jobs, Later
+from supplier_agent.store.queue.pacing import Pacer
+from supplier_agent.store.queue.receipts import remember
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.views.blocks import Content
 

@@ -2,8 +2,8 @@
 
 from itertools import groupby, islice
 
-from supplier_agent.store.jobs import Job, Later
-from supplier_agent.store.messages import Posted, PostedMessages
+from supplier_agent.store.queue.jobs import Job, Later
+from supplier_agent.store.queue.messages import Posted, PostedMessages
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.publisher import SHUT, Publisher
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from slack_bolt import BoltContext, BoltResponse
 
-from supplier_bot.rates import RateLimit
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import note
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from cachetools.func import ttl_cache
 
-from supplier_agent.directory import GROUP_ID, MAIL_ADDRESS, Directory, Person
+from supplier_agent.people.directory import GROUP_ID, MAIL_ADDRESS, Directory, Person
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.views.blocks import escape, mention
 

@@ -11,8 +11,8 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
-from supplier_bot.health import Health
-from supplier_bot.metrics import Metrics
+from supplier_bot.monitoring.health import Health
+from supplier_bot.monitoring.metrics import Metrics
 
 SlackDoor = Callable[[bytes, Mapping[str, str]], tuple[int, str, str]]
 MAX_BODY_BYTES = 1_000_000

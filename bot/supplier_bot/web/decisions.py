@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import cast, get_args
 
-from supplier_agent.assessing import today
-from supplier_agent.domain.assessment import StepKind
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.commands import VERDICTS, Answer, Approve, Command, Withdraw
-from supplier_agent.domain.decide import latest_expiry, needs_reason
-from supplier_agent.domain.errors import InputError
-from supplier_agent.domain.forwards import open_question
-from supplier_agent.domain.offers import Offer
-from supplier_bot.briefing import APART, FINAL, KEPT, likenesses, point
+from supplier_agent.domain.approval.actions import Offer
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import VERDICTS, Answer, Approve, Command, Withdraw
+from supplier_agent.domain.approval.decide import latest_expiry, needs_reason
+from supplier_agent.domain.approval.supplier_questions import open_question
+from supplier_agent.domain.rules.assessment import StepKind
+from supplier_agent.text.errors import InputError
+from supplier_agent.workflow.gate_inputs import today
+from supplier_bot.wording.findings import APART, FINAL, KEPT, likenesses, point
 
 
 @dataclass(frozen=True)

@@ -7,22 +7,22 @@ from typing import get_args
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from supplier_agent.domain.assessment import StepKind
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.commands import Verdict
-from supplier_agent.domain.errors import InputError
-from supplier_agent.domain.forwards import forwards, open_question
-from supplier_agent.domain.offers import Offer
-from supplier_agent.policy.documents import MAX_FILE_BYTES
-from supplier_agent.service import Outcome, Service
-from supplier_agent.uploads import Upload
+from supplier_agent.domain.approval.actions import Offer
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import Verdict
+from supplier_agent.domain.approval.supplier_questions import forwards, open_question
+from supplier_agent.domain.rules.assessment import StepKind
+from supplier_agent.files.documents import MAX_FILE_BYTES
+from supplier_agent.service.requests import Outcome, Service
+from supplier_agent.service.uploads import Upload
+from supplier_agent.text.errors import InputError
 from supplier_bot.mail.links import LIFE_DAYS, Link, Links
-from supplier_bot.rates import RateLimit
-from supplier_bot.refusals import refusal_in_words
-from supplier_bot.story import last_act, story
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.decisions import choices, command_from
 from supplier_bot.web.pages import notice, page, pages_app
 from supplier_bot.web.posted import MAX_FILE_PARTS, texts, uploads
+from supplier_bot.wording.history import history, last_act
+from supplier_bot.wording.refusals import refusal_in_words
 
 MAX_BODY_BYTES = MAX_FILE_BYTES + 100_000  # With room for the words.
 _GONE = (
@@ -92,7 +92,7 @@ class _Pages:
         elif outcome.refusal:
             return self.show(link, case, refusal_in_words(outcome.refusal, outcome.case), form)
         else:  # From the ledger, since of two racing uses it may be the other that counted.
-            done = f"{case.id}: {last_act(outcome.case, story(outcome.case), link.caller.id)}".rstrip()
+            done = f"{case.id}: {last_act(outcome.case, history(outcome.case), link.caller.id)}".rstrip()
         self._links.spend(link)
         return notice("Thank you", f"{done} You can close this page.")
 

@@ -17,13 +17,13 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from supplier_agent.assessing import today
-from supplier_agent.domain.case import Status
-from supplier_agent.domain.commands import MAX_COMMENT_CHARS
-from supplier_agent.domain.errors import Denied, InputError, SupplierError, Unavailable
-from supplier_agent.domain.money import show_amount
+from supplier_agent.domain.approval.case import Status
+from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
 from supplier_agent.store.engines import database_fault
-from supplier_bot import briefing, remedies, story
+from supplier_agent.text.errors import Denied, InputError, SupplierError, Unavailable
+from supplier_agent.text.money import show_amount
+from supplier_agent.workflow.gate_inputs import today
+from supplier_bot.wording import findings, history, labels, remedies
 
 _FOLDER = Path(__file__).parent / "templates"
 _STYLE = (_FOLDER / "style.css").read_text(encoding="utf-8")
@@ -64,7 +64,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {"day": _day, "amount": show_amount, "sentence": lambda text: text[:1].upper() + text[1:]}
-_templates.globals |= {"briefing": briefing, "remedies": remedies, "story": story, "today": today}
+_templates.globals |= {"findings": findings, "history": history, "labels": labels, "remedies": remedies, "today": today}
 _templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
 _templates.globals["STYLE"] = Markup(_STYLE)
 

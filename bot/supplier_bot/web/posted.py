@@ -2,7 +2,7 @@
 
 from starlette.datastructures import FormData, UploadFile
 
-from supplier_agent.uploads import Upload
+from supplier_agent.service.uploads import Upload
 
 MAX_FORM_BYTES = 50_000_000
 MAX_FILE_PARTS = 100  # Above the limit on attachments, so that the service can word that one.

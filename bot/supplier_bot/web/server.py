@@ -10,7 +10,7 @@ from typing import Self
 import uvicorn
 from fastapi import FastAPI
 
-from supplier_agent.domain.errors import SetupError
+from supplier_agent.text.errors import SetupError
 from supplier_bot.settings import address
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 QUOTE_LIMIT = 600
 # No pattern ever sees more than this at once, which keeps the time linear in the length of the text.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
 from supplier_agent.diligence.contracts.places import is_part_of, jurisdiction
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 _GOVERNS = pattern(r"\bgovern(?:s|ed)?\b | \bconstrued\b | \binterpreted\b | (?:governing|choice\sof)\slaw")
 _APPLIES = pattern(r"""

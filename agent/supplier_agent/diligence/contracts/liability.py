@@ -6,7 +6,7 @@ Any limit counts, for either party: a ceiling, an exclusion of indirect loss, or
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
 from supplier_agent.diligence.contracts.dollars import amounts
 from supplier_agent.diligence.contracts.phrases import Phrases
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 _LIABILITY = r"(?<!limited\s)liability|damages|recoverable|recovery"
 _EXCEED = r"(?:exceeds?|be\s(?:(?:more|greater)\sthan|in\sexcess\sof))(?!\s[\w\s()-]{1,25}?\s(?:days|hours)\b)"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
 from supplier_agent.diligence.contracts.durations import Duration, durations
 from supplier_agent.diligence.contracts.renewal import REDACTED, Kind, Renewal
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 _NOTICE = pattern(r"notic|notif|terminat|cancel|in\swriting|not\sto\s(?:renew|extend)|non-?renew|opts?\sout")
 _NOTICE_FOLLOWS = pattern(r"'?s?\)?\s(?:(?:of|prior|advanced?|written|previous),?\s){0,4}(?:notice|notification)")

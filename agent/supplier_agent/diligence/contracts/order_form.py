@@ -11,7 +11,7 @@ from supplier_agent.diligence.contracts.places import jurisdiction, names_a_plac
 from supplier_agent.diligence.contracts.renewal import months_in
 from supplier_agent.diligence.contracts.service import percent_in, without_full_stop
 from supplier_agent.diligence.contracts.value import PER_UNIT, PER_YEAR
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 Values = dict[str, bool | int | float | str | None]
 

@@ -12,7 +12,7 @@ from supplier_agent.diligence.contracts.renewal import Kind, renewal_length, ren
 from supplier_agent.diligence.contracts.service import data_location, uptime
 from supplier_agent.diligence.contracts.term import first_term
 from supplier_agent.diligence.contracts.value import contract_values
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 
 def contract_terms(pages: Sequence[str]) -> dict[str, Term]:

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
 from supplier_agent.diligence.contracts.durations import durations
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 
 class Kind(IntEnum):

@@ -4,7 +4,7 @@ import re
 
 from supplier_agent.diligence.contracts.clauses import Contract, pattern
 from supplier_agent.diligence.contracts.places import names_a_place
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 _PERCENT = pattern(r"(?<![\d.,])(100|9[0-9](?:[.,][0-9]{1,4})?)\s?(?:%|percent|per\scent)")
 _UPTIME = pattern(r"""

@@ -2,7 +2,7 @@
 
 from supplier_agent.diligence.contracts.clauses import Contract, pattern
 from supplier_agent.diligence.contracts.durations import durations
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 # Each ends where the length of time begins.
 _LEADS_TO_TERM = pattern(r"""

@@ -2,7 +2,7 @@
 
 from supplier_agent.diligence.contracts.clauses import Contract, pattern
 from supplier_agent.diligence.contracts.dollars import amounts
-from supplier_agent.domain.findings import Term
+from supplier_agent.domain.rules.findings import Term
 
 _PRICE = r"(?:(?:contract|subscription|licen[cs]e|services?|order|recurring)\s){0,2}(?:fees?|value|price|charges?)"
 _IS = r"""

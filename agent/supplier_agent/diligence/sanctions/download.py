@@ -7,7 +7,7 @@ import httpx
 
 from supplier_agent.diligence.sanctions.files import MAX_FILE_BYTES
 from supplier_agent.diligence.sanctions.parties import EU, OFAC_NON_SDN, OFAC_SDN, UK, UN, US_CSL
-from supplier_agent.domain.errors import Unavailable
+from supplier_agent.text.errors import Unavailable
 
 SILENCE_SECONDS, DEADLINE_SECONDS = 60, 600
 _SINGLE_FILES = {"un": UN, "csl": US_CSL, "eu": EU, "uk": UK}

@@ -10,8 +10,8 @@ from supplier_agent.diligence.sanctions.parties import ListFile, SideFile, Unrea
 from supplier_agent.diligence.sanctions.read_ofac import END_MARK, read_ofac
 from supplier_agent.diligence.sanctions.read_tables import CSL_COLUMNS, UK_COLUMNS, read_csl, read_uk
 from supplier_agent.diligence.sanctions.read_xml import read_xml
-from supplier_agent.domain.errors import InputError
-from supplier_agent.policy.text import decode
+from supplier_agent.files.decoding import decode
+from supplier_agent.text.errors import InputError
 
 MAX_FILE_BYTES = 150_000_000
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from supplier_agent.diligence.sanctions.parties import OFAC_NON_SDN, OFAC_SDN, ListFile, Party, SideFile, distinct
 from supplier_agent.diligence.sanctions.read_ofac import aliases_in
-from supplier_agent.domain.errors import InputError
+from supplier_agent.text.errors import InputError
 
 OFAC = (OFAC_NON_SDN, OFAC_SDN)
 UNCLAIMED = "OFAC aliases and comments"  # Those that arrived before their list.

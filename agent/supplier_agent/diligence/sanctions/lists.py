@@ -16,13 +16,13 @@ from sqlalchemy import Connection, Row, select
 
 from supplier_agent.diligence.sanctions.holdings import OFAC, UNCLAIMED, Holding, take_in
 from supplier_agent.diligence.sanctions.parties import ListFile, SideFile
-from supplier_agent.domain.errors import InputError, Unavailable
-from supplier_agent.domain.events import ListLoaded
-from supplier_agent.domain.findings import ListState, Match, Screening
-from supplier_agent.domain.people import SYSTEM
+from supplier_agent.domain.approval.events import ListLoaded
+from supplier_agent.domain.approval.people import SYSTEM
+from supplier_agent.domain.rules.findings import ListState, Match, Screening
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock, put
 from supplier_agent.store.schema import sanctions_lists as table
+from supplier_agent.text.errors import InputError, Unavailable
 
 if TYPE_CHECKING:
     from supplier_agent.diligence.sanctions.index import NameIndex

@@ -5,13 +5,13 @@ from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
 
-from supplier_agent.domain.assessment import Context
-from supplier_agent.domain.clauses import compared_numbers, conjuncts, is_bound, required_groups
-from supplier_agent.domain.conditions import Condition, inputs_for
-from supplier_agent.domain.fields import Field
-from supplier_agent.domain.figures import show
-from supplier_agent.domain.money import CENT
-from supplier_agent.domain.rules import Rule
+from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.rules.condition_source import compared_numbers, conjuncts, is_bound, required_groups
+from supplier_agent.domain.rules.conditions import Condition, inputs_for
+from supplier_agent.domain.rules.rulebook import Rule
+from supplier_agent.text.money import CENT
+from supplier_agent.text.numbers import show
 
 _MEET = "Make their bounds meet, with < on one side and >= on the other."
 _ENDLESS = Decimal("Infinity")

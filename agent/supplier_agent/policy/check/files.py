@@ -2,9 +2,9 @@
 
 import re
 
-from supplier_agent.domain.errors import SetupError
 from supplier_agent.policy.check.finding import Finding
 from supplier_agent.policy.pack import Pack
+from supplier_agent.text.errors import SetupError
 
 
 def readable(pack: Pack) -> tuple[Pack, list[Finding], bool]:

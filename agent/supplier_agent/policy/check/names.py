@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from supplier_agent.domain.clauses import looked_up, required_groups
-from supplier_agent.domain.rules import ROLES, Rule, Rulebook, group_name
+from supplier_agent.domain.rules.condition_source import looked_up, required_groups
+from supplier_agent.domain.rules.rulebook import ROLES, Rule, Rulebook, group_name
 from supplier_agent.policy.pack import Pack
 
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
-from supplier_agent.domain.clauses import compared_numbers
-from supplier_agent.domain.errors import InputError, SetupError
-from supplier_agent.domain.gate import Gate
-from supplier_agent.domain.rules import NotToml, Rule, Rulebook, parse_rules, parse_toml
+from supplier_agent.domain.rules.condition_source import compared_numbers
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import NotToml, Rule, Rulebook, parse_rules, parse_toml
 from supplier_agent.policy.check.bands import band_faults
 from supplier_agent.policy.check.drift import drift, stale_wording
 from supplier_agent.policy.check.finding import Finding
@@ -15,6 +14,7 @@ from supplier_agent.policy.check.lines import Lines
 from supplier_agent.policy.check.names import unknown_groups, unknown_literals, unknown_policy
 from supplier_agent.policy.check.salvage import salvage
 from supplier_agent.policy.pack import RULES_FILE, Pack
+from supplier_agent.text.errors import InputError, SetupError
 
 _PREFIX = re.compile(rf"^{re.escape(RULES_FILE)}: (?:(rule|field|rate) (\d+)(?: \(.*?\))?:? )?")
 

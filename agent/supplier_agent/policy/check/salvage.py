@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from supplier_agent.domain.rules import Rulebook
+from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.policy.check.lines import Place
 
 

@@ -2,12 +2,10 @@
 
 from urllib.parse import quote
 
-from supplier_agent.domain.assessment import Check, Citation, Fact
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.events import Assessed, Drafted
-from supplier_agent.domain.values import shorten
-from supplier_bot.briefing import RESULT_WORDS, author, checks_to_show, warnings
-from supplier_bot.remedies import fixes, questions
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Assessed, Drafted
+from supplier_agent.domain.rules.assessment import Check, Citation, Fact
+from supplier_agent.text.values import shorten
 from supplier_bot.slack.views.blocks import (
     Block,
     Content,
@@ -23,7 +21,10 @@ from supplier_bot.slack.views.blocks import (
     section,
 )
 from supplier_bot.slack.views.progress import deciders, decision_buttons, headline, progress
-from supplier_bot.story import SOURCES, files_in_words, risk_in_words, spend_in_words, what_changed
+from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, warnings
+from supplier_bot.wording.history import what_changed
+from supplier_bot.wording.labels import SOURCES, files_in_words, risk_in_words, spend_in_words
+from supplier_bot.wording.remedies import fixes, questions
 
 FEW_RULES = 4  # Up to here, every rule gets a line of its own.
 CITED_QUOTES = 4

@@ -4,15 +4,15 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from supplier_agent.assessing import today
-from supplier_agent.domain.assessment import StepKind
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.commands import MAX_COMMENT_CHARS
-from supplier_agent.domain.decide import latest_expiry, needs_reason
-from supplier_agent.domain.forwards import open_question
-from supplier_bot.briefing import APART, KEPT, likenesses, point
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
+from supplier_agent.domain.approval.decide import latest_expiry, needs_reason
+from supplier_agent.domain.approval.supplier_questions import open_question
+from supplier_agent.domain.rules.assessment import StepKind
+from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.slack.views.blocks import Block, modal, option, picker, plain, section, text_input
 from supplier_bot.slack.views.forms import file_input
+from supplier_bot.wording.findings import APART, KEPT, likenesses, point
 
 _KEPT = plain(KEPT)
 

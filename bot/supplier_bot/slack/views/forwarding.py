@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from supplier_agent.directory import USER_ID
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.commands import MAX_COMMENT_CHARS
-from supplier_agent.domain.forwards import Question, forwards, question_for_supplier
-from supplier_agent.domain.rules import ROLES
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
+from supplier_agent.domain.approval.supplier_questions import Question, forwards, question_for_supplier
+from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.people.directory import USER_ID
 from supplier_bot.slack.views.blocks import Block, Content, Groups, actions, button, mention, note, plain, text_input
 from supplier_bot.slack.views.dialogs import dialog
-from supplier_bot.story import reply_in_words
+from supplier_bot.wording.labels import reply_in_words
 
 
 def offer(case: Case) -> list[Block]:

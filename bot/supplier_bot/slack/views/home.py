@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.values import shorten
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.text.values import shorten
 from supplier_bot.slack.views.blocks import Block, actions, button, context, escape, mrkdwn, plain, section
 from supplier_bot.slack.views.card import findings, summary
 from supplier_bot.slack.views.progress import decision_buttons, headline, progress, requester_buttons
-from supplier_bot.story import spend_in_words
+from supplier_bot.wording.labels import spend_in_words
 
 # A view holds 100 blocks.
 MAX_WAITING = 8

@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from supplier_agent.directory import USER_ID
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.events import Called, CallReason, Entry, Returned, ReviewRequested
-from supplier_agent.store.messages import CARD
-from supplier_bot.memo import decision, memo_text
-from supplier_bot.remedies import fixes, guide, questions
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Called, CallReason, Entry, Returned, ReviewRequested
+from supplier_agent.people.directory import USER_ID
+from supplier_agent.store.queue.messages import CARD
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.blocks import Block, Content, Groups, mention, mrkdwn, note, plain, section
 from supplier_bot.slack.views.card import card, halted_notice
 from supplier_bot.slack.views.notices import notices
 from supplier_bot.slack.views.progress import requester_buttons, signers
-from supplier_bot.story import spend_in_words, story
+from supplier_bot.wording.history import history
+from supplier_bot.wording.labels import spend_in_words
+from supplier_bot.wording.memo import decision, memo_text
+from supplier_bot.wording.remedies import fixes, guide, questions
 
 _CALLS: dict[CallReason, str] = {
     "turn": "👉 It is your turn on {id}.",
@@ -50,8 +51,8 @@ def messages(case: Case, groups: Groups, *, mail: bool = False) -> list[Message]
     wanted += [Message(*reply, live=True) for reply in forwarding.replies(case)]
     wanted += notice_messages(case.id, case.entries)
     if has_home and reviewed:
-        beats = story(case, mention)
-        wanted += [Message(f"reply:{b.seq}", note(b.line, b.detail), user=home, parent=CARD) for b in beats]
+        lines = history(case, mention)
+        wanted += [Message(f"reply:{n.seq}", note(n.words, n.detail), user=home, parent=CARD) for n in lines]
         wanted += [Message(*asked, parent=CARD, live=True) for asked in forwarding.agreements(case, groups)]
         if case.finished and not case.halted:
             content = note(f"📝 *Memo on {case.id}.* Decision: {decision(case, mention)}", memo_text(case))

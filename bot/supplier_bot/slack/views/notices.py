@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from supplier_agent.directory import USER_ID
-from supplier_agent.domain.events import Entry, Noticed, RenewalDeclined
+from supplier_agent.domain.approval.events import Entry, Noticed, RenewalDeclined
+from supplier_agent.people.directory import USER_ID
 from supplier_bot.slack.views.blocks import Block, Content, actions, button, note, plain
-from supplier_bot.story import NOTICES, notice_in_words
+from supplier_bot.wording.labels import NOTICES, notice_in_words
 
 
 def notices(line_id: str, entries: Sequence[Entry]) -> Iterator[tuple[str, Content, str]]:

@@ -1,11 +1,10 @@
 """Where a request stands: who has signed, whose turn it is, and their buttons."""
 
-from supplier_agent.domain.assessment import Step
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.events import Returned
-from supplier_agent.domain.rules import ROLES
-from supplier_agent.domain.values import shorten
-from supplier_bot.briefing import FINAL, awaited, listed
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Returned
+from supplier_agent.domain.rules.assessment import Step
+from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.text.values import shorten
 from supplier_bot.slack.views.blocks import (
     Block,
     Groups,
@@ -19,7 +18,8 @@ from supplier_bot.slack.views.blocks import (
     section,
     when,
 )
-from supplier_bot.story import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
+from supplier_bot.wording.findings import FINAL, awaited, listed
+from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
 
 FEW_SIGNERS = 3  # More are named only in the list of steps.
 

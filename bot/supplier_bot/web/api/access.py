@@ -11,11 +11,11 @@ from fastapi.security import HTTPBearer, SecurityScopes
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from supplier_agent.domain.people import Caller
-from supplier_agent.policy.ask import Asker
-from supplier_agent.service import Service
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.policy.questions import Asker
+from supplier_agent.service.requests import Service
 from supplier_agent.store.tokens import API, Token, Tokens
-from supplier_bot.rates import RateLimit
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.api.errors import Failure, respond
 
 P = ParamSpec("P")

@@ -6,10 +6,10 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from supplier_agent.policy.ask import Asker
-from supplier_agent.service import Service
+from supplier_agent.policy.questions import Asker
+from supplier_agent.service.requests import Service
 from supplier_agent.store.tokens import Tokens
-from supplier_bot.rates import RateLimit
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.api import lookups, requests
 from supplier_bot.web.api.access import Guard
 from supplier_bot.web.api.document import ERRORS, describe

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.types import Message
 
-from supplier_agent.domain.errors import InputError
-from supplier_agent.inputs import MAX_JSON_BYTES, read_json
-from supplier_agent.uploads import Upload
+from supplier_agent.files.json_files import MAX_JSON_BYTES, read_json
+from supplier_agent.service.uploads import Upload
+from supplier_agent.text.errors import InputError
 from supplier_bot.web.api.errors import Failure
 from supplier_bot.web.posted import MAX_FILE_PARTS, MAX_FORM_BYTES, uploads
 

@@ -7,12 +7,12 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.openapi.utils import get_openapi
 
-from supplier_agent.domain.fields import Field
-from supplier_agent.domain.request import ID_PATTERN
-from supplier_agent.uploads import MAX_ATTACHMENTS
-from supplier_bot.request_schema import request_schema
+from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.request import ID_PATTERN
+from supplier_agent.service.uploads import MAX_ATTACHMENTS
 from supplier_bot.web.api import shapes
 from supplier_bot.web.api.bodies import FORM
+from supplier_bot.web.api.request_schema import request_schema
 
 _IDS = {"request_id": "Your own id for it. Default: SUP-<year>-<number>.", "supersedes": "The request that it renews."}
 ERRORS: dict[int | str, dict[str, Any]] = {

@@ -9,11 +9,11 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from supplier_agent.domain import errors
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.events import RefusalReason
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import RefusalReason
 from supplier_agent.store.engines import database_fault
-from supplier_bot.refusals import refusal_in_words
+from supplier_agent.text import errors
+from supplier_bot.wording.refusals import refusal_in_words
 
 _SEE = "/api/openapi.json lists what there is."
 _FRAMEWORK = {404: ("not_found", f"There is no such path. {_SEE}"), 405: ("wrong_method", f"Wrong method. {_SEE}")}

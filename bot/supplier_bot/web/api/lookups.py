@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from supplier_agent.policy.ask import Answer
-from supplier_bot.summaries import supplier_json
+from supplier_agent.policy.questions import Answer
 from supplier_bot.web.api import shapes
 from supplier_bot.web.api.access import Reading
 from supplier_bot.web.api.bodies import json_body
 from supplier_bot.web.api.document import takes
+from supplier_bot.wording.json import supplier_json
 
 router = APIRouter(tags=["look-ups"])
 

@@ -7,17 +7,17 @@ from typing import Annotated, Any
 import anyio
 from fastapi import APIRouter, Header, Query, Request, Response
 
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.commands import VERDICTS, Approve, Withdraw
-from supplier_agent.domain.errors import Denied, FieldErrors
-from supplier_agent.reading import MEMBERS_ONLY
-from supplier_agent.service import Outcome
-from supplier_bot.summaries import case_json
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import VERDICTS, Approve, Withdraw
+from supplier_agent.service.queries import MEMBERS_ONLY
+from supplier_agent.service.requests import Outcome
+from supplier_agent.text.errors import Denied, FieldErrors
 from supplier_bot.web.api import shapes
 from supplier_bot.web.api.access import Call, Deciding, Reading, Submitting
 from supplier_bot.web.api.bodies import body_with_files, json_body, shaped
 from supplier_bot.web.api.document import takes
 from supplier_bot.web.api.errors import Failure, refused
+from supplier_bot.wording.json import case_json
 
 SETTLE_SECONDS = 5
 Key = Annotated[

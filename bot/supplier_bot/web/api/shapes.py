@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from supplier_agent.domain.assessment import GateStatus
-from supplier_agent.domain.case import Status
-from supplier_agent.domain.commands import MAX_COMMENT_CHARS, VERDICTS
-from supplier_agent.policy.ask import MAX_QUESTION_CHARS
+from supplier_agent.domain.approval.case import Status
+from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS, VERDICTS
+from supplier_agent.domain.rules.assessment import GateStatus
+from supplier_agent.policy.questions import MAX_QUESTION_CHARS
 
 Words = Annotated[str, Field(max_length=MAX_COMMENT_CHARS)]
 Limit = Annotated[int, Query(ge=1, le=200, description="The most items on one page.")]

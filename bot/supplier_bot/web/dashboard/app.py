@@ -3,9 +3,9 @@
 from cachetools.func import ttl_cache
 from fastapi import APIRouter, FastAPI, HTTPException, Response
 
-from supplier_agent.directory import Directory
-from supplier_agent.service import Service
-from supplier_bot.rates import RateLimit
+from supplier_agent.people.directory import Directory
+from supplier_agent.service.requests import Service
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.dashboard import charts, forms, lists, request
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, Poster, Site, TheSite, Visitor

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from fastapi import APIRouter, Response
 
-from supplier_agent.domain.money import show_amount
+from supplier_agent.text.money import show_amount
 from supplier_bot.web.dashboard.visits import Visitor
 
 PERIODS = (3, 6, 12)

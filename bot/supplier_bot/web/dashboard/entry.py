@@ -2,8 +2,8 @@
 
 import secrets
 
-from supplier_agent.domain.people import Caller
-from supplier_agent.service import Service
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.service.requests import Service
 from supplier_agent.store.tokens import Token, Tokens
 
 PATH = "/dashboard"

@@ -5,18 +5,18 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.errors import Denied, FieldErrors, InputError, Unavailable
-from supplier_agent.domain.fields import Field
-from supplier_agent.domain.imported import is_imported
-from supplier_agent.policy.documents import MAX_FILE_BYTES
-from supplier_agent.service import Outcome
-from supplier_agent.uploads import MAX_ATTACHMENTS, Upload
-from supplier_bot.briefing import FIXED_ANSWERS, asked_documents, asked_fields
-from supplier_bot.refusals import refusal_in_words
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.imported import is_imported
+from supplier_agent.domain.form.fields import Field
+from supplier_agent.files.documents import MAX_FILE_BYTES
+from supplier_agent.service.requests import Outcome
+from supplier_agent.service.uploads import MAX_ATTACHMENTS, Upload
+from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavailable
 from supplier_bot.web.dashboard.request import read
 from supplier_bot.web.dashboard.visits import Post, Poster, Visit, Visitor
 from supplier_bot.web.posted import MAX_FORM_BYTES, uploads
+from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
+from supplier_bot.wording.refusals import refusal_in_words
 
 Edit = Literal["amend", "answer"]
 _LIMITS = f"Up to {MAX_ATTACHMENTS} files of {MAX_FILE_BYTES // 10**6} MB, and {MAX_FORM_BYTES // 10**6} MB at a time."
@@ -118,7 +118,7 @@ def _page(
         case=case,
         action=action,
         fields=fields,
-        labels={field.name: field.label for field in fields} | {"_files": "Documents"},
+        field_labels={field.name: field.label for field in fields} | {"_files": "Documents"},
         typed=typed,
         errors=errors or {},
         detached=_detached(visit) if isinstance(visit, Post) else [],

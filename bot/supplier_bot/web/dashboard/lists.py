@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from supplier_agent.register import MAX_FOUND
+from supplier_agent.register.suppliers import MAX_FOUND
 from supplier_bot.web.dashboard.visits import Visitor
 
 PAGE = 25

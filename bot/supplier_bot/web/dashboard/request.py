@@ -4,15 +4,15 @@ from datetime import UTC, datetime, timedelta
 
 from fastapi import APIRouter, HTTPException, Response
 
-from supplier_agent.domain.case import Case
-from supplier_agent.domain.errors import Denied, InputError, Unavailable
-from supplier_agent.domain.forwards import forwards, question_for_supplier
-from supplier_agent.service import Outcome
-from supplier_bot.refusals import refusal_in_words
-from supplier_bot.story import last_act, story
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
+from supplier_agent.service.requests import Outcome
+from supplier_agent.text.errors import Denied, InputError, Unavailable
 from supplier_bot.web.dashboard.visits import Post, Poster, Visit, Visitor
 from supplier_bot.web.decisions import choices, command_from
 from supplier_bot.web.pages import HEADERS
+from supplier_bot.wording.history import history, last_act
+from supplier_bot.wording.refusals import refusal_in_words
 
 REFRESH_FOR = timedelta(seconds=30)
 routes = APIRouter(prefix="/requests/{request_id}")
@@ -77,13 +77,13 @@ def _page(
     """While the bot works on it, the page reloads itself, and so has no form to type in."""
     reloads = case.in_work and not error and datetime.now(UTC) - case.entries[-1].at < REFRESH_FOR
     offers = [] if reloads else visit.service.offers(case, visit.caller)
-    beats = story(case, visit.site.name)
+    lines = history(case, visit.site.name)
     return visit.page(
         "request",
         status,
         case=case,
-        beats=beats,
-        done=last_act(case, beats, visit.caller.id) if done else "",
+        lines=lines,
+        done=last_act(case, lines, visit.caller.id) if done else "",
         error=error,
         typed=typed or {},
         reloads=reloads,

@@ -12,11 +12,11 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
-from supplier_agent.domain.people import Caller
-from supplier_agent.service import Service
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.service.requests import Service
+from supplier_agent.service.uploads import Upload
 from supplier_agent.store.tokens import Token
-from supplier_agent.uploads import Upload
-from supplier_bot.rates import RateLimit
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.dashboard.entry import Entry
 from supplier_bot.web.pages import HEADERS, page
 from supplier_bot.web.posted import MAX_FILE_PARTS, texts

@@ -1,0 +1,1 @@
+"""Past requests, judged again."""

@@ -1,0 +1,44 @@
+"""The part of an assessment that decides. Wording and the risk rating are left out, since releases change them."""
+
+from typing import NamedTuple, Self
+
+from supplier_agent.domain.rules.assessment import Assessment, GateStatus, StepKind
+
+
+class Duty(NamedTuple):
+    stage: int
+    kind: StepKind
+    groups: tuple[str, ...]
+    people: int
+    repeat: bool
+
+    @property
+    def who(self) -> str:
+        return " or ".join(self.groups)
+
+    def __str__(self) -> str:
+        people = f"{self.people} of " if self.people > 1 else ""
+        return f"{self.kind} by {people}{self.who} (stage {self.stage}{', repeat' if self.repeat else ''})"
+
+
+class Outcome(NamedTuple):
+    gate_status: GateStatus
+    steps: tuple[Duty, ...]
+    policy_ids: tuple[str, ...]
+
+    @classmethod
+    def of(cls, assessment: Assessment) -> Self:
+        steps = sorted(Duty(s.stage, s.kind, tuple(sorted(s.groups)), s.count, s.repeat) for s in assessment.steps)
+        return cls(assessment.gate_status, tuple(steps), tuple(sorted(assessment.policy_ids)))
+
+    @property
+    def work(self) -> tuple[Duty, ...]:
+        """Nobody is asked to decide a blocked request."""
+        return () if self.gate_status == "BLOCKED" else self.steps
+
+    def as_json(self) -> dict[str, object]:
+        return self._asdict() | {"steps": [step._asdict() for step in self.steps]}
+
+    def __str__(self) -> str:
+        steps = f": {'; '.join(map(str, self.work))}" if self.work else ""
+        return self.gate_status + steps + (f" [{', '.join(self.policy_ids)}]" if self.policy_ids else "")

@@ -1,0 +1,145 @@
+"""Derives a request's decisions again from the ledger and the pinned rules: no model, no Slack, no settings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from supplier_agent.audit.replay.entitlement import faults_of, others_named
+from supplier_agent.audit.replay.outcome import Outcome
+from supplier_agent.audit.verify.seals import require_sealed
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case, Status
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.form.request import ID_PATTERN
+from supplier_agent.policy.versions import PackVersions
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.derived.request_list import lost_ending
+from supplier_agent.text.errors import Denied, LedgerError, SetupError
+from supplier_agent.text.values import shorten
+
+
+@dataclass
+class Finding:
+    """One event that was checked."""
+
+    seq: int
+    at: str
+    event: str
+    revision: int
+    text: str
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # Worth a look, but no proof of a fault.
+
+
+@dataclass(frozen=True)
+class Replay:
+    request_id: str
+    status: Status
+    gate_status: str | None
+    halted: str
+    events: list[Finding]
+
+    @property
+    def ok(self) -> bool:
+        return not (self.halted or any(finding.faults for finding in self.events))
+
+
+class Replayer:
+    def __init__(self, cases: Cases, versions: PackVersions) -> None:
+        self._cases, self._versions = cases, versions
+
+    def replay(self, request_id: str) -> Replay:
+        request_id = request_id.strip()
+        stored = self._cases.get(request_id) if ID_PATTERN.fullmatch(request_id) else Case(request_id)
+        if not stored.exists:
+            raise Denied(f"There is no request {shorten(request_id, 64)}. Check the id.")
+        case, findings = Case(stored.id), []
+        for entry in stored.entries:
+            finding = Finding(entry.seq, e.stamp(entry.at), type(entry.event).__name__, case.revision, "")
+            try:
+                self._check(case, entry, finding)
+            except (LedgerError, SetupError) as error:
+                finding.faults.append(f"it cannot be checked: {error}")
+            if finding.text or finding.faults:
+                findings.append(finding)
+            case.apply(entry)
+        return Replay(stored.id, stored.status, stored.gate_status, stored.halted or self._cut(stored), findings)
+
+    def _cut(self, case: Case) -> str:
+        try:
+            with self._cases.database.read() as connection:
+                self._cases.ledger.whole(connection, "system")
+                require_sealed(self._cases.ledger, connection, case)
+                return lost_ending(connection, case)
+        except LedgerError as error:
+            return str(error)
+
+    def _check(self, case: Case, entry: e.Entry, finding: Finding) -> None:
+        match event := entry.event:
+            case e.Assessed():
+                self._assessment(case, event, finding)
+            case e.ReviewRequested() if event.digest != case.content_digest:
+                finding.faults.append("the card's digest is not that of the request as it stood")
+            case e.Act():
+                self._act(case, entry, event, finding)
+            case e.Withdrawn():
+                finding.text = f"by {entry.actor}"
+            case e.Recorded():
+                finding.text = f"{event.status}, by {', '.join(event.approved_by) or 'the rules alone'}"
+                finding.faults += _record_faults(case, event)
+
+    def _assessment(self, case: Case, event: e.Assessed, finding: Finding) -> None:
+        stored = Outcome.of(event.assessment)
+        finding.text = f"{stored}, under policy version {event.policy_version[:12]}"
+        for fact in event.facts:
+            if fact.source == "declared" and fact.value != case.answers.get(fact.name):
+                finding.faults.append(f"the fact {fact.name} is not what the requester declared")
+        gate = self._versions.get(event.policy_version).gate
+        if (again := Outcome.of(gate.assess(event.facts, event.context))) == stored:
+            return
+        if Outcome.of(gate.assess(event.facts, event.context, event.assessment.flags)) == stored:
+            finding.notes.append(f"This release raises other warnings than were raised then, and would give {again}.")
+        else:
+            finding.faults.append(f"the pinned rules give {again}")
+
+    def _act(self, case: Case, entry: e.Entry, act: e.Act, finding: Finding) -> None:
+        holder = Actor(act.on_behalf_of or entry.actor, entry.door)
+        delegated = f" for {act.on_behalf_of}" if act.on_behalf_of else ""
+        finding.text = f"by {entry.actor}{delegated}, as {act.group}, on step {act.step}"
+        if case.assessed is None:
+            finding.faults.append("the request had not been assessed")
+            return
+        book = self._versions.get(case.assessed.policy_version).gate.book
+        finding.faults += faults_of(case, entry, act, book, self._person)
+        if not finding.faults and (named := others_named(case, act, holder)):
+            finding.notes.append(f"The {act.group} was {', '.join(named)}. The ledger cannot tie that to {holder.id}.")
+        if act.group in case.context.groups and self._unseen(holder, act.group, entry.at):
+            finding.notes.append(f"The look-ups of {act.group} before and after this did not list {holder.id}.")
+
+    def _unseen(self, person: Actor, group: str, at: datetime) -> bool:
+        """Look-ups are periodic, so someone may have joined and left between two of them."""
+        with self._cases.database.read() as connection:
+            system = self._cases.ledger.whole(connection, "system")
+        seen = [(s.at, s.event) for s in system if isinstance(s.event, e.GroupObserved) and s.event.group == group]
+        around = [event for when, event in seen if when <= at][-1:] + [event for when, event in seen if when > at][:1]
+        return bool(around) and not any(person.is_(member) for event in around for member in event.members)
+
+    def _person(self, person: str) -> list[e.Entry]:
+        with self._cases.database.read() as connection:
+            return self._cases.ledger.whole(connection, f"person/{person.casefold()}")
+
+
+def _record_faults(case: Case, record: e.Recorded) -> Iterator[str]:
+    if case.assessed is None or not case.fully_approved or case.finished:
+        yield "the request was not open and fully approved"
+        return
+    excepted = any(step.kind == "exception" for step in case.steps)
+    pairs = {
+        "status": (record.status, "APPROVED_WITH_EXCEPTION" if excepted else "APPROVED"),
+        "gate status": (record.gate_status, case.gate_status),
+        "policy version": (record.policy_version, case.assessed.policy_version),
+        "supplier": (record.supplier_name, case.supplier_name),
+        "amount": (record.annual_spend_usd, case.annual_spend),
+        "list of approvers": (set(record.approved_by), {approval.by for approval in case.approvals}),
+    }
+    yield from (f"the record's {name} does not follow from the events" for name, (a, b) in pairs.items() if a != b)

@@ -1,0 +1,98 @@
+"""Changes to rules, groups and keys, for the audit report."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from difflib import unified_diff
+from itertools import islice
+
+from supplier_agent.audit.report.contents import Report
+from supplier_agent.audit.report.tables import DIFFS, FAULTS, GROUPS, KEYS, VERSIONS
+from supplier_agent.domain.approval import events as e
+from supplier_agent.files.decoding import decode
+from supplier_agent.policy.pack import Pack
+from supplier_agent.policy.versions import PackVersions
+from supplier_agent.store.ledger.chain import Chain
+from supplier_agent.text.errors import InputError, LedgerError
+
+MAX_DIFF_LINES = 20_000
+_SIGNS = {"+": "added", "-": "removed", " ": ""}
+
+
+def add_system(report: Report, system: Chain, versions: PackVersions) -> None:
+    if system.fault:
+        add_fault(report, "Rules, groups and keys", f"Their {system.fault}. Later changes are not in this report.")
+    version, members = "", dict[str, tuple[str, ...]]()
+    for entry in system.entries:
+        event, wanted = entry.event, entry.at in report.period
+        match event:
+            case e.PolicyPublished():
+                if wanted:
+                    _add_version(report, entry.at, versions, version, event.version)
+                version = event.version
+            case e.GroupObserved():
+                if wanted:
+                    _add_group(report, entry, event, members.get(event.group))
+                members[event.group] = event.members
+            case e.KeyAdded() | e.KeyRetired() if wanted:
+                retired = isinstance(event, e.KeyRetired)
+                report.rows.add(KEYS, entry.at, event.key_id, "Retired" if retired else "Added", entry.actor)
+                report.tally["rotations"] += retired
+            case e.SealLost():
+                lost = f"On {entry.at.date()} this posted seal was not in the ledger, which is therefore an older copy."
+                add_fault(report, f"Seal {event.hash[:12]}", lost)
+                report.tally["lost_seals"] += 1
+
+
+def add_fault(report: Report, subject: str, fault: str) -> None:
+    report.rows.add(FAULTS, subject, "", fault)
+    report.tally["other_faults"] += 1
+
+
+def _add_group(report: Report, entry: e.Entry, event: e.GroupObserved, before: tuple[str, ...] | None) -> None:
+    old, new = set(before or ()), set(event.members)
+    joined = "(first seen)" if before is None else ", ".join(sorted(new - old))
+    left, now = ", ".join(sorted(old - new)), ", ".join(event.members) or "(nobody)"
+    report.rows.add(
+        GROUPS, entry.at, event.group, joined, left, now, "the bot" if entry.door == "system" else entry.door
+    )
+    report.tally["group_changes"] += before is not None
+
+
+def _add_version(report: Report, at: datetime, versions: PackVersions, earlier: str, version: str) -> None:
+    report.tally["rule_changes"] += bool(earlier)
+    try:
+        new = versions.get(version).files
+        old = versions.get(earlier).files if earlier else {}
+    except LedgerError as error:
+        add_fault(report, f"Policy version {version[:12]}", f"It cannot be compared: {error}.")
+        new = old = {}
+    changed = [name for name in sorted({*old, *new}) if old.get(name) != new.get(name)]
+    notes = [f"{name} ({'added' if name not in old else 'changed' if name in new else 'removed'})" for name in changed]
+    report.rows.add(VERSIONS, at, version[:12], earlier[:12] or "(the first)", ", ".join(notes))
+    for name in changed if earlier else ():
+        for change, line in _diff(_lines(name, old.get(name)), _lines(name, new.get(name))):
+            report.rows.add(DIFFS, at, version[:12], name, change, line)
+
+
+def _lines(name: str, data: bytes | None) -> list[str]:
+    if not data:
+        return []
+    if name.lower().endswith((".pdf", ".docx")):
+        return [line for passage in Pack({name: data}).passages for line in (passage.title, *passage.text.splitlines())]
+    try:
+        return decode(data, name).splitlines()
+    except InputError:
+        return []
+
+
+def _diff(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    if old == new:
+        yield "note", "The file changed, but no text that can be read did."
+    elif max(len(old), len(new)) > MAX_DIFF_LINES:
+        yield "note", f"The file has more than {MAX_DIFF_LINES:,} lines, so it is not compared."
+    else:
+        for line in islice(unified_diff(old, new, n=2, lineterm=""), 2, None):
+            if line.startswith("@@"):
+                yield "note", f"From line {line.split()[2].lstrip('+').partition(',')[0]}"
+            else:
+                yield _SIGNS[line[0]], line[1:]

@@ -1,0 +1,1 @@
+"""Seals, evidence, and the check of the whole store."""

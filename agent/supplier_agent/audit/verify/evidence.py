@@ -1,0 +1,122 @@
+"""Makes the evidence bundle: one signed file that proves a request's history away from this server."""
+
+import base64
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from supplier_agent.audit.verify.bundle_check import FORMAT, VERSION, Checked, Json, check_bundle, digest
+from supplier_agent.audit.verify.seals import require_sealed
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.rules.assessment import Citation
+from supplier_agent.files.decoding import decode
+from supplier_agent.policy.pack import RULES_FILE
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.ledger.blobs import get_blob
+from supplier_agent.store.ledger.chain import Row
+from supplier_agent.store.ledger.keys import PublicKey, SigningKey
+from supplier_agent.store.ledger.streams import rows_of
+from supplier_agent.text.errors import LedgerError
+
+VERIFIER = Path(__file__).with_name("verifier.html")
+
+
+def make_bundle(cases: Cases, case: Case) -> bytes:
+    """Nothing is handed out that would not pass."""
+    try:
+        if case.halted:
+            raise LedgerError(f"it is halted ({case.halted})")
+        with cases.database.read() as connection:
+            cases.ledger.learn_keys(connection)
+            require_sealed(cases.ledger, connection, case)
+            key = cases.ledger.key
+            rows = rows_of(connection, f"request/{case.id}")[: len(case.entries)]
+            parts = {
+                "events": [_readable(row) for row in rows],
+                "policies": [_policy(connection, *pinned) for pinned in _passages_by_version(case).items()],
+                "attachments": _attachments(case),
+                "keys": _keys(connection, key),
+            }
+        data = _signed_file(case, parts, key)
+        if fault := check_bundle(data).fault:
+            raise LedgerError(fault.rstrip("."))
+    except LedgerError as error:
+        remedy = "An admin should run `supplier-bot verify`."
+        raise LedgerError(f"No evidence can be given for {case.id}: {error}. {remedy}") from error
+    return data
+
+
+def is_ours(cases: Cases, checked: Checked) -> bool:
+    """A retired key may have been stolen, so what it signed counts only if the ledger holds it too."""
+    with cases.database.read() as connection:
+        if checked.is_from(cases.ledger.key.fingerprint):
+            return True
+        cases.ledger.learn_keys(connection)
+        events = (cases.ledger.keyring.open(row).entry.event for row in rows_of(connection, "system", e.KeyRetired))
+        retired = {PublicKey(event.public_key).fingerprint for event in events if isinstance(event, e.KeyRetired)}
+        if checked.fingerprints[-1] not in retired:
+            return False
+        return any(entry.hash == checked.head for entry in cases.load(connection, str(checked.request_id)).entries)
+
+
+def _signed_file(case: Case, parts: Json, key: SigningKey) -> bytes:
+    label = {"format": FORMAT, "version": VERSION}
+    manifest = {
+        "request_id": case.id,
+        "exported_at": e.stamp(datetime.now(UTC)),
+        "count": len(case.entries),
+        "head": case.entries[-1].hash,
+        "parts": {name: digest(part) for name, part in (label | parts).items()},
+    }
+    bundle = {**label, "manifest": manifest, "signature": key.sign(digest(manifest)), **parts}
+    return f"{json.dumps(bundle, indent=2, ensure_ascii=False)}\n".encode()
+
+
+def _readable(row: Row) -> Json:
+    try:
+        return {"event": json.loads(row.body), "hash": row.hash, "signature": row.signature}
+    except ValueError:
+        raise LedgerError("a stored event is damaged") from None
+
+
+def _keys(connection: Connection, current: PublicKey) -> Json:
+    added, retired = (rows_of(connection, "system", kind) for kind in (e.KeyAdded, e.KeyRetired))
+    # The first key added itself, which is no rotation.
+    pairs = zip(map(_readable, added[1:]), map(_readable, retired), strict=False)
+    rotations = [{"KeyAdded": new, "KeyRetired": old} for new, old in pairs]
+    earlier = [rotation["KeyRetired"]["event"].get("data", {}).get("public_key") for rotation in rotations]
+    return {"public_keys": [*earlier, current.public_key], "rotations": rotations}
+
+
+def _passages_by_version(case: Case) -> dict[str, list[Citation]]:
+    found: dict[str, list[Citation]] = {}
+    passages: list[Citation] = []
+    for entry in case.entries:
+        if isinstance(event := entry.event, e.Assessed):
+            passages = found.setdefault(event.policy_version, [])
+        elif isinstance(event, e.Drafted):
+            passages.extend(passage for passage in event.retrieved if passage not in passages)
+    return found
+
+
+def _policy(connection: Connection, version: str, passages: list[Citation]) -> Json:
+    files = json.loads(get_blob(connection, version))
+    saved = get_blob(connection, files[RULES_FILE])
+    rules = decode(saved, RULES_FILE)
+    exact = {} if rules.encode() == saved else {"rules_base64": base64.b64encode(saved).decode()}
+    quoted = [passage.model_dump(mode="json") for passage in passages]
+    return {"version": version, "files": files, "rules": rules, **exact, "passages": quoted}
+
+
+def _attachments(case: Case) -> list[Json]:
+    """Of every revision."""
+    revisions: list[e.Submitted | e.Amended] = [*case.all_of(e.Submitted), *case.all_of(e.Amended)]
+    files = [file for revision in revisions for file in revision.attachments]
+    files += [file for reply in case.all_of(e.SupplierAnswered) for file in reply.attachments]
+    files += [signed.attachment for signed in case.all_of(e.ContractSigned)]
+    return [
+        {"name": name, "sha256": hashed} for name, hashed in dict.fromkeys((f.name, f.hash) for f in files) if hashed
+    ]

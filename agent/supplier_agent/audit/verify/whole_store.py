@@ -1,0 +1,139 @@
+"""Checks the whole store: every chain, every seal, every stored file and every derived row."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, func, select
+
+from supplier_agent.audit.verify.seals import Seal, missing_heads, seals_in
+from supplier_agent.audit.verify.tables import differences, orphans
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import fold
+from supplier_agent.domain.approval.people import SYSTEM
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import lock
+from supplier_agent.store.derived.request_list import lost_ending
+from supplier_agent.store.ledger.blobs import damaged_blobs, get_blob
+from supplier_agent.store.ledger.streams import pages_of_streams
+from supplier_agent.store.schema import blobs, events, requests
+from supplier_agent.text.errors import LedgerError
+
+MAX_FAULTS = 1000  # More are counted and halted, but not listed.
+
+
+@dataclass(frozen=True)
+class Fault:
+    stream: str
+    cause: str
+    derived: bool = False  # The ledger is sound, and `rebuild` mends it.
+
+    def __str__(self) -> str:
+        return f"{self.stream}: {self.cause}."
+
+
+@dataclass
+class Verification:
+    chains: int = 0
+    events: int = 0
+    failed: int = 0
+    faults: list[Fault] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    seal: Seal | None = None  # The latest.
+    lost: str | None = None  # A seal from outside that the ledger lacks.
+
+
+def verify(
+    cases: Cases, seal: str | None = None, progress: Callable[[int, int], None] = lambda *_: None, *, halt: bool = True
+) -> Verification:
+    """`seal` is the hash of one that was kept outside the database, or its start. A request that fails is halted."""
+    result = Verification()
+    for fault in _Check(cases, result, progress).faults(seal):
+        result.failed += 1
+        if len(result.faults) < MAX_FAULTS:
+            result.faults.append(fault)
+        if halt and not fault.derived and fault.stream.startswith("request/"):
+            _halt(cases, fault.stream.removeprefix("request/"), fault.cause)
+    return result
+
+
+def _halt(cases: Cases, request_id: str, cause: str) -> None:
+    with cases.changing(request_id) as (connection, case):
+        if case.exists:
+            cases.save(connection, case, [e.Halted(reason=cause)], SYSTEM)
+        else:
+            connection.execute(requests.update().where(requests.c.request_id == request_id).values(status="HALTED"))
+
+
+class _Check:
+    def __init__(self, cases: Cases, result: Verification, progress: Callable[[int, int], None]) -> None:
+        self._cases, self._result, self._progress = cases, result, progress
+        self._damaged = set(damaged_blobs(cases.database))
+
+    def faults(self, kept: str | None) -> Iterator[Fault]:
+        cases, result = self._cases, self._result
+        with cases.database.read() as connection:
+            system = cases.ledger.read(connection, "system")
+            total = connection.scalar(select(func.count()).where(events.c.seq == 1)) or 0
+        if not (system.entries and isinstance(system.entries[0].event, e.KeyAdded)):
+            yield Fault("system", "the start of the chain that holds the keys and seals is gone")
+        yield from (Fault("files", f"the stored file {str(name)[:12]} was changed") for name in self._damaged)
+        for page in pages_of_streams(cases.database):
+            yield from self._page(page)
+            result.chains += len(page)
+            self._progress(result.chains, total)
+        seals = seals_in(system.entries)
+        for result.seal in seals:
+            yield from (Fault(*missing) for missing in missing_heads(cases, result.seal))
+        for stream, name in orphans(cases.database):
+            yield Fault(stream, f"the table {name} lists it, but the ledger has no event of it")
+        if kept and not any(seal.hash.startswith(kept) for seal in seals):
+            result.lost = kept
+            yield Fault("system", f"the seal {kept[:16]} is not in this ledger, so it is an older or another database")
+        result.notes += [
+            f"On {entry.at:%F} this ledger was found to be an older copy: it lacks the seal {entry.event.hash[:16]}."
+            for entry in system.entries
+            if isinstance(entry.event, e.SealLost)
+        ]
+
+    def _page(self, streams: Sequence[str]) -> list[Fault]:
+        cases, faults, sound = self._cases, [], {}
+        with cases.database.read() as connection:
+            for stream in streams:
+                chain = cases.ledger.read(connection, stream)
+                self._result.events += len(chain.entries)
+                causes = [chain.fault] if chain.fault else list(self._absent_files(connection, chain.entries))
+                faults += [Fault(str(stream), cause) for cause in causes]
+                if not chain.fault:
+                    sound[stream] = chain.entries
+            suspects = dict(differences(connection, sound))
+        for stream in suspects:  # The bot may have written between the two reads, so look again under its lock.
+            with cases.database.write() as connection:
+                kind, _, name = stream.partition("/")
+                lock(connection, f"request/{name.upper()}" if kind == "request" else "register")
+                entries = cases.ledger.read(connection, stream).entries
+                if kind == "request" and (cause := lost_ending(connection, fold(name, entries))):
+                    faults.append(Fault(stream, cause))
+                    continue
+                again = differences(connection, {stream: entries})
+                faults += [Fault(stream, cause, derived=True) for _, cause in again]
+        return faults
+
+    def _absent_files(self, connection: Connection, entries: Iterable[e.Entry]) -> Iterator[str]:
+        for name in {name for entry in entries for name in _files_of(connection, entry.event) if name}:
+            if name in self._damaged or not connection.scalar(select(blobs.c.hash).where(blobs.c.hash == name)):
+                yield f"its stored file {name[:12]} is missing or changed"
+
+
+def _files_of(connection: Connection, event: e.Event) -> list[str]:
+    match event:
+        case e.Submitted() | e.Amended() | e.SupplierAnswered():
+            return [file.hash for file in event.attachments]
+        case e.ContractSigned():
+            return [event.attachment.hash]
+        case e.PolicyPublished():
+            try:
+                return list(json.loads(get_blob(connection, event.version)).values())
+            except LedgerError:
+                return [event.version]
+    return [vars(event).get("blob", "")]

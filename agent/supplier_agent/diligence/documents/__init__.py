@@ -1,0 +1,1 @@
+"""Reads a file that a supplier sent."""

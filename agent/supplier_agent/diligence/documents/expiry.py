@@ -1,0 +1,95 @@
+"""The day on which a document runs out."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+from dateutil import parser
+
+from supplier_agent.domain.rules.findings import DocumentKind, Term
+from supplier_agent.files.pages import Pages
+from supplier_agent.text.dates import months_after
+
+SOC2_VALID_MONTHS = 12
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = (
+    r"\b(?:(?:19|20)\d\d[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-](?:19|20)\d\d|\d\d?/\d\d?/\d\d|"
+    rf"{_DAY}(?:\s(?:day\s)?of)?[\s-]{_MONTH},?[\s-](?:19|20)\d\d|{_MONTH}\s{_DAY},?\s(?:19|20)\d\d)(?!\d)"
+)
+_START = rf"(?:{_DATE}|\b{_MONTH}\s{_DAY}|\b{_DAY}\s{_MONTH})"
+_TIME = r"(?:(?:at\s)?(?:midnight|noon|\d\d?[:.]\d\d(?:\s?[ap]\.?m\.?|\shours)?)\s(?:on\s)?)?"
+_GAP = r"[\s:|*]{1,8}"
+_RANGE = rf"{_START},?[\s|*]{{0,4}}(?:to|through|thru|until|[-–—])[\s:|*]{{0,4}}{_TIME}(?P<date>{_DATE})"
+_LABELLED = (
+    r"\b(?:expir(?:y|es?|ation|ing)(?:\sdate)?|date\sof\sexpiry(?:\sof\s(?:insurance\s)?policy)?|policy\sexp|exp\.?\sdate|"
+    r"(?:valid|in\s(?:force|effect))\s(?:until|to|through)|(?:renewal|end)\sdate)"
+    rf"(?:\son|\s[a-f]\b)?(?:\s?\([^)\n]{{1,20}}\))?{_GAP}{_TIME}(?P<date>{_DATE})(?![ |]{{1,3}}{_DATE})"
+)
+_ENDS: dict[DocumentKind, tuple[str, ...]] = {
+    "insurance_certificate": (
+        _LABELLED,
+        _RANGE,
+        rf"(?P<start>{_DATE})[\s|]{{1,3}}(?P<date>{_DATE})(?![\s|]{{1,3}}{_DATE})",
+    ),
+    "tax_registration": (_LABELLED,),
+    "dpa": (rf"(?:\bthis\s(?:dpa|agreement|addendum|data)\b[^.]{{0,100}}?|^[*| ]{{0,4}}){_LABELLED}",),
+    "soc2_report": (
+        rf"\bperiod\b[^.\d]{{0,30}}?{_RANGE}|^{_RANGE.replace('<date>', '<alone>')}$",
+        rf"\b(?:period\s(?:ended|ending|end(?:\sdate)?)|months\sended){_GAP}(?P<date>{_DATE})",
+        rf"\b(?:type\s(?:1|i)\b|design\b)[^.]{{0,200}}?\bas\s(?:of|at)\s(?P<date>{_DATE})",
+    ),
+}
+_NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)[/.-](?:\d{4}|(?<=/)\d\d)(?!\d)")
+
+
+def expires(kind: DocumentKind, pages: Pages) -> Term | None:
+    orders = _orders(pages.text)
+    ends = [
+        found for pattern in _ENDS[kind] for found in re.finditer(pattern, pages.text, re.IGNORECASE | re.MULTILINE)
+    ]
+    if kind == "soc2_report":
+        ends = ends[:1]  # Later pages give the periods of other reports and of single tests.
+    earliest = [
+        min(((day, found.span()) for found in ends if (day := _end(found, day_first))), default=None)
+        for day_first in orders
+    ]
+    if earliest[0] is None or len({each and each[0] for each in earliest}) > 1:
+        return None
+    day, span = earliest[0]
+    return pages.term(last_day(kind, day), *span)
+
+
+def last_day(kind: DocumentKind, stated: date) -> str:
+    """A SOC 2 report states the end of its period, and has no expiry of its own."""
+    return (months_after(stated, SOC2_VALID_MONTHS) if kind == "soc2_report" else stated).isoformat()
+
+
+def stated_dates(quote: str, text: str) -> set[date]:
+    """The dates in a quote that can be read in only one way, given the text that it is from."""
+    orders = _orders(text)
+    readings = ({_read(written, order) for order in orders} for written in re.findall(_DATE, quote, re.IGNORECASE))
+    return {day for days in readings if len(days) == 1 for day in days if day}
+
+
+def _orders(text: str) -> list[bool]:
+    """Whether the day may come first. A column's heading settles that, and so does a date such as 31/03/2027."""
+    pairs = [(int(first), int(second)) for first, second in _NUMERIC.findall(text)]
+    day_first = "dd/mm/yy" in text.casefold() or any(second <= 12 < first <= 31 for first, second in pairs)
+    month_first = "mm/dd/yy" in text.casefold() or any(first <= 12 < second <= 31 for first, second in pairs)
+    return [day_first] if day_first != month_first else [True, False]
+
+
+def _end(found: re.Match[str], day_first: bool) -> date | None:
+    groups = found.groupdict()
+    end = _read(groups["date"] or groups["alone"], day_first)
+    start = _read(groups["start"], day_first) if "start" in groups else None
+    return None if start and end and end <= start else end
+
+
+def _read(written: str, day_first: bool) -> date | None:
+    with suppress(ValueError, OverflowError):
+        plain = re.sub(r"(?i)\sday\s", " ", " ".join(written.split()))
+        return parser.parse(plain, dayfirst=day_first and not written[:4].isdecimal()).date()
+    return None

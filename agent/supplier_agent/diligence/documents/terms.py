@@ -1,0 +1,51 @@
+"""The terms that each kind of document has."""
+
+from typing import Literal, NamedTuple
+
+from supplier_agent.domain.rules.findings import DocumentKind
+
+
+class Meaning(NamedTuple):
+    form: Literal["flag", "months", "days", "dollars", "percent", "words", "date"]
+    description: str
+    cautious: Literal["higher", "lower", ""] = ""  # Which of two values asks for more review.
+
+
+CONTRACT_TERMS = {
+    "auto_renews": Meaning("flag", "The contract renews unless a party gives notice.", "higher"),
+    "renewal_term_months": Meaning("months", "The length of each renewal.", "higher"),
+    "renewal_notice_days": Meaning("days", "The notice needed to stop a renewal.", "higher"),
+    "governing_law": Meaning("words", "The state or country whose law governs."),
+    "liability_capped": Meaning("flag", "The supplier's liability has an upper limit."),
+    "liability_cap_usd": Meaning("dollars", "That limit, if it is a fixed amount.", "lower"),
+    "term_months": Meaning("months", "The length of the first term.", "higher"),
+    "annual_value_usd": Meaning("dollars", "The fees for a year.", "higher"),
+    "total_value_usd": Meaning("dollars", "The fees for the whole term.", "higher"),
+    "uptime_percent": Meaning("percent", "The promised availability.", "lower"),
+    "data_location": Meaning("words", "Where the customer's data is kept."),
+}
+_IDENTITY = {
+    "company": Meaning(
+        "words",
+        "The insured, taxpayer, audited company or processor. Not a broker, insurer, auditor or certificate holder.",
+    ),
+    "expires": Meaning(
+        "date",
+        "The earliest day on which a policy or the document expires. For a SOC 2 report, its period's end.",
+        "lower",
+    ),
+}
+_COVERAGE = {
+    "coverage_usd": Meaning(
+        "dollars", "The each-occurrence limit of general liability, or else of professional liability.", "lower"
+    )
+}
+TERMS: dict[DocumentKind, dict[str, Meaning]] = {
+    "contract": CONTRACT_TERMS,
+    "dpa": _IDENTITY | CONTRACT_TERMS,
+    "insurance_certificate": _IDENTITY | _COVERAGE,
+    "tax_registration": _IDENTITY,
+    "soc2_report": _IDENTITY,
+    "other": {},
+}
+MEANINGS = CONTRACT_TERMS | _IDENTITY | _COVERAGE

@@ -1,0 +1,59 @@
+"""Who may read a request, and who may fill which of its steps."""
+
+from dataclasses import dataclass
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.rules.assessment import Step
+
+
+@dataclass(frozen=True)
+class Seat:
+    step: Step
+    group: str
+    holder: Actor  # The actor, or someone whose delegate they are.
+
+
+def is_party(case: Case, actor: Actor) -> bool:
+    return any(map(actor.is_, case.parties))
+
+
+def is_barred(case: Case, actor: Actor) -> bool:
+    return any(is_party(case, person) for person in (actor, *actor.principals))
+
+
+def seats(case: Case, actor: Actor) -> list[Seat]:
+    """A person's own before a delegate's, and the narrowest step first, which leaves the wider one to others."""
+    return [
+        Seat(step, group, holder)
+        for holder in (actor, *actor.principals)
+        if holder is actor or not is_barred(case, holder)
+        for step in sorted(case.open_steps, key=lambda step: (len(step.groups), step.repeat))
+        for group in case.groups_for(step)
+        if group in holder.groups or any(map(holder.is_, case.context.people.get(group, ())))
+    ]
+
+
+def is_free(case: Case, step: Step, *people: Actor) -> bool:
+    """None of them has signed this step, or another that it may not repeat."""
+    if any(person.is_(voucher) for voucher in case.vouched_elsewhere(step) for person in people):
+        return False
+    repeats = {other.key for other in case.steps if other.repeat or step.repeat} - {step.key}
+    return not any(
+        person.is_(approval.by) or person.is_(approval.decision.on_behalf_of)
+        for approval in case.approvals
+        if approval.decision.step not in repeats
+        for person in people
+    )
+
+
+def free_seats(case: Case, actor: Actor) -> list[Seat]:
+    if is_barred(case, actor):
+        return []
+    return [seat for seat in seats(case, actor) if is_free(case, seat.step, actor, seat.holder)]
+
+
+def may_read(case: Case, actor: Actor) -> bool:
+    named = any(map(actor.is_, case.readers))
+    standing_in = not case.finished and bool(free_seats(case, actor))
+    return not actor.outsider and (named or standing_in or bool(actor.groups & case.reader_groups))

@@ -1,0 +1,319 @@
+"""A request's state, folded from its events."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import Generic, Literal, TypeVar
+
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.people import READERS
+from supplier_agent.domain.form.currency import Conversion
+from supplier_agent.domain.form.request import as_given
+from supplier_agent.domain.rules.assessment import Check, Confirmation, Context, Fact, GateStatus, Step
+from supplier_agent.domain.rules.findings import Attachment, Reading
+from supplier_agent.text.company_names import domain_key, tax_key
+from supplier_agent.text.values import Value
+
+Status = Literal[
+    "ASSESSING", "PENDING", "NEEDS_INFO", "BLOCKED", "APPROVED_AND_RECORDED", "REJECTED_BY_HUMAN", "WITHDRAWN", "HALTED"
+]
+WAITING: tuple[Status, ...] = ("PENDING", "NEEDS_INFO", "BLOCKED")
+E = TypeVar("E", bound=e.Event, covariant=True)
+
+
+@dataclass(frozen=True)
+class Signature(Generic[E]):
+    by: str
+    decision: E
+    entry: e.Entry
+
+
+@dataclass
+class Turn:
+    """One spell of waiting for the same stage. A new stage, an answer or a revision starts the next."""
+
+    number: int = 1
+    since: datetime | None = None
+    calls: dict[str, list[tuple[datetime, e.CallReason]]] = field(default_factory=dict)
+    stalled: tuple[str, ...] = ()
+
+
+@dataclass
+class Case:
+    id: str
+    entries: list[e.Entry] = field(default_factory=list)
+    requester: str = ""
+    supersedes: str | None = None
+    revision: int = 0
+    answers: dict[str, Value] = field(default_factory=dict)
+    conversions: dict[str, Conversion] = field(default_factory=dict)
+    attachments: tuple[Attachment, ...] = ()
+    turn: Turn = field(default_factory=Turn)
+
+    # What a new revision voids.
+    investigated: e.Investigated | None = None
+    assessed: e.Assessed | None = None
+    drafted: e.Drafted | None = None
+    basis: list[str] = field(default_factory=list)  # Hashes of the events that the card shows.
+    digest: str | None = None  # What the buttons carry, once review is requested.
+    approvals: list[Signature[e.Approved]] = field(default_factory=list)
+    reroutes: list[e.Rerouted] = field(default_factory=list)
+    question: Signature[e.Asked | e.Returned] | None = None
+    called: dict[str, int] = field(default_factory=dict)  # Each person, with the place of their latest call.
+
+    # What outlasts a revision.
+    context: Context = field(default_factory=Context)  # Of the latest assessment.
+    confirmations: list[Confirmation] = field(default_factory=list)
+    confirmed_at: list[tuple[Step, Confirmation]] = field(default_factory=list)  # The step that gave each.
+    blocked_on: dict[str, Fact] = field(default_factory=dict)  # Facts as they stood when a rule blocked on them.
+    distinct_from: set[str] = field(default_factory=set)
+    approver_groups: set[str] = field(default_factory=set)
+    approvers: set[str] = field(default_factory=set)  # People who were named for a step, or have acted.
+
+    rejection: Signature[e.Rejected] | None = None
+    withdrawal: Signature[e.Withdrawn] | None = None
+    record: e.Recorded | None = None
+    halted: str = ""
+
+    def apply(self, entry: e.Entry) -> None:
+        self.entries.append(entry)
+        if isinstance(event := entry.event, e.Act):
+            self.approvers.add(entry.actor)
+        if isinstance(event, e.Submitted | e.Amended):
+            self.answers, self.conversions, self.attachments = event.answers, event.conversions, event.attachments
+            self.revision += 1
+        match event:
+            case e.Submitted():
+                self.requester, self.supersedes, self.basis = entry.actor, event.supersedes, [entry.hash]
+            case e.Amended() | e.Reopened():
+                self._start_again(entry)
+            case e.Distinguished():
+                self.distinct_from.update(event.supplier_ids)
+                self._start_again(entry)
+            case e.Investigated():
+                self.investigated = event
+                self.basis.append(entry.hash)
+            case e.Assessed():
+                self._assess(event)
+                self.basis.append(entry.hash)
+            case e.Drafted():
+                self.drafted = event
+                self.basis.append(entry.hash)
+            case e.ReviewRequested():
+                self.digest, self.turn.since = event.digest, entry.at
+            case e.Approved():
+                self._approve(Signature(entry.actor, event, entry))
+            case e.Asked() | e.Returned():
+                self.question = Signature(entry.actor, event, entry)
+            case e.Answered():
+                self.question, self.turn = None, Turn(self.turn.number + 1, entry.at)
+            case e.Rerouted():
+                self.reroutes.append(event)
+                self.approver_groups.update(event.groups)
+            case e.Stalled():
+                self.turn.stalled = event.steps
+            case e.Called():
+                self.called.update(dict.fromkeys(event.people, entry.seq))
+                for person in event.people:
+                    self.turn.calls.setdefault(person, []).append((entry.at, event.why))
+            case e.Rejected():
+                self.rejection = Signature(entry.actor, event, entry)
+            case e.Withdrawn():
+                self.withdrawal = Signature(entry.actor, event, entry)
+            case e.Recorded():
+                self.record = event
+            case e.Halted():
+                self.halted = event.reason
+
+    def _start_again(self, entry: e.Entry) -> None:
+        self.investigated = self.assessed = self.drafted = self.digest = self.question = None
+        self.basis, self.approvals, self.reroutes, self.called = [entry.hash], [], [], {}
+        self.turn = Turn(self.turn.number + 1)
+
+    def _assess(self, event: e.Assessed) -> None:
+        self.assessed, self.context = event, event.context
+        self.approver_groups.update(group for step in self.steps for group in step.groups)
+        self.approvers.update(person for step in self.steps for person in self.named_for(step))
+        blocking = {name for check in event.assessment.blocks for name in check.facts}
+        self.blocked_on |= {fact.name: fact for fact in reversed(event.facts) if fact.name in blocking}
+
+    def _approve(self, signature: Signature[e.Approved]) -> None:
+        stage, key = self.stage, signature.decision.step
+        self.approvals.append(signature)
+        self.question = None
+        if self.stage != stage:
+            self.turn = Turn(self.turn.number + 1, signature.entry.at)
+        for step in (step for step in self.steps if step.key == key and step not in self.open_steps):
+            signed = self.signed(key)
+            by = tuple(person for s in signed for person in (s.by, s.decision.on_behalf_of) if person)
+            until = min(s.decision.until or "" for s in signed)
+            given = [
+                Confirmation(claim=check.claim, until=until, by=by, request_id=self.id, details=self.details)
+                for check in self.checks_of(key)
+                # The word of a fallback group serves this revision only.
+                if check.claim and all(s.decision.group in check.claim.groups for s in signed)
+            ]
+            self.confirmations += given
+            self.confirmed_at += [(step, confirmation) for confirmation in given]
+
+    @property
+    def details(self) -> dict[str, str]:
+        """What tells the supplier from another of its name."""
+        keys = {
+            "tax_id": tax_key(self.answers.get("tax_id")),
+            "domain": domain_key(self.answers.get("website")),
+            "country": str(self.answers.get("country", "")),
+        }
+        return {name: key for name, key in keys.items() if key}
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.entries or self.halted)
+
+    @property
+    def given(self) -> dict[str, Value]:
+        return as_given(self.answers, self.conversions)
+
+    @property
+    def supplier_name(self) -> str:
+        return str(self.answers.get("supplier_name", ""))
+
+    @property
+    def annual_spend(self) -> str:
+        """The form's figure, or a contract's if that is higher."""
+        read = [fact.value for fact in self.facts if fact.name == "annual_spend_usd"]
+        return str(max([self.answers["annual_spend_usd"], *read], key=Decimal))
+
+    @property
+    def gate_status(self) -> GateStatus | None:
+        return self.assessed.assessment.gate_status if self.assessed else None
+
+    @property
+    def cited_policy_ids(self) -> tuple[str, ...]:
+        if self.drafted:
+            return self.drafted.draft.cited_policy_ids
+        return self.assessed.assessment.policy_ids if self.assessed else ()
+
+    @property
+    def content_digest(self) -> str:
+        """Binds a decision to the revision, its assessment (with the policy version) and its draft."""
+        return hashlib.sha256("".join(self.basis).encode()).hexdigest()
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.assessed.assessment.steps if self.assessed else ()
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return self.assessed.facts if self.assessed else ()
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
+        return self.investigated.readings if self.investigated else ()
+
+    def all_of(self, kind: type[E]) -> list[E]:
+        return [entry.event for entry in self.entries if isinstance(entry.event, kind)]
+
+    def checks_of(self, step_key: str) -> list[Check]:
+        return self.assessed.assessment.checks_of(step_key) if self.assessed else []
+
+    def signed(self, step_key: str) -> list[Signature[e.Approved]]:
+        return [approval for approval in self.approvals if approval.decision.step == step_key]
+
+    def vouched_elsewhere(self, step: Step) -> set[str]:
+        """Those whose confirmation outlived a revision, and so still fills a step that this one may not repeat."""
+        relied_on = [check.confirmation for check in self.assessed.assessment.checks] if self.assessed else []
+        return {
+            person.casefold()
+            for other, confirmation in self.confirmed_at
+            if confirmation in relied_on and other.key != step.key and not (other.repeat or step.repeat)
+            for person in confirmation.by
+        }
+
+    def groups_for(self, step: Step) -> tuple[str, ...]:
+        added = (group for reroute in self.reroutes if reroute.step == step.key for group in reroute.groups)
+        return tuple(dict.fromkeys((*step.groups, *added)))
+
+    def named_for(self, step: Step) -> list[str]:
+        return [person for group in self.groups_for(step) for person in self.context.people.get(group, ())]
+
+    @property
+    def open_steps(self) -> list[Step]:
+        """The unfilled steps of the earliest stage that has any."""
+        waiting = [step for step in self.steps if len(self.signed(step.key)) < step.count]
+        return [step for step in waiting if step.stage == waiting[0].stage]
+
+    @property
+    def stage(self) -> int | None:
+        return next((step.stage for step in self.open_steps), None)
+
+    @property
+    def asks(self) -> list[Check]:
+        """The rules' questions to the requester. A block comes first."""
+        return self.assessed.assessment.fired("ask") if self.assessed and self.gate_status == "NEEDS_INFO" else []
+
+    @property
+    def fully_approved(self) -> bool:
+        cleared = bool(self.approvals or (self.digest and self.gate_status == "AUTO_CLEARED"))
+        return cleared and not (self.open_steps or self.rejection or self.withdrawal)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.record or self.rejection or self.withdrawal or self.halted)
+
+    @property
+    def status(self) -> Status:
+        if self.halted:
+            return "HALTED"
+        if self.record:
+            return "APPROVED_AND_RECORDED"
+        if self.rejection:
+            return "REJECTED_BY_HUMAN"
+        if self.withdrawal:
+            return "WITHDRAWN"
+        if self.digest is None:
+            return "ASSESSING"
+        if self.gate_status == "BLOCKED":
+            return "BLOCKED"
+        return "NEEDS_INFO" if self.question or self.asks else "PENDING"
+
+    @property
+    def confidential(self) -> bool:
+        return self.answers.get("confidential") is True
+
+    @property
+    def owner(self) -> str:
+        return str(self.answers.get("on_behalf_of") or self.requester)
+
+    @property
+    def parties(self) -> tuple[str, ...]:
+        """The requester, and the person for whom they asked."""
+        return tuple(dict.fromkeys((self.requester, self.owner)))
+
+    @property
+    def readers(self) -> set[str]:
+        return {*self.parties, *self.approvers, *self.called}
+
+    @property
+    def reader_groups(self) -> set[str]:
+        return self.approver_groups | set(READERS)
+
+    @property
+    def in_work(self) -> bool:
+        """It waits for the graph, and not for a person."""
+        return not self.finished and (self.status == "ASSESSING" or self.fully_approved)
+
+    @property
+    def moves(self) -> int:
+        """Rises with every event that changes something."""
+        asides = (e.Refused, e.Noticed, e.Forwarded, e.ForwardAgreed, e.SupplierAnswered, e.Mailed)
+        return sum(not isinstance(entry.event, asides) for entry in self.entries)
+
+
+def fold(request_id: str, entries: Iterable[e.Entry]) -> Case:
+    case = Case(request_id)
+    for entry in entries:
+        case.apply(entry)
+    return case

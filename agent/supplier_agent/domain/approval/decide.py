@@ -1,0 +1,236 @@
+"""The one pure function that answers each command with events. A refusal is an event too."""
+
+from datetime import date
+from functools import singledispatch
+from typing import Any
+
+from supplier_agent.domain.approval import commands as c
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.renewals import Agreement
+from supplier_agent.domain.approval.supplier_questions import (
+    MAX_FORWARDS,
+    forwards,
+    open_question,
+    question_for_supplier,
+)
+from supplier_agent.domain.form.request import as_given
+from supplier_agent.domain.rules.assessment import Step
+from supplier_agent.domain.rules.contracts import differences
+from supplier_agent.text.dates import months_after, parse_date
+from supplier_agent.text.values import clean_text
+
+
+class _Refusal(Exception):
+    def __init__(self, reason: e.RefusalReason) -> None:
+        self.reason = reason
+
+
+def _require(condition: object, reason: e.RefusalReason) -> None:
+    if not condition:
+        raise _Refusal(reason)
+
+
+def decide(case: Case, command: c.Command, actor: Actor, today: date) -> list[e.Event]:
+    try:
+        _require(not actor.outsider, "outsider")
+        _require(not case.halted, "halted")
+        closed = case.finished or case.fully_approved
+        _require(isinstance(command, c.Submit | c.AttachSigned | c.DeclineRenewal) or not closed, "already_decided")
+        return _handle(command, case, actor, today)
+    except _Refusal as refusal:
+        return [e.Refused(command=type(command).__name__.lower(), reason=refusal.reason)]
+
+
+@singledispatch
+def _handle(command: c.Command, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    raise TypeError(f"No handler for {type(command).__name__}")
+
+
+@_handle.register
+def _submit(command: c.Submit, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    if not case.exists:
+        return [e.Submitted(**vars(command))]
+    _require(as_given(command.answers, command.conversions) == case.given, "id_taken")
+    _require(set(command.attachments) <= set(case.attachments), "id_taken")
+    _require(not case.confidential or is_party(case, actor), "id_taken")
+    return []
+
+
+@_handle.register
+def _amend(command: c.Amend, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(is_party(case, actor), "not_requester")
+    _require(command.revision == case.revision, "stale")
+    after = Case(case.id, requester=case.requester, answers=command.answers, conversions=command.conversions)
+    # What was shown in the channel cannot be unshown, and nobody may be taken off the list of those who are barred.
+    _require((after.confidential, after.parties) == (case.confidential, case.parties), "fixed_answer")
+    # A request that is held may go round again as it is: the rules, or the register, may have changed.
+    changed = (after.given, command.attachments) != (case.given, case.attachments)
+    _require(changed or case.status in ("BLOCKED", "NEEDS_INFO"), "unchanged")
+    content = {"answers": command.answers, "conversions": command.conversions, "attachments": command.attachments}
+    return [e.Amended.model_validate(content | {"comment": _words(command.comment)})]
+
+
+@_handle.register
+def _attach_signed(command: c.AttachSigned, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(is_party(case, actor), "not_requester")
+    _require(case.record, "not_approved")
+    if any(signed.attachment.hash == command.attachment.hash for signed in case.all_of(e.ContractSigned)):
+        return []
+    found = differences(case.facts, command.reading)
+    events: list[e.Event] = [
+        e.ContractSigned(attachment=command.attachment, reading=command.reading, differences=found)
+    ]
+    if found:
+        people = tuple(dict.fromkeys((*case.parties, *command.overseers)))
+        events.append(e.Noticed(kind="contract", key=command.attachment.hash, text="\n".join(found), people=people))
+    return events
+
+
+@_handle.register
+def _decline_renewal(command: c.DeclineRenewal, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(is_party(case, actor), "not_requester")
+    if (agreement := Agreement.of(case)) is None or not agreement.ends_on:
+        raise _Refusal("no_term")
+    return [*agreement.decline()]
+
+
+@_handle.register
+def _withdraw(command: c.Withdraw, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(is_party(case, actor) or "admins" in actor.groups, "unchecked" if actor.unchecked else "not_requester")
+    return [e.Withdrawn(comment=_words(command.comment))]
+
+
+@_handle.register
+def _answer(command: c.Answer, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(is_party(case, actor), "not_requester")
+    question = open_question(case)
+    _require(question is None or command.question in (None, question.key), "stale")
+    _require(case.question and isinstance(case.question.decision, e.Asked), "no_question")
+    _require(text := _words(command.comment), "needs_reason")
+    return [e.Answered(text=text)]
+
+
+@_handle.register
+def _send_on(command: c.SendOn, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    approver = _is_approver(case, actor)
+    _require(approver or is_party(case, actor), "unchecked" if actor.unchecked else "not_entitled")
+    _require(open_question(case), "no_question")
+    if (question := question_for_supplier(case)) is None:
+        raise _Refusal("not_for_supplier")
+    _require(command.question in (None, question.key), "stale")
+    _require(len(forwards(case)) < MAX_FORWARDS, "too_many_mails")
+    sent = e.Forwarded(
+        address=command.address,
+        question=question.key,
+        text=_words(command.wording) or question.text,
+        wants_files=question.wants_files,
+        needs_agreement=not command.allowed,
+    )
+    if approver and sent.needs_agreement:
+        return [sent, e.ForwardAgreed(forward=len(case.entries) + 1, address=sent.address)]
+    return [sent]
+
+
+@_handle.register
+def _agree_to_send(command: c.AgreeToSend, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(not is_barred(case, actor), "own_request")
+    _require(_is_approver(case, actor), "unchecked" if actor.unchecked else "not_entitled")
+    if (forward := forwards(case).get(command.forward)) is None or not forward.awaits_agreement:
+        raise _Refusal("no_forward")
+    return [e.ForwardAgreed(forward=forward.number, address=forward.event.address)]
+
+
+@_handle.register
+def _answer_as_supplier(command: c.AnswerAsSupplier, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    if (forward := forwards(case).get(command.forward)) is None or not forward.awaits_reply:
+        raise _Refusal("no_forward")
+    text, files = _words(command.text), command.attachments
+    _require(forward.event.wants_files or not files, "no_question")
+    _require(text or files, "needs_reason")
+    return [e.SupplierAnswered(forward=forward.number, address=forward.event.address, text=text, attachments=files)]
+
+
+def _is_approver(case: Case, actor: Actor) -> bool:
+    return not is_barred(case, actor) and bool(seats(case, actor) or actor.groups & case.approver_groups)
+
+
+@_handle.register
+def _approve(command: c.Approve, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    held = [seat for seat in _seats(command, case, actor) if command.kind in (None, seat.step.kind)]
+    _require(case.gate_status != "BLOCKED", "blocked")
+    _require(held, "not_entitled")
+    # Whoever asked may find that they need no answer after all.
+    _require(not case.asks and (not case.question or actor.is_(case.question.by)), "needs_answer")
+    free = [seat for seat in held if is_free(case, seat.step, actor, seat.holder)]
+    _require(free, "already_signed")
+    step = free[0].step
+    _require(_words(command.comment) or not needs_reason(case, step), "needs_reason")
+    until, given = None, parse_date(command.until) if command.until else None
+    if step.kind != "approve":
+        latest = latest_expiry(case, step, today)
+        until = given or (latest if step.kind == "confirm" else None)
+        _require(until and today <= until <= (latest or date.max), "bad_expiry")
+    return [e.Approved(**_act(command, case, actor, free[0]), until=until.isoformat() if until else None)]
+
+
+@_handle.register
+def _reject(command: c.Reject, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    seat = _seats(command, case, actor)[0]
+    _require(_words(command.comment) or actor.door == "terminal", "needs_reason")
+    return [e.Rejected(**_act(command, case, actor, seat))]
+
+
+@_handle.register
+def _ask(command: c.Ask | c.Return, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    seat = _seats(command, case, actor)[0]
+    _require(case.gate_status != "BLOCKED", "blocked")
+    _require(case.status == "PENDING", "needs_answer")
+    _require(_words(command.comment), "needs_reason")
+    return [(e.Asked if isinstance(command, c.Ask) else e.Returned)(**_act(command, case, actor, seat))]
+
+
+@_handle.register
+def _distinguish(command: c.Distinguish, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    seat = _seats(command, case, actor)[0]
+    _require(case.context.duplicates, "not_a_duplicate")
+    _require(not case.context.suspended or "admins" in actor.groups, "blocked")
+    _require(_words(command.comment), "needs_reason")
+    return [e.Distinguished(**_act(command, case, actor, seat), supplier_ids=case.context.duplicates)]
+
+
+def needs_reason(case: Case, step: Step) -> bool:
+    return step.kind == "exception" or any(check.needs_reason for check in case.checks_of(step.key))
+
+
+def latest_expiry(case: Case, step: Step, today: date) -> date | None:
+    months = [check.valid_months for check in case.checks_of(step.key) if check.valid_months]
+    return months_after(today, min(months)) if months else None
+
+
+def _seats(command: c.Verdict, case: Case, actor: Actor) -> list[Seat]:
+    _require(not is_barred(case, actor), "own_request")
+    _require(case.digest, "stale" if case.turn.number > 1 and command.digest else "not_ready")
+    held = [seat for seat in seats(case, actor) if command.step in (None, seat.step.key)]
+    _require(held or not actor.unchecked, "unchecked")
+    current = command.digest == case.digest or (command.digest is None and actor.door == "terminal")
+    # After an amendment it may be an earlier stage's turn again; an old button should still say what happened.
+    _require(current or not (held or actor.groups & case.approver_groups), "stale")
+    _require(held, "not_entitled")
+    return held
+
+
+def _act(command: c.Verdict, case: Case, actor: Actor, seat: Seat) -> dict[str, Any]:
+    return {
+        "digest": case.digest,
+        "step": seat.step.key,
+        "group": seat.group,
+        "on_behalf_of": None if seat.holder is actor else seat.holder.id,
+        "comment": _words(command.comment),
+    }
+
+
+def _words(comment: str) -> str:
+    return clean_text(comment, c.MAX_COMMENT_CHARS)

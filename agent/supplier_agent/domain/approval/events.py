@@ -1,0 +1,390 @@
+"""What can happen. A class's name and fields are the stored format: add fields with defaults, never rename."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import ClassVar, Literal
+
+from supplier_agent.domain.approval.people import Door
+from supplier_agent.domain.form.currency import Conversion
+from supplier_agent.domain.rules.assessment import Assessment, Citation, Context, Draft, Fact, GateStatus
+from supplier_agent.domain.rules.findings import Attachment, Reading, Research
+from supplier_agent.text.values import Frozen, Value
+
+RefusalReason = Literal[
+    "outsider",
+    "halted",
+    "already_decided",
+    "not_ready",
+    "own_request",
+    "already_signed",
+    "unchecked",
+    "not_entitled",
+    "stale",
+    "blocked",
+    "id_taken",
+    "needs_answer",
+    "needs_reason",
+    "bad_expiry",
+    "not_requester",
+    "no_question",
+    "unchanged",
+    "fixed_answer",
+    "not_a_duplicate",
+    "not_approved",
+    "no_term",
+    "not_for_supplier",
+    "too_many_mails",
+    "no_forward",
+]
+NoticeKind = Literal["sanctions", "uptime", "contract", "renewal", "certificate", "confirmation", "exception"]
+CallReason = Literal["turn", "reminder", "escalated", "stalled", "faulty_rule"]
+EVENT_TYPES: dict[str, type["Event"]] = {}
+
+
+class Event(Frozen):
+    wakes: ClassVar[bool] = False  # The request's graph has work to do after it.
+    shown: ClassVar[bool] = True  # It changes what people should see.
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        EVENT_TYPES[cls.__name__] = cls
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An event in its place in a chain."""
+
+    seq: int
+    at: datetime
+    actor: str
+    door: Door
+    event: Event
+    hash: str
+
+
+class Submitted(Event):
+    wakes = True
+    answers: dict[str, Value]
+    conversions: dict[str, Conversion] = {}
+    supersedes: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Amended(Event):
+    """A new revision. It voids the assessment and every approval."""
+
+    wakes = True
+    answers: dict[str, Value]
+    conversions: dict[str, Conversion] = {}
+    comment: str = ""
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Investigated(Event):
+    shown = False
+    subject: tuple[str, str]  # The supplier's name and website.
+    readings: tuple[Reading, ...]
+    research: Research | None = None
+
+
+class Reopened(Event):
+    """Something outside the request changed, so it is assessed again."""
+
+    wakes = True
+    reason: str
+
+
+class Withdrawn(Event):
+    wakes = True
+    comment: str = ""
+
+
+class Assessed(Event):
+    shown = False
+    policy_version: str
+    facts: tuple[Fact, ...]
+    context: Context
+    assessment: Assessment
+    default_policy: str | None = None
+
+
+class Drafted(Event):
+    shown = False
+    draft: Draft
+    retrieved: tuple[Citation, ...]
+    found_by_search: tuple[str, ...]
+    search_note: str = ""
+
+
+class ReviewRequested(Event):
+    digest: str
+
+
+class Act(Event):
+    """What an approver did."""
+
+    wakes = True
+    digest: str
+    step: str
+    group: str  # What gave the actor authority at that moment.
+    on_behalf_of: str | None = None  # The member of that group for whom a delegate acted.
+    comment: str = ""
+
+
+class Approved(Act):
+    until: str | None = None  # The last day of a confirmation or an exception.
+
+
+class Rejected(Act):
+    pass
+
+
+class Asked(Act):
+    """The request waits for the requester's answer."""
+
+
+class Returned(Act):
+    """The request waits for an amendment."""
+
+
+class Distinguished(Act):
+    """This supplier is none of those that it resembles."""
+
+    supplier_ids: tuple[str, ...]
+
+
+class Answered(Event):
+    wakes = True
+    text: str
+
+
+class Forwarded(Event):
+    """Someone asked for the open question to be mailed to the supplier."""
+
+    address: str
+    question: str  # Its key.
+    text: str  # All that the supplier is shown.
+    wants_files: bool
+    needs_agreement: bool  # The address is outside the allowed domains.
+
+
+class ForwardAgreed(Event):
+    forward: int  # The place of the `Forwarded` event in the chain.
+    address: str
+
+
+class SupplierAnswered(Event):
+    """The supplier's own word. It answers nothing until the requester takes it over."""
+
+    forward: int
+    address: str
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Mailed(Event):
+    key: str  # The same key is never mailed twice.
+    address: str
+    forward: int | None = None
+    refused: bool = False  # The mail server will not take this address.
+
+
+class Rerouted(Event):
+    """More groups may decide a step."""
+
+    step: str
+    groups: tuple[str, ...]
+    reason: Literal["nobody_eligible", "escalated"]
+
+
+class Stalled(Event):
+    """The open steps that nobody can fill now. None: the stall has ended."""
+
+    steps: tuple[str, ...]
+
+
+class Called(Event):
+    """These people get the card in a direct message."""
+
+    people: tuple[str, ...]
+    why: CallReason
+
+
+class Refused(Event):
+    """An attempt that changed nothing."""
+
+    shown = False
+    command: str
+    reason: RefusalReason
+
+
+class AcceptedException(Frozen):
+    policy_id: str
+    name: str
+    departure: str
+    accepted_by: tuple[str, ...]
+    reason: str
+    until: str
+
+
+class Recorded(Event):
+    request_id: str
+    supplier_name: str
+    status: Literal["APPROVED", "APPROVED_WITH_EXCEPTION"]
+    gate_status: GateStatus
+    policy_ids: tuple[str, ...]
+    approved_at: str
+    approved_by: tuple[str, ...]
+    requested_by: str
+    annual_spend_usd: str
+    policy_version: str
+    supplier_id: str = ""
+    owner: str = ""
+    purpose: str = ""
+    ends_on: str = ""
+    exceptions: tuple[AcceptedException, ...] = ()
+    changes: tuple[str, ...] = ()  # To the supplier's stored details.
+    supersedes: str | None = None
+    confidential: bool = False
+    next_step: str = ""
+
+
+class ContractSigned(Event):
+    """The signed contract, attached after the approval."""
+
+    attachment: Attachment
+    reading: Reading
+    differences: tuple[str, ...]
+
+
+class Noticed(Event):
+    """Something that people should hear of, once. It decides nothing."""
+
+    kind: NoticeKind
+    key: str  # The same key is never noticed twice.
+    text: str
+    people: tuple[str, ...]
+    to_owner: bool = False  # It asks the owner whether to renew.
+
+
+class RenewalDeclined(Event):
+    ends_on: str
+    notice_by: str | None  # None: no notice period is known.
+
+
+class Halted(Event):
+    """The checks before recording failed."""
+
+    reason: str
+
+
+class KeyAdded(Event):
+    """The first is signed by the key itself, and each later one by the key before it."""
+
+    key_id: str
+    public_key: str
+
+
+class KeyRetired(Event):
+    """Signed by the key that takes over."""
+
+    key_id: str
+    public_key: str
+
+
+class Sealed(Event):
+    """With the seals before it, it fixes the head of every chain."""
+
+    number: int
+    chains: int
+    pages: tuple[str, ...]  # Stored files that list the heads that have moved since the last seal.
+    since: str  # The next seal lists the heads from this time on.
+
+
+class SealLost(Event):
+    """A seal that was posted is not in this ledger, which must therefore be an older copy."""
+
+    hash: str
+
+
+class PolicyPublished(Event):
+    version: str
+
+
+class GroupObserved(Event):
+    """A group's members differ from those last seen. A group that has left the settings has none."""
+
+    group: str
+    members: tuple[str, ...]
+
+
+class ListLoaded(Event):
+    """The content of a sanctions list changed."""
+
+    source: str
+    list_date: str
+    hash: str
+    entries: int
+
+
+class SpendImported(Event):
+    """A later one in the same stream corrects it."""
+
+    file: str
+    blob: str  # The payments, as JSON: date, supplier, amount, currency.
+    rows: int
+    currency: str = ""  # As given for rows that name none.
+
+
+class UptimeImported(Event):
+    file: str
+    blob: str  # The measurements, as JSON: supplier, month, percent.
+    rows: int
+
+
+class Delegated(Event):
+    """In the streams of both people."""
+
+    principal: str
+    delegate: str
+    starts: datetime
+    ends: datetime
+
+
+class Undelegated(Event):
+    principal: str
+
+
+class SupplierImported(Event):
+    """All that is known of a supplier from before the bot. A later one takes its place."""
+
+    name: str
+    owner: str | None = None
+    annual_spend_usd: str | None = None
+    ends_on: str | None = None
+    notice_days: int | None = None
+    purpose: str | None = None
+    website: str | None = None
+    tax_id: str | None = None
+    country: str | None = None
+    source: str = ""  # The file's hash, which names its stream.
+
+
+class SupplierListImported(Event):
+    """The file itself is not kept, because such exports often hold bank details."""
+
+    file: str
+    rows: int
+
+
+class Suspended(Event):
+    reason: str
+
+
+class Reinstated(Event):
+    reason: str
+
+
+def stamp(at: datetime) -> str:
+    """UTC, in a form that sorts as text."""
+    return at.strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -1,0 +1,53 @@
+"""A supplier from before the bot. Its terms are in its own stream, and nobody approved them here."""
+
+import re
+from collections.abc import Sequence
+
+from supplier_agent.domain.approval.events import Entry, SupplierImported, stamp
+from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
+from supplier_agent.text.company_names import domain_key, name_key, tax_key
+from supplier_agent.text.money import cents
+
+_PREFIX = "IMP-"
+_ID = re.compile(rf"{_PREFIX}[0-9a-f]{{16}}", re.IGNORECASE)
+
+
+def imported_id(supplier_id: str) -> str:
+    """It takes the place of a request's id, so no request may have one like it."""
+    return _PREFIX + supplier_id
+
+
+def is_imported(line_id: str) -> bool:
+    return bool(_ID.fullmatch(line_id))
+
+
+def stream_of(line_id: str) -> str:
+    return f"supplier/{line_id[len(_PREFIX) :].lower()}" if is_imported(line_id) else f"request/{line_id}"
+
+
+def terms_in(entries: Sequence[Entry]) -> SupplierImported | None:
+    return next((entry.event for entry in reversed(entries) if isinstance(entry.event, SupplierImported)), None)
+
+
+def register_row(supplier_id: str, entries: Sequence[Entry]) -> RegisterRow | None:
+    if (terms := terms_in(entries)) is None:
+        return None
+    return RegisterRow(
+        request_id=imported_id(supplier_id),
+        supplier_id=supplier_id,
+        name=terms.name,
+        name_key=name_key(terms.name),
+        tax_id=tax_key(terms.tax_id),
+        domain=domain_key(terms.website),
+        country=terms.country,
+        status=IMPORTED,
+        spend_cents=cents(terms.annual_spend_usd or "0"),
+        counts=True,
+        purpose=terms.purpose or "",
+        owner=terms.owner or "",
+        confidential=False,
+        at=stamp(next(entry.at for entry in entries if isinstance(entry.event, SupplierImported))),
+        ends_on=terms.ends_on,
+        supersedes=None,
+        notable=False,
+    )

@@ -1,0 +1,93 @@
+"""The last checks before an approval is recorded. They trust nothing that ran before them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from supplier_agent.domain.approval.case import Case, Signature
+from supplier_agent.domain.approval.events import AcceptedException, Approved, Recorded, stamp
+from supplier_agent.domain.rules.assessment import Assessment, Step
+from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.text.dates import months_after
+from supplier_agent.text.errors import LedgerError
+
+
+def make_record(case: Case, gate: Gate) -> Recorded:
+    """`gate` holds the rules of the pinned policy version. Raises on the first check that fails."""
+    assessed = case.assessed
+    if assessed is None or case.rejection or case.withdrawal or case.digest != case.content_digest:
+        raise LedgerError("the review does not match the stored request")
+
+    again = gate.assess(assessed.facts, assessed.context)
+    if again.gate_status != case.gate_status or again.gate_status in ("BLOCKED", "NEEDS_INFO"):
+        raise LedgerError("the pinned rules do not give the stored result")
+
+    filled = [(step, signature) for step in again.steps for signature in _signatures(case, step, gate.book)]
+    for (one, first), (other, second) in combinations(filled, 2):
+        if _people(first) & _people(second) and (one is other or not (one.repeat or other.repeat)):
+            raise LedgerError("one person filled two roles")
+    if any(_people(signature) & case.vouched_elsewhere(step) for step, signature in filled):
+        raise LedgerError("one person filled two roles")
+    if any(party.casefold() in _people(signature) for party in case.parties for _, signature in filled):
+        raise LedgerError("one person filled two roles")
+
+    at = (case.approvals[-1].entry if case.approvals else case.entries[-1]).at
+    exceptions = tuple(_exceptions(case, again))
+    return Recorded(
+        request_id=case.id,
+        supplier_name=case.supplier_name,
+        status="APPROVED_WITH_EXCEPTION" if exceptions else "APPROVED",
+        gate_status=again.gate_status,
+        policy_ids=case.cited_policy_ids,
+        approved_at=stamp(at),
+        approved_by=tuple(dict.fromkeys(signature.by for _, signature in filled)),
+        requested_by=case.requester,
+        annual_spend_usd=case.annual_spend,
+        policy_version=assessed.policy_version,
+        supplier_id=assessed.context.supplier_id,
+        owner=case.owner,
+        purpose=str(case.answers.get("purpose", "")),
+        ends_on=months_after(at.date(), int(case.answers.get("term_months", gate.book.approval_months))).isoformat(),
+        exceptions=exceptions,
+        changes=tuple(flag.text for flag in again.flags if flag.kind == "changed"),
+        supersedes=case.supersedes,
+        confidential=case.confidential,
+        next_step=gate.book.next_step,
+    )
+
+
+def lapsed(case: Case, today: str) -> bool:
+    """A confirmation or an exception ran out while the request waited."""
+    checks = case.assessed.assessment.checks if case.assessed else ()
+    ends = [c.confirmation.until for c in checks if c.confirmation] + [a.decision.until for a in case.approvals]
+    return any(end and end < today for end in ends)
+
+
+def _signatures(case: Case, step: Step, book: Rulebook) -> list[Signature[Approved]]:
+    entitled = {*step.groups, *book.fallback, *book.reminders.escalate_to} & set(case.groups_for(step))
+    valid = [
+        signature
+        for signature in case.signed(step.key)
+        if signature.decision.group in entitled and signature.decision.digest == case.digest
+        if step.kind != "exception" or (signature.decision.until and signature.decision.comment)
+    ]
+    if len(valid) < step.count:
+        raise LedgerError(f"the approval by {' or '.join(step.groups)} is missing")
+    return valid
+
+
+def _people(signature: Signature[Approved]) -> set[str]:
+    return {person.casefold() for person in (signature.by, signature.decision.on_behalf_of) if person}
+
+
+def _exceptions(case: Case, assessment: Assessment) -> Iterator[AcceptedException]:
+    for check in assessment.fired("exception"):
+        signed = case.signed(check.step)
+        yield AcceptedException(
+            policy_id=check.policy_id,
+            name=check.name,
+            departure=check.finding(case.facts),
+            accepted_by=tuple(signature.by for signature in signed),
+            reason=" ".join(signature.decision.comment for signature in signed),
+            until=min(signature.decision.until or "" for signature in signed),
+        )

@@ -1,0 +1,131 @@
+"""What keeps a waiting request moving: who is called, reminded or brought in, and when to look again."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta, tzinfo
+from typing import Protocol
+
+from supplier_agent.domain.approval.authority import is_free, is_party
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Called, CallReason, Event, Rerouted, Stalled
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.rules.assessment import Step
+from supplier_agent.domain.rules.rulebook import DAYS, Reminders, Rulebook
+from supplier_agent.text.addresses import is_address
+
+MAX_REMINDERS = 5
+STALL_RECHECK = timedelta(minutes=10)
+
+
+class Roster(Protocol):
+    def members(self, group: str) -> set[str]: ...
+
+    def is_active(self, person: str) -> bool: ...
+
+    def delegate(self, person: str) -> str | None: ...
+
+    def zone(self, person: str) -> tzinfo: ...
+
+
+@dataclass
+class Plan:
+    case: Case
+    book: Rulebook
+    roster: Roster
+    now: datetime
+    events: list[Event] = field(default_factory=list)
+    wake_at: datetime | None = None
+    _calls: dict[str, CallReason] = field(default_factory=dict)
+
+    def make(self) -> "Plan":
+        case = self.case
+        if case.assessed and any(check.error for check in case.assessed.assessment.checks):
+            self._call(self.roster.members("admins"), "faulty_rule")
+        if not (case.gate_status == "BLOCKED" or case.asks or case.question):
+            stalled = tuple(step.key for step in case.open_steps if not self._attend(step))
+            if stalled != case.turn.stalled:
+                self.events.append(Stalled(steps=stalled))
+            if stalled:
+                self._call(self.roster.members("admins"), "stalled")
+                self._wake(self.now + STALL_RECHECK)
+        for why in dict.fromkeys(self._calls.values()):
+            self.events.append(Called(people=tuple(sorted(p for p, w in self._calls.items() if w == why)), why=why))
+        return self
+
+    def _attend(self, step: Step) -> bool:
+        """False if nobody can fill the step."""
+        case = self.case
+        people = self._eligible(step, case.groups_for(step))
+        if not people and (people := self._eligible(step, self.book.fallback)):
+            self.events.append(Rerouted(step=step.key, groups=self.book.fallback, reason="nobody_eligible"))
+        if not people:
+            return False
+        # A new card in the channel mentions its first groups. An edit notifies nobody, so later turns need a DM.
+        in_channel = case.turn.number == 1 and not case.confidential and step.key not in case.turn.stalled
+        mentioned = {p for group in step.groups for p in self.roster.members(group)} if in_channel else set()
+        self._escalate(step)
+        self._call({person for person in people if person not in mentioned or is_address(person)}, "turn")
+        for person in people:
+            self._remind(person)
+        return True
+
+    def _eligible(self, step: Step, groups: Iterable[str]) -> set[str]:
+        case, roster = self.case, self.roster
+        barred = {roster.delegate(party) for party in case.parties}
+
+        def may(person: str) -> bool:
+            actor = Actor(person, "system")
+            return not is_party(case, actor) and is_free(case, step, actor)
+
+        named = {person for group in groups for person in case.context.people.get(group, ())}
+        holders = {*filter(roster.is_active, named), *(person for group in groups for person in roster.members(group))}
+        holders = set(filter(may, holders)) - barred
+        delegates = {delegate for person in holders if (delegate := roster.delegate(person)) and may(delegate)}
+        return (holders | set(filter(roster.is_active, delegates))) - barred
+
+    def _escalate(self, step: Step) -> None:
+        terms = self.book.reminders
+        if not terms.escalate_to or any(r.step == step.key and r.reason == "escalated" for r in self.case.reroutes):
+            return
+        due = (self.case.turn.since or self.now) + timedelta(hours=terms.escalate_after_hours)
+        if due > self.now:
+            self._wake(due)
+            return
+        # Waiting makes nobody able to vouch for a fact: for a confirmation, they are only told.
+        groups = () if step.kind == "confirm" else terms.escalate_to
+        self.events.append(Rerouted(step=step.key, groups=groups, reason="escalated"))
+        self._call(self._eligible(step, terms.escalate_to), "escalated")
+
+    def _remind(self, person: str) -> None:
+        terms, turn = self.book.reminders, self.case.turn
+        calls = turn.calls.get(person, [])
+        if not terms.after_hours or sum(why == "reminder" for _, why in calls) >= MAX_REMINDERS:
+            return
+        pause = timedelta(hours=terms.after_hours)
+        last = self.now if person in self._calls else calls[-1][0] if calls else turn.since or self.now
+        if last + pause > self.now:
+            self._wake(last + pause)
+        elif (opening := next_working_time(self.now, self.roster.zone(person), terms)) > self.now:
+            self._wake(opening)
+        else:
+            if not self.roster.delegate(person):
+                self._calls[person] = "reminder"
+            self._wake(self.now + pause)
+
+    def _call(self, people: Iterable[str], why: CallReason) -> None:
+        """Once in a turn."""
+        same = (why, "escalated", "reminder") if why == "turn" else (why,)
+        for person in people:
+            if not any(earlier in same for _, earlier in self.case.turn.calls.get(person, [])):
+                self._calls.setdefault(person, why)
+
+    def _wake(self, at: datetime) -> None:
+        self.wake_at = min(at, self.wake_at or at)
+
+
+def next_working_time(now: datetime, zone: tzinfo, terms: Reminders) -> datetime:
+    start, end = terms.working_hours
+    local = now.astimezone(zone)
+    days = (local.date() + timedelta(days) for days in range(local.hour >= end, 8))
+    day = next(day for day in days if DAYS[day.weekday()] in terms.working_days)
+    return max(now, datetime.combine(day, time(start), zone))

@@ -1,0 +1,129 @@
+"""What runs out when, for an approval and for an imported supplier alike."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import ContractSigned, Entry, Noticed, NoticeKind, RenewalDeclined
+from supplier_agent.domain.approval.imported import imported_id, terms_in
+from supplier_agent.domain.form.fields import CONTRACT, Field
+from supplier_agent.domain.rules.contracts import facts_in
+from supplier_agent.domain.rules.facts import SCREENING
+from supplier_agent.domain.rules.required_documents import KINDS
+from supplier_agent.text.company_names import supplier_id_for
+from supplier_agent.text.values import Value
+
+NOTICE_DAYS = "renewal_notice_days"
+
+
+@dataclass(frozen=True)
+class Deadline:
+    kind: NoticeKind
+    on: str  # The last day.
+    what: str
+
+
+@dataclass(frozen=True)
+class Agreement:
+    id: str
+    supplier: str
+    owner: str
+    parties: tuple[str, ...]
+    ends_on: str
+    notice_days: int | None
+    given: Mapping[str, Value]  # As answers to the form.
+    entries: Sequence[Entry]
+    expiries: tuple[Deadline, ...] = ()
+
+    @classmethod
+    def of(cls, case: Case) -> "Agreement | None":
+        if case.halted or not case.record:
+            return None
+        signed = [fact for copy in case.all_of(ContractSigned) for fact in facts_in(copy.reading, CONTRACT)]
+        notices = [max(0, math.ceil(Decimal(f.value))) for f in (*case.facts, *signed) if f.name == NOTICE_DAYS]
+        terms = (case.record.ends_on, max(notices, default=None), case.given)
+        expiries = tuple(dict.fromkeys(_expiries(case)))
+        return cls(case.id, case.supplier_name, case.owner, case.parties, *terms, case.entries, expiries)
+
+    @classmethod
+    def imported(cls, entries: Sequence[Entry]) -> "Agreement | None":
+        if (terms := terms_in(entries)) is None:
+            return None
+        answers = terms.model_dump(include={"annual_spend_usd", "purpose", "website", "tax_id", "country"})
+        given = {"supplier_name": terms.name} | {name: value for name, value in answers.items() if value}
+        owner = terms.owner or ""
+        line_id = imported_id(supplier_id_for(terms.name))
+        return cls(line_id, terms.name, owner, (owner,), terms.ends_on or "", terms.notice_days, given, entries)
+
+    @property
+    def notice_by(self) -> str:
+        """With no known notice period, the day on which it ends."""
+        last = date.fromisoformat(self.ends_on).toordinal() - (self.notice_days or 0)
+        return date.fromordinal(max(1, last)).isoformat()
+
+    @property
+    def declined(self) -> bool:
+        """A later import with another end date is another term."""
+        return any(isinstance(e.event, RenewalDeclined) and e.event.ends_on == self.ends_on for e in self.entries)
+
+    @property
+    def deadlines(self) -> list[Deadline]:
+        """Soonest first. What lasts as long as the agreement needs no warning of its own."""
+        if self.declined or not self.ends_on:
+            return []
+        end = Deadline("renewal", self.notice_by, "The last day to give notice" if self.notice_days else "The term")
+        return sorted([end, *(d for d in self.expiries if d.on < self.ends_on)], key=lambda deadline: deadline.on)
+
+    @property
+    def untold(self) -> list[Deadline]:
+        told = {entry.event.key for entry in self.entries if isinstance(entry.event, Noticed)}
+        return [deadline for deadline in self.deadlines if self._key(deadline) not in told]
+
+    def _key(self, deadline: Deadline) -> str:
+        return f"{deadline.kind}:{deadline.on}:{deadline.what}:{self.owner.casefold()}"
+
+    def in_words(self, deadline: Deadline, today: str) -> str:
+        past = deadline.on < today
+        if deadline.kind != "renewal":
+            return f"{deadline.what} {'expired' if past else 'expires'} on {deadline.on}."
+        if not self.notice_days:
+            unknown = " No notice period is known, so check the contract." if self.notice_days is None else ""
+            return f"It ends on {self.ends_on}.{unknown}"
+        needs = f"It ends on {self.ends_on}, with {self.notice_days} days' notice."
+        return f"{needs} {deadline.what} {'was' if past else 'is'} {deadline.on}."
+
+    def warning(self, deadline: Deadline, today: str, owner: str | None, admins: Sequence[str]) -> Noticed:
+        """`owner` is None if they cannot be reached."""
+        text = f"{self.supplier}: {self.in_words(deadline, today)}"
+        if owner is None:
+            why = f"Its owner, {self.owner}, has left or is not in Slack" if self.owner else "It has no owner"
+            text += f"\n{why}, so the admins are told. A request with supersedes={self.id} renews it."
+        people = (owner,) if owner else tuple(admins)
+        return Noticed(kind=deadline.kind, key=self._key(deadline), text=text, people=people, to_owner=bool(owner))
+
+    def decline(self) -> list[RenewalDeclined]:
+        notice_by = None if self.notice_days is None else self.notice_by
+        return [] if self.declined else [RenewalDeclined(ends_on=self.ends_on, notice_by=notice_by)]
+
+    def prefilled(self, fields: Sequence[Field], person: str) -> dict[str, str]:
+        """Without attestations: what the requester vouches for, they must vouch for afresh."""
+        kept = {f.name for f in fields if f.type != "yesno" and f.name != SCREENING} | {"confidential"}
+        notice = {} if self.notice_days is None else {NOTICE_DAYS: self.notice_days}
+        answers = {name: str(value) for name, value in {**self.given, **notice}.items() if name in kept}
+        if answers.get("on_behalf_of") == person:
+            del answers["on_behalf_of"]
+        return answers
+
+
+def _expiries(case: Case) -> Iterator[Deadline]:
+    papers = [(r.kind, str(r.terms["expires"].value)) for r in case.readings if "expires" in r.terms]
+    for paper, last in dict(sorted(papers)).items():  # Of several of a kind, the one that lasts longest.
+        yield Deadline("certificate", last, f"The {KINDS[paper]}")
+    for check in case.assessed.assessment.checks if case.assessed else ():
+        ends = [check.confirmation.until] if check.confirmation else [s.decision.until for s in case.signed(check.step)]
+        if until := min(filter(None, ends), default=None):
+            kind: NoticeKind = "exception" if check.effect == "exception" else "confirmation"
+            yield Deadline(kind, until, f"The {kind} “{check.name}”")

@@ -1,0 +1,180 @@
+"""What the register says of a supplier, and what an approver should know of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Amended, Asked, Assessed, Returned, Submitted, stamp
+from supplier_agent.domain.rules.assessment import Confirmation, Fact, Flag
+from supplier_agent.domain.rules.facts import SCREENING
+from supplier_agent.domain.rules.findings import Screening
+from supplier_agent.text.company_names import name_key, supplier_id_for
+from supplier_agent.text.money import cents, show_amount
+from supplier_agent.text.values import shorten
+
+APPROVED = "APPROVED_AND_RECORDED"
+IMPORTED = "IMPORTED"  # From before the bot, and not approved here.
+DECIDED = {"APPROVED_AND_RECORDED": "approved", "REJECTED_BY_HUMAN": "rejected"}
+_DETAILS = {"tax_id": "tax id", "country": "country", "domain": "website"}
+
+
+@dataclass(frozen=True)
+class RegisterRow:
+    """One request's line in the register."""
+
+    request_id: str
+    supplier_id: str
+    name: str
+    name_key: str
+    tax_id: str | None
+    domain: str | None
+    country: str | None
+    status: str
+    spend_cents: int
+    counts: bool  # Towards the supplier's total.
+    purpose: str
+    owner: str
+    confidential: bool
+    at: str  # When it was approved, or else submitted.
+    ends_on: str | None
+    supersedes: str | None
+    notable: bool  # It holds a confirmation or a block, which bear on later requests.
+
+    @classmethod
+    def of(cls, case: Case) -> "RegisterRow":
+        return cls(
+            request_id=case.id,
+            supplier_id=case.context.supplier_id or supplier_id_for(case.supplier_name),
+            name=case.supplier_name,
+            name_key=name_key(case.supplier_name),
+            tax_id=case.details.get("tax_id"),
+            domain=case.details.get("domain"),
+            country=case.details.get("country"),
+            status=case.status,
+            spend_cents=cents(case.annual_spend),
+            counts=bool(case.record) or not (case.finished or case.gate_status == "BLOCKED"),
+            purpose=shorten(str(case.answers.get("purpose", "")), 300),
+            owner=case.owner,
+            confidential=case.confidential,
+            at=case.record.approved_at if case.record else stamp(case.entries[0].at) if case.entries else "",
+            ends_on=case.record.ends_on or None if case.record else None,
+            supersedes=case.supersedes,
+            notable=bool(case.confirmations or case.blocked_on),
+        )
+
+    def likeness(self, other: "RegisterRow") -> str:
+        """The strongest sign that both are one supplier."""
+        if self.name.casefold() == other.name.casefold():
+            return "name"
+        signs = {"tax_id": "the same tax id", "name_key": "nearly the same name", "domain": "the same website"}
+        return next((s for key, s in signs.items() if getattr(self, key) == (getattr(other, key) or "")), "")
+
+    @property
+    def names_its_supplier(self) -> bool:
+        """Until a person approves it, a request that merely resembles a supplier gives that supplier no new name."""
+        own = (supplier_id_for(self.name), supplier_id_for(self.name, self.request_id))
+        return self.status == APPROVED or self.supplier_id in own
+
+    @property
+    def in_words(self) -> str:
+        if self.status == IMPORTED and not self.spend_cents:
+            return f"{self.request_id}, imported {self.at[:10]}"
+        outcome = "imported" if self.status == IMPORTED else DECIDED.get(self.status, "still open")
+        return f"{self.request_id}, {outcome} {self.at[:10]}, {show_amount(Decimal(self.spend_cents) / 100)} a year"
+
+
+def duplicate_flag(mine: RegisterRow, other: RegisterRow) -> Flag:
+    text = f"Likely duplicate of {shorten(other.name, 80)} ({other.request_id}): {mine.likeness(other)}."
+    return Flag(kind="duplicate", text=text)
+
+
+def renewal_flag(replaced: RegisterRow, facts: Sequence[Fact]) -> Flag:
+    old = Decimal(replaced.spend_cents) / 100
+    new = max(Decimal(fact.value) for fact in facts if fact.name == "annual_spend_usd")
+    if new == old:
+        price = f"{show_amount(new)} a year, unchanged"
+    elif old:
+        price = f"{show_amount(old)} → {show_amount(new)} a year ({(new - old) / old:+,.1%})"
+    else:
+        price = f"{show_amount(new)} a year, and none before"
+    what = "the imported supplier" if replaced.status == IMPORTED else "the approval"
+    return Flag(
+        kind="history", text=f"It would replace {what} {replaced.request_id}, also in the total. Price: {price}."
+    )
+
+
+def changed_details(mine: RegisterRow, approved: Sequence[RegisterRow]) -> Iterator[Flag]:
+    """`approved` is newest first. A stored detail is the latest that an approved request gave."""
+    for key, label in _DETAILS.items():
+        stored = next(filter(None, (getattr(row, key) for row in approved)), None)
+        if stored and (given := getattr(mine, key)) and given != stored:
+            yield Flag(kind="changed", text=f"The supplier's {label} changes from {stored} to {given}.")
+
+
+def flips(facts: Sequence[Fact], case: Case, earlier: Sequence[Case]) -> Iterator[Flag]:
+    """Declared answers that differ from those that a rule blocked, here or in a request that was never approved."""
+    for fact in facts:
+        for other in (case, *(other for other in earlier if not other.record)):
+            before = other.blocked_on.get(fact.name)
+            if before and before.value != fact.value and (fact.source == "declared" or before.value == "hit"):
+                where = "this request" if other is case else other.id
+                was, now = shorten(before.shown, 60), shorten(fact.shown, 60)
+                yield Flag(kind="flipped", text=f"“{fact.label}” was “{was}” when {where} was blocked; now “{now}”.")
+                break
+
+
+def history_flags(case: Case, decided: Sequence[RegisterRow]) -> Iterator[Flag]:
+    """What a person has questioned must come back to a person."""
+    if decided and decided[0].status == "REJECTED_BY_HUMAN":
+        yield Flag(kind="history", text=f"The last request for this supplier, {decided[0].request_id}, was rejected.")
+    if any(isinstance(entry.event, Asked | Returned) for entry in case.entries):
+        yield Flag(kind="history", text="An approver questioned an earlier revision; the thread has the details.")
+    if any(isinstance(entry.event, Assessed) and entry.event.context.suspended for entry in case.entries):
+        yield Flag(kind="history", text="An earlier assessment of this request found its supplier suspended.")
+    revisions = [entry.event for entry in case.entries if isinstance(entry.event, Submitted | Amended)]
+    kept = {file.hash for file in case.attachments}
+    if dropped := {file.name for event in revisions for file in event.attachments if file.hash not in {"", *kept}}:
+        yield Flag(
+            kind="history",
+            text=f"Removed or replaced since an earlier revision: {shorten(', '.join(sorted(dropped)), 200)}.",
+        )
+    if former := [
+        str(e.answers["supplier_name"]) for e in revisions if e.answers["supplier_name"] != case.supplier_name
+    ]:
+        yield Flag(kind="history", text=f"An earlier revision named the supplier “{shorten(former[0], 80)}”.")
+    if case.distinct_from:
+        yield Flag(kind="history", text="An approver found that this is not the supplier that it resembles.")
+
+
+def screening_of(case: Case, now: Screening) -> Screening:
+    """A new name does not shake off what the old one matched."""
+    former = [
+        match
+        for earlier in case.all_of(Assessed)
+        if any(fact.name == "supplier_name" and fact.value != case.supplier_name for fact in earlier.facts)
+        for match in earlier.context.screening.matches
+    ]
+    return now.model_copy(update={"matches": tuple({match.key: match for match in (*former, *now.matches)}.values())})
+
+
+def usable_confirmations(
+    case: Case, earlier: Sequence[Case], decided: Sequence[RegisterRow], today: str
+) -> tuple[Confirmation, ...]:
+    """Nobody's own word serves their own request, and none serves a company with other details.
+
+    A supplier that was cleared as a namesake, and rejected since, must be cleared again.
+    """
+    rejected = [row for row in decided if row.status != APPROVED]
+    parties = {party.casefold() for party in case.parties}
+    return tuple(
+        confirmation
+        for source in (case, *earlier)
+        for confirmation in reversed(source.confirmations)
+        if not source.halted and confirmation.until >= today
+        if all(case.details.get(key, value) == value for key, value in confirmation.details.items())
+        if source is case
+        or confirmation.claim.fact != SCREENING
+        or not any(row.at >= stamp(source.entries[0].at) for row in rejected)
+        if not parties & {person.casefold() for person in confirmation.by}
+    )

@@ -1,0 +1,1 @@
+"""A request's fields, a pack's own fields, and currency."""

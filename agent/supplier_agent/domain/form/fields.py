@@ -1,0 +1,180 @@
+"""The questions that a request answers. The form, the JSON input and the rules all follow from them."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Literal
+
+from supplier_agent.text.company_names import country_code
+from supplier_agent.text.dates import parse_date
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.money import parse_amount, parse_number, show_amount
+from supplier_agent.text.values import Frozen, Value, clean_text
+
+FieldType = Literal["text", "number", "money", "months", "yesno", "choice", "date", "country", "person"]
+NUMERIC = ("number", "money", "months")
+MAX_TERM_MONTHS = 1200
+_YES_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+
+
+class Field(Frozen):
+    name: str
+    label: str
+    type: FieldType
+    required: bool = False
+    question: str = ""
+    hint: str = ""
+    choices: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()  # Short names for the inline command.
+    max_length: int = 200
+    in_form: bool = True  # Otherwise it is read from a contract, and asked only when a rule lacks it.
+
+    @property
+    def multiline(self) -> bool:
+        return self.max_length > 200
+
+    @property
+    def prompt(self) -> str:
+        return self.question or f"What is the answer to “{self.label}”?"
+
+    def parse(self, value: object) -> Value:
+        return _PARSERS[self.type](self, value)
+
+    def show(self, value: Value) -> str:
+        if self.type == "money":
+            return show_amount(str(value))
+        if self.type == "yesno":
+            return "yes" if value else "no"
+        if self.type == "months":
+            return "1 month" if value == 1 else f"{value} months"
+        return str(value)
+
+
+def _text(field: Field, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError("This must be text. Put it in quotes.")
+    text = clean_text(value, field.max_length)
+    return text if field.multiline else " ".join(text.split())
+
+
+def _months(_: Field, value: object) -> int:
+    found = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]{1,2})?)[ -]*(?:mo?s?|months?|(y|yrs?|years?))?", _word(value))
+    months = Decimal(found[1]) * (12 if found[2] else 1) if found else 0
+    if months % 1 or not 1 <= months <= MAX_TERM_MONTHS:
+        raise InputError(f"Give whole months from 1 to {MAX_TERM_MONTHS:,}, such as 24 or “2 years”.")
+    return int(months)
+
+
+def _yes_no(_: Field, value: object) -> bool:
+    if _word(value) not in _YES_NO:
+        raise InputError("Answer yes or no.")
+    return _YES_NO[_word(value)]
+
+
+def _choice(field: Field, value: object) -> str:
+    for choice in field.choices:
+        if _word(choice) == _word(value):
+            return choice
+    raise InputError(f"Choose one of: {', '.join(field.choices)}.")
+
+
+def _word(value: object) -> str:
+    return " ".join(str(value).casefold().split())
+
+
+_PARSERS: dict[FieldType, Callable[[Field, object], Value]] = {
+    "text": _text,
+    "money": lambda _, value: str(parse_amount(value)),
+    "number": lambda _, value: f"{parse_number(value).normalize():f}",
+    "date": lambda _, value: parse_date(value).isoformat(),
+    "months": _months,
+    "yesno": _yes_no,
+    "choice": _choice,
+    "country": lambda _, value: country_code(value),
+    "person": _text,
+}
+
+BUILT_IN = (
+    Field(name="supplier_name", label="Supplier", type="text", required=True, aliases=("supplier", "name", "vendor")),
+    Field(
+        name="annual_spend_usd",
+        label="Annual spend",
+        type="money",
+        required=True,
+        hint="In US dollars, such as 75k or $75,000.",
+        aliases=("spend", "amount"),
+    ),
+    Field(
+        name="term_months",
+        label="Contract term",
+        type="months",
+        question="How long is the contract?",
+        hint="Such as 24 months or 3 years.",
+        aliases=("term",),
+    ),
+    Field(name="purpose", label="Purpose", type="text", question="What is it for?", max_length=3000),
+    Field(
+        name="handles_customer_data",
+        label="Handles customer data",
+        type="yesno",
+        required=True,
+        question="Will the supplier handle customer data?",
+        aliases=("data",),
+    ),
+    Field(
+        name="security_review_complete",
+        label="Security review finished",
+        type="yesno",
+        required=True,
+        question="Is its security review finished?",
+        aliases=("security",),
+    ),
+    Field(
+        name="sanctions_screening",
+        label="Sanctions screening",
+        type="choice",
+        required=True,
+        choices=("clear", "pending", "hit"),
+        aliases=("sanctions",),
+    ),
+    Field(name="website", label="Website", type="text", aliases=("domain", "url")),
+    Field(name="tax_id", label="Tax id", type="text", max_length=40, aliases=("vat", "ein")),
+    Field(name="country", label="Country", type="country", hint="Where the supplier is registered."),
+    Field(
+        name="on_behalf_of",
+        label="Requested for",
+        type="person",
+        question="Are you asking for someone else?",
+        aliases=("for",),
+    ),
+    Field(
+        name="confidential",
+        label="Confidential",
+        type="yesno",
+        question="Is this confidential?",
+        hint="It then goes only to its approvers, in private, and to no AI model.",
+    ),
+)
+
+_TERMS: tuple[tuple[str, FieldType, str, str], ...] = (
+    ("auto_renews", "yesno", "Renews by itself", "Does the contract renew by itself?"),
+    ("renewal_term_months", "months", "Renewal term", "How long does each renewal run?"),
+    ("renewal_notice_days", "number", "Days of notice", "How many days' notice stops a renewal?"),
+    ("governing_law", "text", "Governing law", "Which law governs the contract?"),
+    ("liability_capped", "yesno", "Liability capped", "Does the contract cap liability?"),
+    ("liability_cap_usd", "money", "Liability cap", "At what amount is liability capped?"),
+    ("uptime_percent", "number", "Uptime in percent", "What uptime does the contract promise, in percent?"),
+    ("data_location", "text", "Data location", "Where will the data be kept?"),
+)
+CONTRACT = tuple(
+    Field(name=name, type=kind, label=label, question=question, in_form=False) for name, kind, label, question in _TERMS
+)
+
+# Facts that rules may use, but that no form asks for.
+DERIVED = (
+    Field(name="total_contract_value_usd", label="Total contract value", type="money"),
+    Field(name="supplier_total_usd", label="12-month total with this supplier", type="money"),
+    Field(name="risk", label="Risk", type="choice", choices=("green", "yellow", "red")),
+)
+WORKED_OUT_FROM = {"total_contract_value_usd": "term_months"}  # The optional answer that each needs.
+LISTS = ("missing", "groups")

@@ -1,0 +1,1 @@
+"""The rules, their facts, the gate and its assessment."""

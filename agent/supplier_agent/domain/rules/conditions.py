@@ -1,0 +1,89 @@
+"""A rule's `when`, compiled as CEL."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TypeAlias
+
+from cel_expr_python import cel
+
+from supplier_agent.domain.form.fields import LISTS, NUMERIC, Field, FieldType
+from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.text.company_names import country_code
+from supplier_agent.text.errors import SetupError
+from supplier_agent.text.values import Value, nearest
+
+# Numbers are DYN and passed as floats: as INT or DOUBLE, `>= 50000` could not take cents.
+_TYPES = dict.fromkeys(NUMERIC, cel.Type.DYN) | {"yesno": cel.Type.BOOL}
+_STRINGS = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+
+
+Inputs: TypeAlias = cel.Activation
+
+
+@lru_cache(maxsize=16)
+def _environment(declared: tuple[tuple[str, FieldType], ...]) -> cel.Env:
+    """Conditions on the same facts share one, and so their inputs are converted only once."""
+    variables = {name: _TYPES.get(kind, cel.Type.STRING) for name, kind in declared}
+    variables |= dict.fromkeys(LISTS, cel.Type.List(cel.Type.STRING)) | {"today": cel.Type.STRING}
+    return cel.NewEnv(variables=variables)
+
+
+class ConditionError(Exception):
+    """The condition gave an error instead of true or false."""
+
+
+class Condition:
+    def __init__(self, source: str, fields: Sequence[Field]) -> None:
+        names = [field.name for field in fields]
+        words = re.findall(r"[A-Za-z_]\w*", _STRINGS.sub("", source))
+        self.facts = tuple(dict.fromkeys(word for word in words if word in names))
+        self._environment = _environment(tuple((field.name, field.type) for field in fields))
+        try:
+            self._program = self._environment.compile(source)
+        except RuntimeError as error:
+            if unknown := re.search(r"undeclared reference to '(\w+)'", str(error)):
+                raise SetupError(
+                    f"`{unknown[1]}` is not a fact. Did you mean `{nearest(unknown[1], [*names, *LISTS, 'today'])}`?"
+                ) from error
+            cause = re.sub(r"^.*?<input>:\d+:\d+: ", "", str(error).splitlines()[0])
+            if "double" in cause and "int" in cause:
+                cause += ". With arithmetic, give every number a decimal point, as in 90000.0"
+            raise SetupError(f"`{source}` is not a valid condition: {cause}.") from error
+        if self._program.return_type() != cel.Type.BOOL:
+            raise SetupError(f"`{source}` must be true or false. Compare it with something.")
+        for field in fields:
+            _check_literals(source, field)
+
+    def holds(self, inputs: Inputs) -> bool:
+        result = self._program.eval(inputs)
+        # Errors come back as values, and those are truthy.
+        if result.type() != cel.Type.BOOL:
+            raise ConditionError(str(result.value()).removeprefix("UNKNOWN: "))
+        return bool(result.value())
+
+
+def _check_literals(source: str, field: Field) -> None:
+    """A comparison with a value that the field can never hold would switch the rule off without a word."""
+    name, text, sign = rf"\b{field.name}\b", _STRINGS.pattern, "(?:[=!<>]=|[<>])"
+    compared = rf"{name}\s*(?:{sign}\s*(?:{text})|in\s*\[[^\]]*\])|(?:{text})\s*{sign}\s*{name}"
+    for literal in _STRINGS.findall(" ".join(re.findall(compared, source))):
+        if field.choices and literal[1:-1] not in field.choices:
+            raise SetupError(f"`{field.name}` is never {literal}. Its choices are: {', '.join(field.choices)}.")
+        if field.type == "date" and not re.fullmatch(r"\d{4}-\d\d-\d\d", literal[1:-1]):
+            raise SetupError(f'`{field.name}` is a date. Write {literal} like "2027-03-31".')
+        if field.type == "country" and (code := country_code(literal[1:-1])) != literal[1:-1]:
+            raise SetupError(f'`{field.name}` is a two-letter code. Write {literal} as "{code}".')
+        if field.type in NUMERIC:
+            raise SetupError(f"`{field.name}` is a number, and {literal} is text. Write plain digits with no quotes.")
+
+
+def inputs_for(values: Mapping[str, Value], fields: Sequence[Field], context: Context) -> Inputs:
+    inputs: dict[str, object] = {
+        field.name: float(values[field.name]) if field.type in NUMERIC else values[field.name]
+        for field in fields
+        if field.name in values
+    }
+    missing = [field.name for field in fields if field.name not in values]
+    inputs |= {"missing": missing, "groups": list(context.groups), "today": context.today}
+    return _environment(tuple((field.name, field.type) for field in fields)).Activation(data=inputs)

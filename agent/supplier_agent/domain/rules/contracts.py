@@ -1,0 +1,84 @@
+"""A contract's terms as facts, and how a signed contract differs from what was approved."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, Field
+from supplier_agent.domain.rules.assessment import Fact, Flag
+from supplier_agent.domain.rules.findings import Reading, Term
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import Value, shorten
+
+FACT_NAMES = {"annual_value_usd": "annual_spend_usd", "total_value_usd": "total_contract_value_usd"}
+
+
+def facts_in(reading: Reading, fields: Sequence[Field]) -> Iterator[Fact]:
+    """A term that its field cannot take, such as a region where a country is wanted, gives no fact."""
+    for field, term in _terms(reading, fields):
+        for value in _values(field, term):
+            yield Fact(
+                name=field.name,
+                value=value,
+                label=field.label,
+                shown=field.show(value),
+                source="document" if term.checked else "scan",
+                quote=term.quote,
+                place=f"{reading.name}, page {term.page}" if term.page else reading.name,
+            )
+
+
+def _terms(reading: Reading, fields: Sequence[Field]) -> Iterator[tuple[Field, Term]]:
+    by_name = {field.name: field for field in fields}
+    for name, term in reading.terms.items():
+        field = by_name.get(FACT_NAMES.get(name, name))
+        if field and (reading.kind == "contract" or (reading.kind, name) == ("dpa", "data_location")):
+            yield field, term
+
+
+def _values(field: Field, term: Term) -> list[Value]:
+    """Data may be kept in several countries."""
+    with suppress(InputError):
+        return [field.parse(term.value)]
+    with suppress(InputError):
+        if field.name == "data_location":
+            return [field.parse(part) for part in re.split(r"(?:,| and| or)+ ", str(term.value))]
+    return []
+
+
+def doubts(readings: Sequence[Reading], answers: Mapping[str, Value], fields: Sequence[Field]) -> Iterator[Flag]:
+    """What the rules cannot see in the files, so that a person looks."""
+    for reading in (reading for reading in readings if not reading.fault):
+        found = list(reading.doubts)
+        found += [
+            f"gives “{field.label}” as “{shorten(str(term.value), 60)}”, which no rule can test"
+            for field, term in _terms(reading, fields)
+            if not _values(field, term)
+        ]
+        if reading.kind == "other":
+            found.append("is of no kind that I know, so nothing was read from it")
+        if reading.kind == "contract" and not FACT_NAMES.keys() & reading.terms.keys():
+            found.append("states no fee in US dollars that I could find")
+        if answers.get("handles_customer_data") is False and (
+            reading.kind == "dpa" or "data_location" in reading.terms
+        ):
+            found.append("speaks of customer data, although the form says that there is none")
+        if found:
+            yield Flag(kind="unchecked", text=f"{reading.name} {'; and '.join(found)}.")
+
+
+def differences(approved: Sequence[Fact], signed: Reading) -> tuple[str, ...]:
+    terms = {fact.name: fact for fact in facts_in(signed, BUILT_IN + CONTRACT + DERIVED)}
+    found = []
+    for name, term in terms.items():
+        before = [fact for fact in approved if fact.name == name]
+        if not any(
+            fact.quote == term.quote or str(fact.value).casefold() == str(term.value).casefold() for fact in before
+        ):
+            was = " or ".join(dict.fromkeys(fact.shown for fact in before)) or "not stated"
+            found.append(f"{term.label}: approved as {was}, signed as {term.shown}. “{term.quote}” ({term.place})")
+    lost = {fact.label: fact.shown for fact in approved if fact.place and fact.name not in terms}
+    return (
+        *found,
+        *(f"{label}: approved as {shown}, and not found in the signed copy." for label, shown in lost.items()),
+    )

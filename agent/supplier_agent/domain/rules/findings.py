@@ -1,0 +1,85 @@
+"""What the bot finds out about a supplier by itself. All of it is stored in events."""
+
+from typing import Literal
+
+from supplier_agent.text.values import Frozen
+
+Level = Literal["green", "yellow", "red"]
+DocumentKind = Literal["contract", "insurance_certificate", "tax_registration", "soc2_report", "dpa", "other"]
+
+
+class Match(Frozen):
+    """A listed party whose name is like the supplier's."""
+
+    source: str  # The list, such as "OFAC SDN".
+    list_id: str  # The list's own id.
+    name: str
+    matched_name: str  # The name or alias that is alike.
+    programs: tuple[str, ...]
+    list_date: str
+    score: str  # From 0.00 to 1.00.
+
+    @property
+    def key(self) -> str:
+        return f"{self.source} {self.list_id}"
+
+    def __str__(self) -> str:
+        alias = f" (also “{self.matched_name}”)" if self.matched_name != self.name else ""
+        programs = ", ".join(self.programs) or "not given"
+        return f"{self.name}{alias}: {self.source} id {self.list_id}, programme {programs}, list of {self.list_date}"
+
+
+class ListState(Frozen):
+    source: str
+    list_date: str  # As the file states it, or else the day on which it was loaded.
+    stale: bool
+
+
+class Screening(Frozen):
+    lists: tuple[ListState, ...] = ()
+    matches: tuple[Match, ...] = ()
+
+    @property
+    def conclusive(self) -> bool:
+        """Only then does the absence of a match mean anything."""
+        return bool(self.lists) and not any(state.stale for state in self.lists)
+
+
+class Attachment(Frozen):
+    name: str
+    hash: str  # Of the stored bytes. Empty if the file was not taken.
+    fault: str = ""  # Why not.
+
+
+class Term(Frozen):
+    value: bool | int | float | str
+    quote: str
+    page: int | None = None  # None: the format has no pages.
+    checked: bool = True  # Code found the quote in the text. A scan has none.
+
+
+class Reading(Frozen):
+    """What one file says. Whatever was not found is absent from `terms`."""
+
+    name: str
+    hash: str = ""
+    kind: DocumentKind = "other"
+    terms: dict[str, Term] = {}
+    reader: str = "the local reader"  # Or the model's name.
+    note: str = ""  # Why the local reader stood in, or which pages were not read.
+    fault: str = ""  # Why nothing could be read, with the remedy.
+    doubts: tuple[str, ...] = ()  # Why a person should open it.
+
+
+class RedFlag(Frozen):
+    text: str
+    url: str  # Always a page that the search returned.
+    level: Level
+
+
+class Research(Frozen):
+    checked: bool  # The search ran, and a model weighed what it returned.
+    note: str = ""  # Why not.
+    pages: tuple[str, ...] = ()
+    red_flags: tuple[RedFlag, ...] = ()
+    model: str | None = None

@@ -1,0 +1,215 @@
+"""The gate: fixed rules over facts. No model takes part."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import product
+from typing import NamedTuple
+
+from supplier_agent.domain.form.fields import NUMERIC, WORKED_OUT_FROM, Field
+from supplier_agent.domain.rules.assessment import Assessment, Check, Claim, Context, Fact, Flag, GateStatus, Step
+from supplier_agent.domain.rules.built_in_checks import (
+    CONFIRMATION_MONTHS,
+    Result,
+    built_in_checks,
+    flags_for,
+    rate,
+    spared,
+)
+from supplier_agent.domain.rules.condition_source import conjuncts
+from supplier_agent.domain.rules.conditions import Condition, ConditionError, inputs_for
+from supplier_agent.domain.rules.fact_values import FactValues, Options, Taken
+from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question_for
+from supplier_agent.domain.rules.rulebook import Rule, Rulebook
+from supplier_agent.text.company_names import name_key
+from supplier_agent.text.errors import InputError, SetupError
+from supplier_agent.text.values import Value
+
+_MESSAGES = {
+    "block": "This rule is not met.",
+    "approve": "This needs approval from {by}.",
+    "confirm": "This must be confirmed by {by}.",
+    "exception": "This departs from policy, and needs an exception from {by}.",
+}
+
+
+class _Compiled(NamedTuple):
+    rule: Rule
+    condition: Condition
+    idle: Check  # Its result when it does not fire.
+    fired: Result  # And when it does, as far as that is the same for every request.
+    asking: dict[str, Check]  # And when it lacks each of its facts.
+
+
+class Gate:
+    def __init__(self, book: Rulebook) -> None:
+        self.book = book
+        self._fields = {field.name: field for field in book.facts}
+        self._rules = [self._prepare(number, rule) for number, rule in enumerate(book.rules, 1)]
+        self._auto_clear = self._compile("auto_clear", book.auto_clear.when) if book.auto_clear else None
+
+    def _prepare(self, number: int, rule: Rule) -> _Compiled:
+        condition = self._compile(f"rule {number} ({rule.policy})", rule.when)
+        idle = Check(
+            policy_id=rule.policy,
+            name=rule.name or rule.policy,
+            effect=rule.then,
+            fired=False,
+            facts=condition.facts,
+            internal=rule.internal,
+            risk=rule.risk,
+        )
+        sources = {name: self._fields[WORKED_OUT_FROM.get(name, name)] for name in condition.facts}
+        asking = {name: _fired(idle, effect="ask", asks=f.name, message=f.prompt) for name, f in sources.items()}
+        return _Compiled(rule, condition, idle, self._effect(rule, idle), asking)
+
+    def _effect(self, rule: Rule, idle: Check) -> Result:
+        if rule.document:
+            return _fired(idle, asks=ATTACHMENTS), None
+        if rule.then == "ask":
+            field = self._fields.get(rule.fact)  # `policies check` also loads rules that name no field.
+            return _fired(idle, asks=rule.fact, message=rule.message or (field.prompt if field else "")), None
+        message = rule.message or _MESSAGES[rule.then].format(by=" or ".join(rule.by))
+        if rule.then == "block":
+            return _fired(idle, message=message, fix=rule.fix or f"Meet {rule.policy}, then amend the request."), None
+        step = Step(
+            kind=rule.then,
+            stage=rule.stage,
+            groups=tuple(sorted(set(rule.by))),
+            policy_ids=(rule.policy,),
+            count=rule.count,
+            repeat=rule.repeat,
+        )
+        months = rule.valid_months or (CONFIRMATION_MONTHS if rule.then == "confirm" else None)
+        return _fired(idle, message=message, fix=rule.fix, step=step.key, valid_months=months), step
+
+    def _compile(self, place: str, when: str) -> Condition:
+        """Try the rule on sample facts, so that a fault shows when the pack loads and not on a request."""
+        fields = self.book.facts
+        try:
+            condition = Condition(when, fields)
+            # Each clause alone too, because a false one hides the fault of the next.
+            for part, high in product([condition, *(Condition(c, fields) for c in conjuncts(when))], (False, True)):
+                part.holds(inputs_for({field.name: _sample(field, high) for field in fields}, fields, Context()))
+        except ConditionError as error:
+            raise SetupError(
+                f"rules.toml: {place} fails on sample facts: {error}. "
+                "Compare numbers with numbers, and write 2.0 rather than 2 in arithmetic."
+            ) from error
+        except (SetupError, InputError) as error:
+            raise SetupError(f"rules.toml: {place}: {error}") from error
+        return condition
+
+    def assess(self, facts: Sequence[Fact], context: Context, flags: tuple[Flag, ...] | None = None) -> Assessment:
+        """`flags` are those that were raised at the time, for a request that is judged again."""
+        options: Options = {}
+        for fact in facts:
+            options.setdefault(fact.name, []).append(fact.value)
+        flags = flags_for(facts, context) if flags is None else flags
+        results = list(built_in_checks(str(options.get("supplier_name", [""])[0]), context))
+        # Rules that read the rating run last, and do not feed it.
+        given = FactValues(options, self.book.facts, context)
+        results += [self._judge(one, given, context) for one in self._rules if "risk" not in one.condition.facts]
+        risk = rate([check for check, _ in results], flags, context)
+        given = FactValues(options | {"risk": [risk.level]}, self.book.facts, context)
+        results += [self._judge(one, given, context) for one in self._rules if "risk" in one.condition.facts]
+        checks = [check for check, _ in results]
+        steps = _merged([step for _, step in results if step])
+        fired = sorted((check for check in checks if check.fired), key=lambda check: check.effect != "block")
+        policy_ids = [check.policy_id for check in fired]
+
+        status: GateStatus = "HUMAN_REVIEW_REQUIRED"
+        if any(check.effect == "block" for check in fired):
+            status = "BLOCKED"
+        elif any(check.effect == "ask" for check in fired):
+            status = "NEEDS_INFO"
+        elif any("directors" in step.groups for step in steps):
+            status = "DIRECTOR_REVIEW_REQUIRED"
+        elif (
+            self.book.auto_clear
+            and not (steps or flags or True in options.get("confidential", ()))
+            and self._clears(given)
+        ):
+            status, policy_ids = "AUTO_CLEARED", [self.book.auto_clear.policy or ""]
+        if status != "AUTO_CLEARED" and not any(step.kind == "approve" for step in steps):
+            groups = ("reviewers", "directors") if "reviewers" in context.groups else ("directors",)
+            steps.append(Step(groups=groups, stage=max([1, *(step.stage for step in steps)])))
+        cited = list(filter(None, policy_ids)) or filter(None, [self.book.default_policy])
+        return Assessment(
+            gate_status=status,
+            checks=tuple(checks),
+            steps=tuple(steps),
+            policy_ids=tuple(dict.fromkeys(cited)),
+            flags=flags,
+            risk=risk,
+        )
+
+    def _clears(self, given: FactValues) -> bool:
+        with suppress(ConditionError):
+            return (condition := self._auto_clear) is not None and all(
+                condition.holds(inputs) for _, inputs in given.of(condition)
+            )
+        return False
+
+    def _judge(self, compiled: _Compiled, given: FactValues, context: Context) -> Result:
+        """Where sources disagree, the reading that asks for more review counts."""
+        if len(ways := given.of(compiled.condition)) == 1:
+            return self._run(compiled, ways[0], context)
+        results = (self._run(compiled, taken, context) for taken in ways)
+        return max(results, key=lambda r: (r[0].fired, r[0].effect == "block", r[0].effect == "ask", bool(r[0].claim)))
+
+    def _run(self, compiled: _Compiled, taken: Taken, context: Context) -> Result:
+        (rule, condition, idle, (check, step), asking), (values, inputs) = compiled, taken
+        try:
+            if not condition.holds(inputs):
+                return idle, None
+        except ConditionError as error:
+            cause = str(error)
+            if absent := [name for name in condition.facts if name not in values]:
+                return asking[min(absent, key=lambda name: name not in cause)], None
+            fix = "Ask an admin to correct the rule."
+            return _fired(idle, effect="block", message="This rule could not be checked.", fix=fix, error=cause), None
+
+        if rule.document:
+            name = str(values.get("supplier_name", ""))
+            question = question_for(rule.document, rule.min_coverage_usd, context.papers, name, context.today)
+            return check.model_copy(update={"fired": bool(question), "message": question}), None
+        if step and rule.then == "confirm":
+            claim = _claim(rule, step.groups, condition, values)
+            return spared(check.model_copy(update={"claim": claim}), step, context)
+        return check, step
+
+
+def _fired(idle: Check, **found: object) -> Check:
+    return idle.model_copy(update={"fired": True} | found)
+
+
+def _claim(rule: Rule, groups: tuple[str, ...], condition: Condition, values: Mapping[str, Value]) -> Claim:
+    names = {*(condition.facts if rule.scope is None else rule.scope), rule.fact} - {""}
+    if isinstance(values.get(rule.fact, False), bool):  # It is vouched for as true, whatever the requester declared.
+        names.discard(rule.fact)
+    scope = {name: values.get(name, "") for name in sorted(names)}
+    scope["supplier_name"] = name_key(str(values.get("supplier_name", "")))
+    return Claim(policy_id=rule.policy, fact=rule.fact, groups=groups, scope=scope)
+
+
+def _merged(steps: Sequence[Step]) -> list[Step]:
+    """Steps of one kind with equal stage and groups merge, and the stricter terms hold."""
+    merged: dict[str, Step] = {}
+    for step in sorted(steps, key=lambda step: step.stage):
+        if (first := merged.setdefault(step.key, step)) is step:
+            continue
+        terms = {
+            "policy_ids": tuple(dict.fromkeys(first.policy_ids + step.policy_ids)),
+            "count": max(first.count, step.count),
+            "repeat": first.repeat and step.repeat,
+        }
+        merged[step.key] = step.model_copy(update=terms)
+    return list(merged.values())
+
+
+def _sample(field: Field, high: bool) -> Value:
+    if field.type == "yesno":
+        return high
+    if field.type in NUMERIC:
+        return 10**9 if high else 1
+    return field.choices[-high] if field.choices else "2000-01-01"

@@ -1,0 +1,177 @@
+"""The contents of rules.toml."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, BeforeValidator, ValidationError, model_validator
+from pydantic import Field as Constraint
+
+from supplier_agent.domain.form.currency import Rate
+from supplier_agent.domain.form.fields import DERIVED, Field
+from supplier_agent.domain.form.pack_fields import MAX_FIELDS, OwnField, with_own
+from supplier_agent.domain.rules.assessment import Effect
+from supplier_agent.domain.rules.condition_source import required_groups
+from supplier_agent.domain.rules.findings import DocumentKind, Level
+from supplier_agent.text.addresses import parse_domain
+from supplier_agent.text.errors import SetupError
+from supplier_agent.text.syntax import remedy
+from supplier_agent.text.values import Frozen, explain, nearest
+
+
+def group_name(name: str) -> str:
+    """`Data Privacy` in a rule is GROUP_DATA_PRIVACY in the settings."""
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+Groups = Annotated[
+    tuple[Annotated[str, AfterValidator(group_name)], ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]
+ROLES = ("manager", "budget_owner")  # Names in `by` that are not groups.
+Sentence = Annotated[str, Constraint(max_length=500)]
+Months = Annotated[int, Constraint(ge=1, le=120)]
+Hours = Annotated[float, Constraint(ge=0, le=24 * 366)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Table = Annotated[dict[str, Names], AfterValidator(lambda table: {k.strip().casefold(): v for k, v in table.items()})]
+Domains = Annotated[Names, AfterValidator(lambda names: tuple(map(parse_domain, names)))]
+Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+DAYS: tuple[Day, ...] = get_args(Day)
+
+
+class Rule(Frozen):
+    policy: str
+    when: str
+    then: Annotated[Effect, BeforeValidator(lambda value: str(value).strip().lower())]
+    by: Groups = ()
+    stage: Annotated[int, Constraint(ge=1)] = 1
+    count: Annotated[int, Constraint(ge=1, le=20)] = 1
+    repeat: bool = False
+    fact: str = ""  # What is confirmed, or asked for.
+    scope: Names | None = None  # The facts within which a confirmation holds. None: those in `when`.
+    valid_months: Months | None = None
+    document: Annotated[DocumentKind, BeforeValidator(lambda kind: group_name(str(kind)))] | None = None
+    min_coverage_usd: Annotated[Decimal, Constraint(ge=0)] = Decimal(0)
+    risk: Annotated[Level, BeforeValidator(lambda level: str(level).lower())] = "green"
+    name: Annotated[str, Constraint(max_length=80)] = ""
+    message: Sentence = ""
+    fix: Sentence = ""
+    internal: bool = False  # It stays out of the guide for the supplier.
+
+
+class AutoClear(Frozen):
+    when: str
+    policy: str | None = None
+
+
+class Reminders(Frozen):
+    after_hours: Hours = 24  # 0: never.
+    escalate_after_hours: Hours = 0
+    escalate_to: Groups = ()
+    working_hours: tuple[Annotated[int, Constraint(ge=0)], Annotated[int, Constraint(le=24)]] = (9, 17)
+    working_days: Annotated[
+        tuple[Annotated[Day, BeforeValidator(lambda day: str(day).lower()[:3])], ...], Constraint(min_length=1)
+    ] = DAYS[:5]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.working_hours[0] >= self.working_hours[1]:
+            raise ValueError("`working_hours` must end after they start, as in [9, 17]")
+        if bool(self.escalate_after_hours) != bool(self.escalate_to):
+            raise ValueError("`escalate_after_hours` and `escalate_to` go together")
+        return self
+
+
+class Rulebook(Frozen):
+    rules: tuple[Rule, ...] = Constraint(alias="rule", min_length=1)
+    default_policy: str | None = None  # Cited when no rule applies.
+    own_fields: tuple[OwnField, ...] = Constraint(alias="field", default=(), max_length=MAX_FIELDS)
+    rates: tuple[Rate, ...] = Constraint(alias="rate", default=())
+    fallback: Groups = ()  # Who decides a step for which nobody is eligible.
+    next_step: Sentence = "This approves the supplier. It is no authority to sign or to pay: follow your usual process."
+    approval_months: Months = 12  # How long an approval with no contract term lasts.
+    mail_domains: Domains = ()  # Where mail may go with nobody's agreement.
+    auto_clear: AutoClear | None = None
+    reminders: Reminders = Reminders()
+    managers: Table = {}  # By requester.
+    budget_owners: Table = {}  # By department.
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        """What a request answers."""
+        return with_own(self.own_fields)
+
+    @property
+    def facts(self) -> tuple[Field, ...]:
+        """What a rule may use."""
+        return self.fields + DERIVED
+
+    @property
+    def policy_ids(self) -> list[str]:
+        named = [rule.policy for rule in self.rules] + [
+            self.default_policy,
+            self.auto_clear.policy if self.auto_clear else None,
+        ]
+        return list(dict.fromkeys(filter(None, named)))
+
+    @property
+    def groups(self) -> set[str]:
+        """Those that must be set. A rule may make its own optional, with `"name" in groups`."""
+        named = {group for rule in self.rules for group in set(rule.by) - required_groups(rule.when)}
+        return (named | {*self.fallback, *self.reminders.escalate_to}) - set(ROLES)
+
+    def uses(self, role: str) -> bool:
+        return role in (*self.fallback, *self.reminders.escalate_to) or any(role in rule.by for rule in self.rules)
+
+    def faults(self, rule: Rule) -> Iterator[str]:
+        """What is wrong between a rule's keys. Each ends the sentence "Rule 3 …"."""
+        if rule.then not in ("block", "ask") and not rule.by:
+            yield 'says nothing of who decides. Add `by = ["directors"]`.'
+        if (rule.document and rule.then != "ask") or (rule.min_coverage_usd and not rule.document):
+            yield 'requires a document only with `then = "ask"` and `document`. Give both.'
+        if (
+            rule.then == "ask"
+            and not rule.document
+            and rule.fact not in (asked := [field.name for field in self.fields])
+        ):
+            yield f'must name the field that it asks for, as in `fact = "{nearest(rule.fact or rule.when, asked)}"`.'
+        known = [field.name for field in self.facts]
+        for name in filter(None, (rule.fact, *(rule.scope or ()))):
+            if name not in known:
+                yield f"names `{name}`, which is not a fact. Did you mean `{nearest(name, known)}`?"
+        if "budget_owner" in rule.by and "department" not in known:
+            yield "needs the budget owner, who is found by department. Add a [[field]] named department."
+
+
+class NotToml(SetupError):
+    def __init__(self, line: int, fault: str) -> None:
+        super().__init__(f"rules.toml is {fault}")
+        self.line, self.fault = line, fault
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        at = re.search(r"at line (\d+)", str(error))
+        line = int(at[1]) if at else text.rstrip().count("\n") + 1
+        raise NotToml(line, f"not valid TOML: {error}. {remedy(text, line)}") from error
+
+
+def parse_rules(text: str) -> Rulebook:
+    try:
+        book = Rulebook.model_validate(parse_toml(text))
+    except ValidationError as error:
+        raise SetupError(f"rules.toml: {explain(error)}. See docs/policies.md for a rule's keys.") from error
+    for number, rule in enumerate(book.rules, 1):
+        for fault in book.faults(rule):
+            raise SetupError(f"rules.toml: rule {number} {fault}")
+    declared = [f"the field {field.name}" for field in book.own_fields]
+    declared += [f"the {rate.currency} rate of {rate.date}" for rate in book.rates]
+    if twice := [name for name, count in Counter(declared).items() if count > 1]:
+        raise SetupError(f"rules.toml gives {twice[0]} twice. Keep one.")
+    return book

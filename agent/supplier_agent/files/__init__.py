@@ -1,0 +1,1 @@
+"""Bytes to text, pages or rows."""

@@ -1,0 +1,65 @@
+"""The child process that parses a PDF or Word file: bytes on standard input, JSON on standard output.
+
+It starts once for each file, so it imports as little as it can.
+"""
+
+import base64
+import faulthandler
+import io
+import json
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+from supplier_agent.files.documents import extract_docx, extract_pdf
+from supplier_agent.files.outline import Block
+from supplier_agent.text.errors import InputError
+
+
+def unpack(form: str, name: str, data: bytes) -> dict[str, object]:
+    try:
+        found = extract_pdf(data, name, allow_scan=True) if form == "pdf" else extract_docx(data, name)
+    except InputError as error:
+        return {"fault": str(error)}
+    lines = defaultdict(list)
+    for block in (*found.blocks, *(_form_entries(data) if form == "pdf" else ())):
+        lines[block.page or 1].append(block.text)
+    return {
+        "pages": ["\n".join(lines[number]) for number in range(1, max(lines, default=0) + 1)],
+        "scanned": found.scanned_pages,
+        "scan": base64.b64encode(_only_pages(data, found.scanned_pages)).decode() if found.scanned_pages else "",
+    }
+
+
+def _form_entries(data: bytes) -> Iterator[Block]:
+    """What is typed into a form, such as a W-9, is no part of its pages' text."""
+    from pypdf import PdfReader
+
+    reader = PdfReader(io.BytesIO(data))
+    if "/AcroForm" not in reader.root_object:
+        return
+    for number, page in enumerate(reader.pages, start=1):
+        for annotation in page.annotations or ():
+            widget = annotation.get_object() or {}
+            field = widget["/Parent"] if "/T" not in widget and "/Parent" in widget else widget
+            if "/V" in field and isinstance(value := field["/V"], str) and value.strip() and value[0] != "/":
+                label = re.sub(r"(?<=[a-z])(?=[A-Z])|_|\[\d+\]", " ", str(field.get("/T", ""))).strip()
+                yield Block(f"{label}: {value}", page=number)
+
+
+def _only_pages(data: bytes, numbers: tuple[int, ...]) -> bytes:
+    """A PDF cannot be redacted, so the model gets no page as a PDF that it can get as text."""
+    from pypdf import PdfReader, PdfWriter
+
+    reader, writer, out = PdfReader(io.BytesIO(data)), PdfWriter(), io.BytesIO()
+    for number in numbers:
+        writer.add_page(reader.pages[number - 1], excluded_keys=("/Annots", "/B"))
+    writer.write(out)
+    return out.getvalue()
+
+
+if __name__ == "__main__":
+    form, name, seconds = json.loads(sys.stdin.buffer.readline())
+    faulthandler.dump_traceback_later(2 * seconds, exit=True)  # In case the parent has died.
+    json.dump(unpack(form, name, sys.stdin.buffer.read()), sys.stdout)

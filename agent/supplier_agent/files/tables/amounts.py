@@ -1,0 +1,101 @@
+"""A column of amounts, as accounts write them: signed, in any currency, with a decimal point or a decimal comma."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
+
+from supplier_agent.files.tables.sheets import Number
+from supplier_agent.files.tables.table import Row
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.money import MAX_AMOUNT
+from supplier_agent.text.values import shorten
+
+_SIGNS = {
+    "£": "GBP", "€": "EUR", "₹": "INR", "$": "USD", "US$": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD",
+    "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "R$": "BRL", "STERLING": "GBP", "EURO": "EUR", "EUROS": "EUR",
+}  # fmt: skip
+# Â£ is a pound sign that was once read in the wrong encoding, and U+FFFD one that was lost.
+_MARK = re.compile(r"Â?£|[€₹¥\ufffd]|[A-Z]{0,2}\$|(?<![A-Z])(?:STERLING|EUROS?|[A-Z]{3})(?![A-Z])")
+_SHAPE = re.compile(r"(?P<before>[-+(]{0,2})(?P<digits>[\d.,']*\d\.?)(?P<power>E\+?\d\d?)?(?P<after>-|\)|CR|DR)?")
+_NOTATIONS = {
+    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?"),
+}
+_UNIT = re.compile(r"(?:[£€$(]|\b(?:gbp|usd|eur|in) )\W{0,2}(?:(000s?|k|thousands?)|mn?|millions?)\b", re.IGNORECASE)
+_PLAIN = str.maketrans("−–—‐", "----", " '’=\"")
+
+
+@cache
+def currency_codes() -> frozenset[str]:
+    import pycountry
+
+    return frozenset(currency.alpha_3 for currency in pycountry.currencies)
+
+
+def currency_in(text: str) -> str | None:
+    """The currency that a cell or a header names. `$` is the US dollar unless more is said."""
+    marks = sorted(_MARK.findall(text.upper()), key=lambda mark: mark == "$")
+    codes = (_SIGNS.get(mark.removeprefix("Â"), mark) for mark in marks)
+    # ALL and TOP are currencies, but `all` and `Top` are words.
+    return next((c for c in codes if c in _SIGNS.values() or (c in text and c in currency_codes())), None)
+
+
+def read_amounts(rows: Sequence[Row], key: str) -> list[Decimal | InputError | None]:
+    """One for each row; None for an empty cell. The other cells settle whether `1.234` has decimals."""
+    readings = [_readings(row[key]) for row in rows]
+    shown = {
+        point for row, each in zip(rows, readings, strict=True) for point in each
+        if len(each) == 1 and not isinstance(row[key], Number)
+    }  # fmt: skip
+    units = {header: _unit(header) for header in {row.headers.get(key, "") for row in rows}}
+    return [
+        _choose(row[key], each, shown, units[row.headers.get(key, "")])
+        for row, each in zip(rows, readings, strict=True)
+    ]
+
+
+def _unit(header: str) -> int:
+    """`Amount (£000s)` is in thousands."""
+    found = _UNIT.search(header)
+    return 1 if not found else 10**3 if found[1] else 10**6
+
+
+def _readings(cell: str) -> dict[str, Decimal]:
+    """The value under each decimal mark that fits."""
+    typed = unicodedata.normalize("NFKC", cell[:61]).upper()
+    text = _MARK.sub(lambda mark: mark[0] if _is_word(mark[0]) else "", typed).translate(_PLAIN)
+    if text in ("-", "--", "NIL"):
+        return dict.fromkeys(_NOTATIONS, Decimal(0))
+    found = _SHAPE.fullmatch(text)
+    if not found or len(cell) > 60 or ("(" in found["before"]) != (found["after"] == ")"):
+        return {}
+    sign = "-" if "-" in found["before"] or found["after"] in ("-", ")", "CR") else ""
+    return {
+        point: Decimal(sign + re.sub(rf"[^\d{point}]", "", found["digits"]).replace(",", ".") + (found["power"] or ""))
+        for point, notation in _NOTATIONS.items()
+        if notation.fullmatch(found["digits"]) and (point == "." or not isinstance(cell, Number))
+    }
+
+
+def _is_word(mark: str) -> bool:
+    return mark.isalpha() and mark not in _SIGNS and mark not in currency_codes()
+
+
+def _choose(cell: str, readings: dict[str, Decimal], shown: set[str], unit: int) -> Decimal | InputError | None:
+    if not cell:
+        return None
+    if not readings:
+        return InputError(f"“{shorten(cell, 40)}” is not an amount. Write it like 1234.50.")
+    if len(set(readings.values())) == 1:
+        amount = next(iter(readings.values()))
+    elif len(shown) == 1:
+        amount = readings[next(iter(shown))]
+    elif not shown and "," in cell:  # Money seldom has three decimals.
+        amount = readings["."]
+    else:
+        return InputError(f"“{cell}” is ambiguous: its separator could mark thousands or decimals. Add the cents.")
+    if abs(amount * unit) > MAX_AMOUNT:
+        return InputError(f"“{cell}” is above the limit of {MAX_AMOUNT:,}. Check it for extra digits.")
+    return amount * unit + 0

@@ -1,1 +1,0 @@
-"""Tables from outside: suppliers, spend and measured uptime."""

@@ -1,0 +1,88 @@
+"""Who stands in for whom. A delegation is written to the streams of both people, so either can be looked up."""
+
+from datetime import UTC, date, datetime, time, timedelta
+
+from sqlalchemy import Connection
+
+from supplier_agent.domain.approval.events import Delegated, Undelegated
+from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.people.directory import Directory
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import lock
+from supplier_agent.store.derived import request_list
+from supplier_agent.store.queue.jobs import TIMERS, Job
+from supplier_agent.text.errors import InputError
+
+MAX_DAYS = 366
+
+
+class Delegations:
+    def __init__(self, cases: Cases, directory: Directory) -> None:
+        self._cases, self._directory = cases, directory
+
+    def begin(self, actor: Actor, delegate: str, first: date | None, last: date) -> Delegated:
+        """The days are the actor's own. A new delegation replaces the last."""
+        person = self._directory.identify(Caller(delegate, actor.door))
+        zone = self._directory.zone(actor.id)
+        today = datetime.now(zone).date()
+        first = first or today
+        if person.outsider or actor.is_(person.id):
+            raise InputError("Name someone else, who is a full member of this workspace.")
+        if last < max(first, today):
+            raise InputError("The last day is before the first, or has passed. Correct the dates.")
+        if (last - today).days > MAX_DAYS:
+            raise InputError("A delegation must end within a year. Choose an earlier last day.")
+        starts, ends = (datetime.combine(day, time(), zone) for day in (max(first, today), last + timedelta(1)))
+        event = Delegated(principal=actor.id, delegate=person.id, starts=starts, ends=ends)
+        with self._cases.database.write() as connection:
+            self._end(connection, actor)
+            for member in (actor.id, person.id):
+                self._cases.ledger.append(connection, _stream(member), [event], actor)
+            delay = max(0, (starts - datetime.now(UTC)).total_seconds())
+            self._cases.jobs.queue(connection, "hand_over", actor.id, {"person": actor.id}, TIMERS, delay)
+        return event
+
+    def end(self, actor: Actor) -> Delegated | None:
+        with self._cases.database.write() as connection:
+            return self._end(connection, actor)
+
+    def _end(self, connection: Connection, actor: Actor) -> Delegated | None:
+        lock(connection, "people")
+        if earlier := self._standing(connection, actor.id).get(actor.id.casefold()):
+            for member in (actor.id, earlier.delegate):
+                self._cases.ledger.append(connection, _stream(member), [Undelegated(principal=actor.id)], actor)
+        return earlier
+
+    def hand_over(self, job: Job) -> None:
+        """A delegation starts: the delegate is called to what already waits, and barred from their own."""
+        person = self._directory.checked_actor(Caller(job.payload["person"], "system"), self._directory.groups)
+        own = request_list.list_requests(self._cases.database, 1000, requester=person.id, status="PENDING")
+        for request_id in (
+            *request_list.waiting_for(self._cases.database, [person]),
+            *(row["request_id"] for row in own),
+        ):
+            self._cases.wake_now(request_id)
+
+    def delegate_of(self, person: str) -> str | None:
+        return next((d.delegate for d in self._in_force(person) if d.principal.casefold() == person.casefold()), None)
+
+    def principals_of(self, person: str) -> list[str]:
+        return [d.principal for d in self._in_force(person) if d.delegate.casefold() == person.casefold()]
+
+    def _in_force(self, person: str) -> list[Delegated]:
+        with self._cases.database.read() as connection:
+            return [d for d in self._standing(connection, person).values() if d.starts <= datetime.now(UTC)]
+
+    def _standing(self, connection: Connection, person: str) -> dict[str, Delegated]:
+        """Delegations by or to this person that have not ended, by principal."""
+        found: dict[str, Delegated] = {}
+        for entry in self._cases.ledger.whole(connection, _stream(person)):
+            if isinstance(event := entry.event, Delegated | Undelegated):
+                found.pop(event.principal.casefold(), None)
+                if isinstance(event, Delegated) and event.ends > datetime.now(UTC):
+                    found[event.principal.casefold()] = event
+        return found
+
+
+def _stream(person: str) -> str:
+    return f"person/{person.casefold()}"

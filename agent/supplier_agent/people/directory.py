@@ -1,0 +1,163 @@
+"""Who is in which group. Look-ups are never cached, so authority is never older than the click."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from typing import Protocol
+from zoneinfo import ZoneInfo, available_timezones
+
+from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.text.addresses import is_within
+from supplier_agent.text.errors import InputError, Unavailable
+
+USER_ID = re.compile(r"[UW][A-Z0-9_]+")
+GROUP_ID = re.compile(r"S[A-Z0-9_]{3,}")
+UNCHECKED = "Slack did not answer when asked who you are and which groups you are in. Please try again in a minute."
+_REMOTE = ("rest", "mail", "dashboard")  # A token outlives its holder's account, so Slack must still know them.
+MAIL_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    email: str | None = None
+    outsider: bool = False
+    zone: str = "UTC"
+    name: str = ""
+
+
+class Workspace(Protocol):
+    """The company's chat workspace. Both methods raise `Unavailable` when it gives no answer."""
+
+    def person(self, id_or_address: str) -> Person | None: ...
+
+    def members(self, id_or_handle: str) -> set[str]: ...
+
+
+class Directory:
+    def __init__(
+        self,
+        groups: Mapping[str, Sequence[str]],
+        workspace: Workspace | None = None,
+        mail_domains: Callable[[], Collection[str]] | None = None,
+    ) -> None:
+        self.groups, self._workspace, self._mail_domains = groups, workspace, mail_domains
+        self.has_mail = mail_domains is not None
+
+    def can_mail(self, address: str) -> bool:
+        return self._mail_domains is not None and is_within(address, self._mail_domains())
+
+    def is_user_group(self, entry: str) -> bool:
+        """Without a workspace, a bare word such as `dana` names a person; with one, it is a group's handle."""
+        if USER_ID.fullmatch(entry) or MAIL_ADDRESS.fullmatch(entry):
+            return False
+        return bool(GROUP_ID.fullmatch(entry) or entry.startswith("@") or self._workspace)
+
+    def identify(self, caller: Caller) -> Person:
+        """One id for a person, whichever door and spelling they came by."""
+        name = self._spelling(caller.id)
+        by_address = MAIL_ADDRESS.fullmatch(name)
+        if self._workspace:
+            if not (by_address or USER_ID.fullmatch(name) or caller.door == "slack"):
+                # A nickname would be a second identity, under which its owner could approve their own request.
+                raise InputError(f"Slack does not know people by a name like {name}. Give a user id or mail address.")
+            try:
+                if person := self._workspace.person(name):
+                    return person
+            except Unavailable:
+                if by_address or caller.door in ("slack", *_REMOTE):
+                    raise
+        return Person(
+            name, outsider=caller.door == "slack" or bool(self._workspace and caller.door in _REMOTE and not by_address)
+        )
+
+    def actor(self, caller: Caller, groups: Iterable[str] = ()) -> Actor:
+        """The caller, with those of `groups` that they are in now."""
+        try:
+            person = self.identify(caller)
+        except Unavailable:
+            return Actor(caller.id, caller.door, unchecked=True)
+        if person.outsider:
+            return Actor(person.id, caller.door, outsider=True)
+        actor = Actor(person.id, caller.door, person.email)
+        found = {group: self._holds(group, actor) for group in groups}
+        held = frozenset(group for group, holds in found.items() if holds)
+        return Actor(person.id, caller.door, person.email, held, unchecked=None in found.values())
+
+    def checked_actor(self, caller: Caller, groups: Iterable[str] = ()) -> Actor:
+        actor = self.actor(caller, groups)
+        if actor.unchecked:
+            raise Unavailable(UNCHECKED)
+        return actor
+
+    def is_active(self, person_id: str) -> bool:
+        if self._workspace is None:
+            return True
+        person = self._workspace.person(person_id)
+        return not person.outsider if person else self.can_mail(person_id)
+
+    def name(self, person_id: str) -> str:
+        """For display only. Without an answer from Slack, the id will do."""
+        with suppress(Unavailable):
+            if self._workspace and USER_ID.fullmatch(person_id) and (person := self._workspace.person(person_id)):
+                return person.name or person_id
+        return person_id
+
+    def zone(self, person_id: str) -> tzinfo:
+        person = self._workspace and self._workspace.person(person_id)
+        return ZoneInfo(person.zone) if person and person.zone in available_timezones() else UTC
+
+    def active_members(self, group: str) -> set[str]:
+        """Slack itself keeps deactivated people out of a user group, but not out of our settings."""
+        listed = {self._id_of(entry) for entry in self.groups.get(group, ()) if not self.is_user_group(entry)}
+        return {person for person in self.members(group) if person not in listed or self.is_active(person)}
+
+    def reachable(self, group: str) -> set[str]:
+        """For a notice, which must not wait for Slack: those who are listed by id will do."""
+        try:
+            return self.members(group)
+        except Unavailable:
+            return set(filter(USER_ID.fullmatch, self.groups.get(group, ())))
+
+    def members(self, group: str) -> set[str]:
+        """Everyone in the group now, by the id that `identify` gives them. Raises if a look-up fails."""
+        people: set[str] = set()
+        for entry in self.groups.get(group, ()):
+            if not self.is_user_group(entry):
+                people.add(self._id_of(entry))
+            elif self._workspace:
+                people |= self._workspace.members(entry)
+            else:
+                raise Unavailable(f"The user group {entry} cannot be checked without Slack. Set SLACK_BOT_TOKEN.")
+        return people
+
+    def _id_of(self, entry: str) -> str:
+        return self.identify(Caller(entry, "terminal")).id if "@" in entry else entry
+
+    def _holds(self, group: str, actor: Actor) -> bool | None:
+        """None: a user group could not be checked."""
+        entries = self.groups.get(group, ())
+        if any(actor.is_(entry) for entry in entries if not self.is_user_group(entry)):
+            return True
+        answer: bool | None = False
+        for entry in filter(self.is_user_group, entries):
+            try:
+                if self._workspace is None:
+                    answer = None
+                elif actor.id in self._workspace.members(entry):
+                    return True
+            except Unavailable:
+                answer = None
+        return answer
+
+    def _spelling(self, typed: str) -> str:
+        name = re.sub(r"^<@([^|>]+).*>$|^@(.*)$", lambda found: found[1] or found[2], typed.strip())
+        if not name or len(name) > 254 or not name.isprintable():
+            raise InputError("Name the person by Slack user id or mail address, such as U012AB3CD.")
+        for entries in self.groups.values():
+            for entry in entries:
+                if entry.casefold() == name.casefold():
+                    return entry
+        return name.upper() if re.fullmatch(r"[uw](?=.*\d)[a-z0-9]{8,}", name, re.IGNORECASE) else name

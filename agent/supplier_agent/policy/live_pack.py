@@ -1,0 +1,71 @@
+"""The pack that is in force, and search over it."""
+
+import logging
+import threading
+from pathlib import Path
+
+from supplier_agent.domain.form.fields import Field
+from supplier_agent.policy.pack import RULES_FILE, Pack, load_pack, pack_paths
+from supplier_agent.policy.search.index import Found, PolicyIndex
+from supplier_agent.text.errors import SetupError
+
+log = logging.getLogger(__name__)
+
+
+class LivePack:
+    def __init__(self, folder: Path, index: PolicyIndex) -> None:
+        self.folder, self.index = folder, index
+        self.fault = ""  # Why the files on disk are not the pack in force.
+        self._loaded: Pack | None = None
+        self._seen: object = None
+        self._lock = threading.Lock()
+
+    @property
+    def prose(self) -> Pack:
+        """Enough for search, which needs no rules. It never waits for a reload."""
+        if self._loaded is None:
+            self._seen, self._loaded = self._fingerprint(), load_pack(self.folder)
+        return self._loaded
+
+    @property
+    def pack(self) -> Pack:
+        """The pack that decides. It follows the files, but a broken edit keeps the last good version."""
+        self.follow()
+        return self.prose.checked()
+
+    def follow(self) -> None:
+        """Take up an edit to the files, unless it breaks what worked."""
+        with self._lock:
+            in_force = self.prose
+            if (now := self._fingerprint()) != self._seen:
+                self._seen = now
+                try:
+                    self._loaded, self.fault = _successor(in_force, load_pack(self.folder)), ""
+                except (SetupError, OSError) as error:
+                    self.fault = str(error)
+                    log.warning("The edited policy pack cannot be used, so the last good one stays: %s", error)
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return self.prose.gate.book.fields
+
+    def warm(self) -> None:
+        """Check the pack and index it, so that the first request does not wait for either."""
+        if note := self.index.sync(self.pack.passages):
+            log.info(note)
+
+    def search(self, query: str, limit: int) -> Found:
+        return self.index.search(self.prose.passages, query, limit)
+
+    def _fingerprint(self) -> object:
+        try:
+            stats = {name: path.stat() for name, path in pack_paths(self.folder).items()}
+        except (SetupError, OSError):
+            return None
+        return {name: (stat.st_mtime_ns, stat.st_size) for name, stat in stats.items()}
+
+
+def _successor(old: Pack, new: Pack) -> Pack:
+    for file in old.by_id.keys() & new.files.keys() - new.by_id.keys():
+        raise SetupError(next((fault for fault in new.skipped if fault.startswith(file)), f"{file} cannot be read."))
+    return new.checked() if RULES_FILE in (*old.files, *new.files) else new

@@ -1,0 +1,1 @@
+"""Suppliers, renewals and trends."""

@@ -1,0 +1,129 @@
+"""A file of payments, read."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from supplier_agent.files.tables.amounts import currency_codes, currency_in, read_amounts
+from supplier_agent.files.tables.days import OrderUnknown, read_dates
+from supplier_agent.files.tables.table import Column, Problem, Row, read_table
+from supplier_agent.files.tables.totals import without_totals
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import shorten
+
+SUPPLIER_HEADERS = (
+    "supplier", "supplier name", "vendor", "vendor name", "payee", "payee name", "beneficiary", "merchant", "creditor",
+    "contact name", "contact", "recipient", "counterparty", "paid to", "provider", "suppliers", "name", "lieferant",
+    "kreditor",
+    "fournisseur",
+)  # fmt: skip
+_AMOUNT_HEADERS = (
+    "amount", "amount paid", "paid amount", "payment amount", "net amount", "transaction amount", "ap amount",
+    "line amount", "invoice amount", "gross amount", "total amount", "value", "total", "spend", "net", "gross", "debit",
+    "paid out", "money out", "spent", "cost", "amt", "sum", "expenditure", "betrag", "montant", "£", "gbp", "usd",
+    "eur",
+)  # fmt: skip
+_DATE_HEADERS = (
+    "payment date", "date paid", "paid date", "date of payment", "date", "transaction date", "posting date",
+    "invoice date", "paid on", "posted", "datum", "buchungsdatum",
+)  # fmt: skip
+_COLUMNS = (
+    Column("date", _DATE_HEADERS, loose=True),
+    Column("amount", _AMOUNT_HEADERS, loose=True),
+    Column("supplier", SUPPLIER_HEADERS, required=False, loose=True),
+    Column("credit", ("credit", "credit amount", "paid in", "money in", "received"), required=False),
+    Column("currency", ("currency", "currency code", "ccy", "curr", "payment currency", "währung"), required=False),
+)
+_DEBITS = ("debit", "paid out", "money out", "spent")
+_DOLLARS = frozenset({"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP"})
+
+
+class Payment(NamedTuple):
+    day: date
+    supplier: str
+    amount: Decimal
+    currency: str  # "" if unknown. Until `in_currency` settles it, a bare sign is "$".
+
+
+@dataclass(frozen=True)
+class PaymentFile:
+    payments: list[Payment]
+    unflagged: list[Payment]  # As they read whatever the flags say, which is what identifies the file.
+    problems: list[Problem]
+    left_out: list[Problem]
+
+
+def read_payments(data: bytes, name: str, day_first: bool | None) -> PaymentFile:
+    table = read_table(data, name, _COLUMNS)
+    # Beside sheets that name suppliers, one that does not is a summary of them.
+    named = {row.sheet for row in table.rows if "supplier" in row.headers}
+    listed = [row for row in table.rows if not named or row.sheet in named]
+    grouped = not named and any(row.says_total for row in listed)  # As in QuickBooks' reports by vendor.
+    rows = without_totals(listed, "amount", ("date", "supplier"))
+    kept = {id(row) for row in rows}
+    left_out = [row.problem("a note or a total") for row in table.rows if id(row) not in kept]
+    left_out += [Problem(1, "the whole sheet, which lacks the columns", sheet) for sheet in table.other_sheets]
+    file = PaymentFile([], [], table.problems, left_out)
+    days = zip(read_dates(rows, "date", day_first), read_dates(rows, "date", True), strict=True)
+    for row, amount, (day, fixed) in zip(rows, _amounts(rows), days, strict=True):
+        if isinstance(day, OrderUnknown):
+            raise InputError(f"{name}. {row.problem(day)} Or give --day-first or --month-first.")
+        if isinstance(amount, Decimal) and isinstance(day, date) and isinstance(fixed, date):
+            file.payments.append(
+                payment := Payment(
+                    day, shorten(row.heading if grouped else row["supplier"], 300), amount, _currency(row)
+                )
+            )
+            file.unflagged.append(payment._replace(day=fixed))
+        elif not isinstance(amount, Decimal):
+            file.problems.append(row.problem(amount or "It has no amount."))
+        else:
+            file.problems.append(row.problem(day or "It has no date."))
+    file.problems.sort(key=lambda problem: (problem.sheet, problem.line))
+    if file.problems and not file.payments:
+        raise InputError("\n".join([f"No row of {name} can be read.", *map(str, file.problems[:10])]))
+    return file
+
+
+def _amounts(rows: Sequence[Row]) -> Iterable[Decimal | InputError | None]:
+    """Beside a column of debits, credits count against them."""
+    for row, debit, credit in zip(rows, read_amounts(rows, "amount"), read_amounts(rows, "credit"), strict=True):
+        if not credit or isinstance(debit, InputError) or not row.headers["amount"].lower().startswith(_DEBITS):
+            yield Decimal(0) if debit is None and credit == 0 else debit
+        else:
+            yield credit if isinstance(credit, InputError) else (debit or 0) - abs(credit)
+
+
+def _currency(row: Row) -> str:
+    """`Amount (£)` outranks a currency column, which then says what the invoice was in."""
+    dollar = ""
+    for text in (row["amount"] or row["credit"], row.headers["amount"], row["currency"].upper()):
+        if (code := currency_in(text)) == "USD" and "US" not in text.upper():
+            dollar = "$"
+        elif code:
+            return code
+    return dollar or shorten(row["currency"].upper(), 20)
+
+
+def currency_code(typed: str) -> str:
+    code = currency_in(typed.upper())
+    if code not in currency_codes():
+        raise InputError(f"“{shorten(typed, 20)}” is not a currency. Give its three-letter code, such as GBP.")
+    return code
+
+
+def in_currency(payments: Sequence[Payment], given: str) -> list[Payment]:
+    """A row that names no currency has the given one, or else the only one that the other rows name."""
+    meant = {"$": given if given in _DOLLARS else "USD"}
+    named = {meant.get(payment.currency, payment.currency) for payment in payments} - {""}
+    meant[""] = given or (named.pop() if len(named) == 1 else "")
+    return [payment._replace(currency=meant.get(payment.currency, payment.currency)) for payment in payments]
+
+
+def totals(payments: Iterable[Payment]) -> dict[str, Decimal]:
+    sums: dict[str, Decimal] = {}
+    for payment in payments:
+        sums[payment.currency] = sums.get(payment.currency, Decimal(0)) + payment.amount
+    return sums

@@ -1,0 +1,139 @@
+"""Reads a list of existing suppliers: one's own sheet, or an export of QuickBooks or Xero."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import partial
+
+from supplier_agent.domain.approval.events import SupplierImported
+from supplier_agent.domain.form.currency import Conversion, Rate
+from supplier_agent.files.tables.amounts import currency_in, read_amounts
+from supplier_agent.files.tables.days import read_dates
+from supplier_agent.files.tables.table import Column, Problem, Row, read_table
+from supplier_agent.text.company_names import country_code, supplier_id_for
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.money import parse_amount
+from supplier_agent.text.values import clean_text, shorten
+
+MAX_NOTICE_DAYS = 3650
+_HEADERS = {
+    "name": "supplier, supplier name, vendor, vendor name, contact name, display name, vendor display name, "
+    "supplier display name, name, company, company name, legal name, full name",
+    "company": "company name, company, legal name",
+    "owner": "owner email, owner, business owner, contract owner, internal owner, supplier owner, vendor owner, "
+    "relationship owner, budget owner, owned by",
+    "annual_spend_usd": "annual spend, annual amount, annual value, annual contract value, annual cost, annual fee, "
+    "yearly spend, yearly amount, yearly cost, amount per year, acv, amount, approved amount, spend, cost, "
+    "contract value, value, monthly spend, monthly amount, monthly cost, monthly fee",
+    "currency": "currency, currency code",
+    "ends_on": "end date, ends on, ends, end, contract end date, contract end, term end, expiry date, "
+    "expiration date, expiry, expiration, expires, renewal date, valid until, until",
+    "notice_days": "notice days, renewal notice days, notice period days, days of notice, days notice, "
+    "notice period, notice, notice months, notice weeks",
+    "purpose": "purpose, service, services, description",
+    "website": "website, domain, url",
+    "tax_id": "tax id, tax number, vat number, vat, ein",
+    "country": "country, po country, billing country",
+}
+COLUMNS = [Column(key, tuple(names.split(", ")), required=key == "name") for key, names in _HEADERS.items()]
+_EMPTY = re.compile(r"n/?a|tb[cd]|unknown|none|null|[-–—?]*", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"[*#]|\W+$|(?:notes?|source|generated|exported|printed|page|report)\b.*[:\d]|.*\d:\d\d|.{100}", re.IGNORECASE
+)
+_DAYS_IN = {"d": 1, "w": 7, "m": 31, "y": 366}  # Rounded up, so that a warning is early rather than late.
+
+
+@dataclass
+class SupplierList:
+    suppliers: dict[str, tuple[Row, SupplierImported]] = field(default_factory=dict)  # By supplier id.
+    problems: list[Problem] = field(default_factory=list)
+
+
+def read_suppliers(data: bytes, name: str, rates: Mapping[str, Rate]) -> SupplierList:
+    """A value that cannot be read is reported and left out. Only the name is needed."""
+    table = read_table(data, name, COLUMNS)
+    found = SupplierList(problems=table.problems)
+    rows = [row for row in table.rows if not _is_remark(row)]
+    found.problems += [row.problem("A total or a note, so it is left out.") for row in table.rows if _is_remark(row)]
+    for row, amount, end in zip(rows, read_amounts(rows, "annual_spend_usd"), read_dates(rows, "ends_on"), strict=True):
+        readers: dict[str, Callable[[str], object]] = {
+            "owner": _owner,
+            "annual_spend_usd": partial(_dollars, row, amount, rates),
+            "ends_on": partial(_day, end),
+            "notice_days": partial(_days, row.headers.get("notice_days", "")),
+            "purpose": lambda cell: clean_text(shorten(cell, 300), 300),
+            "website": partial(clean_text, limit=200),
+            "tax_id": partial(clean_text, limit=40),
+            "country": country_code,
+        }
+        try:
+            _add(found, row, readers)
+        except InputError as error:
+            found.problems.append(row.problem(f"Not imported. {error}"))
+    return found
+
+
+def _add(found: SupplierList, row: Row, readers: Mapping[str, Callable[[str], object]]) -> None:
+    if _EMPTY.fullmatch(name := clean_text(row["name"] or row["company"], 200)):
+        raise InputError("It has no supplier's name.")
+    if earlier := found.suppliers.get(supplier_id := supplier_id_for(name)):
+        raise InputError(
+            f"{name} is also on line {earlier[0].line}. Give each supplier one row, with its whole amount."
+        )
+    terms: dict[str, object] = {"name": name}
+    for key, read in readers.items():
+        try:
+            if not _EMPTY.fullmatch(row[key]):
+                terms[key] = read(row[key])
+        except InputError as error:
+            found.problems.append(row.problem(f"{name}: “{shorten(row.headers[key], 40)}” is left out. {error}"))
+    found.suppliers[supplier_id] = row, SupplierImported.model_validate(terms)
+
+
+def _is_remark(row: Row) -> bool:
+    bare = not any(row[key] for key in ("owner", "ends_on", "website", "country", "company"))
+    return bare and (row.says_total or (row.filled == 1 and bool(_FOOTER.match(row["name"]))))
+
+
+def _owner(cell: str) -> str:
+    """From `Rita <rita@example.com>` or a pasted mention, too."""
+    inner = re.search(r"<@([UW]\w+)|([^\s<>()@:,;]+@[^\s<>()@,;]+)", text := clean_text(cell, 200))
+    return inner[1] or inner[2] if inner else text.removeprefix("@")
+
+
+def _dollars(row: Row, amount: Decimal | InputError | None, rates: Mapping[str, Rate], cell: str) -> str:
+    header = row.headers["annual_spend_usd"]
+    if isinstance(amount, InputError):
+        with suppress(InputError):  # As people type it: 75k.
+            amount = parse_amount(cell) if re.search("[a-z]", cell, re.IGNORECASE) else amount
+    if not isinstance(amount, Decimal):
+        raise InputError(str(amount))
+    amount *= 12 if "month" in header.casefold() else 4 if "quarter" in header.casefold() else 1
+    # A bare $ gives way to the currency that the row or the header names.
+    named = [currency_in(text) for text in (re.sub(r"(?<![A-Za-z])\$", "", cell), row["currency"].upper(), header)]
+    if "¥" in cell + header and not any(named):
+        raise InputError("¥ could be yen or yuan. Write JPY or CNY.")
+    if (currency := next(filter(None, named), row["currency"] or "USD")) == "USD":
+        return str(parse_amount(amount))
+    if currency not in rates:
+        raise InputError(f"The policy pack has no rate for {shorten(currency, 20)}. Add one, or give US dollars.")
+    return str(Conversion(amount=str(amount), rate=rates[currency]).usd)
+
+
+def _day(day: date | InputError | None, _: str) -> str:
+    if not isinstance(day, date):
+        raise InputError(str(day))
+    return day.isoformat()
+
+
+def _days(header: str, cell: str) -> int:
+    found = re.fullmatch(r"(\d{1,4}(?:\.\d\d?)?)[ -]*(?:(d|w|m|y)(?:ays?|eeks?|ks?|onths?|os?|ears?)?)?", cell.lower())
+    stated = re.search("week|month", header.lower())
+    days = math.ceil(Decimal(found[1]) * _DAYS_IN[found[2] or (stated[0][0] if stated else "d")]) if found else -1
+    if not 0 <= days <= MAX_NOTICE_DAYS:
+        raise InputError(f"“{shorten(cell, 40)}” is not a notice period. Give days, from 0 to {MAX_NOTICE_DAYS:,}.")
+    return days

@@ -1,0 +1,105 @@
+"""Seeds the register with suppliers from before the bot."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from supplier_agent.domain.approval.events import SupplierImported, SupplierListImported
+from supplier_agent.domain.approval.imported import imported_id, terms_in
+from supplier_agent.domain.approval.people import OPERATOR
+from supplier_agent.domain.form.currency import Rate
+from supplier_agent.files.tables.table import Problem, Row
+from supplier_agent.people.directory import MAIL_ADDRESS, USER_ID
+from supplier_agent.register import renewals
+from supplier_agent.register.imports.supplier_list import read_suppliers
+from supplier_agent.store import imported
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import lock
+from supplier_agent.store.derived import register
+from supplier_agent.store.ledger.blobs import content_hash
+from supplier_agent.store.queue.jobs import TIMERS
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.money import cents
+from supplier_agent.text.values import clean_text, shorten
+
+BATCH = 50  # Rows in one transaction, so that a running bot never waits long.
+_NEEDED = {"owner": "owner", "annual_spend_usd": "amount", "ends_on": "end date", "notice_days": "notice days"}
+
+
+@dataclass(frozen=True)
+class Incomplete:
+    line: int
+    name: str
+    lacks: list[str]
+
+
+@dataclass
+class Result:
+    rows: int
+    repeated: bool
+    problems: list[Problem]
+    added: int = 0
+    updated: int = 0
+    incomplete: list[Incomplete] = field(default_factory=list)
+
+
+def import_suppliers(
+    cases: Cases, data: bytes, name: str, rates: Mapping[str, Rate], progress: Callable[[int, int], None]
+) -> Result:
+    """The file's own event comes last, so an import that was cut short can be run again."""
+    found, source = read_suppliers(data, name, rates), content_hash(data)
+    if not found.suppliers:
+        why = "".join(f"\n{problem}" for problem in found.problems[:5])
+        raise InputError(f"{name} names no supplier. Put one in each row below the header.{why}")
+    with cases.database.read() as connection:
+        result = Result(len(found.suppliers), _is_known(cases, connection, source), found.problems)
+    waiting = list(found.suppliers.items())
+    for start in range(0, len(waiting), BATCH):
+        with cases.database.write() as connection:
+            for supplier_id, (row, terms) in waiting[start : start + BATCH]:
+                _take(cases, connection, supplier_id, row, terms.model_copy(update={"source": source}), result)
+        progress(min(start + BATCH, len(waiting)), len(waiting))
+    with cases.database.write() as connection:
+        lock(connection, f"import/{source}")
+        if not _is_known(cases, connection, source):
+            event = SupplierListImported(file=clean_text(shorten(name, 200), 200), rows=result.rows)
+            cases.ledger.append(connection, f"import/{source}", [event], OPERATOR)
+            cases.jobs.queue(connection, renewals.JOB, "recurring", {}, TIMERS)
+    result.problems.sort(key=lambda problem: (problem.sheet, problem.line))
+    return result
+
+
+def _is_known(cases: Cases, connection: Connection, source: str) -> bool:
+    return any(isinstance(e.event, SupplierListImported) for e in cases.ledger.whole(connection, f"import/{source}"))
+
+
+def _take(
+    cases: Cases, connection: Connection, supplier_id: str, row: Row, new: SupplierImported, result: Result
+) -> None:
+    held = imported.hold(cases, connection, line_id := imported_id(supplier_id))
+    old, approvals = terms_in(held), register.approvals(connection, supplier_id)
+    same = [a for a in approvals if new.annual_spend_usd is None or a.spend_cents == cents(new.annual_spend_usd)]
+    if approvals and not register.imported(connection, supplier_id):
+        if old or same:  # It would count twice.
+            result.problems.append(
+                row.problem(f"{new.name} is approved here as {approvals[0].request_id}, which stands.")
+            )
+            return
+        also = f"{new.name} also has the approval {approvals[0].request_id}, for another amount. Both count."
+        result.problems.append(row.problem(also))
+    terms = old.model_copy(update=new.model_dump(exclude_none=True)) if old else new
+    if result.repeated:
+        terms = old or new
+    elif old is None or terms.model_copy(update={"source": old.source}) != old:
+        imported.save(cases, connection, line_id, held, [terms], OPERATOR)
+        result.added += old is None
+        result.updated += old is not None
+    if lacks := list(_lacks(terms)):
+        result.incomplete.append(Incomplete(row.line, terms.name, lacks))
+
+
+def _lacks(terms: SupplierImported) -> Iterator[str]:
+    yield from (label for key, label in _NEEDED.items() if getattr(terms, key) is None)
+    if terms.owner and not (USER_ID.fullmatch(terms.owner) or MAIL_ADDRESS.fullmatch(terms.owner)):
+        yield "owner's mail address or Slack id"

@@ -1,0 +1,61 @@
+"""When each approval in the register was in force."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import lru_cache
+
+from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.store.database import Database
+from supplier_agent.store.derived import register
+from supplier_agent.text.company_names import name_key
+from supplier_agent.text.dates import months_after
+
+_DAY = timedelta(days=1)
+key_of = lru_cache(50_000)(name_key)
+
+
+@dataclass(frozen=True)
+class Term:
+    """A supplier that was imported has no first day: it was there before the register."""
+
+    row: RegisterRow
+    first: date
+    last: date
+
+    @property
+    def approved_here(self) -> bool:
+        return self.row.status == APPROVED
+
+    def year_of(self, day: date) -> date:
+        """When the year that holds this day begins. An imported supplier's years count back from its end date."""
+        if self.approved_here:
+            # An approval ends on its anniversary, and that day opens no new year.
+            start, day = self.first, max(self.first, min(day, self.last - _DAY))
+        elif self.row.ends_on:
+            start = date.fromisoformat(self.row.ends_on) + _DAY
+        else:
+            return date(day.year, 1, 1)
+        months = 12 * (day.year - start.year)
+        return months_after(start, months if months_after(start, months) <= day else months - 12)
+
+
+class Terms:
+    def __init__(self, database: Database) -> None:
+        rows = sorted(register.every(database, (APPROVED, IMPORTED)), key=lambda row: row.at)
+        replaced = {(row.supplier_id, row.supersedes): _first(row) for row in reversed(rows) if row.status == APPROVED}
+        self._ids: dict[str, str] = {}
+        self._terms: dict[str, list[Term]] = defaultdict(list)
+        for row in rows:
+            last = date.fromisoformat(row.ends_on) if row.ends_on else date.max
+            if successor := replaced.get((row.supplier_id, row.request_id)):
+                last = min(last, successor - _DAY)
+            self._terms[self._ids.setdefault(row.name_key, row.supplier_id)].append(Term(row, _first(row), last))
+
+    def of(self, name: str) -> list[Term]:
+        """Oldest first, under any name that the supplier was approved by."""
+        return self._terms.get(self._ids.get(key_of(name), ""), [])
+
+
+def _first(row: RegisterRow) -> date:
+    return date.fromisoformat(row.at[:10]) if row.status == APPROVED else date.min

@@ -1,0 +1,141 @@
+"""Keeps watch over approvals and imported suppliers as they near their end."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache, lru_cache
+from itertools import islice
+
+from sqlalchemy import Connection
+
+from supplier_agent.domain.approval.events import Event
+from supplier_agent.domain.approval.imported import is_imported
+from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
+from supplier_agent.domain.approval.renewals import Agreement, Deadline
+from supplier_agent.people.directory import USER_ID, Directory
+from supplier_agent.store import imported
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.derived import deadlines
+from supplier_agent.text.errors import Denied, InputError, LedgerError
+
+JOB = "renewals"
+MAX_DAYS = 3650
+PAGE = 50
+NOT_YOURS = "Only the person who asked for it, or its owner, may renew it or decline to."
+Append = Callable[[Sequence[Event], Actor], None]
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Upcoming:
+    id: str  # Of the request, or of the imported supplier.
+    supplier_name: str
+    owner: str
+    kind: str
+    due_on: str
+    ends_on: str
+    text: str
+    warned: bool
+    imported: bool
+
+
+class Renewals:
+    def __init__(self, cases: Cases, directory: Directory) -> None:
+        self._cases, self._directory = cases, directory
+
+    def warn(self, today: date, days: int) -> None:
+        """Running it twice tells nobody twice."""
+        until = today + timedelta(days)
+        find, admins = lru_cache(10_000)(self._find), cache(lambda: sorted(self._directory.members("admins")))
+        agreements = self._read(deadlines.to_warn(self._cases.database, today, until))
+        while page := list(islice(agreements, PAGE)):
+            with self._cases.database.write() as connection:
+                for agreement in page:
+                    deadlines.note(connection, agreement)
+            for agreement in page:
+                if due := [deadline for deadline in agreement.untold if deadline.on <= until.isoformat()]:
+                    owner = find(agreement.owner)
+                    others = [] if owner else admins()
+                    # An imported supplier has no thread, so its warning waits until somebody can hear it.
+                    if owner or others or not is_imported(agreement.id):
+                        self._tell(agreement, due, today, owner, others)
+
+    def _tell(self, seen: Agreement, due: list[Deadline], today: date, owner: str | None, admins: list[str]) -> None:
+        with self._changing(seen.id) as (connection, agreement, append):
+            if agreement and len(agreement.entries) == len(seen.entries):  # Otherwise the next round looks again.
+                append([agreement.warning(deadline, today.isoformat(), owner, admins) for deadline in due], SYSTEM)
+                deadlines.note(connection, agreement)
+
+    def _find(self, owner: str) -> str | None:
+        """Their Slack id, if they are still a full member."""
+        with suppress(InputError):
+            person = self._directory.identify(Caller(owner, "system"))
+            if USER_ID.fullmatch(person.id) and self._directory.is_active(person.id):
+                return person.id
+        return None
+
+    def upcoming(self, today: date, days: int, reader: Callable[[Agreement], bool]) -> list[Upcoming]:
+        """Soonest first, with what is overdue."""
+        if not 0 <= days <= MAX_DAYS:
+            raise InputError(f"Give a number of days from 0 to {MAX_DAYS:,}.")
+        until = today + timedelta(days)
+        found = [
+            Upcoming(
+                id=agreement.id,
+                supplier_name=agreement.supplier,
+                owner=agreement.owner,
+                kind=deadline.kind,
+                due_on=deadline.on,
+                ends_on=agreement.ends_on,
+                text=agreement.in_words(deadline, today.isoformat()),
+                warned=deadline not in agreement.untold,
+                imported=is_imported(agreement.id),
+            )
+            for agreement in filter(reader, self._read(deadlines.to_list(self._cases.database, today, until)))
+            for deadline in agreement.deadlines
+            if deadline.on <= until.isoformat()
+        ]
+        return sorted(found, key=lambda each: (each.due_on, each.id))
+
+    def _read(self, ids: Iterator[str]) -> Iterator[Agreement]:
+        for line_id in ids:
+            try:
+                if agreement := self.get(line_id):
+                    yield agreement
+            except LedgerError as error:
+                log.warning("Its renewal cannot be watched. %s", error, extra={"request_id": line_id})
+
+    def get(self, line_id: str) -> Agreement | None:
+        if is_imported(line_id):
+            return Agreement.imported(imported.entries_of(self._cases, line_id))
+        return Agreement.of(self._cases.get(line_id))
+
+    def own(self, line_id: str, actor: Actor) -> Agreement:
+        """One that this person may still renew, or decline to."""
+        agreement = self.get(line_id)
+        if agreement is None or not any(map(actor.is_, agreement.parties)):
+            raise Denied(NOT_YOURS)
+        with self._cases.database.read() as connection:
+            if later := deadlines.successor(connection, agreement.id):
+                raise Denied(f"{later} is already there to replace {agreement.id}. If it is still open, withdraw it.")
+        return agreement
+
+    def decline_imported(self, line_id: str, actor: Actor) -> None:
+        with self._changing(line_id) as (_, agreement, append):
+            if agreement and agreement.ends_on:
+                append(agreement.decline(), actor)
+
+    @contextmanager
+    def _changing(self, line_id: str) -> Iterator[tuple[Connection, Agreement | None, Append]]:
+        """The agreement's entries follow what is appended."""
+        cases = self._cases
+        with cases.database.write() as connection:
+            if is_imported(line_id):
+                held = imported.hold(cases, connection, line_id)
+                agreement = Agreement.imported(held)
+                yield connection, agreement, lambda new, by: imported.save(cases, connection, line_id, held, new, by)
+            else:
+                case = cases.hold(connection, line_id)
+                yield connection, Agreement.of(case), lambda new, by: cases.save(connection, case, new, by)

@@ -1,0 +1,182 @@
+"""The supplier register: what is known of a supplier, across its requests."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+
+from sqlalchemy import Connection
+
+from supplier_agent.domain.approval import suppliers
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
+from supplier_agent.domain.approval.events import Reinstated, Reopened, Suspended
+from supplier_agent.domain.approval.people import SYSTEM, Actor
+from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
+from supplier_agent.domain.rules.assessment import Context, Fact
+from supplier_agent.domain.rules.contracts import doubts
+from supplier_agent.domain.rules.facts import facts_of
+from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import lock
+from supplier_agent.store.derived import register
+from supplier_agent.text.company_names import name_key, supplier_id_for
+from supplier_agent.text.dates import months_after
+from supplier_agent.text.errors import Denied, InputError
+from supplier_agent.text.values import clean_text, shorten
+
+MAX_NOTABLE = 20
+MAX_FOUND = 5
+
+
+@dataclass(frozen=True)
+class Supplier:
+    id: str
+    name: str
+    approvals: list[RegisterRow]  # Newest first, without those that were replaced.
+    suspended: str  # The reason.
+    imported: RegisterRow | None = None
+
+    def standing(self, today: date) -> str:
+        if self.suspended:
+            return "SUSPENDED"
+        if any((row.ends_on or "9") >= today.isoformat() for row in self.approvals):
+            return "APPROVED"
+        if self.imported:
+            return IMPORTED
+        return "EXPIRED" if self.approvals else "NOT_APPROVED"
+
+
+class Register:
+    def __init__(self, cases: Cases) -> None:
+        self._cases = cases
+
+    def inform(
+        self, connection: Connection, case: Case, book: Rulebook, context: Context
+    ) -> tuple[tuple[Fact, ...], Context]:
+        """The gate's facts and context. Hold the register's lock, and the total is read and added to as one step."""
+        mine = RegisterRow.of(case)
+        matches = self._matches(connection, case, mine)
+        supplier_id = next(iter(matches), None) or self._new_id(case)
+        rows = register.history(connection, mine, supplier_id) if matches else []
+        year_ago = months_after(date.fromisoformat(context.today), -12).isoformat()
+        secrets_of = case.requester if case.confidential and len(case.parties) == 1 else None
+        other_spend = register.cents_since(connection, mine, [supplier_id, *matches], year_ago, secrets_of)
+        facts = facts_of(
+            book, case.answers, case.conversions, Decimal(other_spend) / 100, case.readings, context.screening
+        )
+
+        resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
+        imported = [row for row in rows if row.status == IMPORTED]
+        changes = list(suppliers.changed_details(mine, [row for row in rows if row.status == APPROVED] + imported))
+        replaced = register.of_request(connection, case.supersedes) if case.supersedes else []
+        replaced = [row for row in replaced if row.supplier_id == supplier_id and row.status in (APPROVED, IMPORTED)]
+        decided = [row for row in rows if row.status in DECIDED]
+        notable = [self._cases.load(connection, row.request_id) for row in [r for r in rows if r.notable][:MAX_NOTABLE]]
+        found = {
+            "supplier_id": supplier_id,
+            "duplicates": tuple({row.supplier_id: 0 for row in resembled} | ({supplier_id: 0} if changes else {})),
+            "suspended": self._suspension(connection, supplier_id, *matches),
+            "replaces": replaced[0].request_id if replaced else "",
+            "earlier": tuple(row.in_words for row in (decided + imported)[:3]),
+            # With other details it may be another company, for which nobody has vouched.
+            "confirmations": suppliers.usable_confirmations(case, [] if changes else notable, decided, context.today),
+            "flags": (
+                *(suppliers.duplicate_flag(mine, row) for row in resembled[:3]),
+                *changes,
+                *doubts(case.readings, case.answers, book.facts),
+                *suppliers.flips(facts, case, notable),
+                *(suppliers.renewal_flag(row, facts) for row in replaced),
+                *suppliers.history_flags(case, decided),
+            ),
+        }
+        return facts, context.model_copy(update=found)
+
+    def is_suspended(self, connection: Connection, case: Case) -> bool:
+        mine = RegisterRow.of(case)
+        return bool(self._suspension(connection, mine.supplier_id, *self._matches(connection, case, mine)))
+
+    def _matches(self, connection: Connection, case: Case, mine: RegisterRow) -> dict[str, RegisterRow]:
+        """For each supplier that this may be, likeliest first, the line by which it is known."""
+        rows = [row for row in register.alike(connection, mine) if row.supplier_id not in case.distinct_from]
+        rows = [row for row in rows if row.counts or row.names_its_supplier]
+        known_as = {row.supplier_id: row for row in sorted(rows, key=lambda row: row.status == APPROVED)}
+        best = sorted(known_as.values(), key=lambda row: (mine.likeness(row) != "name", row.status != APPROVED, row.at))
+        return {row.supplier_id: row for row in best}
+
+    @staticmethod
+    def _new_id(case: Case) -> str:
+        plain = supplier_id_for(case.supplier_name)
+        return supplier_id_for(case.supplier_name, case.id) if plain in case.distinct_from else plain
+
+    def _suspension(self, connection: Connection, *supplier_ids: str) -> str:
+        for supplier_id in dict.fromkeys(supplier_ids):
+            events = [entry.event for entry in self._cases.ledger.whole(connection, f"supplier/{supplier_id}")]
+            last = next((event for event in reversed(events) if isinstance(event, Suspended | Reinstated)), None)
+            if isinstance(last, Suspended):
+                return last.reason
+        return ""
+
+    def find(self, name: str) -> list[Supplier]:
+        if not (name := clean_text(name, 200)):
+            raise InputError("Give the supplier's name, or a part of it.")
+        with self._cases.database.read() as connection:
+            rows = [row for row in register.named(connection, name_key(name)) if row.names_its_supplier]
+            names = {row.supplier_id: row.name for row in rows}
+            if self._suspension(connection, supplier_id_for(name)):
+                names.setdefault(supplier_id_for(name), name)
+            exact = {row.supplier_id for row in rows if row.name.casefold() == name.casefold()}
+            found = []
+            for supplier_id in sorted(names, key=lambda supplier_id: supplier_id not in exact)[:MAX_FOUND]:
+                supplier = self._supplier(connection, supplier_id, names[supplier_id])
+                found.append(replace(supplier, name=supplier.approvals[-1].name) if supplier.approvals else supplier)
+        return found
+
+    def browse(self, after: str, limit: int) -> tuple[list[Supplier], str | None]:
+        """A page in the order of the alphabet, with the `after` of the next page if there is one."""
+        with self._cases.database.read() as connection:
+            rows = register.listed_after(connection, clean_text(after, 1000), limit)
+            more = rows and register.listed_after(connection, rows[-1][0], 1)
+            names = {supplier_id: name for _, supplier_id, name in rows}
+            return [self._supplier(connection, *each) for each in names.items()], rows[-1][0] if more else None
+
+    def _supplier(self, connection: Connection, supplier_id: str, name: str) -> Supplier:
+        approvals, imported = register.approvals(connection, supplier_id), register.imported(connection, supplier_id)
+        return Supplier(supplier_id, name, approvals, self._suspension(connection, supplier_id), imported)
+
+    def set_suspended(self, name: str, suspended: bool, reason: str, admin: Actor) -> Supplier:
+        """Its open requests are assessed again."""
+        if not (reason := clean_text(reason, MAX_COMMENT_CHARS)):
+            raise InputError("Give a reason. Requesters see it, and the ledger keeps it.")
+        supplier = self._one(name)
+        with self._cases.database.write() as connection:
+            lock_register(connection)
+            if bool(self._suspension(connection, supplier.id)) != suspended:
+                event = Suspended(reason=reason) if suspended else Reinstated(reason=reason)
+                self._cases.ledger.append(connection, f"supplier/{supplier.id}", [event], admin)
+            waiting = register.open_requests(connection, supplier.id)
+        reopened = Reopened(reason=f"The supplier was {'suspended' if suspended else 'reinstated'}.")
+        for request_id in waiting:
+            with self._cases.changing(request_id) as (connection, case):
+                if case.assessed and not case.finished and bool(case.context.suspended) != suspended:
+                    self._cases.save(connection, case, [reopened], SYSTEM)
+        return replace(supplier, suspended=reason if suspended else "")
+
+    def _one(self, name: str) -> Supplier:
+        """For admins. A request's id reaches a namesake, and a supplier that is known only in confidence."""
+        with self._cases.database.read() as connection:
+            for row in register.of_request(connection, name.strip()):
+                return self._supplier(connection, row.supplier_id, row.name)
+        found = self.find(name)
+        exact = [supplier for supplier in found if supplier.name.casefold() == name.strip().casefold()]
+        close = [supplier for supplier in found if name_key(supplier.name) == name_key(name)]
+        if len(exact or close) != 1:
+            known = f" Did you mean {' or '.join(supplier.name for supplier in found)}?" if found else ""
+            raise Denied(
+                f"The register has no one supplier named {shorten(name, 80)}.{known} A request's id will do too."
+            )
+        return (exact or close)[0]
+
+
+def lock_register(connection: Connection) -> None:
+    """After the request's own lock, never before."""
+    lock(connection, "register")

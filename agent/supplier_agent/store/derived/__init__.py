@@ -1,0 +1,1 @@
+"""Tables that only repeat the ledger, and queries on them."""

@@ -1,0 +1,50 @@
+"""Each agreement's next deadlines, kept so that a chain is read only when it has changed or something is due."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from sqlalchemy import ColumnElement, Connection, or_, select
+
+from supplier_agent.domain.approval.case import WAITING
+from supplier_agent.domain.approval.imported import stream_of
+from supplier_agent.domain.approval.renewals import Agreement
+from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
+from supplier_agent.store.database import Database, put
+from supplier_agent.store.derived.register import every
+from supplier_agent.store.schema import deadlines, events, register
+
+_c, _next = register.c, register.alias()
+_SUCCESSORS = (
+    select(_next.c.request_id)
+    .where(_next.c.supersedes == _c.request_id, _next.c.supplier_id == _c.supplier_id)
+    .where(_next.c.status.in_([APPROVED, "ASSESSING", *WAITING]))
+    # Someone else's confidential request must not show by its effect.
+    .where(or_(~_next.c.confidential, _c.confidential, _next.c.owner == _c.owner))
+)
+_MOVED = select(events.c.seq).where(events.c.stream == deadlines.c.stream, events.c.seq > deadlines.c.seq).exists()
+
+
+def successor(connection: Connection, line_id: str) -> str | None:
+    """The request that has renewed it, or is waiting to."""
+    return next(iter(connection.scalars(_SUCCESSORS.where(_c.request_id == line_id).limit(1)).all()), None)
+
+
+def note(connection: Connection, agreement: Agreement) -> None:
+    first, untold = (found[0].on if found else None for found in (agreement.deadlines, agreement.untold))
+    chain = {"stream": stream_of(agreement.id), "seq": len(agreement.entries)}
+    put(connection, deadlines, {"request_id": agreement.id, "first_on": first, "untold_on": untold, **chain})
+
+
+def to_warn(database: Database, today: date, until: date) -> Iterator[str]:
+    return _narrowed(database, today, or_(deadlines.c.untold_on.is_(None), deadlines.c.untold_on > until.isoformat()))
+
+
+def to_list(database: Database, today: date, until: date) -> Iterator[str]:
+    return _narrowed(database, today, or_(deadlines.c.first_on.is_(None), deadlines.c.first_on > until.isoformat()))
+
+
+def _narrowed(database: Database, today: date, far_off: ColumnElement[bool]) -> Iterator[str]:
+    """The agreements that are running, less those that are known to have nothing due."""
+    quiet = select(deadlines.c.seq).where(deadlines.c.request_id == _c.request_id, far_off, ~_MOVED).exists()
+    running = (_c.ends_on >= today.isoformat(), ~quiet, ~_SUCCESSORS.exists())
+    return (row.request_id for row in every(database, (APPROVED, IMPORTED), *running))

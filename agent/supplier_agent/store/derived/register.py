@@ -1,0 +1,106 @@
+"""Queries on the supplier register. Confidential requests stay out of all of them unless asked for."""
+
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, or_, select
+
+from supplier_agent.domain.approval.case import WAITING
+from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.store.database import Database
+from supplier_agent.store.schema import register
+
+MAX_ROWS = 200
+_c = register.c
+_successors = register.alias()
+IS_REPLACED = (
+    select(_successors.c.request_id)
+    .where(_successors.c.supersedes == _c.request_id, _successors.c.supplier_id == _c.supplier_id)
+    .where(_successors.c.status == APPROVED, or_(~_successors.c.confidential, _c.confidential))
+    .exists()
+)
+_SIGNS = ("name_key", "tax_id", "domain")
+# Built once, because it runs between every last click and its record.
+_ALIKE = (
+    select(register)
+    .where(or_(*(_c[key] == bindparam(key) for key in _SIGNS)), _c.request_id != bindparam("mine"), ~_c.confidential)
+    .order_by(_c.at.desc())
+    .limit(MAX_ROWS)
+)
+
+
+def engagements(connection: Connection, *where: ColumnElement[bool], limit: int = MAX_ROWS) -> list[RegisterRow]:
+    """Newest first."""
+    rows = connection.execute(select(register).where(*where).order_by(_c.at.desc()).limit(limit))
+    return [RegisterRow(**row) for row in rows.mappings()]
+
+
+def alike(connection: Connection, mine: RegisterRow) -> list[RegisterRow]:
+    signs = {key: getattr(mine, key) or None for key in _SIGNS}  # NULL equals nothing.
+    return [RegisterRow(**row) for row in connection.execute(_ALIKE, signs | {"mine": mine.request_id}).mappings()]
+
+
+def history(connection: Connection, mine: RegisterRow, supplier_id: str) -> list[RegisterRow]:
+    return engagements(connection, _c.supplier_id == supplier_id, _c.request_id != mine.request_id, ~_c.confidential)
+
+
+def cents_since(
+    connection: Connection, mine: RegisterRow, supplier_ids: Collection[str], since: str, secrets_of: str | None
+) -> int:
+    """`secrets_of` is the one person whose confidential requests count."""
+    ran_since = and_(_c.status == IMPORTED, func.coalesce(_c.ends_on, since) >= since)
+    recent = or_(ran_since, and_(_c.status != IMPORTED, _c.at >= since))
+    return int(
+        connection.scalar(
+            select(func.sum(_c.spend_cents))
+            .where(_c.supplier_id.in_(supplier_ids), recent, _c.counts, ~IS_REPLACED)
+            .where(_c.request_id.not_in([mine.request_id, mine.supersedes or ""]))
+            .where(or_(~_c.confidential, _c.owner == secrets_of))
+        )
+        or 0
+    )
+
+
+def of_request(connection: Connection, request_id: str) -> list[RegisterRow]:
+    return engagements(connection, _c.request_id.in_([request_id, request_id.upper()]))
+
+
+def named(connection: Connection, key: str) -> list[RegisterRow]:
+    """By the whole name or, failing that, by a part of it."""
+    return engagements(connection, _c.name_key == key, ~_c.confidential) or engagements(
+        connection, _c.name_key.contains(key, autoescape=True), ~_c.confidential
+    )
+
+
+def listed_after(connection: Connection, after: str, limit: int) -> list[tuple[str, str, str]]:
+    """The key, id and name of approved and imported suppliers, for the next `limit` keys in the alphabet."""
+    shown = and_(_c.status.in_([APPROVED, IMPORTED]), ~_c.confidential)
+    keys = select(_c.name_key).where(shown, _c.name_key > after).distinct().order_by(_c.name_key).limit(limit)
+    query = select(_c.name_key, _c.supplier_id, func.min(_c.name)).where(shown, _c.name_key.in_(keys))
+    rows = connection.execute(query.group_by(_c.name_key, _c.supplier_id).order_by(_c.name_key, _c.supplier_id))
+    return [(key, supplier_id, name) for key, supplier_id, name in rows]
+
+
+def approvals(connection: Connection, supplier_id: str) -> list[RegisterRow]:
+    return engagements(connection, _c.supplier_id == supplier_id, _c.status == APPROVED, ~_c.confidential, ~IS_REPLACED)
+
+
+def imported(connection: Connection, supplier_id: str) -> RegisterRow | None:
+    """Unless a renewal has replaced it."""
+    return next(iter(engagements(connection, _c.supplier_id == supplier_id, _c.status == IMPORTED, ~IS_REPLACED)), None)
+
+
+def open_requests(connection: Connection, supplier_id: str) -> list[str]:
+    still_open = _c.status.in_([*WAITING, "ASSESSING"])
+    return list(connection.scalars(select(_c.request_id).where(_c.supplier_id == supplier_id, still_open)))
+
+
+def every(database: Database, statuses: Collection[str], *where: ColumnElement[bool]) -> Iterator[RegisterRow]:
+    """A page at a time, confidential ones included."""
+    query, last = select(register).where(_c.status.in_(statuses), *where).order_by(_c.request_id).limit(500), ""
+    while True:
+        with database.read() as connection:
+            page = [RegisterRow(**row) for row in connection.execute(query.where(_c.request_id > last)).mappings()]
+        if not page:
+            return
+        yield from page
+        last = page[-1].request_id

@@ -1,0 +1,1 @@
+"""The signed, hash-chained events, and the files that they name."""

@@ -1,0 +1,83 @@
+"""What makes a chain of stored events valid, wherever they come from."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from supplier_agent.domain.approval.events import EVENT_TYPES, Entry, KeyRetired
+from supplier_agent.store.ledger.keys import PublicKey
+from supplier_agent.text.errors import LedgerError, SetupError
+
+FORMAT_VERSION = 1
+GRACE = timedelta(minutes=1)  # For a write that was under way while its key was retired.
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+class Row(NamedTuple):
+    seq: int
+    body: str
+    hash: str
+    signature: str
+
+
+class Opened(NamedTuple):
+    entry: Entry
+    stream: str
+    prev: str | None
+    key_ends: datetime
+
+
+@dataclass(frozen=True)
+class Chain:
+    entries: list[Entry]  # Those that verify, up to the first that does not.
+    fault: str = ""
+
+
+class Keyring:
+    """One trusted key, and the earlier keys that it vouches for."""
+
+    def __init__(self, key: PublicKey, retirements: Iterable[Row] = ()) -> None:
+        """`retirements` are the KeyRetired events, oldest first. Each is signed by the key that took over."""
+        self._keys = {key: _NEVER}
+        # Keyed by the row's whole content, so a changed row is always verified afresh.
+        self.open = lru_cache(maxsize=1024)(self._open)
+        for row in reversed(list(retirements)):
+            with suppress(LedgerError):
+                if isinstance((entry := self.open(row).entry).event, KeyRetired):
+                    self._keys[PublicKey(entry.event.public_key)] = entry.at + GRACE
+
+    def _open(self, row: Row) -> Opened:
+        if not isinstance(row.body, str) or hashlib.sha256(row.body.encode(errors="replace")).hexdigest() != row.hash:
+            raise LedgerError("does not match its hash")
+        ends = next((ends for key, ends in self._keys.items() if key.signed(row.hash, row.signature)), None)
+        if ends is None:
+            raise LedgerError("has no valid signature")
+        fields = json.loads(row.body)
+        if fields["version"] > FORMAT_VERSION or fields["type"] not in EVENT_TYPES:
+            raise SetupError("The ledger was written by a newer supplier-bot. Upgrade this one.")
+        if (at := datetime.fromisoformat(fields["at"])) > ends:
+            raise LedgerError("is signed with a key that was retired")
+        event = EVENT_TYPES[fields["type"]].model_validate(fields["data"])
+        entry = Entry(fields["seq"], at, fields["actor"], fields["door"], event, row.hash)
+        return Opened(entry, fields["stream"], fields["prev"], ends)
+
+    def verify(self, stream: str, rows: Iterable[Row]) -> Chain:
+        entries: list[Entry] = []
+        last: Opened | None = None
+        for number, row in enumerate(rows, 1):
+            try:
+                opened = self.open(row)
+                place = (stream, number, number, last.entry.hash if last else None)
+                if (opened.stream, opened.entry.seq, row.seq, opened.prev) != place:
+                    raise LedgerError("is missing or out of place")
+                if last and opened.key_ends < last.key_ends:
+                    raise LedgerError("is signed with a key that was retired")
+            except LedgerError as error:
+                return Chain(entries, f"event {number} {error}")
+            entries.append((last := opened).entry)
+        return Chain(entries)

@@ -1,0 +1,71 @@
+"""The Ed25519 key that signs the ledger. It lives outside the database."""
+
+import base64
+import hashlib
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from supplier_agent.text.errors import SetupError
+
+
+class PublicKey:
+    def __init__(self, public_key: str) -> None:
+        """From its 32 bytes in base64. Raises ValueError."""
+        raw = base64.b64decode(public_key, validate=True)
+        self._public, self.public_key = Ed25519PublicKey.from_public_bytes(raw), public_key
+        self.fingerprint = hashlib.sha256(raw).hexdigest()
+        self.id = self.fingerprint[:16]
+
+    def signed(self, event_hash: str, signature: str) -> bool:
+        try:
+            self._public.verify(base64.b64decode(signature, validate=True), bytes.fromhex(event_hash))
+        except (InvalidSignature, ValueError, TypeError):
+            return False
+        return True
+
+
+class SigningKey(PublicKey):
+    def __init__(self, secret: str, origin: str = "LEDGER_SIGNING_KEY") -> None:
+        secret = secret.strip()
+        try:
+            seed = bytes.fromhex(secret) if len(secret) == 64 else base64.urlsafe_b64decode(secret + "==")
+            self._private = Ed25519PrivateKey.from_private_bytes(seed)
+        except ValueError:
+            raise SetupError(
+                f"{origin} is not a signing key: it must be 32 bytes in base64 or hex. "
+                "Restore the original, or for a new store make one with `openssl rand -base64 32`."
+            ) from None
+        super().__init__(base64.b64encode(self._private.public_key().public_bytes_raw()).decode())
+
+    def sign(self, event_hash: str) -> str:
+        return base64.b64encode(self._private.sign(bytes.fromhex(event_hash))).decode()
+
+
+def new_secret() -> str:
+    return base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def write_secret(path: Path, secret: str) -> None:
+    """To a new file that only its owner can read."""
+    with open(path, "x", opener=partial(os.open, mode=0o600)) as file:
+        print(secret, file=file, flush=True)
+        os.fsync(file.fileno())
+
+
+def key_in_file(path: Path, *, create: bool) -> SigningKey:
+    if not path.exists():
+        if not create:
+            raise SetupError(f"The ledger's signing key is missing. Restore {path}, or set LEDGER_SIGNING_KEY to it.")
+        # Linked into place whole, so that processes that start together all read the same key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            print(new_secret(), file=draft, flush=True)
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return SigningKey(path.read_text(errors="replace"), origin=str(path))

@@ -1,0 +1,1 @@
+"""Jobs, and what their work must remember."""

@@ -1,0 +1,1 @@
+"""Errors, and values as people type them."""

@@ -1,0 +1,75 @@
+"""When two spellings mean the same supplier, or the same country."""
+
+import hashlib
+import re
+import unicodedata
+from functools import cache
+from urllib.parse import urlsplit
+
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import shorten
+
+# Many unrelated companies give an address at one of these.
+_SHARED_HOSTS = re.compile(
+    r"(?:\w+\.)?(?:gmail|outlook|hotmail|yahoo|icloud|linkedin|facebook|instagram|x|github|google|etsy|upwork)\.com"
+)
+_COUNTRY_NAMES = {"uk": "GB", "great britain": "GB", "england": "GB", "scotland": "GB", "wales": "GB", "russia": "RU"}
+
+
+def name_key(name: str) -> str:
+    """`ACME Limited` and `Acme, Ltd.` are both `acme`."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    bare = re.sub(r"^the ", "", _basename(_basename(plain)) or plain).replace("&", "and")
+    return re.sub(r"[\W_]", "", bare) or plain
+
+
+def _basename(name: str) -> str:
+    """cleanco tries each legal form in turn, which is slow, so it gets only those that can match."""
+    from cleanco.clean import custom_basename, normalized, strip_punct, strip_tail
+
+    words = set(strip_punct(normalized(strip_tail(name))).split())
+    forms = sorted(form for word in words for form in _legal_forms().get(word, ()))
+    return str(custom_basename(name, [(len(parts), parts) for _, parts in forms]))
+
+
+@cache
+def _legal_forms() -> dict[str, list[tuple[int, list[str]]]]:
+    """By their first word, each with its place in cleanco's order."""
+    from cleanco.clean import prepare_default_terms
+
+    forms: dict[str, list[tuple[int, list[str]]]] = {}
+    for place, (_, parts) in enumerate(prepare_default_terms()):
+        forms.setdefault(parts[0], []).append((place, parts))
+    return forms
+
+
+def tax_key(tax_id: object) -> str | None:
+    """None for what people type when they have none, such as `n/a` or `000`."""
+    key = re.sub(r"[\W_]", "", str(tax_id or "")).upper()
+    return key if len(key) > 4 and re.search("[1-9]", key) else None
+
+
+def domain_key(website: object) -> str | None:
+    text = str(website or "").strip().lower()
+    try:
+        host = (urlsplit(text if "//" in text else f"//{text}").hostname or "").removeprefix("www.").rstrip(".")
+    except ValueError:
+        return None
+    return host if "." in host and " " not in host and not _SHARED_HOSTS.fullmatch(host) else None
+
+
+def supplier_id_for(name: str, apart_as: str = "") -> str:
+    """`apart_as` gives a supplier an id of its own although its name is taken."""
+    return hashlib.sha256(f"{name_key(name)}/{apart_as}".encode()).hexdigest()[:16]
+
+
+def country_code(value: object) -> str:
+    import pycountry
+
+    name = " ".join(str(value).casefold().replace(".", "").split()).removeprefix("the ")[:80]
+    try:
+        return _COUNTRY_NAMES.get(name) or str(pycountry.countries.lookup(name).alpha_2)
+    except LookupError as error:
+        raise InputError(
+            f"“{shorten(str(value), 60)}” is not a country. Give its two-letter code, such as DE."
+        ) from error

@@ -1,0 +1,45 @@
+"""Small building blocks that the rest of the domain shares."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from supplier_agent.text.errors import InputError
+
+Value = bool | int | str
+
+# Control characters, lone surrogates, and invisible marks that could make a card read differently from the ledger.
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def clean_text(text: str, limit: int) -> str:
+    text = text.strip()
+    if len(text) > limit:
+        raise InputError(f"The text has {len(text):,} characters. Shorten it to {limit:,}.")
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The known name that a misspelt one most likely means."""
+    return difflib.get_close_matches(name[:100], list(known), n=1, cutoff=0)[0]
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's findings on one line, with list positions counted from 1."""
+    return "; ".join(
+        f"{' '.join(str(part + 1 if isinstance(part, int) else part) for part in fault['loc'])}: {fault['msg']}".lstrip(
+            ": "
+        )
+        for fault in error.errors()[:5]
+    )

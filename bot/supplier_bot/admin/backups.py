@@ -1,0 +1,164 @@
+"""Backup, restore and the move to PostgreSQL: what goes where, and what happens to the key. Nothing is discarded."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from supplier_agent.store.backup_file import open_backup, write_backup
+from supplier_agent.store.database import Database
+from supplier_agent.store.ledger.keys import SigningKey
+from supplier_agent.store.ledger.streams import is_empty, open_ledger
+from supplier_agent.store.transfer import count_requests, doubt_open_cards, frozen, is_intact, replace_all
+from supplier_agent.text.errors import Denied, SetupError
+from supplier_bot.wiring import Runtime
+
+LEDGER, CHECKPOINTS, KEY = "ledger.db", "checkpoints.db", "signing.key"
+_SIDE_FILES = ("", "-wal", "-shm", "-journal")
+
+
+@dataclass
+class Done:
+    requests: int = 0
+    notes: list[str] = field(default_factory=list)  # What the operator should know or do next.
+
+
+def back_up(run: Runtime, file: Path) -> tuple[Done, bool]:
+    """Also says whether the file holds the signing key."""
+    # A scheduled backup that runs in the wrong folder must fail, not save nothing every night.
+    if not (run.settings.database_url or (run.settings.data_dir / LEDGER).exists()) or is_empty(run.database):
+        raise SetupError("There is no store to back up. Check DATA_DIR and DATABASE_URL, and the folder you are in.")
+    open_ledger(run.database, run.read_key())  # A backup whose key is lost could not be restored.
+    secret = None if run.settings.ledger_signing_key else _key_on_disk(run)
+    note = (
+        "The file holds the ledger's signing key: keep it as you would a password."
+        if secret
+        else "The file does not hold the signing key. To restore it you need LEDGER_SIGNING_KEY: keep that safe too."
+    )
+    return Done(write_backup(run.database, file, secret), [note]), bool(secret)
+
+
+def restore(run: Runtime, file: Path, force: bool) -> Done:
+    done = Done()
+    with open_backup(file, run.data_dir) as backup:
+        secret = _key_of(backup.database, run, backup.secret)
+        done.notes.append(f"The backup was made at {backup.made_at}.")
+        _set_aside_if_unusable(run, force, done)
+        with frozen(run.database) as target, backup.database.read() as source:
+            if held := count_requests(target):
+                if not force:
+                    raise Denied(
+                        f"The store already holds requests ({held:,}), so nothing was restored. "
+                        "To replace it, stop the bot and add --force, which saves the present store first."
+                    )
+                saved = _dated(run.data_dir / "before-restore.backup")
+                write_backup(run.database, saved, None if run.settings.ledger_signing_key else _key_on_disk(run))
+                done.notes.append(f"The store as it was is saved in {saved}.")
+            replace_all(source, target)
+            for suffix in _SIDE_FILES:
+                (run.data_dir / f"{CHECKPOINTS}{suffix}").unlink(missing_ok=True)
+            done.requests = count_requests(target)
+    _keep_key(run, secret, done)
+    with Runtime(run.settings.model_copy(update={"ledger_signing_key": secret})) as restored:
+        cases = restored.cases
+        # Slack went on after the backup, so a card may show a decision that this ledger does not hold.
+        with cases.database.write() as connection:
+            for request_id in doubt_open_cards(connection):
+                cases.show(connection, request_id)
+    return done
+
+
+def move_to_postgres(run: Runtime) -> Done:
+    path, done = run.settings.data_dir / LEDGER, Done()
+    if not run.settings.database_url:
+        raise SetupError("DATABASE_URL is not set. Set it to the empty PostgreSQL database that the store moves to.")
+    if not path.exists():
+        raise SetupError(f"There is no {path} to move. Check DATA_DIR, and the folder you are in.")
+    with closing(Database(path)) as old:
+        secret = _key_of(old, run, None)
+        with frozen(old) as source, frozen(run.database) as target:
+            if held := count_requests(target):
+                raise Denied(f"The database in DATABASE_URL already holds requests ({held:,}). Give an empty one.")
+            replace_all(source, target)
+            done.requests = count_requests(target)
+    # Renamed, so that a process without DATABASE_URL cannot decide the same requests a second time.
+    done.notes.append(f"The SQLite store is kept as {_set_aside(path, 'moved')}. Delete it when all is well.")
+    _keep_key(run, secret, done)
+    return done
+
+
+def _key_on_disk(run: Runtime) -> str | None:
+    path = run.data_dir / KEY
+    return path.read_text(errors="replace").strip() if path.exists() else None
+
+
+def _key_of(source: Database, run: Runtime, carried: str | None) -> str:
+    """The secret that the bot would sign with afterwards, once it is shown to be the one that signed `source`."""
+    given = run.settings.ledger_signing_key
+    secret = given or carried or _key_on_disk(run)
+    remedy = (
+        "Unset LEDGER_SIGNING_KEY to use the key in the backup."
+        if given and carried
+        else "Set LEDGER_SIGNING_KEY to the key that it was written with."
+    )
+    if not secret:
+        raise SetupError(f"The ledger's signing key is missing, so nothing was changed. {remedy}")
+    origin = "LEDGER_SIGNING_KEY" if given else "the key in the backup" if carried else str(run.data_dir / KEY)
+    key = SigningKey(secret, origin)
+    try:
+        open_ledger(source, key)
+    except SetupError:
+        raise SetupError(f"That ledger was not signed with {origin}, so nothing was changed. {remedy}") from None
+    return secret
+
+
+def _keep_key(run: Runtime, secret: str, done: Done) -> None:
+    path = run.data_dir / KEY
+    if run.settings.ledger_signing_key:
+        done.notes.append("Keep LEDGER_SIGNING_KEY as it is, in every process that uses this store.")
+        return
+    if _key_on_disk(run) != secret:
+        if path.exists():
+            done.notes.append(f"The earlier signing key is kept as {_set_aside(path, 'replaced')}.")
+            done.notes.append(
+                "The backup's key signs from now on. If it had been retired, run `supplier-bot rotate-key`."
+            )
+        path.touch(mode=0o600)
+        with path.open("w") as file:
+            print(secret, file=file, flush=True)
+            os.fsync(file.fileno())
+    if run.settings.database_url:
+        done.notes.append(f"Before you start the bot, set LEDGER_SIGNING_KEY on every replica to the text in {path}.")
+
+
+def _set_aside_if_unusable(run: Runtime, force: bool, done: Done) -> None:
+    """A SQLite store that is damaged, or newer than this version, can be neither counted nor backed up."""
+    path = run.data_dir / LEDGER
+    if run.settings.database_url or not path.exists() or _opens(path):
+        return
+    if not force:
+        raise Denied(f"{path} is damaged or from a newer version. Add --force to rename it and restore in its place.")
+    done.notes.append(f"The store that could not be opened is kept as {_set_aside(path, 'unusable')}.")
+
+
+def _opens(path: Path) -> bool:
+    if not is_intact(path):
+        return False
+    try:
+        Database(path).close()
+    except SetupError:
+        return False
+    return True
+
+
+def _set_aside(path: Path, why: str) -> Path:
+    aside = _dated(path.with_stem(f"{path.stem}-{why}"))
+    for suffix in _SIDE_FILES:
+        if (each := Path(f"{path}{suffix}")).exists():
+            each.rename(f"{aside}{suffix}")
+    return aside
+
+
+def _dated(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}")

@@ -1,0 +1,79 @@
+"""Runs a pack's cases on scratch stores, for the terminal and for Slack."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from supplier_agent.evals.cases import EvalCase, QuestionCase, RequestCase, load_cases
+from supplier_agent.evals.questions import try_question
+from supplier_agent.evals.report import Report, Result
+from supplier_agent.evals.requests import try_request
+from supplier_agent.evals.trial import Trial
+from supplier_agent.policy.live_pack import LivePack
+from supplier_agent.policy.pack import CASES_FOLDER, RULES_FILE, Pack, load_pack
+from supplier_agent.store.schema import register
+from supplier_agent.text.errors import InputError, SetupError
+
+if TYPE_CHECKING:
+    from supplier_bot.wiring import Runtime
+
+
+def evaluate(
+    run: Runtime,
+    path: Path | None = None,
+    *,
+    grounded: bool = True,
+    repeat: int = 1,
+    watch: Callable[[Sequence[EvalCase]], Iterable[EvalCase]] = iter,
+) -> Report:
+    """`watch` wraps each round of cases, to show progress."""
+    cases = load_cases(path or run.settings.policy_dir / CASES_FOLDER)
+    if not grounded:
+        cases = _for_the_model_alone(cases, run)
+    pack = _pack_on_disk(run.live_pack, cases)
+    trials: dict[str, list[Trial]] = {case.name: [] for case in cases}
+    for _ in range(repeat):
+        with run.scratch() as scratch:  # A store that knew a request would answer from its ledger.
+            for case in watch(cases):
+                trials[case.name].append(_try(case, scratch, grounded))
+    return Report(
+        results=[Result(name, runs) for name, runs in trials.items()],
+        model=run.gemini.model if run.gemini else None,
+        policy_version=pack.version,
+        search=_search_in_words(run.live_pack) if grounded else "not used.",
+        grounded=grounded,
+        repeat=repeat,
+    )
+
+
+def _for_the_model_alone(cases: Sequence[EvalCase], run: Runtime) -> list[EvalCase]:
+    if run.gemini is None:
+        raise SetupError(f"--ungrounded measures a model, and {run.why_no_model}. Allow one, or leave the option out.")
+    questions: list[EvalCase] = [case for case in cases if isinstance(case, QuestionCase) and case.answerable]
+    if not questions:
+        raise InputError("--ungrounded needs a case with a question that the policies answer. Add one.")
+    return questions
+
+
+def _pack_on_disk(live_pack: LivePack, cases: Sequence[EvalCase]) -> Pack:
+    """A broken edit must fail here, not pass on the last good pack. Questions alone need no rules."""
+    pack = load_pack(live_pack.folder)
+    if RULES_FILE in pack.files or any(isinstance(case, RequestCase) for case in cases):
+        pack.checked()
+        return live_pack.pack
+    return pack
+
+
+def _try(case: EvalCase, scratch: Runtime, grounded: bool) -> Trial:
+    if isinstance(case, QuestionCase):
+        return try_question(case, scratch.asker, grounded=grounded)
+    with scratch.database.write() as connection:  # Each case meets its supplier for the first time.
+        connection.execute(register.delete())
+    return try_request(case, scratch.service, scratch.finish, has_model=scratch.gemini is not None)
+
+
+def _search_in_words(live_pack: LivePack) -> str:
+    found = live_pack.search("Approving a new supplier.", 1)
+    return f"{found.method}. {found.note}".strip()

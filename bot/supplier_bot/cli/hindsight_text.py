@@ -1,0 +1,98 @@
+"""Replays, backtests and drift, in words."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from supplier_agent.audit.replay.backtest import Backtest
+from supplier_agent.audit.replay.edits import Edit
+from supplier_agent.audit.replay.friction_report import ENOUGH, Drift
+from supplier_agent.audit.replay.replayer import Replay
+from supplier_agent.policy.check.lines import Lines
+
+IDS_SHOWN = 10
+
+
+def _requests(count: int) -> str:
+    return f"{count:,} request{'' if count == 1 else 's'}"
+
+
+def _some(ids: Sequence[str], total: int) -> str:
+    return ", ".join(ids[:IDS_SHOWN]) + (f" and {total - IDS_SHOWN:,} more" if total > IDS_SHOWN else "")
+
+
+def replay_lines(replay: Replay) -> Iterator[str]:
+    yield f"{replay.request_id}: {replay.status}"
+    for found in replay.events:
+        mark = "FAILED" if found.faults else "ok"
+        yield f"  {mark:<6} event {found.seq}, revision {found.revision}: {found.event} {found.text}".rstrip()
+        yield from (f"         Fault: {fault.rstrip('.')}." for fault in found.faults)
+        yield from (f"         Note: {note}" for note in found.notes)
+    if replay.halted:
+        yield f"  FAILED the request is halted: {replay.halted}"
+    if not replay.ok:
+        yield "The replay failed. Do not rely on this request, and run `supplier-bot verify`."
+    elif any(found.event == "Assessed" for found in replay.events):
+        yield "The pinned rules give the same result, and everyone who decided had authority then."
+    else:
+        yield "It has not been assessed, so there is no decision to replay."
+
+
+def backtest_lines(result: Backtest) -> Iterator[str]:
+    if not (result.requests or result.damaged):
+        yield "There are no past requests to run through these rules."
+        return
+    yield from _totals(result)
+    for change in result.changes:
+        yield f"\n{change.request_id}\n  was:      {change.before}\n  would be: {change.after}"
+    if result.changed > len(result.changes):
+        yield f"\nThese are the first {len(result.changes)} of {result.changed:,} changes. `--out FILE` writes all."
+    if absent := [f"{name} ({count:,})" for name, count in sorted(result.absent.items()) if name not in result.needed]:
+        yield f"\nThe draft also reads facts that some requests lack, and was run without them: {', '.join(absent)}."
+    if result.damaged:
+        yield f"\nLeft out as damaged: {_some(result.damaged_ids, result.damaged)}. Run `supplier-bot verify`."
+    yield "\nEach assessment was checked against its hash. `supplier-bot verify` checks signatures and chains."
+
+
+def _totals(result: Backtest) -> Iterator[str]:
+    yield f"{result.changed:,} of {_requests(result.requests)} would change."
+    for (before, after), count in result.moves.most_common():
+        yield f"  {count:,}: {before}{', with other steps' if before == after else f' → {after}'}"
+    if result.undecided:
+        ids = _some(result.undecided_ids, result.undecided)
+        yield f"{_requests(result.undecided)} cannot be judged, and so count neither as changes nor as work: {ids}."
+        yield from (f"  The draft needs {name}, absent from {_requests(n)}." for name, n in result.needed.most_common())
+    if result.work:
+        yield "Decisions asked of each group:"
+        yield from (f"  {who}: {old:,} → {new:,} ({new - old:+,})" for who, old, new in result.work)
+
+
+def line_of(edit: Edit, lines: Lines) -> int | None:
+    """None: the file has no [reminders] yet."""
+    if edit.rule:
+        return lines.of("rule", edit.rule - 1, edit.key or "")
+    return lines.of("reminders", 0, edit.key or "") if lines.has("reminders") else None
+
+
+def drift_lines(drift: Drift, lines: Lines) -> Iterator[str]:
+    if not drift.enough_history:
+        yield f"Too little history: people have decided on {_requests(drift.decided)}, and a pattern takes {ENOUGH}."
+    elif not drift.suggestions:
+        yield f"No recurring friction in {_requests(drift.requests)}. A rule or a step is judged once it has {ENOUGH}."
+    for found, tested in drift.suggestions:
+        yield found.finding
+        yield f"  Evidence: {_some(found.supporting, len(found.supporting))}"
+        if found.contrary:
+            yield f"  Against: {_some(found.contrary, len(found.contrary))}"
+        yield f"  Suggestion: {found.advice}"
+        for edit in found.edits:
+            line = f", line {number}" if (number := line_of(edit, lines)) else ""
+            place = f"    rules.toml{line}, {f'rule {edit.rule}' if edit.rule else '[reminders]'}"
+            old, new = (f"{edit.key} = {json.dumps(value, ensure_ascii=False)}" for value in (edit.old, edit.new))
+            yield f"{place}:\n    - {old}\n    + {new}" if edit.key else f"{place}: remove it"
+        yield "  Backtest:"
+        yield from (f"    {line}" for line in _totals(tested))
+        yield ""
+    if drift.halted:
+        yield f"Left out as halted: {_requests(drift.halted)}. Run `supplier-bot verify`."
+    if drift.suggestions:
+        yield "Nothing was changed. If you adopt a suggestion, reword the rule's message and its policy to match."

@@ -1,0 +1,1 @@
+"""The worker, and the work that belongs to no door."""

@@ -1,0 +1,86 @@
+"""Announces each outcome to the admin's address, signed as Standard Webhooks specifies."""
+
+import asyncio
+import base64
+import hashlib
+import hmac
+import json
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+import httpx
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Halted, Recorded, Rejected, Withdrawn, stamp
+from supplier_agent.model.event_loop import wait_for
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.queue import announcements
+from supplier_agent.store.queue.jobs import Job
+from supplier_agent.text.errors import Unavailable
+
+DEADLINE_SECONDS = 15
+_OUTCOMES = {
+    "APPROVED_AND_RECORDED": ("request.approved", Recorded),
+    "REJECTED_BY_HUMAN": ("request.rejected", Rejected),
+    "WITHDRAWN": ("request.withdrawn", Withdrawn),
+    "HALTED": ("request.halted", Halted),
+}
+
+
+class Webhook:
+    def __init__(self, cases: Cases, url: str, key: bytes) -> None:
+        self._cases, self._url, self._key = cases, url, key
+        self._since = announcements.switch_on(cases.database)
+
+    def announce(self, job: Job) -> None:
+        """Fixes the message, so that every attempt sends the same."""
+        case = self._cases.get(job.payload["request_id"])
+        if case.status not in _OUTCOMES:
+            return
+        kind, ending = _OUTCOMES[case.status]
+        # A broken chain takes no event, so it halts at the moment when that is found.
+        at = next((entry.at for entry in case.entries if isinstance(entry.event, ending)), datetime.now(UTC))
+        if at.timestamp() < self._since:
+            return
+        origin = case.entries[0].hash if case.entries else ""
+        message_id = f"msg_{hashlib.sha256(f'{origin} {case.id} {kind}'.encode()).hexdigest()[:32]}"
+        body = json.dumps({"type": kind, "timestamp": stamp(at), "data": _data(case)})
+        with self._cases.database.write() as connection:
+            if announcements.is_first(connection, message_id):
+                payload = {"request_id": case.id, "id": message_id, "body": body}
+                self._cases.jobs.queue(connection, "webhook", message_id, payload, "webhook")
+
+    def deliver(self, job: Job) -> None:
+        message_id, body, now = job.payload["id"], job.payload["body"], str(int(time.time()))
+        signature = base64.b64encode(hmac.digest(self._key, f"{message_id}.{now}.{body}".encode(), "sha256")).decode()
+        headers = {"webhook-id": message_id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
+        client = httpx.AsyncClient(headers=headers | {"content-type": "application/json"}, timeout=None)
+        # The address may hold a secret, so no message quotes it.
+        try:
+            status = wait_for(self._post(client, body))
+        except TimeoutError:
+            raise Unavailable(f"WEBHOOK_URL gave no answer in {DEADLINE_SECONDS} s. Check its receiver.") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Unavailable(f"WEBHOOK_URL cannot be reached ({type(error).__name__}). Check it.") from None
+        if not httpx.codes.is_success(status):
+            fix = "Redirects are not followed: give the final address" if status < 400 else "Check its receiver"
+            raise Unavailable(f"WEBHOOK_URL answered {status}. {fix}.")
+
+    async def _post(self, client: httpx.AsyncClient, body: str) -> int:
+        """The answer's body is never read."""
+        async with asyncio.timeout(DEADLINE_SECONDS), client, client.stream("POST", self._url, content=body) as answer:
+            return answer.status_code
+
+
+def _data(case: Case) -> dict[str, Any]:
+    data = {"request_id": case.id, "status": case.status, "confidential": case.confidential}
+    if case.confidential or case.halted:
+        return data
+    return data | {
+        "supplier_name": case.supplier_name,
+        "annual_spend_usd": case.annual_spend,
+        "requester": case.requester,
+        "gate_status": case.gate_status,
+        "cited_policy_ids": list(case.cited_policy_ids),
+    }

@@ -1,0 +1,154 @@
+"""Private answers to subcommands."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import ContractSigned
+from supplier_agent.domain.rules.assessment import Assessment
+from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.evals.report import Report
+from supplier_agent.policy.questions import Answer
+from supplier_agent.register.suppliers import Supplier
+from supplier_agent.service.requests import Outcome
+from supplier_agent.text.money import show_amount
+from supplier_agent.text.values import shorten
+from supplier_agent.workflow.gate_inputs import today
+from supplier_bot.slack.views.blocks import (
+    Content,
+    Groups,
+    actions,
+    button,
+    context,
+    escape,
+    mention,
+    mrkdwn,
+    note,
+    plain,
+    section,
+)
+from supplier_bot.slack.views.card import halted_notice
+from supplier_bot.slack.views.progress import headline, progress, requester_buttons
+from supplier_bot.wording.labels import GATE_WORDS, group_in_words, spend_in_words, step_in_words
+from supplier_bot.wording.remedies import fixes, questions
+
+HELP = note(
+    "*Ask for a new supplier*\n"
+    "`/supplier-request` opens the form, and `/supplier-request Northstar Analytics` fills in the name.\n"
+    "With every fact given, it submits at once:\n"
+    '`/supplier-request supplier="Northstar Analytics" spend=75k data=yes security=yes sanctions=clear`\n'
+    "`data`: will it handle customer data? `security`: is its security review finished? "
+    '`sanctions`: clear, pending or hit. You may add `term=24` (months), your own `id=…` and `purpose="…"`.\n\n'
+    "`/supplier-request status` lists your requests, and `/supplier-request status SUP-2026-001` shows one.\n"
+    "`/supplier-request check spend=75k data=yes security=no sanctions=clear` says who would have to approve, "
+    "and stores nothing.\n"
+    "`/supplier-request ask Who approves a 60k contract?` answers from the policies. So does a DM or a mention.\n"
+    "`/supplier-request amend ID` and `/supplier-request withdraw ID` change a request that is still open.\n"
+    "`/supplier-request supplier NAME` says whether a supplier is approved. Admins can `suspend` and `reinstate` one.\n"
+    "`/supplier-request away` names your delegate, and `/supplier-request back` ends that.\n"
+    "`/supplier-request dashboard` gives you a private link to the queue, the register and charts.\n"
+    "`/supplier-request eval` checks the policy pack (admins only).\n"
+    "`/supplier-request help` shows this."
+)
+
+
+def receipt(outcome: Outcome) -> Content:
+    case = outcome.case
+    if outcome.repeated:
+        return note(
+            f"*{case.id}* was already submitted, so nothing has changed. Its status is `{outcome.status}`. "
+            "For a further purchase, submit again and say so in the purpose."
+        )
+    return note(f"📨 Received as *{case.id}*. I will send you the outcome in a direct message.")
+
+
+def status(case: Case, reader: str) -> Content:
+    if case.halted:
+        return halted_notice(case)
+    detail = f"{case.supplier_name}, {spend_in_words(case)}."
+    if case.rejection:
+        detail += f"\nReason: {case.rejection.decision.comment or 'none was given.'}"
+    elif case.status == "BLOCKED":
+        detail += f"\nTo unblock it:\n{fixes(case)}"
+    elif case.status == "NEEDS_INFO":
+        detail += f"\nAsked: {questions(case)}"
+    more = [*progress(case), *(requester_buttons(case) if reader in case.parties else [])]
+    return note(f"*{case.id}* · `{case.status}`\n{headline(case)}", detail).plus(more)
+
+
+def signed_contract(case: Case) -> Content:
+    found = case.all_of(ContractSigned)[-1].differences
+    verdict = "It differs from what was approved." if found else "I found no term that differs from what was approved."
+    return note(f"📎 The signed contract is kept with *{case.id}*. {verdict}", "\n".join(found))
+
+
+_STANDINGS = {
+    "APPROVED": "✅ *Approved*",
+    "IMPORTED": "📥 *Imported: an existing supplier, not approved here*",
+    "EXPIRED": "⌛ *Its approval has ended*",
+    "SUSPENDED": "🛑 *Suspended: do not buy from it*",
+    "NOT_APPROVED": "✖️ *Not approved*",
+}
+
+
+def suppliers(found: Sequence[Supplier], asked: str) -> Content:
+    if not found:
+        start = actions(button("New request", "new_request", shorten(asked, 200)))
+        return note("The register has no such supplier, so it is not approved.", asked).plus([start])
+    blocks = []
+    for supplier in found:
+        blocks.append(section(mrkdwn(f"{escape(supplier.name)}: {_STANDINGS[supplier.standing(today())]}")))
+        if supplier.suspended:
+            blocks.append(section(plain(f"Reason: {supplier.suspended}")))
+        for row in supplier.approvals[:5]:
+            terms = f"{row.request_id}, until {row.ends_on or 'no set date'}. Owner: {mention(row.owner)}."
+            blocks.append(context(plain(f"For: {row.purpose or 'no purpose was given.'}"), mrkdwn(terms)))
+        if old := supplier.imported:
+            terms = f"{old.request_id}, imported, until {old.ends_on or 'no set date'}. Owner: "
+            blocks.append(context(mrkdwn(f"{terms}{mention(old.owner) or 'none'}.")))
+    return Content(blocks[0]["text"]["text"], blocks)
+
+
+def own_requests(rows: Sequence[Mapping[str, Any]]) -> Content:
+    if not rows:
+        return note("You have no requests yet. Start one with `/supplier-request`.")
+    lines = [
+        f"{r['request_id']} · {r['status']} · {shorten(r['supplier_name'], 60)}, {show_amount(r['annual_spend_usd'])}"
+        for r in rows
+    ]
+    return note("*Your latest requests*", "\n".join(lines))
+
+
+def dry_run_result(assessment: Assessment, groups: Groups) -> Content:
+    line = f"🔎 *Dry run: {GATE_WORDS[assessment.gate_status]}* (`{assessment.gate_status}`). Nothing was stored."
+    if not assessment.blocks:
+        for step in assessment.steps:
+            line += (
+                f"\nStage {step.stage}: {step_in_words(step, lambda g: group_in_words(g) if g in ROLES else groups(g))}"
+            )
+    why = [f"• {c.cited(f'{c.message} {c.fix}')}" for c in assessment.checks if c.fired]
+    ordinary = f"No rule asks for more than an ordinary review. {', '.join(assessment.policy_ids)}".strip()
+    return note(line, "\n".join([*(why or [ordinary]), *(f"⚠️ {flag.text}" for flag in assessment.flags)]))
+
+
+def evaluation(report: Report) -> Content:
+    """Scores and failures come first, because a long report is cut."""
+    results = sorted(report.results, key=lambda result: result.verdict)
+    return note(f"*{report.last_line}*", "\n".join([*report.summary(), "", *(result.line for result in results)]))
+
+
+def policy_answer(answer: Answer) -> Content:
+    if answer.has_answer:
+        said, footer = answer.answer, f"Written by {answer.model}. Each quote was found in its source. Advice only."
+        sources = [(quote.policy_id, quote.title, quote.quote) for quote in answer.citations]
+    else:
+        said, footer = answer.note, "These are the closest passages, not an answer." if answer.passages else ""
+        sources = [(passage.policy_id, passage.title, passage.text) for passage in answer.passages[:3]]
+    blocks = [section(plain(said))]
+    if footer:
+        blocks.append(context(plain(footer)))
+    blocks += [
+        section(plain(f"{shorten(title, 100)} ({shorten(name, 160)})\n“{shorten(' '.join(words.split()), 700)}”"))
+        for name, title, words in sources[:10]
+    ]
+    return Content(mrkdwn(escape(said))["text"], blocks)

@@ -1,0 +1,80 @@
+"""What an approver is told about a request as it stands, in words that the card and the pages share."""
+
+from collections.abc import Iterable
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Assessed, Drafted
+from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.rules.assessment import Check, Draft, Effect
+from supplier_agent.domain.rules.facts import SCREENING
+from supplier_agent.domain.rules.required_documents import ATTACHMENTS
+from supplier_agent.text.injection import looks_like_injection
+from supplier_agent.text.values import shorten
+from supplier_bot.wording.labels import step_in_words
+
+RESULT_WORDS: dict[Effect, str] = {
+    "block": "failed",
+    "ask": "needs an answer",
+    "approve": "needs approval",
+    "confirm": "needs confirming",
+    "exception": "departs from policy",
+}
+KEPT = "The requester sees this, and the ledger keeps it."
+FINAL = "Your approval is recorded under your name and cannot be undone."
+APART = "It then gets its own entry in the register and its own total, and the request is assessed again."
+ASSESSED_AGAIN = "It is assessed again, and approvals that were given so far no longer count."
+FIXED_ANSWERS = ("on_behalf_of", "confidential")  # An amendment cannot change them, so its form leaves them out.
+DOCUMENTS = "The contract, certificates or reports, as PDF, Word or text."
+
+
+def listed(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
+
+
+def awaited(case: Case) -> str:
+    approving = {step.groups for step in case.open_steps if step.kind == "approve"}
+    return listed(step_in_words(s) for s in case.open_steps if s.kind == "approve" or s.groups not in approving)
+
+
+def checks_to_show(case: Case, assessed: Assessed) -> list[Check]:
+    """The gravest first."""
+    checks = sorted(assessed.assessment.checks, key=lambda check: (not check.fired, check.effect != "block"))
+    shown = [check for check in checks if not check.confirmation and (check.fired or check.effect != "confirm")]
+    if case.context.screening.matches:  # No rule on screening has really passed while there is a match.
+        return [check for check in shown if check.fired or SCREENING not in check.facts]
+    return shown
+
+
+def warnings(assessed: Assessed, drafted: Drafted) -> list[str]:
+    return [flag.text for flag in assessed.assessment.flags if flag.kind != "web"] + [
+        f"The passage {shorten(citation.policy_id, 100)} reads like instructions to an AI. The rules ignore it."
+        for citation in drafted.retrieved
+        if looks_like_injection(citation.text)
+    ]
+
+
+def author(draft: Draft) -> str:
+    return f"Drafted by {draft.model}; advice only." if draft.model else f"Written by a template: {draft.note}."
+
+
+def point(case: Case, check: Check) -> str:
+    """What someone vouches for when they confirm, or accept an exception."""
+    if check.claim is None:
+        return f"{check.name}: {check.finding(case.facts)}"
+    scope = "; ".join(f"{f.label}: {shorten(f.shown, 60)}" for f in case.facts if f.name in check.claim.scope)
+    return f"{check.name}: {check.message} It also serves later requests with the same facts. {scope}."
+
+
+def asked_fields(case: Case, fields: Iterable[Field]) -> list[Field]:
+    """Those that the rules want answered, in the rules' words."""
+    asked = {check.asks: {"question": check.message, "required": True, "in_form": True} for check in case.asks}
+    return [field.model_copy(update=asked[field.name]) for field in fields if field.name in asked]
+
+
+def asked_documents(case: Case) -> list[str]:
+    return [check.message for check in case.asks if check.asks == ATTACHMENTS]
+
+
+def likenesses(case: Case) -> list[str]:
+    return [flag.text for flag in case.context.flags if flag.kind in ("duplicate", "changed")]

@@ -1,0 +1,198 @@
+"""A request's history in plain words, for the card's thread and for the terminal."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED
+from supplier_agent.domain.rules.assessment import StepKind
+from supplier_agent.domain.rules.contracts import FACT_NAMES
+from supplier_agent.domain.rules.required_documents import KINDS
+from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import Value, shorten
+from supplier_bot.wording.labels import (
+    DOORS,
+    GATE_WORDS,
+    NOTICES,
+    SIGNED_WORDS,
+    Names,
+    group_in_words,
+    notice_in_words,
+    reply_in_words,
+    signer,
+    spend_in_words,
+)
+
+_TERMS = {field.name: field for field in BUILT_IN + CONTRACT + DERIVED}
+_TERMS |= {term: _TERMS[fact] for term, fact in FACT_NAMES.items()}
+_SOUGHT = ("annual_value_usd", "term_months", *(field.name for field in CONTRACT))
+
+
+@dataclass(frozen=True)
+class HistoryLine:
+    seq: int
+    at: datetime
+    words: str  # Our own.
+    detail: str = ""  # Words that came from people or files; a door must show them as plain text.
+
+
+def history(case: Case, name: Names = str) -> list[HistoryLine]:
+    then, lines = Case(case.id), []
+    for entry in case.entries:
+        if words := _tell(case, then, entry, name):
+            lines.append(HistoryLine(entry.seq, entry.at, *words))
+        then.apply(entry)
+    return lines
+
+
+def evidence_in_words(case: Case) -> list[str]:
+    """All that the bot found out by itself, each with where it came from."""
+    lines = [f"{f.label}: {f.shown}, against {f.quote}." for f in case.facts if f.source == "screened"]
+    for reading in case.readings:
+        lines.append(
+            reading.fault or f"{reading.name}: {KINDS[reading.kind]}, by {reading.reader}. {reading.note}".strip()
+        )
+        lines += [
+            f"• {_term_in_words(name, term.value)}. “{shorten(term.quote, 400)}”"
+            + (f" (page {term.page})" if term.page else "")
+            + ("" if term.checked else " (unchecked)")
+            for name, term in reading.terms.items()
+        ]
+        absent = [_TERMS[name].label for name in _SOUGHT if name not in reading.terms]
+        if reading.kind == "contract" and absent:
+            lines.append(f"• Not found: {', '.join(absent)}.")
+    if research := case.context.research:
+        pages = f"{len(research.pages)} pages weighed by {research.model}. {research.note}".strip()
+        lines.append(
+            f"The public web: {pages}" if research.checked else f"The public web: not checked. {research.note}"
+        )
+        lines += [f"• {flag.text} {flag.url}" for flag in research.red_flags]
+    return lines
+
+
+def _term_in_words(name: str, value: object) -> str:
+    with suppress(KeyError, InputError):
+        return f"{_TERMS[name].label}: {_TERMS[name].show(_TERMS[name].parse(value))}"
+    return f"{name.removesuffix('_usd').replace('_', ' ').capitalize()}: {value}"
+
+
+def what_changed(case: Case, revision: int) -> list[str]:
+    """From the revision before this one."""
+    revisions = [entry.event for entry in case.entries if isinstance(entry.event, e.Submitted | e.Amended)]
+    old, new = revisions[revision - 2 : revision]
+    before, after = old.answers, new.answers
+    files = [f"Attached: {file.name}" for file in new.attachments if file not in old.attachments]
+    files += [f"Removed: {file.name}" for file in old.attachments if file.name not in {f.name for f in new.attachments}]
+    facts = [fact for entry in case.entries if isinstance(entry.event, e.Assessed) for fact in entry.event.facts]
+
+    def shown(name: str, value: Value | None) -> str:
+        words = next((fact.shown for fact in facts if (fact.name, fact.value) == (name, value)), str(value))
+        return "not given" if value is None else shorten(words, 120)
+
+    labels = {fact.name: fact.label for fact in facts}
+    return files + [
+        f"{labels.get(name, name)}: {shown(name, before.get(name))} → {shown(name, after.get(name))}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
+
+
+def last_act(case: Case, lines: list[HistoryLine], person: str) -> str:
+    own = {entry.seq for entry in case.entries if entry.actor == person}
+    return next((line.words for line in reversed(lines) if line.seq in own), "")
+
+
+def _tell(case: Case, then: Case, entry: e.Entry, name: Names) -> tuple[str, str] | None:
+    """`then` is the request as it stood before the entry."""
+    door = DOORS.get(entry.door, "")
+    who = name(entry.actor) + door
+    match event := entry.event:
+        case e.Submitted():
+            first = Case(case.id, answers=event.answers)
+            owner = f" for {name(case.owner)}" if case.owner != case.requester else ""
+            lines = [f"{first.supplier_name}, {spend_in_words(first)}."]
+            lines += [f"Converted from {conversion}." for conversion in event.conversions.values()]
+            lines += [f"Purpose: {event.answers['purpose']}"] if "purpose" in event.answers else []
+            return f"Submitted by {who}{owner}.", "\n".join(lines)
+        case e.Amended():
+            void = " Earlier approvals are void." if then.approvals else ""
+            changes = what_changed(case, then.revision + 1) or ["Nothing was changed."]
+            return f"Amended by {who}: revision {then.revision + 1}.{void}", "\n".join(
+                [*changes, event.comment]
+            ).strip()
+        case e.Reopened():
+            return "It is being assessed again.", event.reason
+        case e.ReviewRequested() if then.assessed:
+            assessment = then.assessed.assessment
+            cites = f"Deciding policies: {', '.join(assessment.policy_ids)}. " if assessment.policy_ids else ""
+            asks = "".join(f"\nQuestion: {check.message}" for check in then.asks)
+            version = f"Policy version {then.assessed.policy_version[:12]}."
+            return f"Assessed: {GATE_WORDS[assessment.gate_status]}.", "\n".join(
+                [cites + version + asks, *evidence_in_words(then)]
+            )
+        case e.Act():
+            role = group_in_words(event.group) if event.group in ROLES else f"one of the {event.group}"
+            return _tell_act(then, entry, event, f"{signer(entry.actor, event, name)}{door}, as {role}")
+        case e.Answered():
+            return f"Answered by {who}.", event.text
+        case e.Forwarded():
+            held = " The address is outside the allowed domains." if event.needs_agreement else ""
+            return f"The question is to go to the supplier, at the wish of {who}.{held}", (
+                f"To {event.address}: {event.text}"
+            )
+        case e.ForwardAgreed():
+            return f"That one mail was agreed to by {who}.", f"To {event.address}."
+        case e.Mailed() if event.refused:
+            return "The mail server refused an address, so a mail was not sent.", f"To {event.address}."
+        case e.Mailed() if event.forward:
+            return "The question was mailed to the supplier.", f"To {event.address}."
+        case e.SupplierAnswered():
+            return "The supplier answered. It is their word alone, unless the requester takes it over.", (
+                reply_in_words(event)
+            )
+        case e.Withdrawn():
+            return f"Withdrawn by {who}.", event.comment
+        case e.Rerouted():
+            step, groups = _groups_of(then, event.step), " or ".join(event.groups)
+            if event.reason == "nobody_eligible":
+                return "Nobody is eligible for a step, so it goes to the fallback group.", f"From {step} to {groups}."
+            return "Escalated, because it has waited too long.", f"It waits for {step}." + (
+                f" Now {groups} may decide too." if groups else ""
+            )
+        case e.Stalled() if event.steps:
+            steps = " and ".join(_groups_of(then, key) for key in event.steps)
+            return "Nobody is eligible for a step, so it waits. The admins are told.", f"It needs {steps}."
+        case e.ContractSigned():
+            same = "" if event.differences else " No term was found that differs."
+            return f"The signed contract was attached by {who}.{same}", event.attachment.name
+        case e.Noticed():
+            return f"{NOTICES[event.kind]}.", event.text
+        case e.RenewalDeclined():
+            return f"Marked not to renew by {who}.", notice_in_words(event, entry.at)
+        case e.Recorded():
+            return "Recorded in the ledger.", "\n".join([*event.changes, f"Ledger head: {entry.hash}"])
+    return None
+
+
+def _tell_act(then: Case, entry: e.Entry, event: e.Act, who: str) -> tuple[str, str]:
+    match event:
+        case e.Approved():
+            kind: StepKind = next((step.kind for step in then.steps if step.key == event.step), "approve")
+            lines = [f"{c.name}: {c.finding(then.facts)}" for c in then.checks_of(event.step) if kind != "approve"]
+            lines += [f"{'Reason' if kind == 'exception' else 'Comment'}: {event.comment}"] if event.comment else []
+            return f"{SIGNED_WORDS[kind]} by {who}{f', until {event.until}' if event.until else ''}.", "\n".join(lines)
+        case e.Rejected():
+            why = f"Reason: {event.comment}" if event.comment else "No reason was given."
+            return f"Rejected by {who}.", f"{why}\nLedger head: {entry.hash}"
+        case e.Asked():
+            return f"A question from {who}.", event.comment
+        case e.Returned():
+            return f"Returned for changes by {who}.", event.comment
+    return f"Declared a different supplier by {who}.", event.comment
+
+
+def _groups_of(case: Case, step_key: str) -> str:
+    return " or ".join(group_in_words(g) for step in case.steps if step.key == step_key for g in step.groups)

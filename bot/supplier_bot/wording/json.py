@@ -1,0 +1,85 @@
+"""Requests and suppliers as JSON. Programs read these keys, so none is ever renamed."""
+
+from typing import Any
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Noticed, stamp
+from supplier_agent.domain.approval.supplier_questions import Forward, forwards, open_question
+from supplier_agent.domain.rules.assessment import Assessment
+from supplier_agent.register.suppliers import Supplier
+from supplier_agent.workflow.gate_inputs import today
+from supplier_bot.wording.memo import decision, memo
+from supplier_bot.wording.remedies import guide, questions
+
+
+def assessment_json(assessment: Assessment) -> dict[str, Any]:
+    details = assessment.model_dump(mode="json", include={"checks", "steps", "flags", "risk"})
+    return {"gate_status": assessment.gate_status, "cited_policy_ids": list(assessment.policy_ids), **details}
+
+
+def case_json(case: Case) -> dict[str, Any]:
+    drafted = case.drafted
+    return {
+        "request_id": case.id,
+        "supplier_name": case.supplier_name,
+        "status": case.status,
+        "gate_status": case.gate_status,
+        **(assessment_json(case.assessed.assessment) if case.assessed else {}),
+        "cited_policy_ids": list(case.cited_policy_ids),
+        "retrieved_policy_ids": [citation.policy_id for citation in drafted.retrieved] if drafted else [],
+        "requester": case.requester,
+        "revision": case.revision,
+        "supersedes": case.supersedes,
+        "request": case.answers,
+        "facts": [fact.model_dump(mode="json") for fact in case.facts],
+        "screening": case.context.screening.model_dump(mode="json"),
+        "documents": [reading.model_dump(mode="json") for reading in case.readings],
+        "research": case.context.research.model_dump(mode="json") if case.context.research else None,
+        "memo": {"Decision": [decision(case)], **memo(case)} if case.finished and not case.halted else None,
+        "notices": [{"kind": notice.kind, "text": notice.text} for notice in case.all_of(Noticed)],
+        "waiting_for": [step.key for step in case.open_steps] if case.status == "PENDING" else [],
+        "question": questions(case) if case.status == "NEEDS_INFO" else None,
+        "question_key": asked.key if (asked := open_question(case)) else None,
+        "guide": guide(case) or None if case.status in ("BLOCKED", "REJECTED_BY_HUMAN") else None,
+        "supplier_mails": list(map(_forward_json, forwards(case).values())),
+        "conversions": {name: conversion.model_dump(mode="json") for name, conversion in case.conversions.items()},
+        "draft": drafted.draft.model_dump(mode="json") if drafted else None,
+        "digest": case.digest,
+        "record": case.record.model_dump(mode="json") if case.record else None,
+        "halted": case.halted or None,
+        "events": [
+            {
+                "seq": e.seq,
+                "type": type(e.event).__name__,
+                "at": stamp(e.at),
+                "actor": e.actor,
+                "door": e.door,
+                "hash": e.hash,
+            }
+            for e in case.entries
+        ],
+    }
+
+
+def _forward_json(sent: Forward) -> dict[str, Any]:
+    return {
+        "number": sent.number,
+        "address": sent.event.address,
+        "question": sent.event.text,
+        "awaits_agreement": sent.awaits_agreement,
+        "answer": sent.reply.text if sent.reply else None,
+    }
+
+
+def supplier_json(supplier: Supplier) -> dict[str, Any]:
+    """What any employee may know: no amount, and nothing that is still open."""
+    return {
+        "name": supplier.name,
+        "standing": supplier.standing(today()),
+        "suspended": supplier.suspended or None,
+        "approvals": [
+            {"request_id": row.request_id, "purpose": row.purpose, "until": row.ends_on, "owner": row.owner}
+            for row in supplier.approvals
+        ],
+        "imported": (old := supplier.imported) and {"id": old.request_id, "until": old.ends_on, "owner": old.owner},
+    }

@@ -1,0 +1,105 @@
+"""Words and short phrases that every door uses for the same thing."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.people import Door
+from supplier_agent.domain.approval.supplier_questions import Forward
+from supplier_agent.domain.form.request import total_commitment
+from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepKind
+from supplier_agent.domain.rules.required_documents import KINDS
+from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.text.money import show_amount
+
+Names = Callable[[str], str]  # How a door writes a person's id.
+GATE_WORDS: dict[GateStatus, str] = {
+    "BLOCKED": "blocked by the rules",
+    "NEEDS_INFO": "the requester must answer a question",
+    "DIRECTOR_REVIEW_REQUIRED": "a director must decide",
+    "HUMAN_REVIEW_REQUIRED": "it needs an ordinary review",
+    "AUTO_CLEARED": "the rules clear it with no review",
+}
+SOURCES = {
+    "declared": "declared by the requester",
+    "derived": "worked out",
+    "screened": "screened by name",
+    "document": "read from a document",
+    "scan": "read from a scan, unchecked",
+}
+NOTICES: dict[e.NoticeKind, str] = {
+    "sanctions": "🚨 A new possible sanctions match",
+    "uptime": "📉 Uptime was below the promise",
+    "renewal": "🔁 Time to decide on a renewal",
+    "certificate": "⌛ A certificate is running out",
+    "confirmation": "⌛ A confirmation is running out",
+    "exception": "⌛ An exception is running out",
+    "contract": "⚠️ The signed contract differs from what was approved",
+}
+DOORS: dict[Door, str] = {
+    "terminal": " from a terminal",
+    "rest": " through the API",
+    "mail": " by a link in a mail",
+    "dashboard": " on the dashboard",
+}
+SIGNED_WORDS: dict[StepKind, str] = {"approve": "Approved", "confirm": "Confirmed", "exception": "Exception accepted"}
+
+
+def spend_in_words(case: Case) -> str:
+    words = f"{show_amount(case.annual_spend)} a year"
+    if case.annual_spend != case.answers["annual_spend_usd"]:
+        words += f" by the contract; the form says {show_amount(str(case.answers['annual_spend_usd']))}"
+    elif (total := total_commitment(case.answers)) is not None:
+        words += f", {show_amount(total)} in total over {case.answers['term_months']} months"
+    return words
+
+
+def notice_in_words(event: e.RenewalDeclined, at: datetime) -> str:
+    if event.notice_by is None:
+        task = (
+            "No notice period is known, so check the contract now for the day by which the supplier must have notice."
+        )
+    elif event.notice_by < at.date().isoformat():
+        task = f"The last day to give the supplier notice was {event.notice_by}, so talk to them now."
+    else:
+        task = f"You must give the supplier notice by {event.notice_by}."
+    return f"It ends on {event.ends_on}. {task} The bot does not give notice."
+
+
+def forward_in_words(sent: Forward) -> str:
+    state = "is closed with its question"
+    if sent.reply:
+        state = "is answered"
+    elif sent.refused:
+        state = "was refused by the mail server"
+    elif sent.current:
+        state = "waits for an approver to agree" if sent.awaits_agreement else "waits for the supplier's answer"
+    return f"Mail {sent.number}, to {sent.event.address}, {state}."
+
+
+def reply_in_words(reply: e.SupplierAnswered) -> str:
+    files = [f"Attached: {file.name}" for file in reply.attachments]
+    return "\n".join([f"From {reply.address}: {reply.text}".strip(), *files])
+
+
+def risk_in_words(risk: Risk) -> str:
+    return f"Risk: {risk.level} ({', '.join(risk.reasons) or 'nothing raises it'})."
+
+
+def files_in_words(case: Case) -> list[str]:
+    read = [f"{reading.name} ({KINDS[reading.kind]})" for reading in case.readings if not reading.fault]
+    return [f"Read: {', '.join(read)}."] if read else []
+
+
+def group_in_words(group: str) -> str:
+    return f"the {group.replace('_', ' ')}" if group in ROLES else group
+
+
+def step_in_words(step: Step, group: Callable[[str], str] = group_in_words) -> str:
+    task = {"approve": "", "confirm": " to confirm", "exception": " for an exception"}[step.kind]
+    return f"{f'{step.count} of ' if step.count > 1 else ''}{' or '.join(map(group, step.groups))}{task}"
+
+
+def signer(by: str, act: e.Act, name: Names) -> str:
+    return f"{name(by)} for {name(act.on_behalf_of)}" if act.on_behalf_of else name(by)

@@ -1,0 +1,77 @@
+"""Requests and suppliers as plain text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.supplier_questions import forwards
+from supplier_agent.domain.rules.assessment import Assessment
+from supplier_agent.register.suppliers import Supplier
+from supplier_agent.text.money import show_amount
+from supplier_agent.workflow.gate_inputs import today
+from supplier_bot.wording.history import history
+from supplier_bot.wording.labels import GATE_WORDS, forward_in_words, risk_in_words, spend_in_words, step_in_words
+from supplier_bot.wording.remedies import guide, questions
+
+
+def assessment_text(assessment: Assessment) -> str:
+    lines = [f"{assessment.gate_status}: {GATE_WORDS[assessment.gate_status]}."]
+    for check in assessment.checks:
+        result = f"{check.message} {check.fix}".strip() if check.fired else "Passed."
+        if check.confirmation:
+            result = f"Confirmed by {check.confirmation.by[0]} until {check.confirmation.until}."
+        lines.append(f"  {check.cited(check.name)}: {result}")
+    lines += [f"  {risk_in_words(assessment.risk)}"] if assessment.risk else []
+    lines += [f"  Warning: {flag.text}" for flag in assessment.flags]
+    if assessment.steps and not assessment.blocks:
+        lines.append(f"Who decides: {', and '.join(map(step_in_words, assessment.steps))}")
+    return "\n".join([*lines, f"Deciding policies: {', '.join(assessment.policy_ids) or 'none'}"])
+
+
+def case_text(case: Case, status: str) -> str:
+    parts = [f"{case.id}: {status}" + (f"\n{case.supplier_name}, {spend_in_words(case)}" if case.answers else "")]
+    if case.halted:
+        parts.append(f"The ledger failed verification: {case.halted}. Restore the database from a backup.")
+    if case.assessed:
+        parts.append(assessment_text(case.assessed.assessment))
+    if case.drafted:
+        draft = case.drafted.draft
+        author = draft.model or f"template: {draft.note}"
+        advice = f"Recommendation: {draft.recommendation} ({author})\n  {draft.rationale}"
+        parts.append(f"{advice}\n{case.drafted.search_note}".strip())
+    if case.status == "PENDING":
+        parts.append(f"Waiting for: {', and '.join(map(step_in_words, case.open_steps)) or 'the last checks'}")
+    elif case.status == "NEEDS_INFO":
+        parts.append(f"Waiting for the requester: {questions(case)}")
+        parts += [forward_in_words(sent) for sent in forwards(case).values() if sent.current]
+    elif case.status in ("BLOCKED", "REJECTED_BY_HUMAN") and guide(case):
+        parts.append(guide(case))
+    elif case.record and case.record.next_step:
+        parts.append(f"Next step: {case.record.next_step}")
+    lines = [
+        f"{line.at:%Y-%m-%d %H:%M} UTC  {line.words} {line.detail}".strip().replace("\n", "\n    ")
+        for line in history(case)
+    ]
+    return "\n\n".join([*parts, "\n".join(lines)]).strip()
+
+
+def list_text(rows: Sequence[Mapping[str, Any]]) -> str:
+    width = max((len(row["request_id"]) for row in rows), default=0)
+    lines = (
+        f"{row['request_id']:<{width}}  {row['submitted_at'][:10]}  {row['status']:<21}  "
+        f"{show_amount(row['annual_spend_usd']):>16}  {row['supplier_name']}"
+        for row in rows
+    )
+    return "\n".join(lines) or "There are no requests."
+
+
+def supplier_text(supplier: Supplier) -> str:
+    lines = [f"{supplier.name}: {supplier.standing(today())}. {supplier.suspended}".strip()]
+    lines += [
+        f"  {row.request_id}, until {row.ends_on or 'no set date'}, owner {row.owner}: {row.purpose or 'no purpose'}"
+        for row in supplier.approvals
+    ]
+    if old := supplier.imported:
+        terms = f"until {old.ends_on or 'no set date'}, owner {old.owner or 'none'}"
+        lines.append(f"  {old.request_id}, {terms}: imported, and not approved here")
+    return "\n".join(lines)

@@ -1,0 +1,52 @@
+"""Why a command was refused, in words. Every door gives the same reason."""
+
+from collections.abc import Callable
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import RefusalReason
+from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.people.directory import UNCHECKED
+from supplier_agent.service.queries import MEMBERS_ONLY
+from supplier_bot.wording.labels import Names, group_in_words
+
+_WORDS: dict[RefusalReason, str] = {
+    "outsider": MEMBERS_ONLY,
+    "unchecked": f"Nothing was decided. {UNCHECKED}",
+    "halted": "{id} is halted because its ledger failed verification. Nobody can decide it; tell an admin.",
+    "already_decided": "{id} was already {outcome}. Nothing has changed.",
+    "not_ready": "{id} is still being assessed. Try again in a moment.",
+    "own_request": "You cannot decide your own request, one made for you, or one of someone whose delegate you are. "
+    "{id} stays open for someone else: {deciders}.",
+    "already_signed": "You have already approved a step of {id}. The next needs another person: {deciders}.",
+    "not_entitled": "You may not decide {id}. Only {deciders} can.",
+    "stale": "{id} has changed since that {view} was shown. Read the latest {view}, then decide.",
+    "blocked": "{id} is blocked, so nobody can approve it. Its {view} says what would unblock it.",
+    "id_taken": "The id {id} belongs to a request with other content. Use a new id, or leave the id out.",
+    "needs_answer": "{id} waits for its requester. It comes back to you once they have answered.",
+    "needs_reason": "Nothing was done, because this needs a reason or a few words. Give them, and try again.",
+    "bad_expiry": "Nothing was done: this needs a last day, from today up to the limit that its rule sets.",
+    "not_requester": "Only the person who asked for {id} may do this.",
+    "no_question": "{id} has no open question. To change it, amend it.",
+    "unchanged": "That changes nothing in {id}, so it stays as it is.",
+    "fixed_answer": "An amendment cannot change whom {id} is for, or whether it is confidential. Withdraw it instead.",
+    "not_approved": "{id} is not approved, so there is no signed contract to attach. Amend it to add a draft.",
+    "no_term": "{id} is not an approval with an end date, so there is nothing to renew.",
+    "not_for_supplier": "{id} is confidential, or its question is internal, so nothing goes to the supplier.",
+    "too_many_mails": "{id} has had as many mails to the supplier as a request may. Write to them yourself.",
+    "no_forward": "That mail about {id} waits for nothing: it was dealt with, or its question is closed.",
+    "not_a_duplicate": "{id} is not marked as a likely duplicate.",
+}
+
+
+def refusal_in_words(
+    reason: RefusalReason, case: Case, name: Names = str, group: Callable[[str], str] = str, view: str = "card"
+) -> str:
+    groups = dict.fromkeys(g for step in case.open_steps for g in case.groups_for(step))
+    deciders = " or ".join(group_in_words(g) if g in ROLES else group(g) for g in groups) or "its approvers"
+    if case.rejection:
+        outcome = f"rejected by {name(case.rejection.by)}"
+    elif case.withdrawal:
+        outcome = "withdrawn"
+    else:
+        outcome = f"approved by {' and '.join(dict.fromkeys(name(a.by) for a in case.approvals)) or 'the rules'}"
+    return _WORDS[reason].format(id=case.id, outcome=outcome, deciders=deciders, view=view)
