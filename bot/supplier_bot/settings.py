@@ -118,7 +118,7 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _keep_text_local(self) -> Self:
-        """The keys are dropped here, so that no other code has to remember LOCAL_ONLY."""
+        """Drops the keys of outside services, so that no other code has to remember LOCAL_ONLY."""
         if self.local_only:
             vars(self).update(gemini_api_key=None, tavily_api_key=None, langsmith_api_key=None, langsmith_tracing=False)
         return self
@@ -132,7 +132,7 @@ class Settings(BaseModel):
         return bool(self.slack_bot_token or self.slack_app_token or self.slack_signing_secret or self.approval_channel)
 
     def serve_faults(self) -> list[str]:
-        """What `serve` still lacks."""
+        """Lists what `serve` still lacks."""
         needs = {
             "SLACK_BOT_TOKEN is not set. Copy it (xoxb-…) from the app's OAuth & Permissions.": self.slack_bot_token,
             "Neither SLACK_APP_TOKEN (xapp-…, for Socket Mode) nor SLACK_SIGNING_SECRET (for HTTP) is set. "
@@ -154,7 +154,7 @@ def address(host: str, port: int) -> str:
 
 
 def parse_settings(variables: Mapping[str, str | None]) -> Settings:
-    """An empty value counts as not set."""
+    """Makes settings of variables. An empty value counts as not set."""
     given = {name.lower(): value.strip() for name, value in variables.items() if value and value.strip()}
     values: dict[str, Any] = {name: value for name, value in given.items() if name in Settings.model_fields}
     groups = {
@@ -176,7 +176,7 @@ def _members(value: str) -> tuple[str, ...]:
 
 
 def _saved(file: Path) -> dict[str, str]:
-    """A line that cannot be read stops the bot, because it may be the one that names a group."""
+    """Reads a `.env` file. A line that cannot be read stops the bot, because it may be the one that names a group."""
     if file.stat().st_size > MAX_ENV_BYTES:
         raise SetupError(f"{file} is larger than the limit of {MAX_ENV_BYTES:,} bytes. Keep only settings in it.")
     text = decode(file.read_bytes(), str(file))
@@ -189,7 +189,7 @@ def _saved(file: Path) -> dict[str, str]:
 
 
 def load_settings() -> Settings:
-    """The environment wins over `.env` in the current folder."""
+    """Reads the environment, which wins, and `.env` in the current folder."""
     file = Path(".env")
     saved = _saved(file) if file.is_file() else {}
     return parse_settings({name.upper(): value for name, value in saved.items()} | dict(os.environ))

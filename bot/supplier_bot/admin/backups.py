@@ -25,9 +25,9 @@ class Done:
 
 
 def back_up(run: Runtime, file: Path) -> tuple[Done, bool]:
-    """Also says whether the file holds the signing key."""
+    """Saves the store to the file, and says whether that holds the signing key."""
     # A scheduled backup that runs in the wrong folder must fail, not save nothing every night.
-    if not (run.settings.database_url or (run.settings.data_dir / LEDGER).exists()) or is_empty(run.database):
+    if not run.has_store or is_empty(run.database):
         raise SetupError("There is no store to back up. Check DATA_DIR and DATABASE_URL, and the folder you are in.")
     open_ledger(run.database, run.read_key())  # A backup whose key is lost could not be restored.
     secret = None if run.settings.ledger_signing_key else _key_on_disk(run)
@@ -94,7 +94,7 @@ def _key_on_disk(run: Runtime) -> str | None:
 
 
 def _key_of(source: Database, run: Runtime, carried: str | None) -> str:
-    """The secret that the bot would sign with afterwards, once it is shown to be the one that signed `source`."""
+    """Finds the secret that the bot would sign with afterwards, and checks that it signed `source`."""
     given = run.settings.ledger_signing_key
     secret = given or carried or _key_on_disk(run)
     remedy = (
@@ -104,7 +104,8 @@ def _key_of(source: Database, run: Runtime, carried: str | None) -> str:
     )
     if not secret:
         raise SetupError(f"The ledger's signing key is missing, so nothing was changed. {remedy}")
-    origin = "LEDGER_SIGNING_KEY" if given else "the key in the backup" if carried else str(run.data_dir / KEY)
+    found_in = "the key in the backup" if carried else str(run.data_dir / KEY)
+    origin = "LEDGER_SIGNING_KEY" if given else found_in
     key = SigningKey(secret, origin)
     try:
         open_ledger(source, key)
@@ -133,7 +134,7 @@ def _keep_key(run: Runtime, secret: str, done: Done) -> None:
 
 
 def _set_aside_if_unusable(run: Runtime, force: bool, done: Done) -> None:
-    """A SQLite store that is damaged, or newer than this version, can be neither counted nor backed up."""
+    """Renames a SQLite store that is damaged or too new, since it can be neither counted nor backed up."""
     path = run.data_dir / LEDGER
     if run.settings.database_url or not path.exists() or _opens(path):
         return

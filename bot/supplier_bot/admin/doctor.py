@@ -1,6 +1,6 @@
 """Checks an installation. Each fault comes with its remedy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -27,23 +27,19 @@ class Finding:
 
 
 def examine(run: Runtime) -> list[Finding]:
-    findings = _findings(
-        run, {"Settings": _settings, "Store": _store, "Jobs": _jobs, "Policy pack": _pack, "Model": _model}
-    )
-    findings += _findings(run, {"Sanctions lists": _lists})
-    if run.gemini:
-        findings += _findings(run, {"Model spend": _spend})
-    findings += _findings(run, {"Mail": _mail})
+    checks = {"Settings": _settings, "Store": _store, "Jobs": _jobs, "Policy pack": _pack, "Model": _model}
+    checks |= {"Sanctions lists": _lists, "Model spend": _spend, "Mail": _mail}
+    findings = _findings(run, checks)
     if run.settings.slack_bot_token:
-        findings += (token := _findings(run, {"Bot token": _bot_token}))
+        token = _findings(run, {"Bot token": _bot_token})
+        findings += token
         if token[0].level == "OK":
             findings += _findings(run, {"Scopes": _scopes, "Socket Mode": _socket, "Channel": _channel})
-            for name in run.settings.groups:
-                findings += _findings(run, {f"GROUP_{name.upper()}": partial(_group, name)})
+            findings += _findings(run, {f"GROUP_{name.upper()}": partial(_group, name) for name in run.settings.groups})
     return findings
 
 
-def _findings(run: Runtime, checks: dict[str, Callable[[Runtime], Results]]) -> list[Finding]:
+def _findings(run: Runtime, checks: Mapping[str, Callable[[Runtime], Results]]) -> list[Finding]:
     findings: list[Finding] = []
     for subject, check in checks.items():
         try:
@@ -121,6 +117,8 @@ def _model(run: Runtime) -> Results:
 
 
 def _spend(run: Runtime) -> Results:
+    if run.gemini is None:
+        return
     spent, cap = run.usage.today(), run.usage.daily_cap_usd
     yield "OK" if spent < cap else "NOTE", f"${spent:.4f} today (UTC), of a daily cap of ${cap:g}."
     for model in dict.fromkeys([run.settings.gemini_model, run.settings.gemini_fallback_model]):

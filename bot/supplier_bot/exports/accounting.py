@@ -23,7 +23,7 @@ class Layout:
         return self.header.split(",")
 
     def rows(self, suppliers: Iterable[ApprovedSupplier]) -> Iterator[dict[str, str]]:
-        """Both systems tell suppliers apart by name, so a name that is taken gets the supplier's id."""
+        """Makes a row for each supplier. Both systems go by name, so a name that is taken gets the supplier's id."""
         taken = set()
         for supplier in suppliers:
             words = re.sub(r"\s+", " ", supplier.name.translate(dict.fromkeys(map(ord, self.barred), " "))).strip()

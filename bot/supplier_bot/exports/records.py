@@ -50,7 +50,8 @@ WRITERS = {"jsonl": _json_lines, "json": _json, "csv": _csv, "xlsx": _xlsx} | di
 
 def choose_format(typed: str | None, file: Path | None) -> str:
     suffix = file.suffix.lower().removeprefix(".") if file else ""
-    layout = typed.strip().lower() if typed else suffix if suffix in WRITERS else "jsonl"
+    by_suffix = suffix if suffix in WRITERS else "jsonl"
+    layout = typed.strip().lower() if typed else by_suffix
     if layout not in WRITERS:
         raise InputError(f"There is no format {typed}. Choose one of: {', '.join(WRITERS)}.")
     if suffix == "xlsx" and layout != "xlsx":
@@ -65,7 +66,7 @@ def rows_for(run: Runtime, layout: str, failed: list[str]) -> Rows:
 
 
 def parts_for(run: Runtime, layout: str, failed: list[str]) -> list[Rows]:
-    """The rows of each file."""
+    """Splits the rows into as many files as the layout needs."""
     if layout not in LAYOUTS:
         return [rows_for(run, layout, failed)]
     rows = list(rows_for(run, layout, failed))
@@ -78,7 +79,7 @@ def write(layout: str, rows: Rows, out: IO[bytes]) -> None:
 
 @contextmanager
 def saving(file: Path) -> Iterator[IO[bytes]]:
-    """An earlier file of that name stays as it is until the new one is whole."""
+    """Gives a stream to write the file to. An earlier file of that name stays until the new one is whole."""
     if file.is_dir() or not file.parent.is_dir():
         raise InputError(f"Cannot write {file}. Name a file in a folder that exists.")
     with tempfile.TemporaryFile() as draft:

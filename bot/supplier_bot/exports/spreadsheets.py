@@ -32,8 +32,10 @@ class Sheet:
 
 
 def as_text(value: object) -> str:
-    """With an apostrophe in front, if a spreadsheet might run it."""
-    parts = value if isinstance(value, list) else [] if value is None else [value]
+    """Writes a value as text, with an apostrophe in front if a spreadsheet might run it."""
+    if value is None:
+        return ""
+    parts = value if isinstance(value, list) else [value]
     text = "; ".join(json.dumps(part, ensure_ascii=False) if isinstance(part, dict) else str(part) for part in parts)
     text = _NOT_IN_XML.sub("\ufffd", text)
     first = next((char for char in text if unicodedata.category(char)[0] not in "CZ"), "")
@@ -52,7 +54,7 @@ def write_csv(sheet: Sheet, out: IO[bytes]) -> None:
 
 
 def write_workbook(sheets: Iterable[Sheet], out: IO[bytes]) -> None:
-    """Rows go to disk as they come. A sheet that is full continues on the next."""
+    """Writes the sheets to disk as their rows come. A sheet that is full continues on the next."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font

@@ -1,13 +1,13 @@
-"""Everything the app sends to Slack: Web API calls, posts to a response_url, and transfers of files."""
+"""Everything the app sends to Slack (Web API calls, posts to a response_url, files), and its failures to order."""
 
 import json
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from supplier_bot.sandbox import posting
 from supplier_bot.sandbox.errors import ApiError, Breach
-from supplier_bot.sandbox.faults import Faults
 from supplier_bot.sandbox.methods import METHODS, Request
 from supplier_bot.sandbox.shapes import Json
 from supplier_bot.sandbox.workspace import Workspace
@@ -17,6 +17,48 @@ RESPONSE_URL_USES = 5
 DOWNLOAD = "url_private"
 UPLOAD = "upload_url"
 SIGN_IN_PAGE = b"<!DOCTYPE html><html lang=en><title>Slack</title><h1>Sign in to your workspace</h1></html>"
+
+
+@dataclass
+class Fault:
+    method: str
+    times: int | None
+    error: str
+    retry_after: int
+    when: Callable[[Json], object] | None
+    drop: bool
+
+
+class Faults:
+    def __init__(self) -> None:
+        self.latency = 0.0
+        self._planned: list[Fault] = []
+        self._lock = threading.RLock()
+        self._stopped = threading.Event()
+
+    def plan(self, fault: Fault) -> None:
+        with self._lock:
+            self._planned.append(fault)
+
+    def mend(self) -> None:
+        with self._lock:
+            self._planned.clear()
+
+    def take(self, method: str, args: Json) -> Fault | None:
+        with self._lock:
+            for fault in self._planned:
+                if fault.method == method and fault.times != 0 and (fault.when is None or fault.when(args)):
+                    if fault.times is not None:
+                        fault.times -= 1
+                    return fault
+        return None
+
+    def delay(self) -> None:
+        if self.latency:
+            self._stopped.wait(self.latency)
+
+    def stop(self) -> None:
+        self._stopped.set()
 
 
 @dataclass(frozen=True)
@@ -60,7 +102,7 @@ class Api:
         return self._transfer(UPLOAD, file_id, lambda: self._take_file(file_id, data))
 
     def _transfer(self, name: str, file_id: str, run: Callable[[], Reply]) -> Reply | None:
-        """The file host does not speak the Web API's JSON: a fault is only an HTTP status."""
+        """Serves a download or an upload. The file host speaks no JSON, so a fault is only an HTTP status."""
         args, at = {"file": file_id}, time.monotonic()
         fault = self._faults.take(name, args)
         self._faults.delay()

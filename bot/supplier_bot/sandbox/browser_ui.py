@@ -6,13 +6,12 @@ from typing import Any
 from urllib.parse import quote
 
 from supplier_bot.sandbox.api import Reply
-from supplier_bot.sandbox.channel import Channel
 from supplier_bot.sandbox.delivery import Courier
 from supplier_bot.sandbox.errors import ApiError, NotAcknowledged, NotOnScreen
 from supplier_bot.sandbox.person import Person
 from supplier_bot.sandbox.screens import Message, Modal
 from supplier_bot.sandbox.shapes import Json
-from supplier_bot.sandbox.workspace import BOT_USER_ID, CHANNEL_ID, Workspace
+from supplier_bot.sandbox.workspace import BOT_USER_ID, CHANNEL_ID, Channel, Workspace
 
 NEWEST_SHOWN = 100
 CONTENT_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -59,7 +58,7 @@ class BrowserUi:
         return Reply.of(state)
 
     def file(self, file_id: str) -> Reply:
-        """Always saved and never shown, so that no file can run as a part of this page."""
+        """Sends a file to be saved and never shown, so that none can run as a part of this page."""
         if (file := self._workspace.files.get(file_id)) is None:
             return Reply.of({"error": "There is no such file."}, 404)
         saved_as = f"attachment; filename*=UTF-8''{quote(file.name, safe='', errors='replace')}"
@@ -115,7 +114,7 @@ class BrowserUi:
 
 
 def _decoded(value: Any) -> Any:
-    """The page sends each picked file as its name and its content in base64."""
+    """Decodes the picked files, each of which the page sends as its name and its content in base64."""
     match value:
         case list():
             return [_decoded(each) for each in value]

@@ -33,7 +33,7 @@ class Courier:
         self._transport = transport
 
     def deliver(self, kind: Kind, payload: Json) -> Ack:
-        """Only slowness is a violation: an app that is down, or that answers with an error, broke no rule."""
+        """Hands a payload to the app. Only slowness is a violation: being down or answering an error is not."""
         manifest, deadline = self._workspace.manifest, self._workspace.deadlines.ack
         if kind == "interactive" and not manifest.interactive:
             raise NotAcknowledged("Interactivity is off in the manifest.")
@@ -47,7 +47,7 @@ class Courier:
         return Ack(body, time.monotonic() - started)
 
     def announce(self, subscription: str, event: Json) -> Ack | None:
-        """The app hears only of the events that its manifest subscribes to."""
+        """Tells the app of an event, if its manifest subscribes to it."""
         if subscription not in self._workspace.manifest.events:
             return None
         return self.deliver("events_api", payloads.event(self._workspace, event))

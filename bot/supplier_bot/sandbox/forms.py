@@ -80,7 +80,7 @@ def _picked(value: Value) -> list[Picked]:
 
 
 def _files_error(element: Json, files: list[Picked]) -> str | None:
-    """Only the name's ending is checked, so the app must look at the bytes."""
+    """Says why the files are refused. Only the name's ending is checked, so the app must look at the bytes."""
     most, types = element.get("max_files", MOST_PICKED), element.get("filetypes")
     if len(files) > most:
         return f"Attach at most {most} {'file' if most == 1 else 'files'}."
@@ -98,8 +98,8 @@ def _state(element: Json, value: Value, keep: Keep) -> Json:
         return {"type": element["type"], key: [keep(file) for file in _picked(value)]}
     if "options" not in element:
         return {"type": element["type"], key: value or None}
-    wanted = value if isinstance(value, list) else [value] if value else []
-    chosen = [_option(element, str(name)) for name in wanted]
+    wanted = [value] if value and not isinstance(value, list) else value
+    chosen = [_option(element, str(name)) for name in wanted or []]
     return {"type": element["type"], key: chosen if key == "selected_options" else next(iter(chosen), None)}
 
 

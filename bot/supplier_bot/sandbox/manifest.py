@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import yaml
 
@@ -19,12 +18,8 @@ class Manifest:
     messages_tab: bool
 
 
-def load_manifest(path: Path) -> Manifest:
-    return _parse(path.read_text(encoding="utf-8"))
-
-
 @lru_cache
-def _parse(text: str) -> Manifest:
+def parse_manifest(text: str) -> Manifest:
     manifest = yaml.safe_load(text)
     features, settings = manifest.get("features", {}), manifest.get("settings", {})
     return Manifest(

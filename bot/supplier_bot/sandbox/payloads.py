@@ -3,7 +3,6 @@
 import secrets
 import time
 
-from supplier_bot.sandbox.channel import Channel
 from supplier_bot.sandbox.screens import Message, Modal
 from supplier_bot.sandbox.shapes import Json
 from supplier_bot.sandbox.text import escape
@@ -12,6 +11,7 @@ from supplier_bot.sandbox.workspace import (
     BOT_USER_ID,
     TEAM_DOMAIN,
     TEAM_ID,
+    Channel,
     ResponseUrl,
     Trigger,
     User,

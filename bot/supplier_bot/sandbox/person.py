@@ -62,7 +62,7 @@ class Person:
         return ack
 
     def click(self, surface: Message | Modal, label: str) -> Ack:
-        """A button's confirmation dialog, if it has one, is accepted."""
+        """Clicks the button with that label, and accepts its confirmation dialog if it has one."""
         for button in buttons_in(surface.blocks):
             if button["text"]["text"] == label:
                 return self.press(surface, button)
@@ -79,7 +79,7 @@ class Person:
         return self._courier.deliver("interactive", payloads.click(self._workspace, self._user, surface, button))
 
     def submit(self, values: Mapping[str, forms.Value] | None = None) -> Ack:
-        """What the client itself refuses comes back as `errors` too, and never reaches the app."""
+        """Submits the open modal. What the client itself refuses comes back as `errors`, and never reaches the app."""
         modal = self.modal()
         if "submit" not in modal.view:
             raise NotOnScreen(f"{modal.title!r} has no submit button.")
@@ -131,13 +131,13 @@ class Person:
         return file.describe(self._workspace.url)
 
     def _leave_modals(self) -> None:
-        """Nobody reaches the channel from behind a modal, so `modal()` must not find an old one."""
+        """Closes every modal, since nobody reaches the channel from behind one."""
         with self._workspace.lock:
             views.show(self._screen, [])
 
     @contextmanager
     def _applying(self, source: str) -> Iterator[None]:
-        """Slack has no way to tell the app that an acknowledgement was malformed."""
+        """Reports a malformed acknowledgement as a violation, since Slack has no way to tell the app."""
         with self._workspace.changing():
             try:
                 yield

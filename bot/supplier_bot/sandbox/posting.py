@@ -4,20 +4,19 @@ import re
 from dataclasses import replace
 
 from supplier_bot.sandbox.block_kit import require_valid_blocks
-from supplier_bot.sandbox.channel import Channel
 from supplier_bot.sandbox.errors import Breach
 from supplier_bot.sandbox.files import File
 from supplier_bot.sandbox.screens import Message
 from supplier_bot.sandbox.shapes import Json
 from supplier_bot.sandbox.text import pings_in_blocks, pings_in_text
-from supplier_bot.sandbox.workspace import BOT_USER_ID, Workspace
+from supplier_bot.sandbox.workspace import BOT_USER_ID, Channel, Workspace
 
 POST_CHARACTERS = 40_000
 UPDATE_CHARACTERS = 4_000
 
 
 def is_set(flag: object) -> bool:
-    """A boolean argument, from JSON or from a form."""
+    """Reads a boolean argument, from JSON or from a form."""
     return flag in (True, "1", "true")
 
 
@@ -52,7 +51,7 @@ def rewrite(workspace: Workspace, message: Message, args: Json) -> Message:
 
 
 def answer(workspace: Workspace, channel: Channel, user_id: str, args: Json) -> None:
-    """A reply to what a person did, which is private unless it says otherwise."""
+    """Posts a reply to what a person did, which is private unless it says otherwise."""
     post(workspace, channel, args, only_for=None if args.get("response_type") == "in_channel" else user_id)
 
 
@@ -68,7 +67,7 @@ def _content(workspace: Workspace, args: Json) -> tuple[str, list[Json]]:
 
 
 def _metadata(workspace: Workspace, args: Json) -> Json | None:
-    """Slack drops malformed metadata and posts the message all the same."""
+    """Reads a message's metadata. Slack drops what is malformed, and posts the message all the same."""
     match args.get("metadata"):
         case None:
             return None

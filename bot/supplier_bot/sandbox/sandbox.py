@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 from supplier_agent.files.assets import asset
-from supplier_bot.sandbox.api import DOWNLOAD, RESPONSE_URL, UPLOAD, Api
+from supplier_bot.sandbox.api import DOWNLOAD, RESPONSE_URL, UPLOAD, Api, Fault, Faults
 from supplier_bot.sandbox.browser_ui import BrowserUi
 from supplier_bot.sandbox.delivery import Courier
 from supplier_bot.sandbox.errors import NotOnScreen
-from supplier_bot.sandbox.faults import Fault, Faults
-from supplier_bot.sandbox.manifest import load_manifest
+from supplier_bot.sandbox.manifest import parse_manifest
 from supplier_bot.sandbox.methods import METHODS
 from supplier_bot.sandbox.person import Person
 from supplier_bot.sandbox.screens import Message
@@ -38,7 +37,7 @@ class Sandbox:
     ) -> None:
         if mode not in ("socket", "http"):
             raise ValueError(f"The mode is 'socket' or 'http', not {mode!r}.")
-        declared = load_manifest(manifest or asset("manifest.yml"))
+        declared = parse_manifest((manifest or asset("manifest.yml")).read_text(encoding="utf-8"))
         self._workspace = Workspace(declared if scopes is None else replace(declared, scopes=frozenset(scopes)))
         self._faults = Faults()
         self._sockets = SocketMode(self._workspace)
@@ -116,7 +115,7 @@ class Sandbox:
         team: str | None = None,
         tz: str = "UTC",
     ) -> Person:
-        """Adding an id again changes that person, as when an account is deactivated."""
+        """Adds a person. Adding an id again changes that person, as when an account is deactivated."""
         user = User(user_id, name, email, title, guest, bot, deleted, team or TEAM_ID, tz)
         with self._workspace.changing():
             self._workspace.users[user_id] = user
@@ -145,7 +144,7 @@ class Sandbox:
 
     @property
     def hint(self) -> str:
-        """A getting-started line, shown above the browser's composer."""
+        """Gives the getting-started line that is shown above the browser's composer."""
         return self._ui.hint
 
     @hint.setter
@@ -166,7 +165,7 @@ class Sandbox:
         return latest
 
     def wait(self, probe: Callable[[], T | None], timeout: float = 20) -> T:
-        """The probe's first truthy value."""
+        """Waits for the probe's first truthy value."""
         return self._workspace.wait(probe, timeout)
 
     # Breaking things
@@ -188,7 +187,7 @@ class Sandbox:
         when: Callable[[Json], object] | None = None,
         drop: bool = False,
     ) -> None:
-        """With `drop`, the call takes effect and gets no reply. With `times=None`, it fails until `mend()`."""
+        """Makes a method fail, until `mend()` if `times` is None. With `drop`, it takes effect and gets no reply."""
         if method not in (*METHODS, RESPONSE_URL, DOWNLOAD, UPLOAD):
             raise ValueError(f"The sandbox has no method {method!r}.")
         self._faults.plan(Fault(method, times, error, retry_after, when, drop))
@@ -197,5 +196,5 @@ class Sandbox:
         self._faults.mend()
 
     def drop_sockets(self, abruptly: bool = False) -> None:
-        """Closes them with a close frame, or else as a network would, which the app takes far longer to notice."""
+        """Closes the sockets with a close frame, or else as a network would, which takes far longer to notice."""
         self._sockets.drop(abruptly=abruptly)

@@ -10,7 +10,7 @@ from supplier_bot.sandbox.text import read_mrkdwn, visible_text
 
 
 def with_ids(blocks: list[Json]) -> list[Json]:
-    """Slack makes up every block_id and action_id that the app leaves out."""
+    """Makes up every block_id and action_id that the app leaves out, as Slack does."""
 
     def named(element: Json, index: int = 0) -> Json:
         return element if element["type"] == "image" else {"action_id": f"auto-{index}", **element}
@@ -25,7 +25,7 @@ def with_ids(blocks: list[Json]) -> list[Json]:
 
 
 def buttons_in(blocks: list[Json]) -> list[Json]:
-    """Each button, with the id of its block."""
+    """Lists each button, with the id of its block."""
     return [
         {**element, "block_id": block["block_id"]}
         for block in with_ids(blocks)

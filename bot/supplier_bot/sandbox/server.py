@@ -42,7 +42,7 @@ class Server(ThreadingTCPServer):
         self.server_close()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A client that was killed in mid-call is nothing to report."""
+        """Reports an error, unless it is only that a client was killed in mid-call."""
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
 
@@ -57,7 +57,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
     def log_message(self, format: str, *args: Any) -> None:
-        """`Sandbox.calls` is the log."""
+        """Logs nothing, since `Sandbox.calls` is the log."""
 
     def _answer(self) -> Reply | None:
         path = urlsplit(self.path).path.split("/")[1:]
@@ -93,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return Reply.of({"ok": False, "error": "There is no such page."}, 404)
 
     def _is_local(self) -> bool:
-        """The page has no sign-in, so no other site may reach it: not by a form, and not by rebinding its name."""
+        """Says whether a call is local. With no sign-in, no other site may get in by a form or by rebinding."""
         host = self.headers.get("Host")
         own = (f"127.0.0.1:{self.server.port}", f"localhost:{self.server.port}")
         return host in own and self.headers.get("Origin") in (None, f"http://{host}")
@@ -112,7 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _arguments(self, body: bytes) -> Json:
         if body and self._is_json():
-            if not isinstance(document := json.loads(body), dict):
+            document = json.loads(body)
+            if not isinstance(document, dict):
                 raise ValueError("the body must be a JSON object")
             return document
         fields = parse_qsl(urlsplit(self.path).query) + parse_qsl(body.decode())

@@ -57,7 +57,7 @@ def list_of(item: Check, most: int, fewest: int = 1) -> Check:
 
 
 def shape(*rules: Rule, needs: Mapping[str, Check] | None = None, **optional: Check) -> Check:
-    """An object with these properties and no others."""
+    """Describes an object with these properties and no others."""
     required = needs or {}
     known = {**required, **optional}
 
@@ -81,7 +81,7 @@ def shape(*rules: Rule, needs: Mapping[str, Check] | None = None, **optional: Ch
 
 
 def by_type(**shapes: Check) -> Check:
-    """An object whose `type` picks the shape of its other properties."""
+    """Describes an object whose `type` picks the shape of its other properties."""
 
     def check(value: Any, at: str) -> Iterator[str]:
         kind = value.get("type") if isinstance(value, dict) else None

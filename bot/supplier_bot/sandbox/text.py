@@ -25,13 +25,13 @@ def escape(text: str) -> str:
 
 
 def read_mrkdwn(text: str) -> str:
-    """Links and dates become their labels and entities their characters. Mentions and emphasis stay as written."""
+    """Turns links and dates into their labels, and entities into characters. Mentions and emphasis stay."""
     text = _BARE_LINK.sub(r"\1", _LABELLED.sub(r"\1", text))
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def visible_text(blocks: list[Json]) -> str:
-    """Everything there is to read, a line for each piece. Buttons are not part of it."""
+    """Gives everything there is to read, a line for each piece. Buttons are not part of it."""
     return "\n".join(_lines(blocks))
 
 
@@ -59,7 +59,7 @@ def pings_in_text(text: str, *, links_names: bool) -> list[str]:
 
 
 def pings_in_blocks(node: Any) -> list[str]:
-    """Unless `verbatim` is set, Slack makes even a bare @here live."""
+    """Finds what would ping everyone. Unless `verbatim` is set, Slack makes even a bare @here live."""
     if isinstance(node, list):
         return [ping for child in node for ping in pings_in_blocks(child)]
     if not isinstance(node, dict):

@@ -32,7 +32,7 @@ def new_view(view: Json, scopes: frozenset[str], kind: str = "modal", view_id: s
 
 
 def show(screen: Screen, modals: list[Modal]) -> None:
-    """What was typed lasts for as long as its view and its field do."""
+    """Puts these modals on the screen. What was typed lasts for as long as its view and its field do."""
     screen.modals = modals
     screen.typed = {
         modal.id: {key: value for key, value in screen.typed.get(modal.id, {}).items() if key in modal.values}
@@ -44,10 +44,6 @@ def update(screen: Screen, view_id: str, view: Json, scopes: frozenset[str]) -> 
     updated = new_view(view, scopes, view_id=view_id)
     show(screen, [updated if modal.id == view_id else modal for modal in screen.modals])
     return updated
-
-
-def close(screen: Screen, closed: Modal) -> None:
-    show(screen, [modal for modal in screen.modals if modal.id != closed.id])
 
 
 def apply_response_action(screen: Screen, submitted: Modal, ack: Json, scopes: frozenset[str]) -> None:
@@ -66,4 +62,4 @@ def apply_response_action(screen: Screen, submitted: Modal, ack: Json, scopes: f
         case _ if ack:
             raise Breach("invalid_response", f"not a response_action: {ack}")
         case _:
-            close(screen, submitted)
+            show(screen, [modal for modal in screen.modals if modal.id != submitted.id])

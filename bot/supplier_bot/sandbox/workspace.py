@@ -3,13 +3,13 @@
 import secrets
 import threading
 import time
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from supplier_bot.sandbox.channel import Channel
 from supplier_bot.sandbox.errors import ApiError
 from supplier_bot.sandbox.files import File, Upload
 from supplier_bot.sandbox.forms import Value
@@ -26,6 +26,45 @@ BOT_ID = "BSANDBOX"
 BOT_USER_ID = "USUPPLIERBOT"
 CHANNEL_ID = "CAPPROVALS"
 POLL_SECONDS = 0.05
+
+
+@dataclass
+class Channel:
+    """Holds a conversation's messages, indexed so that no look-up grows with their number."""
+
+    id: str
+    name: str
+    dm_with: str | None = None
+    has_bot: bool = True
+    _by_ts: dict[str, Message] = field(default_factory=dict)
+    _timelines: dict[tuple[str | None, str | None], list[Message]] = field(default_factory=dict)
+
+    def get(self, ts: str) -> Message | None:
+        return self._by_ts.get(ts)
+
+    def timeline(self, thread_ts: str | None = None, only_for: str | None = None) -> list[Message]:
+        """Lists the top level or one thread, oldest first: what all see, or else one person's ephemerals."""
+        return self._timelines.get((thread_ts, only_for), [])
+
+    def add(self, message: Message) -> None:
+        self._by_ts[message.ts] = message
+        self._timelines.setdefault((message.thread_ts, message.only_for), []).append(message)
+
+    def replace(self, message: Message) -> None:
+        timeline, index = self._locate(message)
+        timeline[index] = self._by_ts[message.ts] = message
+
+    def remove(self, message: Message) -> None:
+        """Removes a message and its thread."""
+        if self._by_ts.pop(message.ts, None):
+            timeline, index = self._locate(message)
+            del timeline[index]
+            for reply in self._timelines.pop((message.ts, None), []):
+                del self._by_ts[reply.ts]
+
+    def _locate(self, message: Message) -> tuple[list[Message], int]:
+        timeline = self.timeline(message.thread_ts, message.only_for)
+        return timeline, bisect_left(timeline, message.ts, key=lambda each: each.ts)
 
 
 @dataclass
@@ -118,7 +157,7 @@ class Workspace:
                 self.lock.notify_all()
 
     def wait(self, probe: Callable[[], T | None], timeout: float) -> T:
-        """The probe runs unlocked, since it may be slow or call the app. It may also watch things outside."""
+        """Waits for the probe's first truthy value. It runs unlocked, since it may be slow or call the app."""
         deadline = time.monotonic() + timeout
         while True:
             seen = self._changes
@@ -166,7 +205,7 @@ class Workspace:
         return message
 
     def message_json(self, message: Message, *, metadata: bool = True) -> Json:
-        """A message as the app is told of it."""
+        """Describes a message as the app is told of it."""
         body: Json = {"type": "message", "ts": message.ts, "user": message.user, "text": message.fallback}
         if message.user == BOT_USER_ID:
             body |= {"bot_id": BOT_ID, "app_id": APP_ID}

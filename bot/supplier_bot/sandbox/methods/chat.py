@@ -1,12 +1,11 @@
 """Posting and changing messages."""
 
 from supplier_bot.sandbox import posting
-from supplier_bot.sandbox.channel import Channel
 from supplier_bot.sandbox.errors import ApiError
 from supplier_bot.sandbox.methods.registry import Request, method
 from supplier_bot.sandbox.screens import Message
 from supplier_bot.sandbox.shapes import Json
-from supplier_bot.sandbox.workspace import BOT_USER_ID
+from supplier_bot.sandbox.workspace import BOT_USER_ID, Channel
 
 
 @method("chat.postMessage", "chat:write")
@@ -42,7 +41,7 @@ def get_permalink(request: Request) -> Json:
 
 
 def _destination(request: Request) -> Channel:
-    """Only posting takes a channel's name or a user's id. Every other method needs the channel's id."""
+    """Finds where to post. Only posting takes a channel's name or a user's id in place of the channel's id."""
     workspace, target = request.workspace, request["channel"]
     if target in workspace.users:
         target = workspace.dm(target).id

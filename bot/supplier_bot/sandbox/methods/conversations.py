@@ -2,12 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 
-from supplier_bot.sandbox.channel import Channel
 from supplier_bot.sandbox.errors import ApiError, Breach
 from supplier_bot.sandbox.methods.registry import Request, method
 from supplier_bot.sandbox.posting import is_set
 from supplier_bot.sandbox.screens import Message
 from supplier_bot.sandbox.shapes import Json
+from supplier_bot.sandbox.workspace import Channel
 
 DEFAULT_PAGE = 100
 LARGEST_PAGE = 999
@@ -50,7 +50,7 @@ def _readable(request: Request) -> Channel:
 
 
 def _page(request: Request, timeline: list[Message], *, newest_first: bool) -> Json:
-    """A cursor names the next message, so posts that arrive between pages shift nothing."""
+    """Gives one page. A cursor names the next message, so posts that arrive between pages shift nothing."""
     start, end = _window(request, timeline)
     if (cursor := _number(request, "cursor", "invalid_cursor")) is not None:
         if newest_first:

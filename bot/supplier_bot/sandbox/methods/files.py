@@ -27,7 +27,7 @@ def begin_upload(request: Request) -> Json:
 
 @method("files.completeUploadExternal", "files:write")
 def complete_upload(request: Request) -> Json:
-    """Unlike a post, it takes only a channel's id. With no channel, the files are kept and shown to nobody."""
+    """Shares the files in a channel, given by id only. With no channel, they are kept and shown to nobody."""
     workspace, args = request.workspace, request.args
     uploads = [workspace.uploads.get(file_id) for file_id in _file_ids(request)]
     files = tuple(upload.file for upload in uploads if upload and upload.file.data)

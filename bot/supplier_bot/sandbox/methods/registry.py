@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from supplier_bot.sandbox.channel import Channel
 from supplier_bot.sandbox.errors import ApiError, Breach
 from supplier_bot.sandbox.shapes import Json
-from supplier_bot.sandbox.workspace import Workspace
+from supplier_bot.sandbox.workspace import Channel, Workspace
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ METHODS: dict[str, Method] = {}
 
 
 def method(name: str, scope: str | None = None, *, app_level: bool = False) -> Callable[[Handler], Handler]:
-    """A handler runs under the workspace's lock, once the token and the scope have been checked."""
+    """Registers a handler. It runs under the workspace's lock, once the token and the scope have been checked."""
 
     def register(handle: Handler) -> Handler:
         METHODS[name] = Method(handle, scope, app_level)
