@@ -180,7 +180,7 @@ def test_a_failed_download_is_not_tried_for_every_query(tmp_path):
     code = """
 import sys, pathlib
 from supplier_agent.domain.errors import Unavailable
-from supplier_agent.policy.embedders import LocalEmbedder
+from supplier_agent.policy.search.embedders import LocalEmbedder
 embedder = LocalEmbedder(pathlib.Path(sys.argv[1]))
 for line in sys.stdin:
     try:

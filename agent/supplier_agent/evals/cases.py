@@ -11,7 +11,7 @@ from supplier_agent.domain.rules.assessment import GateStatus
 from supplier_agent.files.json_files import MAX_JSON_BYTES, read_json
 from supplier_agent.policy.pack import is_clutter
 from supplier_agent.text.errors import InputError
-from supplier_agent.text.values import Frozen, clean_text, explain, nearest, shorten
+from supplier_agent.text.values import ONE_OR_MORE, Frozen, clean_text, explain, nearest, shorten
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _FORMAT = "docs/evals.md has the format."
@@ -21,7 +21,7 @@ Text = Annotated[
     StringConstraints(min_length=1, max_length=2000),
     BeforeValidator(lambda value: clean_text(value, MAX_JSON_BYTES) if isinstance(value, str) else value),
 ]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Texts = Annotated[tuple[Text, ...], ONE_OR_MORE]
 
 
 class RequestCase(Frozen):

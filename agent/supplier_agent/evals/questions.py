@@ -59,7 +59,7 @@ def _support_fault(expected: QuestionCase, answer: Answer) -> str:
 
 
 def _says(text: str, words: str) -> bool:
-    """Case, spacing and thousands commas may differ. "director" is in "directors"; "50,000" is not in "150,000"."""
+    """Look for words, whatever their case, spacing or commas: "director" in "directors", not "50" in "150"."""
     text, words = (re.sub(r"(?<=\d),(?=\d{3})", "", " ".join(each.casefold().split())) for each in (text, words))
     start = r"(?<![a-z\d])" if words[0].isalnum() else ""
     end = r"(?!\d|\.\d*[1-9])" if words[-1].isdigit() else ""
@@ -67,7 +67,7 @@ def _says(text: str, words: str) -> bool:
 
 
 def _absent(wanted: Sequence[str], sources: Iterable[Passage | Quote]) -> str:
-    """A file's name stands for any of its passages."""
+    """Name the wanted policies that no source is. A file's name stands for any of its passages."""
     present = {name for source in sources for name in (source.policy_id, source.file)}
     return ", ".join(name for name in wanted if name not in present)
 

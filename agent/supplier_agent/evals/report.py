@@ -17,7 +17,7 @@ class Result:
 
     @property
     def faults(self) -> dict[Score, str]:
-        """A score holds only if it held in every trial."""
+        """Gather each score's first fault. A score holds only if it held in every trial."""
         faults: dict[Score, str] = {}
         for trial in self.trials:
             faults |= {score: fault for score, fault in trial.faults.items() if not faults.get(score)}
@@ -79,7 +79,7 @@ class Report:
 
     @property
     def total(self) -> int:
-        """A case with nothing that could be measured counts neither way."""
+        """Count the cases that were scored. One with nothing that could be measured counts neither way."""
         return sum(result.verdict != "SKIP" for result in self.results)
 
     @property

@@ -13,7 +13,7 @@ from supplier_agent.text.errors import InputError
 
 
 def try_request(expected: RequestCase, service: Service, drive: Callable[[str], None], *, has_model: bool) -> Trial:
-    """`service` and `drive` must work on a scratch store."""
+    """Score a request by running it through the real graph. `service` and `drive` must work on a scratch store."""
     # Cases copied from one real request would otherwise clash on its id.
     request = {key: value for key, value in expected.request.items() if normal_key(key) != "request_id"}
     try:

@@ -1,4 +1,4 @@
-"""One run of one case."""
+"""One run of one case: a request goes through the real graph, and a question to the real search and asker."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -22,6 +22,6 @@ def decode(data: bytes, name: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """Plain spaces, so that a typed quote matches, and no NUL or half emoji, which databases refuse."""
+    """Make spaces plain, so that a typed quote matches, and drop NULs and half emoji, which databases refuse."""
     storable = text.replace("\0", "").encode(errors="replace").decode()
     return "\n".join(" ".join(line.split()) for line in storable.splitlines()).strip()

@@ -47,7 +47,7 @@ def _blocks(parent: Any, styles: Styles) -> Iterator[Block]:
 
 
 def _within(parent: Any, *tags: str) -> Iterator[Any]:
-    """The outermost elements with these tags, through any wrapper that is not a deletion."""
+    """Return the outermost elements with these tags, through any wrapper that is not a deletion."""
     for child in parent:
         if str(child.tag).removeprefix(_W) in tags:
             yield child
@@ -56,7 +56,7 @@ def _within(parent: Any, *tags: str) -> Iterator[Any]:
 
 
 def _runs(paragraph: Any, styles: Styles) -> Iterator[tuple[str, list[Any]]]:
-    """The text of each visible run, and the elements that format it, nearest first."""
+    """Return the text of each visible run, and the elements that format it, nearest first."""
     inherited = _lineage(_value([paragraph], "pPr", "pStyle"), styles)
     for run in _within(paragraph, "r"):
         sources = [run, *_lineage(_value([run], "rPr", "rStyle"), styles), *inherited]
@@ -92,7 +92,7 @@ def _lineage(style_id: str | None, styles: Styles) -> list[Any]:
 
 
 def _value(sources: list[Any], *path: str) -> str | None:
-    """The property from the first source that sets it. A bare element means "on"."""
+    """Return the property from the first source that sets it. A bare element means "on"."""
     for source in sources:
         if (found := source.find("/".join(_W + tag for tag in path))) is not None:
             return str(found.get(f"{_W}val", "on"))

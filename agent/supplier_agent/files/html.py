@@ -49,7 +49,7 @@ class _Page(HTMLParser):
             self.handle_data(_MARKS[tag][0])
 
     def handle_endtag(self, tag: str) -> None:
-        """It also closes whatever was left open inside it."""
+        """Close the tag, and whatever was left open inside it."""
         while self._inside[tag] and self._close_innermost() != tag:
             pass
 
@@ -96,7 +96,7 @@ class _Page(HTMLParser):
 
 
 def _bullets(tag: str, start: str) -> Iterator[str] | None:
-    """A list keeps its numbers, because policies refer to their own clauses by them."""
+    """Return a list's bullets. It keeps its numbers, because policies refer to their own clauses by them."""
     if tag == "ol":
         return (f"{number}. " for number in count(int(start[:9]) if start.isdecimal() else 1))
     return repeat("- ") if tag == "ul" else None

@@ -6,8 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from supplier_agent.files.decoding import decode
-from supplier_agent.text.errors import InputError
-from supplier_agent.text.syntax import remedy
+from supplier_agent.text.errors import InputError, remedy
 from supplier_agent.text.values import shorten
 
 MAX_JSON_BYTES = 1_000_000
@@ -22,7 +21,7 @@ _TEXT_OR_SLIP = re.compile(
 
 
 def read_json(data: bytes, name: str) -> list[Any]:
-    """The items of a list, or of JSON Lines. A single object is one item."""
+    """Return the items of a list, or of JSON Lines. A single object is one item."""
     if len(data) > MAX_JSON_BYTES:
         raise InputError(
             f"{name} is larger than the limit of {MAX_JSON_BYTES:,} bytes. Check that it is the right file."
@@ -31,7 +30,7 @@ def read_json(data: bytes, name: str) -> list[Any]:
 
 
 def json_values(data: bytes, name: str) -> list[Any]:
-    """Every value in the file. Trailing commas, `//` comments, code fences and curly quotes do no harm."""
+    """Read every value in the file. Trailing commas, `//` comments, code fences and curly quotes do no harm."""
     text = _TEXT_OR_SLIP.sub(_mended, decode(data, name))
     decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=lambda pairs: _unique(pairs, name))
     values, position = [], 0
@@ -57,7 +56,7 @@ def read_request(data: bytes, name: str) -> dict[str, Any]:
 
 
 def _mended(found: re.Match[str]) -> str:
-    """Of the same length, so that an error's line and column stay true."""
+    """Mend a slip with text of the same length, so that an error's line and column stay true."""
     if found["curly"] is not None:
         return f'"{found["curly"]}"'
     return found["text"] or " " * len(found[0])

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from supplier_agent.files.section import Section
-
 _SLUG_CHARS = 80
 _WRAPPED_CHARS = 40  # A shorter line was ended on purpose.
 _BOLD_HEADING = re.compile(r"(?:\w* ?\d[\d.]*\W+)?[^\W\d]\D{1,70}[^\d.,;]")
@@ -22,8 +20,18 @@ class Block:
     page: int = 0  # From 1, where the format has pages.
 
 
+@dataclass(frozen=True)
+class Section:
+    """One policy, or the text under one heading, before it is cut into passages."""
+
+    id: str
+    title: str
+    text: str
+    place: str  # Where an admin finds it in its file.
+
+
 def could_be_heading(bold_line: str) -> bool:
-    """Bold type also stresses sentences and amounts, which must stay in the text."""
+    """Say whether a bold line could be a heading. Bold sentences and amounts must stay in the text."""
     return _BOLD_HEADING.fullmatch(bold_line[:200]) is not None and not bold_line[0].islower()
 
 
@@ -45,7 +53,7 @@ def _runs_on(above: Block, below: Block) -> bool:
 
 
 def outline(blocks: Iterable[Block], file: str, title: str = "") -> Iterator[Section]:
-    """Ids come from headings alone, so editing one section leaves the ids of the others as they were."""
+    """Cut the blocks into sections. Ids come from headings alone, so editing one section changes no other's id."""
     groups: list[tuple[Block, list[str]]] = [(Block("top"), [])]
     for block in blocks:
         if block.level:

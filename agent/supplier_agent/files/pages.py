@@ -42,7 +42,7 @@ class Pages:
 
     @property
     def is_scan(self) -> bool:
-        """No page has text of its own, beyond what a scanner stamps on it."""
+        """Say whether no page has text of its own, beyond what a scanner stamps on it."""
         return bool(self.scanned) and all(n in self.scanned for n, text in enumerate(self.texts, start=1) if text)
 
     @cached_property
@@ -84,7 +84,7 @@ def _plain(name: str, data: bytes) -> Pages:
 
 
 def _unpacked(form: str, name: str, data: bytes, deadline: float) -> Pages:
-    """A parser can loop for ever on a damaged file, and only a process can be stopped."""
+    """Parse in a child process: a parser can loop for ever on a damaged file, and only a process can be stopped."""
     command = [sys.executable, "-P", "-m", "supplier_agent.files.parse_process"]  # -P: no code from the current folder.
     order = json.dumps([form, name, deadline]).encode() + b"\n"
     try:

@@ -33,7 +33,7 @@ def unpack(form: str, name: str, data: bytes) -> dict[str, object]:
 
 
 def _form_entries(data: bytes) -> Iterator[Block]:
-    """What is typed into a form, such as a W-9, is no part of its pages' text."""
+    """Yield what is typed into a form, such as a W-9, which is no part of its pages' text."""
     from pypdf import PdfReader
 
     reader = PdfReader(io.BytesIO(data))
@@ -43,13 +43,14 @@ def _form_entries(data: bytes) -> Iterator[Block]:
         for annotation in page.annotations or ():
             widget = annotation.get_object() or {}
             field = widget["/Parent"] if "/T" not in widget and "/Parent" in widget else widget
-            if "/V" in field and isinstance(value := field["/V"], str) and value.strip() and value[0] != "/":
+            value = field["/V"] if "/V" in field else None  # noqa: SIM401 (`get` would not follow a reference)
+            if isinstance(value, str) and value.strip() and value[0] != "/":
                 label = re.sub(r"(?<=[a-z])(?=[A-Z])|_|\[\d+\]", " ", str(field.get("/T", ""))).strip()
                 yield Block(f"{label}: {value}", page=number)
 
 
 def _only_pages(data: bytes, numbers: tuple[int, ...]) -> bytes:
-    """A PDF cannot be redacted, so the model gets no page as a PDF that it can get as text."""
+    """Copy only these pages. A PDF cannot be redacted, so the model gets as text every page that it can."""
     from pypdf import PdfReader, PdfWriter
 
     reader, writer, out = PdfReader(io.BytesIO(data)), PdfWriter(), io.BytesIO()

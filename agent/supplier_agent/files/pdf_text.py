@@ -40,7 +40,7 @@ def page_lines(page: PageObject) -> list[Line]:
 
 
 def is_scan(page: PageObject, lines: list[Line]) -> bool:
-    """A picture with next to no text. A blank page is not one."""
+    """Say whether the page is a picture with next to no text. A blank page is not one."""
     return sum(len(line.text) for line in lines) < _STAMP_CHARS and len(page.images) > 0
 
 
@@ -55,7 +55,7 @@ def pdf_blocks(pages: list[list[Line]]) -> list[Block]:
 
 
 def _heading_levels(pages: list[list[Line]]) -> dict[Line, int]:
-    """A heading is a short line, larger or bolder than the body, that is not repeated on page after page."""
+    """Rank the headings: short lines, larger or bolder than the body, that do not recur on page after page."""
     letters: Counter[tuple[float, bool]] = Counter()
     for line in chain.from_iterable(pages):
         letters[line.size, line.bold] += len(line.text) if line.size else 0

@@ -9,8 +9,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from supplier_agent.files.decoding import decode
 from supplier_agent.files.html import blocks
-from supplier_agent.files.outline import outline
-from supplier_agent.files.section import Section
+from supplier_agent.files.outline import Section, outline
 from supplier_agent.text.errors import InputError, SetupError
 
 MAX_LINES = 100_000

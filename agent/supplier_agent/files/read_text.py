@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from supplier_agent.files.decoding import decode, tidy
-from supplier_agent.files.outline import Block, outline, unwrap
-from supplier_agent.files.section import Section
+from supplier_agent.files.outline import Block, Section, outline, unwrap
 
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _HASHES = re.compile(r"(#{1,6}) (.+)")

@@ -46,7 +46,7 @@ class Unsupported(Exception):
 
 
 def supporting_quotes(claims: list[Claim], sources: Mapping[str, Passage]) -> tuple[Quote, ...]:
-    """The passages' own words for every claim. One bad claim fails them all, since the rest may depend on it."""
+    """Find the passages' own words for every claim. One bad claim fails all, since the rest may depend on it."""
     if not claims or not all(claim.text.strip() for claim in claims):
         raise Unsupported("gave no claim with a quote")
     if len(claims) > MAX_CLAIMS or any(len(claim.text) > MAX_CLAIM_CHARS for claim in claims):
@@ -86,7 +86,7 @@ def _currencies(text: str) -> set[str]:
 
 
 def locate(quote: str, text: str) -> str | None:
-    """Case, spacing, emphasis and typography may differ. The model saw redacted text; the asker gets the original."""
+    """Find a quote, even a redacted one, in the original text. Case, spacing, emphasis and typography may differ."""
     quote = quote.translate(_TYPOGRAPHY).strip("*` ")
     if not quote or len(quote) > 2 * MAX_PASSAGE_CHARS:
         return None
@@ -101,7 +101,7 @@ def locate(quote: str, text: str) -> str | None:
 
 
 def _pattern(quote: str, *, restore: bool) -> re.Pattern[str]:
-    """It matches only whole words and numbers, so "5,000" is not found in "25,000", nor "50" in "50,000"."""
+    """Match the quote by whole words and numbers, so "5,000" is not found in "25,000", nor "50" in "50,000"."""
     pieces = []
     for placeholder, gap, character in _PIECE.findall(quote):
         if placeholder and restore:

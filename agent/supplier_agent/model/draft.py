@@ -57,7 +57,7 @@ def write_draft(
 
 
 def _question(advice: Advice, asked: object) -> str:
-    """It goes to the requester in the bot's name, so it must be one short question that points nowhere else."""
+    """Keep only one short question that points nowhere else, since it goes to the requester in the bot's name."""
     words = " ".join(advice.question.split())
     sound = asked and len(words) <= 300 and words.endswith("?") and not re.search(r"://|www\.|@|\?.", words)
     return clean_text(words, 300) if sound else ""
@@ -84,10 +84,8 @@ def _fault(advice: Advice, assessment: Assessment, retrieved: Sequence[Citation]
         return "cited a policy that was not retrieved"
     if not cited >= set(assessment.policy_ids):
         return "left out a deciding policy"
-    held = assessment.gate_status in ("BLOCKED", "NEEDS_INFO") or any(
-        c.needs_reason for c in assessment.fired("confirm")
-    )
-    if advice.recommendation == "APPROVE" and held:
+    needs_reason = any(check.needs_reason for check in assessment.fired("confirm"))
+    if advice.recommendation == "APPROVE" and (needs_reason or assessment.gate_status in ("BLOCKED", "NEEDS_INFO")):
         return "contradicted the rules"
     try:
         return None if clean_text(advice.rationale, MAX_RATIONALE_CHARS) else "gave no reason"
@@ -112,12 +110,7 @@ def template(assessment: Assessment, why: str) -> Draft:
         rationale = f"No rule blocks this request. It needs review for: {_names(fired)}."
     else:
         rationale = f"No rule blocks this request. {_reasons(fired) or 'It needs an ordinary review.'}"
-    return Draft(
-        recommendation=recommendation,
-        rationale=rationale,
-        cited_policy_ids=assessment.policy_ids,
-        note=why,
-    )
+    return Draft(recommendation=recommendation, rationale=rationale, cited_policy_ids=assessment.policy_ids, note=why)
 
 
 def _reasons(checks: Sequence[Check]) -> str:

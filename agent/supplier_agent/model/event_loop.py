@@ -19,7 +19,7 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
-    """One for the process, so that connections are reused. Its thread never holds up exit."""
+    """Start one loop for the process, so that connections are reused. Its thread never holds up exit."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="outside-calls", daemon=True).start()
     return loop

@@ -33,7 +33,7 @@ _BY_STATUS = {
 
 
 def failed_call(exc: Exception) -> ModelError:
-    """Read by attribute: the SDK's two APIs raise unrelated classes, some of them private."""
+    """Word a failure. It is read by attribute: the SDK's two APIs raise unrelated classes, some of them private."""
     status = getattr(exc, "status_code", None) or getattr(exc, "code", None)
     if not isinstance(status, int) or status < 300:
         if "Timeout" in type(exc).__name__:
@@ -52,9 +52,8 @@ def failed_call(exc: Exception) -> ModelError:
     if status == 429:
         return ModelError(*_LIMITED, may_pass=error.get("code") != "quota_exceeded", retry_after=wait)
     if status >= 500 or status == 408:
-        return ModelError(
-            f"Gemini is unavailable (HTTP {status}).", "Try again later.", may_pass=True, retry_after=wait
-        )
+        cause = f"Gemini is unavailable (HTTP {status})."
+        return ModelError(cause, "Try again later.", may_pass=True, retry_after=wait)
     return ModelError(
         f"Gemini refused the call (HTTP {status}).",
         "Check that GEMINI_MODEL supports structured output and that Gemini is offered in your region.",
@@ -72,7 +71,7 @@ def timed_out() -> ModelError:
 
 
 def _retry_after(exc: Exception) -> float:
-    """The header holds either seconds or a date."""
+    """Read the wait from the header, which holds either seconds or a date."""
     value = getattr(getattr(exc, "response", None), "headers", {}).get("retry-after", "")
     with suppress(ValueError):
         return max(0, float(value))

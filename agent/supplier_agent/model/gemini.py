@@ -5,7 +5,7 @@ import json
 import math
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -44,24 +44,19 @@ class _Ping(BaseModel):
     ok: bool = True
 
 
+@dataclass(eq=False)
 class Gemini:
     """`timeout` is the deadline of one step of `generate`, or of one batch of embeddings, retries included."""
 
-    def __init__(
-        self,
-        api_key: str,
-        model: str,
-        base_url: str | None = None,
-        timeout: float = 30.0,
-        fallback_model: str | None = None,
-        meter: Meter | None = None,
-    ) -> None:
-        self.model = model
-        self._models = list(dict.fromkeys([model, fallback_model or model]))
-        self._api_key = api_key
-        self._base_url = base_url
-        self._timeout = timeout
-        self._meter = meter
+    api_key: str = field(repr=False)
+    model: str
+    base_url: str | None = field(default=None, repr=False)
+    timeout: float = 30.0
+    fallback_model: str | None = None
+    meter: Meter | None = None
+
+    def __post_init__(self) -> None:
+        self._models = list(dict.fromkeys([self.model, self.fallback_model or self.model]))
         self._client: Client | None = None
         self._lock = threading.Lock()
 
@@ -75,7 +70,7 @@ class Gemini:
         tools: Sequence[Tool] = (),
         pdf: bytes = b"",
     ) -> Reply[T]:
-        """A mapping is sent as JSON, so that nothing in it can pass for a part of the prompt. `pdf` is not redacted."""
+        """Ask for a value. A mapping goes as JSON, so none of it can pass for the prompt. `pdf` is not redacted."""
         text = scrub(prompt) if isinstance(prompt, str) else _json(prompt)
         body, models = _body(schema, system, text, tools), self._models
         conversation: list[dict[str, Any]] = [{"type": "user_input", "content": [{"type": "text", "text": text}]}]
@@ -97,12 +92,12 @@ class Gemini:
         raise ModelError(f"Gemini had no answer after {MAX_STEPS} steps.", RETRY)
 
     def embed(self, texts: list[str]) -> list[list[float]]:
-        """One vector for each text, in order."""
+        """Return one vector for each text, in order."""
         starts = range(0, len(texts), _EMBEDDING_BATCH)
         return [vector for start in starts for vector in self._embed_batch(texts[start : start + _EMBEDDING_BATCH])]
 
     def check(self) -> None:
-        """Only real calls prove the key, the models and the quota. Each model is asked alone, so none hides a fault."""
+        """Prove the key, the models and the quota by real calls. Each model is asked alone, so none hides a fault."""
         for model in self._models:
             try:
                 body = _body(_Ping, "You are answering a connection test.", "Reply with ok set to true.", ())
@@ -119,7 +114,7 @@ class Gemini:
 
         async def ask(model: str) -> Any:
             reply: Any = await interactions.create(
-                model=model, **body, automatic_continuation=False, timeout=self._timeout
+                model=model, **body, automatic_continuation=False, timeout=self.timeout
             )
             used.append(_tokens(reply, purpose, model))
             # The SDK returns partial and failed replies without raising.
@@ -130,8 +125,8 @@ class Gemini:
             return reply
 
         inputs = {"model": models[0], "system": body["system_instruction"], "prompt": _without_files(body["input"])}
-        with metered(self._meter) as used, span("gemini", "llm", inputs) as outputs:
-            reply = first_answer(ask, models, self._timeout)
+        with metered(self.meter) as used, span("gemini", "llm", inputs) as outputs:
+            reply = first_answer(ask, models, self.timeout)
             outputs.update(asdict(used[-1]), reply=reply.output_text)
             return reply, used[-1]
 
@@ -149,8 +144,8 @@ class Gemini:
                 config=types.EmbedContentConfig(output_dimensionality=EMBEDDING_DIMENSIONS),
             )
 
-        with metered(self._meter) as used:
-            reply = first_answer(ask, [EMBEDDING_MODEL], self._timeout)
+        with metered(self.meter) as used:
+            reply = first_answer(ask, [EMBEDDING_MODEL], self.timeout)
             tokens = math.ceil(sum(map(len, texts)) / _CHARS_A_TOKEN)
             used.append(Tokens("search", EMBEDDING_MODEL, tokens, 0, estimated=True))
         vectors = [embedding.values or [] for embedding in reply.embeddings or []]
@@ -167,12 +162,12 @@ class Gemini:
         with self._lock:
             if self._client is None:
                 options = types.HttpOptions(
-                    base_url=self._base_url,
-                    timeout=round(self._timeout * 1000),
+                    base_url=self.base_url,
+                    timeout=round(self.timeout * 1000),
                     retry_options=types.HttpRetryOptions(attempts=1),
                 )
                 try:
-                    self._client = Client(api_key=self._api_key, vertexai=False, http_options=options)
+                    self._client = Client(api_key=self.api_key, vertexai=False, http_options=options)
                 except Exception as error:  # A malformed address, proxy or certificate setting.
                     raise failed_call(error) from None
             return self._client
@@ -183,7 +178,7 @@ def _json(value: object) -> str:
 
 
 def _without_files(sent: Any) -> Any:
-    """A file cannot be redacted, so it stays out of traces."""
+    """Leave files out of what is traced, since they cannot be redacted."""
     if isinstance(sent, str):
         return sent
     return [sent[0] | {"content": sent[0]["content"][:1]}, *sent[1:]]
@@ -201,7 +196,7 @@ def _body(schema: type[BaseModel], system: str, text: str, tools: Sequence[Tool]
 
 
 def _with_results(reply: Any, tools: Sequence[Tool]) -> list[dict[str, Any]]:
-    """The model's own steps, which must go back unchanged, then the result of each call among them."""
+    """Return the model's own steps, which must go back unchanged, then the result of each call among them."""
     try:
         steps = [step.model_dump(mode="json", exclude_none=True) for step in reply.steps]
         calls = [step for step in steps if step["type"] == "function_call"]

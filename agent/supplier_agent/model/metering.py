@@ -1,4 +1,4 @@
-"""What each call to a model used, and which request it was for."""
+"""What each call to a model used, what that costs, and which request it was for."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ class Meter(Protocol):
 
 @contextmanager
 def charging(request_id: str | None) -> Iterator[None]:
-    """Calls made inside are listed under this request."""
+    """List the calls made inside under this request."""
     token = _request.set(request_id)
     try:
         yield
@@ -37,7 +37,7 @@ def charging(request_id: str | None) -> Iterator[None]:
 
 @contextmanager
 def metered(meter: Meter | None) -> Iterator[list[Tokens]]:
-    """What is put in the list is recorded even if the call then fails: a reply that we cannot use is still billed."""
+    """Record what is put in the list, even if the call then fails: a reply that we cannot use is still billed."""
     if meter:
         meter.admit()
     used: list[Tokens] = []

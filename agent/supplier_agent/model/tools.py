@@ -27,7 +27,7 @@ class Tool:
 
 
 def run_calls(tools: Sequence[Tool], calls: Sequence[Mapping[str, Any]]) -> list[object]:
-    """One result for each call, even a refused one: Gemini requires that."""
+    """Give one result for each call, even a refused one: Gemini requires that."""
     too_many = {"error": f"Not run. Make at most {MAX_CALLS_A_STEP} calls at a time."}
     return [_run(tools, call) if number < MAX_CALLS_A_STEP else too_many for number, call in enumerate(calls)]
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from supplier_agent.text.redaction import scrub
@@ -18,20 +19,15 @@ _FLUSH_SECONDS = 2.0
 _tracing: ContextVar[bool] = ContextVar("tracing", default=False)
 
 
+@dataclass(eq=False)
 class Tracer:
-    def __init__(
-        self,
-        enabled: bool = False,
-        api_key: str | None = None,
-        endpoint: str | None = None,
-        project: str = "supplier-bot",
-        show_text: bool = False,
-    ) -> None:
-        self._enabled = enabled
-        self._api_key = api_key
-        self._endpoint = endpoint
-        self._project = project
-        self._show_text = show_text
+    enabled: bool = False
+    api_key: str | None = field(default=None, repr=False)
+    endpoint: str | None = field(default=None, repr=False)
+    project: str = "supplier-bot"
+    show_text: bool = False
+
+    def __post_init__(self) -> None:
         self._client: Client | None = None
         self._lock = threading.Lock()
 
@@ -40,11 +36,11 @@ class Tracer:
         """Wrap every graph run, traced or not: left alone, LangGraph obeys the environment and hides nothing."""
         from langsmith import tracing_context
 
-        enabled = self._enabled and not private
+        enabled = self.enabled and not private
         client = self._connect() if enabled else None
         token = _tracing.set(enabled)
         try:
-            with tracing_context(enabled=enabled, client=client, project_name=self._project):
+            with tracing_context(enabled=enabled, client=client, project_name=self.project):
                 yield
         finally:
             _tracing.reset(token)
@@ -65,19 +61,19 @@ class Tracer:
         with self._lock:
             if self._client is None:
                 self._client = Client(
-                    api_url=self._endpoint,
-                    api_key=self._api_key,
+                    api_url=self.endpoint,
+                    api_key=self.api_key,
                     info={},
                     # Unlike hide_inputs and hide_outputs, an anonymizer also covers errors and interrupts.
-                    anonymizer=scrub if self._show_text else _hide,
-                    hide_metadata=scrub if self._show_text else True,
+                    anonymizer=scrub if self.show_text else _hide,
+                    hide_metadata=scrub if self.show_text else True,
                 )
             return self._client
 
 
 @contextmanager
 def span(name: str, run_type: RunType, inputs: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """A step of the current trace. What the caller puts in the yielded dict becomes the step's outputs."""
+    """Open a step of the current trace. What the caller puts in the yielded dict becomes the step's outputs."""
     outputs: dict[str, Any] = {}
     if not _tracing.get():
         yield outputs

@@ -22,14 +22,14 @@ class LivePack:
 
     @property
     def prose(self) -> Pack:
-        """Enough for search, which needs no rules. It never waits for a reload."""
+        """Return the pack unchecked, which is enough for search. It never waits for a reload."""
         if self._loaded is None:
             self._seen, self._loaded = self._fingerprint(), load_pack(self.folder)
         return self._loaded
 
     @property
     def pack(self) -> Pack:
-        """The pack that decides. It follows the files, but a broken edit keeps the last good version."""
+        """Return the pack that decides. It follows the files, but a broken edit keeps the last good version."""
         self.follow()
         return self.prose.checked()
 

@@ -39,12 +39,12 @@ class Pack:
 
     @property
     def skipped(self) -> tuple[str, ...]:
-        """One sentence for each file that was not read in full: its name, the cause and the remedy."""
+        """Give one sentence for each file that was not read in full: its name, the cause and the remedy."""
         return self._prose.skipped
 
     @cached_property
     def by_id(self) -> dict[str, Passage]:
-        """A file's name stands for its first passage, so that a rule can cite a whole page."""
+        """Map ids to passages. A file's name stands for its first passage, so that a rule can cite a whole page."""
         first = {p.file: Passage(p.file, p.title, p.text, p.file) for p in reversed(self.passages)}
         return first | {passage.policy_id: passage for passage in self.passages}
 
@@ -78,7 +78,7 @@ class Pack:
 
 
 def is_clutter(name: str) -> bool:
-    """What editors and file managers leave in a folder."""
+    """Say whether the name is one that editors and file managers leave in a folder."""
     return name.lower().startswith(_CLUTTER)
 
 
@@ -102,7 +102,7 @@ def pack_paths(folder: Path) -> dict[str, Path]:
 
 
 def _files(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    """Unlike rglob, this follows linked folders and does not pass over one that it cannot open."""
+    """Walk the folder. Unlike rglob, this follows linked folders and does not pass over one that it cannot open."""
     if (real := folder.resolve()) in above:
         return
     try:
@@ -122,7 +122,7 @@ def load_pack(folder: Path) -> Pack:
 
 
 def _contents(path: Path) -> bytes:
-    """Of a file that will be skipped, no more than it takes to say why, because a pack's bytes are stored."""
+    """Read a file, but of one that will be skipped only enough to say why, because a pack's bytes are stored."""
     suffix = path.suffix.lower()
     if suffix in UNSUPPORTED_SUFFIXES:
         return b""

@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from supplier_agent.domain.rules.passage import MAX_PASSAGE_CHARS, Passage
+from supplier_agent.files.decoding import tidy
 from supplier_agent.files.documents import check_size, extract_docx, extract_pdf
-from supplier_agent.files.outline import Block, outline
+from supplier_agent.files.json_files import json_values
+from supplier_agent.files.outline import Block, Section, outline
 from supplier_agent.files.read_text import read_text
-from supplier_agent.files.section import Section
-from supplier_agent.policy.read_json import read_json
 from supplier_agent.text.errors import InputError, SetupError
 
 _READABLE = frozenset({".json", ".md", ".markdown", ".txt", ".pdf", ".docx"})
@@ -27,13 +27,16 @@ _PART_CHARS = 1000  # Where a section must be cut anyway, shorter parts are foun
 _STRETCH_CHARS = 50_000  # The splitter's time grows with the square of a text that has few breaks.
 
 
+_SHAPE = '{"policy_id": "POL-001", "title": "...", "text": "..."}'
+
+
 class Prose(NamedTuple):
     passages: tuple[Passage, ...]
     skipped: tuple[str, ...]  # One sentence for each file that was not read in full: its name, the cause, the remedy.
 
 
 def read_prose(files: Mapping[str, bytes]) -> Prose:
-    """Files are read in order of path, so the result does not depend on the file system."""
+    """Read the files in order of path, so that the result does not depend on the file system."""
     passages, skipped = [], []
     places: dict[str, str] = {}
     for file in sorted(files):
@@ -55,7 +58,7 @@ def read_prose(files: Mapping[str, bytes]) -> Prose:
 
 
 def _read(data: bytes, file: str) -> tuple[list[Section], str]:
-    """The sections, and what was left out. JSON is written for the bot, so a fault in it stops the pack."""
+    """Return the sections, and what was left out. JSON is written for the bot, so a fault in it stops the pack."""
     suffix = PurePosixPath(file).suffix.lower()
     try:
         check_size(data, file)
@@ -69,7 +72,7 @@ def _read(data: bytes, file: str) -> tuple[list[Section], str]:
 
 def _sections(data: bytes, file: str, suffix: str) -> tuple[list[Section], str]:
     if suffix == ".json":
-        return list(read_json(data, file)), ""
+        return list(_listed_policies(data, file)), ""
     if suffix not in _READABLE:
         raise InputError(f"{file} is of a type that is not read; save it as DOCX, PDF, Markdown or text.")
     if not data:
@@ -123,3 +126,24 @@ def _stretches(text: str) -> Iterator[str]:
             end = next((at for mark in "\n " if (at := text.rfind(mark, start + 1, end)) > 0), end)
         yield text[start:end]
         start = end
+
+
+def _listed_policies(data: bytes, file: str) -> Iterator[Section]:
+    """Read policies from a JSON list. Keys of the company's own, such as an owner, are left alone."""
+    values = json_values(data, file)
+    if len(values) != 1 or not isinstance(values[0], list):
+        raise SetupError(f"{file} is not a list of policies. Write it as [{_SHAPE}], or move it out of the pack.")
+    for number, entry in enumerate(values[0], start=1):
+        place = f"entry {number}"
+        policy_id, title, text = (_field(entry, key, f"{file}, {place}") for key in ("policy_id", "title", "text"))
+        yield Section(policy_id, title, text, place)
+
+
+def _field(entry: object, key: str, place: str) -> str:
+    if not isinstance(entry, dict) or key not in entry:
+        raise SetupError(f'{place} has no "{key}". Write each policy as {_SHAPE}.')
+    value = entry[key]
+    text = tidy(value) if isinstance(value, str) else ""
+    if not text:
+        raise SetupError(f'{place}: "{key}" is empty or not text. Give it some text in double quotes.')
+    return text

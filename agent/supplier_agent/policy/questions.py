@@ -66,7 +66,7 @@ class Asker:
     def ask(
         self, question: str, history: Sequence[Turn] = (), own_requests: Sequence[str] = (), *, grounded: bool = True
     ) -> Answer:
-        """`history` is oldest first. With `grounded` off, the model is shown no policy, and checked all the same."""
+        """Answer a question. `history` is oldest first. Ungrounded, the model sees no policy but is still checked."""
         question = checked_question(question)
         with self.tracer.run() if self.tracer else nullcontext(), span("ask", "chain", {"question": question}) as out:
             answer = self._answer(question, history[-MAX_TURNS:], _as_passages(own_requests), grounded)

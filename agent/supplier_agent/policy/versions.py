@@ -21,7 +21,7 @@ class PackVersions:
         self._stored = lru_cache(maxsize=4)(self._read)
 
     def pin(self, pack: Pack) -> None:
-        """Only the ledger knows which pack came last, because another process may have published one."""
+        """Store the pack, unless it came last. Only the ledger knows, since another process may have published one."""
         event = PolicyPublished(version=pack.version)
         with self._database.read() as connection:
             known = self._published(connection) == event

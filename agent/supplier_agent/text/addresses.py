@@ -17,7 +17,7 @@ def is_address(text: str) -> bool:
 
 
 def parse_address(typed: str) -> str:
-    """One address, also as it is pasted: `Kim Lee <kim@example.com>`, or `mailto:kim@example.com`."""
+    """Read one address, also as it is pasted: `Kim Lee <kim@example.com>`, or `mailto:kim@example.com`."""
     found = _PASTED.fullmatch(typed.strip(" \t\r\n\xa0,;"))
     address = next(filter(None, found.groups() if found else ()), "").strip()
     if not is_address(address):

@@ -17,14 +17,14 @@ _COUNTRY_NAMES = {"uk": "GB", "great britain": "GB", "england": "GB", "scotland"
 
 
 def name_key(name: str) -> str:
-    """`ACME Limited` and `Acme, Ltd.` are both `acme`."""
+    """Reduce a name to what its spellings share: `ACME Limited` and `Acme, Ltd.` are both `acme`."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
     bare = re.sub(r"^the ", "", _basename(_basename(plain)) or plain).replace("&", "and")
     return re.sub(r"[\W_]", "", bare) or plain
 
 
 def _basename(name: str) -> str:
-    """cleanco tries each legal form in turn, which is slow, so it gets only those that can match."""
+    """Strip a legal form. cleanco tries each in turn, which is slow, so it gets only those that can match."""
     from cleanco.clean import custom_basename, normalized, strip_punct, strip_tail
 
     words = set(strip_punct(normalized(strip_tail(name))).split())
@@ -34,7 +34,7 @@ def _basename(name: str) -> str:
 
 @cache
 def _legal_forms() -> dict[str, list[tuple[int, list[str]]]]:
-    """By their first word, each with its place in cleanco's order."""
+    """Group the legal forms by their first word, each with its place in cleanco's order."""
     from cleanco.clean import prepare_default_terms
 
     forms: dict[str, list[tuple[int, list[str]]]] = {}
@@ -44,7 +44,7 @@ def _legal_forms() -> dict[str, list[tuple[int, list[str]]]]:
 
 
 def tax_key(tax_id: object) -> str | None:
-    """None for what people type when they have none, such as `n/a` or `000`."""
+    """Reduce a tax id to its letters and digits, or to None if it is a filler such as `n/a` or `000`."""
     key = re.sub(r"[\W_]", "", str(tax_id or "")).upper()
     return key if len(key) > 4 and re.search("[1-9]", key) else None
 
@@ -59,7 +59,7 @@ def domain_key(website: object) -> str | None:
 
 
 def supplier_id_for(name: str, apart_as: str = "") -> str:
-    """`apart_as` gives a supplier an id of its own although its name is taken."""
+    """Derive a supplier's id from its name. `apart_as` gives it an id of its own although its name is taken."""
     return hashlib.sha256(f"{name_key(name)}/{apart_as}".encode()).hexdigest()[:16]
 
 

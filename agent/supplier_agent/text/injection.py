@@ -48,7 +48,7 @@ def looks_like_injection(text: str) -> bool:
 
 
 def _folded(text: str) -> list[str]:
-    """Lines without case, accents, invisible characters, look-alike letters or emphasis."""
+    """Return the lines without case, accents, invisible characters, look-alike letters or emphasis."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
     plain = re.sub(r"[*`~]", "", plain.casefold().translate(_LOOKALIKES))
     plain = re.sub(r"_|(?<=[a-z])-(?=[a-z])", " ", plain)

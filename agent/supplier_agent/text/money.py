@@ -9,6 +9,10 @@ from supplier_agent.text.errors import InputError
 
 MAX_AMOUNT = Decimal(10) ** 12
 CENT = Decimal("0.01")
+CURRENCY_SIGNS = {
+    "£": "GBP", "€": "EUR", "EURO": "EUR", "EUROS": "EUR", "₹": "INR", "A$": "AUD", "AU$": "AUD", "C$": "CAD",
+    "CA$": "CAD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "R$": "BRL",
+}  # fmt: skip
 
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _DOLLARS = r"usd ?\$?|us ?\$|\$|(?:us )?dollars?"
@@ -66,7 +70,7 @@ def show_amount(amount: Decimal | str, currency: str = "USD") -> str:
 
 
 def parse_number(value: object) -> Decimal:
-    """A count or a percentage. Unlike an amount, it may be negative or have any number of decimals."""
+    """Read a count or a percentage. Unlike an amount, it may be negative or have any number of decimals."""
     text = unicodedata.normalize("NFKC", str(value)).replace("−", "-").removesuffix("%").strip()
     sign, digits = (-1, text[1:]) if text.startswith("-") else (1, text)
     number: Decimal | None = None

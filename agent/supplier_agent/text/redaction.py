@@ -82,7 +82,7 @@ def redact(text: str) -> str:
 
 
 def _replace(text: str, spans: list[tuple[int, int]], placeholder: str) -> str:
-    """Spans are a start and a length. One that is empty, or starts inside another, is passed over."""
+    """Replace spans, each a start and a length. One that is empty, or starts inside another, is passed over."""
     kept, position = [], 0
     for start, length in spans:
         if length and start >= position:
@@ -96,7 +96,7 @@ def _is_reference(found: re.Match[str]) -> bool:
 
 
 def _word_ends(candidate: str) -> list[int]:
-    """A candidate may run on into the words after it, so each shorter reading is tried too, longest first."""
+    """List where a candidate could end, longest first, since it may run on into the words after it."""
     return [word.end() for word in re.finditer(r"\w+", candidate)][::-1]
 
 

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from supplier_agent.text.errors import InputError
 
 Value = bool | int | str
+ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)  # A text for a list of one.
 
 # Control characters, lone surrogates, and invisible marks that could make a card read differently from the ledger.
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
@@ -31,15 +32,14 @@ def shorten(text: str, limit: int) -> str:
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """The known name that a misspelt one most likely means."""
+    """Return the known name that a misspelt one most likely means."""
     return difflib.get_close_matches(name[:100], list(known), n=1, cutoff=0)[0]
 
 
 def explain(error: ValidationError) -> str:
-    """Pydantic's findings on one line, with list positions counted from 1."""
-    return "; ".join(
-        f"{' '.join(str(part + 1 if isinstance(part, int) else part) for part in fault['loc'])}: {fault['msg']}".lstrip(
-            ": "
-        )
-        for fault in error.errors()[:5]
-    )
+    """Put Pydantic's findings on one line, with list positions counted from 1."""
+    faults = []
+    for fault in error.errors()[:5]:
+        place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+        faults.append(f"{place}: {fault['msg']}".lstrip(": "))
+    return "; ".join(faults)

@@ -65,7 +65,7 @@ _AFTER_NAME = re.compile(r"(?i)\s(?:insurer [a-f]\b|d/?b/?a\b|t/a\b|trading as\b
 
 
 def company(kind: DocumentKind, pages: Pages, supplier_name: str) -> Term | None:
-    """The name in the role that counts. The supplier's own name is a last resort, and never overrules one."""
+    """Return the name in the role that counts. The supplier's own name is a last resort, and never overrules one."""
     head = pages.text[:_HEAD_CHARS]
     for pattern in _PATTERNS[kind]:
         for found in re.finditer(pattern, head, re.MULTILINE):
@@ -83,7 +83,7 @@ def _trimmed(value: str) -> str:
 
 
 def _on_its_own_line(head: str, pages: Pages, supplier_name: str) -> Iterator[Term]:
-    """For covers, and for forms whose entries are stored apart from their labels."""
+    """Find a name alone on a line, as on covers and on forms whose entries are stored apart from their labels."""
     wanted, above = name_key(supplier_name), ""
     for line in re.finditer(r".+", head):
         label, _, name = line[0].rpartition(": ")

@@ -34,7 +34,7 @@ _OTHER_DOLLARS = re.compile(r"\b(?:CAD|AUD|NZD|SGD|HKD)\b|(?i:(?:canadian|austra
 
 
 def coverage(pages: Pages) -> Term | None:
-    """General liability comes before professional. Of two limits for the same cover, the lower counts."""
+    """Find the limit. General liability comes before professional, and of two for one cover the lower counts."""
     for pattern_group in (_LIMITS[:2], _LIMITS[2:]):
         limits = [limit for pattern in pattern_group for limit in _limits(pattern, pages)]
         for wanted in ("general", "professional"):
@@ -44,7 +44,7 @@ def coverage(pages: Pages) -> Term | None:
 
 
 def dollar_amounts(quote: str, text: str) -> set[float]:
-    """A bare $ means US dollars unless the text names another dollar."""
+    """Read a quote's US dollar amounts. A bare $ counts unless the text names another dollar."""
     amounts = re.findall(_DOLLARS, quote, re.IGNORECASE)
     if _OTHER_DOLLARS.search(text):
         amounts = [amount for amount in amounts if "u" in amount.casefold().replace("thousand", "")]

@@ -1,14 +1,11 @@
 """The day on which a document runs out."""
 
 import re
-from contextlib import suppress
 from datetime import date
-
-from dateutil import parser
 
 from supplier_agent.domain.rules.findings import DocumentKind, Term
 from supplier_agent.files.pages import Pages
-from supplier_agent.text.dates import months_after
+from supplier_agent.text.dates import months_after, readings
 
 SOC2_VALID_MONTHS = 12
 
@@ -62,19 +59,20 @@ def expires(kind: DocumentKind, pages: Pages) -> Term | None:
 
 
 def last_day(kind: DocumentKind, stated: date) -> str:
-    """A SOC 2 report states the end of its period, and has no expiry of its own."""
+    """Return the last valid day. A SOC 2 report states the end of its period, and has no expiry of its own."""
     return (months_after(stated, SOC2_VALID_MONTHS) if kind == "soc2_report" else stated).isoformat()
 
 
 def stated_dates(quote: str, text: str) -> set[date]:
-    """The dates in a quote that can be read in only one way, given the text that it is from."""
+    """Return the dates in a quote that can be read in only one way, given the text that it is from."""
     orders = _orders(text)
-    readings = ({_read(written, order) for order in orders} for written in re.findall(_DATE, quote, re.IGNORECASE))
-    return {day for days in readings if len(days) == 1 for day in days if day}
+    dates = ({_read(written, order) for order in orders} for written in re.findall(_DATE, quote, re.IGNORECASE))
+    clear = (days.pop() for days in dates if len(days) == 1)
+    return {day for day in clear if day}
 
 
 def _orders(text: str) -> list[bool]:
-    """Whether the day may come first. A column's heading settles that, and so does a date such as 31/03/2027."""
+    """List the orders that may hold; True is day first. A heading settles it, as does a date like 31/03/2027."""
     pairs = [(int(first), int(second)) for first, second in _NUMERIC.findall(text)]
     day_first = "dd/mm/yy" in text.casefold() or any(second <= 12 < first <= 31 for first, second in pairs)
     month_first = "mm/dd/yy" in text.casefold() or any(first <= 12 < second <= 31 for first, second in pairs)
@@ -89,7 +87,6 @@ def _end(found: re.Match[str], day_first: bool) -> date | None:
 
 
 def _read(written: str, day_first: bool) -> date | None:
-    with suppress(ValueError, OverflowError):
-        plain = re.sub(r"(?i)\sday\s", " ", " ".join(written.split()))
-        return parser.parse(plain, dayfirst=day_first and not written[:4].isdecimal()).date()
-    return None
+    """Read a date in the given order, or in the other if only that fits."""
+    days = readings(re.sub(r"(?i)\sday\s", " ", " ".join(written.split()))).days
+    return days.get(day_first) or days.get(not day_first)

@@ -44,14 +44,14 @@ class Answer(BaseModel):
 
 
 def ask_model(gemini: Gemini, pages: Pages) -> Reply[Answer]:
-    """It is not told the supplier's name, so it cannot report the name that was hoped for."""
+    """Have the model read the pages. It is not told the supplier's name, so it cannot report the one hoped for."""
     texts = [{"page": number, "text": text} for number, text in enumerate(pages.texts, start=1) if text]
     prompt = {"pages": texts, "scanned_pages": pages.scanned}
     return gemini.generate(Answer, _SYSTEM, prompt, purpose="document", pdf=pages.scan)
 
 
 def checked_terms(answer: Answer, kind: DocumentKind, pages: Pages) -> dict[str, Term]:
-    """A term that fails a check is left out."""
+    """Check the model's terms against the pages, and leave out any that fails."""
     terms: dict[str, Term] = {}
     for claim in answer.terms[:_MAX_TERMS]:
         if claim.name in TERMS[kind] and claim.name not in terms and (term := _checked(claim, kind, pages)):
@@ -77,7 +77,7 @@ def _checked(claim: Claimed, kind: DocumentKind, pages: Pages) -> Term | None:
 
 
 def _stated(claim: Claimed, kind: DocumentKind, quote: str, text: str) -> bool | int | float | str | None:
-    """The value, if it has the term's form and the quote states it."""
+    """Return the value, if it has the term's form and the quote states it."""
     value, form = claim.value, MEANINGS[claim.name].form
     if form == "flag":
         return value if isinstance(value, bool) and len(quote.split()) >= _MIN_FLAG_QUOTE_WORDS else None

@@ -7,11 +7,14 @@ from typing import Any
 
 from anyascii import anyascii
 
+from supplier_agent.diligence.contracts.reader import contract_terms
+from supplier_agent.diligence.documents.companies import company
+from supplier_agent.diligence.documents.coverage import coverage
+from supplier_agent.diligence.documents.expiry import expires
 from supplier_agent.diligence.documents.kinds import kind_of
-from supplier_agent.diligence.documents.local_reader import local_terms
 from supplier_agent.diligence.documents.model_reader import ask_model, checked_terms
 from supplier_agent.diligence.documents.terms import MEANINGS
-from supplier_agent.domain.rules.findings import Reading, Term
+from supplier_agent.domain.rules.findings import DocumentKind, Reading, Term
 from supplier_agent.files.pages import Pages, read_pages
 from supplier_agent.model.gemini import Gemini, ModelError
 from supplier_agent.text.company_names import name_key
@@ -23,7 +26,7 @@ _OCR = "run text recognition (OCR) on it, or send the original file."
 
 
 def read_document(name: str, data: bytes, supplier_name: str, gemini: Gemini | None) -> Reading:
-    """A bad file does not raise: its reading has a `fault`."""
+    """Read a file's kind and terms. A bad file does not raise: its reading has a `fault`."""
     blank = Reading(name=name, hash=hashlib.sha256(data).hexdigest())
     try:
         pages = read_pages(name, data)
@@ -60,7 +63,7 @@ def _read(blank: Reading, pages: Pages, supplier_name: str, gemini: Gemini | Non
 
 
 def _by_model(blank: Reading, pages: Pages, supplier_name: str, gemini: Gemini) -> Reading:
-    """The local reader runs too, so that a document that steers the model can hide neither its kind nor a term."""
+    """Read with the model and locally, so that a document that steers the model hides neither kind nor term."""
     reply = ask_model(gemini, pages)
     kind = kind_of(pages.text)
     if kind == "other":
@@ -79,7 +82,7 @@ def _by_model(blank: Reading, pages: Pages, supplier_name: str, gemini: Gemini) 
 
 
 def _overrules(name: str, local: Term, models: Term, supplier_name: str) -> bool:
-    """Whether the local value is better founded than the model's, or asks for more review."""
+    """Say whether the local value is better founded than the model's, or asks for more review."""
     if not models.checked:
         return True
     if name == "company":
@@ -91,3 +94,16 @@ def _overrules(name: str, local: Term, models: Term, supplier_name: str) -> bool
 
 def _with(reading: Reading, **changes: object) -> Reading:
     return reading.model_copy(update=changes)
+
+
+def local_terms(kind: DocumentKind, pages: Pages, supplier_name: str) -> dict[str, Term]:
+    """Read a document's terms without a model."""
+    terms: dict[str, Term | None] = {}
+    if kind in ("contract", "dpa"):
+        for name, term in contract_terms(pages.texts).items():
+            terms[name] = term if pages.numbered else term.model_copy(update={"page": None})
+    if kind not in ("contract", "other"):
+        terms |= {"company": company(kind, pages, supplier_name), "expires": expires(kind, pages)}
+    if kind == "insurance_certificate":
+        terms["coverage_usd"] = coverage(pages)
+    return {name: term for name, term in terms.items() if term}

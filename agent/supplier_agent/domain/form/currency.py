@@ -10,13 +10,10 @@ from pydantic import Field as Constraint
 from pydantic import StringConstraints
 
 from supplier_agent.text.errors import InputError
-from supplier_agent.text.money import parse_amount, show_amount
+from supplier_agent.text.money import CURRENCY_SIGNS, parse_amount, show_amount
 from supplier_agent.text.values import Frozen
 
-_SIGNS = {
-    "€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "pound": "GBP", "pounds": "GBP", "yen": "JPY", "₹": "INR",
-    "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "nz$": "NZD", "hk$": "HKD", "s$": "SGD", "r$": "BRL",
-}  # fmt: skip
+_SIGNS = CURRENCY_SIGNS | {"POUND": "GBP", "POUNDS": "GBP", "YEN": "JPY"}
 _MARK = re.compile(r"[€£₹¥]|(?<![a-z])(?:[a-z]{1,2}\$|[a-z]{3,6}(?![a-z]))", re.IGNORECASE)
 
 
@@ -47,21 +44,20 @@ def rates_on(day: datetime.date, rates: Iterable[Rate]) -> dict[str, Rate]:
 
 
 def names_currency(text: str, code: str) -> bool:
-    return any(_SIGNS.get(mark.lower(), mark) == code for mark in _MARK.findall(text))
+    return any(_SIGNS.get(mark.upper(), mark) == code for mark in _MARK.findall(text))
 
 
 def convert(value: object, rates: Mapping[str, Rate]) -> Conversion | None:
-    """None if the value names no other currency than US dollars."""
+    """Convert an amount at the pack's rate, or return None if it names no other currency than US dollars."""
     text = value if isinstance(value, str) and len(value) < 100 else ""
     currencies: set[str] = set()
 
     def take_out(mark: re.Match[str]) -> str:
         if mark[0] == "¥":
             raise InputError("¥ could be yen or yuan. Write JPY or CNY.")
-        code = _SIGNS.get(mark[0].lower(), mark[0].upper())
-        if code in ("USD", "PER") or not (
-            code in rates or code in _SIGNS.values() or re.fullmatch("[A-Z]{3}", mark[0])
-        ):
+        code = _SIGNS.get(mark[0].upper(), mark[0].upper())
+        is_currency = code in rates or code in _SIGNS.values() or re.fullmatch("[A-Z]{3}", mark[0])
+        if code in ("USD", "PER") or not is_currency:
             return mark[0]
         currencies.add(code)
         return " "

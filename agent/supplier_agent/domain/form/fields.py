@@ -59,7 +59,8 @@ def _text(field: Field, value: object) -> str:
 
 def _months(_: Field, value: object) -> int:
     found = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]{1,2})?)[ -]*(?:mo?s?|months?|(y|yrs?|years?))?", _word(value))
-    months = Decimal(found[1]) * (12 if found[2] else 1) if found else 0
+    unit = 12 if found and found[2] else 1
+    months = Decimal(found[1]) * unit if found else 0
     if months % 1 or not 1 <= months <= MAX_TERM_MONTHS:
         raise InputError(f"Give whole months from 1 to {MAX_TERM_MONTHS:,}, such as 24 or “2 years”.")
     return int(months)

@@ -57,7 +57,7 @@ class OwnField(Frozen):
 
 
 def with_own(own: Sequence[OwnField]) -> tuple[Field, ...]:
-    """The built-in fields, then the pack's. A pack may reword an optional built-in one, or require it."""
+    """Return the built-in fields, then the pack's. A pack may reword an optional built-in one, or require it."""
     fields = {field.name: field for field in BUILT_IN}
     terms = {field.name: field for field in CONTRACT}
     for field in own:

@@ -24,13 +24,13 @@ class Request:
 
 
 def key_names(fields: Sequence[Field]) -> dict[str, str]:
-    """Every accepted key, with the name that it stands for."""
+    """Map every accepted key to the name that it stands for."""
     names = {alias: field.name for field in fields for alias in field.aliases}
     return {"id": "request_id"} | {key: key for key in ID_KEYS} | names | {field.name: field.name for field in fields}
 
 
 def normal_key(key: str) -> str:
-    """`Supplier Name`, `supplier-name` and `supplierName` are all `supplier_name`."""
+    """Normalise a key: `Supplier Name`, `supplier-name` and `supplierName` are all `supplier_name`."""
     return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
 
 
@@ -77,19 +77,19 @@ def parse_request(
 def with_changes(
     given: Mapping[str, Value], changes: Mapping[str, object], fields: Sequence[Field]
 ) -> dict[str, object]:
-    """An empty value clears an answer. One to a question that the pack no longer asks is dropped."""
+    """Apply changes. An empty value clears an answer, and one that the pack no longer asks for is dropped."""
     names = key_names(fields)
     changed = {names.get(normal_key(key)) for key in changes}
     return {name: value for name, value in given.items() if name in names and name not in changed} | dict(changes)
 
 
 def as_given(answers: Mapping[str, Value], conversions: Mapping[str, Conversion]) -> dict[str, Value]:
-    """The answers in their own currencies, which a new rate does not change."""
+    """Return the answers in their own currencies, which a new rate does not change."""
     return dict(answers) | {name: conversion.original for name, conversion in conversions.items()}
 
 
 def total_commitment(answers: Mapping[str, Value]) -> Decimal | None:
-    """Annual spend over the whole term, if a term was given."""
+    """Work out the annual spend over the whole term, if a term was given."""
     if "term_months" not in answers:
         return None
     return (Decimal(answers["annual_spend_usd"]) * int(answers["term_months"]) / 12).quantize(CENT)

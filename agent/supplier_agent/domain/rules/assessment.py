@@ -85,7 +85,7 @@ class Check(Frozen):
     risk: Level = "green"  # The least that it makes the rating, if it fires.
 
     def finding(self, facts: Iterable[Fact]) -> str:
-        """The message, with the values that led to it."""
+        """Return the message, with the values that led to it."""
         values = "; ".join(dict.fromkeys(f"{f.label}: {shorten(f.shown, 60)}" for f in facts if f.name in self.facts))
         return f"{self.message} {values}." if values else self.message
 

@@ -24,7 +24,7 @@ _RISKY_FLAGS = {
 
 
 def spared(check: Check, step: Step, context: Context) -> Result:
-    """An earlier confirmation of the same claim takes the step's place."""
+    """Let an earlier confirmation of the same claim take the step's place."""
     for earlier in context.confirmations:
         if earlier.claim == check.claim and earlier.until >= context.today:
             return check.model_copy(update={"fired": False, "step": "", "confirmation": earlier}), None
@@ -100,7 +100,7 @@ def _gaps(facts: Sequence[Fact], context: Context) -> Iterator[Flag]:
 
 
 def rate(checks: Sequence[Check], flags: Sequence[Flag], context: Context) -> Risk:
-    """The highest of all reasons, so what a model found can raise the rating and never lower it."""
+    """Rate the risk by the highest of all reasons, so what a model found can raise it and never lower it."""
     floors: dict[str, Level] = {"block": "red", "exception": "yellow"}
     reasons = [(level, c.name) for c in checks if c.fired for level in (c.risk, floors.get(c.effect, "green"))]
     reasons += [("yellow", _RISKY_FLAGS[flag.kind]) for flag in flags if flag.kind in _RISKY_FLAGS]

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-_STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _NUMBER = r"(?<![\w.])(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,2})?(?![\w.])"
 _COMPARED = re.compile(
     rf"(?:[<>]=?|[=!]=)[\s(]*{_NUMBER}(?![\s)]*[-+*/%])|(?:^|&&|\|\||[?:!])[\s(]*{_NUMBER}[\s)]*(?=[<>]|[=!]=)"
@@ -12,19 +12,19 @@ _COMPARED = re.compile(
 
 
 def _masked(source: str) -> str:
-    """Strings and comments blanked, with every position kept."""
-    return re.sub(rf"{_STRING}|//.*", lambda found: " " * len(found[0]), source)
+    """Blank strings and comments, and keep every position."""
+    return re.sub(rf"{STRING}|//.*", lambda found: " " * len(found[0]), source)
 
 
 def compared_numbers(source: str) -> list[Decimal]:
-    """Literals that stand alone on one side of a comparison, and so not factors such as the 12 in `x / 12.0`."""
+    """List the literals that stand alone on one side of a comparison, and so not the 12 in `x / 12.0`."""
     found = re.findall(_NUMBER, " ".join(_COMPARED.findall(_masked(source))))
     return list(dict.fromkeys(map(Decimal, found)))
 
 
 def conjuncts(source: str) -> list[str]:
-    """The clauses that must all hold."""
-    source = re.sub(rf"({_STRING})|//.*", r"\1", source).strip()
+    """Return the clauses that must all hold."""
+    source = re.sub(rf"({STRING})|//.*", r"\1", source).strip()
     depth, outside = 0, ""
     for character in _masked(source):
         depth += character in "([{"
@@ -39,18 +39,18 @@ def conjuncts(source: str) -> list[str]:
 
 
 def required_groups(source: str) -> set[str]:
-    """The groups without which the condition cannot hold."""
-    guards = (re.fullmatch(rf"({_STRING})\s*in\s+groups", clause) for clause in conjuncts(source))
+    """Return the groups without which the condition cannot hold."""
+    guards = (re.fullmatch(rf"({STRING})\s*in\s+groups", clause) for clause in conjuncts(source))
     return {guard[1][1:-1] for guard in guards if guard}
 
 
 def looked_up(source: str, name: str) -> list[str]:
-    """The literals that are sought in a list: `term_months` for `"term_months" in missing`."""
-    found = re.findall(rf"({_STRING})(\s*in\s+{name}\b)?|//.*", source)
+    """Return the literals that are sought in a list: `term_months` for `"term_months" in missing`."""
+    found = re.findall(rf"({STRING})(\s*in\s+{name}\b)?|//.*", source)
     return [literal[1:-1] for literal, sought in found if sought]
 
 
 def is_bound(clause: str, fact: str) -> bool:
-    """Whether the clause does nothing but compare this fact with numbers."""
+    """Say whether the clause does nothing but compare this fact with numbers."""
     rest, uses = re.subn(rf"\b{re.escape(fact)}\b", "", clause)
     return bool(uses and re.fullmatch(r"[\s()<>=!&|]+", re.sub(_NUMBER, "", rest)))

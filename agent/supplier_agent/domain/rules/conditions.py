@@ -1,29 +1,32 @@
-"""A rule's `when`, compiled as CEL."""
+"""A rule's `when`, compiled as CEL, and a request's facts as CEL takes them."""
 
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import TypeAlias
 
 from cel_expr_python import cel
 
 from supplier_agent.domain.form.fields import LISTS, NUMERIC, Field, FieldType
 from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.rules.condition_source import STRING
 from supplier_agent.text.company_names import country_code
 from supplier_agent.text.errors import SetupError
 from supplier_agent.text.values import Value, nearest
 
 # Numbers are DYN and passed as floats: as INT or DOUBLE, `>= 50000` could not take cents.
 _TYPES = dict.fromkeys(NUMERIC, cel.Type.DYN) | {"yesno": cel.Type.BOOL}
-_STRINGS = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
-
+_STRINGS = re.compile(STRING)
 
 Inputs: TypeAlias = cel.Activation
+Options = dict[str, list[Value]]  # Every value that a source gives for each fact.
+Taken = tuple[Mapping[str, Value], Inputs]  # One value for each fact, and the same as CEL takes it.
 
 
 @lru_cache(maxsize=16)
 def _environment(declared: tuple[tuple[str, FieldType], ...]) -> cel.Env:
-    """Conditions on the same facts share one, and so their inputs are converted only once."""
+    """Build one environment for all conditions on the same facts, so that their inputs are converted only once."""
     variables = {name: _TYPES.get(kind, cel.Type.STRING) for name, kind in declared}
     variables |= dict.fromkeys(LISTS, cel.Type.List(cel.Type.STRING)) | {"today": cel.Type.STRING}
     return cel.NewEnv(variables=variables)
@@ -64,8 +67,8 @@ class Condition:
 
 
 def _check_literals(source: str, field: Field) -> None:
-    """A comparison with a value that the field can never hold would switch the rule off without a word."""
-    name, text, sign = rf"\b{field.name}\b", _STRINGS.pattern, "(?:[=!<>]=|[<>])"
+    """Refuse a comparison with a value that the field can never hold, which would silently switch the rule off."""
+    name, text, sign = rf"\b{field.name}\b", STRING, "(?:[=!<>]=|[<>])"
     compared = rf"{name}\s*(?:{sign}\s*(?:{text})|in\s*\[[^\]]*\])|(?:{text})\s*{sign}\s*{name}"
     for literal in _STRINGS.findall(" ".join(re.findall(compared, source))):
         if field.choices and literal[1:-1] not in field.choices:
@@ -87,3 +90,24 @@ def inputs_for(values: Mapping[str, Value], fields: Sequence[Field], context: Co
     missing = [field.name for field in fields if field.name not in values]
     inputs |= {"missing": missing, "groups": list(context.groups), "today": context.today}
     return _environment(tuple((field.name, field.type) for field in fields)).Activation(data=inputs)
+
+
+class FactValues:
+    """A request's facts, made ready once for all the conditions that read them."""
+
+    def __init__(self, options: Options, fields: Sequence[Field], context: Context) -> None:
+        self._fields, self._context = fields, context
+        self._disputed = {name: dict.fromkeys(values) for name, values in options.items() if len(values) > 1}
+        self._usual = {name: values[-1] for name, values in options.items()}
+        self._undisputed = [self._taken(self._usual)]
+
+    def of(self, condition: Condition) -> list[Taken]:
+        """List each way to take the condition's facts. For any other, a document's word comes before the form's."""
+        if self._disputed.keys().isdisjoint(condition.facts):
+            return self._undisputed
+        disputed = {name: self._disputed[name] for name in condition.facts if name in self._disputed}
+        choices = (dict(zip(disputed, values, strict=True)) for values in product(*disputed.values()))
+        return [self._taken(self._usual | choice) for choice in choices]
+
+    def _taken(self, values: Mapping[str, Value]) -> Taken:
+        return values, inputs_for(values, self._fields, self._context)

@@ -14,7 +14,7 @@ FACT_NAMES = {"annual_value_usd": "annual_spend_usd", "total_value_usd": "total_
 
 
 def facts_in(reading: Reading, fields: Sequence[Field]) -> Iterator[Fact]:
-    """A term that its field cannot take, such as a region where a country is wanted, gives no fact."""
+    """Turn a reading's terms into facts. One that its field cannot take, such as a region for a country, gives none."""
     for field, term in _terms(reading, fields):
         for value in _values(field, term):
             yield Fact(
@@ -37,7 +37,7 @@ def _terms(reading: Reading, fields: Sequence[Field]) -> Iterator[tuple[Field, T
 
 
 def _values(field: Field, term: Term) -> list[Value]:
-    """Data may be kept in several countries."""
+    """List a term's values, since data may be kept in several countries."""
     with suppress(InputError):
         return [field.parse(term.value)]
     with suppress(InputError):
@@ -47,7 +47,7 @@ def _values(field: Field, term: Term) -> list[Value]:
 
 
 def doubts(readings: Sequence[Reading], answers: Mapping[str, Value], fields: Sequence[Field]) -> Iterator[Flag]:
-    """What the rules cannot see in the files, so that a person looks."""
+    """Name what the rules cannot see in the files, so that a person looks."""
     for reading in (reading for reading in readings if not reading.fault):
         found = list(reading.doubts)
         found += [
@@ -59,9 +59,8 @@ def doubts(readings: Sequence[Reading], answers: Mapping[str, Value], fields: Se
             found.append("is of no kind that I know, so nothing was read from it")
         if reading.kind == "contract" and not FACT_NAMES.keys() & reading.terms.keys():
             found.append("states no fee in US dollars that I could find")
-        if answers.get("handles_customer_data") is False and (
-            reading.kind == "dpa" or "data_location" in reading.terms
-        ):
+        speaks_of_data = reading.kind == "dpa" or "data_location" in reading.terms
+        if speaks_of_data and answers.get("handles_customer_data") is False:
             found.append("speaks of customer data, although the form says that there is none")
         if found:
             yield Flag(kind="unchecked", text=f"{reading.name} {'; and '.join(found)}.")
@@ -72,13 +71,10 @@ def differences(approved: Sequence[Fact], signed: Reading) -> tuple[str, ...]:
     found = []
     for name, term in terms.items():
         before = [fact for fact in approved if fact.name == name]
-        if not any(
-            fact.quote == term.quote or str(fact.value).casefold() == str(term.value).casefold() for fact in before
-        ):
+        value = str(term.value).casefold()
+        if not any(fact.quote == term.quote or str(fact.value).casefold() == value for fact in before):
             was = " or ".join(dict.fromkeys(fact.shown for fact in before)) or "not stated"
             found.append(f"{term.label}: approved as {was}, signed as {term.shown}. “{term.quote}” ({term.place})")
     lost = {fact.label: fact.shown for fact in approved if fact.place and fact.name not in terms}
-    return (
-        *found,
-        *(f"{label}: approved as {shown}, and not found in the signed copy." for label, shown in lost.items()),
-    )
+    found += [f"{label}: approved as {shown}, and not found in the signed copy." for label, shown in lost.items()]
+    return tuple(found)

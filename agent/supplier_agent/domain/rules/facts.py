@@ -40,7 +40,8 @@ def facts_of(
             fact(SCREENING, "clear", shown=shown, source="screened", quote=lists),
         ]
     facts += [found for reading in readings for found in facts_in(reading, book.facts)]
-    facts += [fact("annual_spend_usd", str(yearly), **more) for yearly, more in _implied_spend(facts)]
+    for yearly, total in _implied_spend(facts):
+        facts.append(fact("annual_spend_usd", str(yearly), source=total.source, quote=total.quote, place=total.place))
 
     spends, terms = ([f.value for f in facts if f.name == name] for name in ("annual_spend_usd", "term_months"))
     totals = (total_commitment({"annual_spend_usd": spend, "term_months": term}) for spend in spends for term in terms)
@@ -49,13 +50,10 @@ def facts_of(
     return (*facts, *(fact(name, value, source="derived") for name, value in dict.fromkeys(derived)))
 
 
-def _implied_spend(facts: Sequence[Fact]) -> list[tuple[Decimal, dict[str, str]]]:
-    """A contract's total, spread over its term, where that is more than any yearly figure. No term counts as a year."""
+def _implied_spend(facts: Sequence[Fact]) -> list[tuple[Decimal, Fact]]:
+    """Spread each contract total over its term, if that is more than any yearly figure. No term counts as a year."""
     highest = max(Decimal(fact.value) for fact in facts if fact.name == "annual_spend_usd")
     terms = [int(fact.value) for fact in facts if fact.name == "term_months"]
-    return [
-        (yearly, {"source": total.source, "quote": total.quote, "place": total.place})
-        for total in facts
-        if total.name == "total_contract_value_usd"
-        if (yearly := round(Decimal(total.value) * 12 / max([12, *terms[-1:]]), 2)) > highest + 1
-    ]
+    months = max([12, *terms[-1:]])
+    spread = [(round(Decimal(f.value) * 12 / months, 2), f) for f in facts if f.name == "total_contract_value_usd"]
+    return [(yearly, total) for yearly, total in spread if yearly > highest + 1]

@@ -41,7 +41,7 @@ class Screening(Frozen):
 
     @property
     def conclusive(self) -> bool:
-        """Only then does the absence of a match mean anything."""
+        """Say whether the absence of a match means anything."""
         return bool(self.lists) and not any(state.stale for state in self.lists)
 
 

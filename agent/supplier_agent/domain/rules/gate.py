@@ -16,8 +16,7 @@ from supplier_agent.domain.rules.built_in_checks import (
     spared,
 )
 from supplier_agent.domain.rules.condition_source import conjuncts
-from supplier_agent.domain.rules.conditions import Condition, ConditionError, inputs_for
-from supplier_agent.domain.rules.fact_values import FactValues, Options, Taken
+from supplier_agent.domain.rules.conditions import Condition, ConditionError, FactValues, Options, Taken, inputs_for
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question_for
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
 from supplier_agent.text.company_names import name_key
@@ -100,7 +99,7 @@ class Gate:
         return condition
 
     def assess(self, facts: Sequence[Fact], context: Context, flags: tuple[Flag, ...] | None = None) -> Assessment:
-        """`flags` are those that were raised at the time, for a request that is judged again."""
+        """Judge the facts. `flags` are those that were raised at the time, for a request that is judged again."""
         options: Options = {}
         for fact in facts:
             options.setdefault(fact.name, []).append(fact.value)
@@ -145,14 +144,14 @@ class Gate:
 
     def _clears(self, given: FactValues) -> bool:
         with suppress(ConditionError):
-            return (condition := self._auto_clear) is not None and all(
-                condition.holds(inputs) for _, inputs in given.of(condition)
-            )
+            if condition := self._auto_clear:
+                return all(condition.holds(inputs) for _, inputs in given.of(condition))
         return False
 
     def _judge(self, compiled: _Compiled, given: FactValues, context: Context) -> Result:
-        """Where sources disagree, the reading that asks for more review counts."""
-        if len(ways := given.of(compiled.condition)) == 1:
+        """Run one rule. Where sources disagree, the reading that asks for more review counts."""
+        ways = given.of(compiled.condition)
+        if len(ways) == 1:
             return self._run(compiled, ways[0], context)
         results = (self._run(compiled, taken, context) for taken in ways)
         return max(results, key=lambda r: (r[0].fired, r[0].effect == "block", r[0].effect == "ask", bool(r[0].claim)))
@@ -193,7 +192,7 @@ def _claim(rule: Rule, groups: tuple[str, ...], condition: Condition, values: Ma
 
 
 def _merged(steps: Sequence[Step]) -> list[Step]:
-    """Steps of one kind with equal stage and groups merge, and the stricter terms hold."""
+    """Merge steps of one kind with equal stage and groups. The stricter terms hold."""
     merged: dict[str, Step] = {}
     for step in sorted(steps, key=lambda step: step.stage):
         if (first := merged.setdefault(step.key, step)) is step:

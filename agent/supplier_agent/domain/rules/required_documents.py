@@ -23,7 +23,7 @@ _TRADING_AS = re.compile(r"\b(?:d/?b/?a|t/a|trading as|doing business as)\b", re
 
 
 def question_for(kind: DocumentKind, coverage: Decimal, papers: Sequence[Reading], supplier: str, today: str) -> str:
-    """What to ask the requester, or "" if one of the documents will do."""
+    """Return what to ask the requester, or "" if one of the documents will do."""
     faults = [_fault(paper, coverage, supplier, today) for paper in papers if paper.kind == kind]
     if not all(faults):
         return ""

@@ -18,25 +18,21 @@ from supplier_agent.domain.rules.assessment import Effect
 from supplier_agent.domain.rules.condition_source import required_groups
 from supplier_agent.domain.rules.findings import DocumentKind, Level
 from supplier_agent.text.addresses import parse_domain
-from supplier_agent.text.errors import SetupError
-from supplier_agent.text.syntax import remedy
-from supplier_agent.text.values import Frozen, explain, nearest
+from supplier_agent.text.errors import SetupError, remedy
+from supplier_agent.text.values import ONE_OR_MORE, Frozen, explain, nearest
 
 
 def group_name(name: str) -> str:
-    """`Data Privacy` in a rule is GROUP_DATA_PRIVACY in the settings."""
+    """Normalise a group's name: `Data Privacy` in a rule is GROUP_DATA_PRIVACY in the settings."""
     return re.sub(r"[\s-]+", "_", name.strip().lower())
 
 
-Groups = Annotated[
-    tuple[Annotated[str, AfterValidator(group_name)], ...],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
-]
+Groups = Annotated[tuple[Annotated[str, AfterValidator(group_name)], ...], ONE_OR_MORE]
 ROLES = ("manager", "budget_owner")  # Names in `by` that are not groups.
 Sentence = Annotated[str, Constraint(max_length=500)]
 Months = Annotated[int, Constraint(ge=1, le=120)]
 Hours = Annotated[float, Constraint(ge=0, le=24 * 366)]
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Names = Annotated[tuple[str, ...], ONE_OR_MORE]
 Table = Annotated[dict[str, Names], AfterValidator(lambda table: {k.strip().casefold(): v for k, v in table.items()})]
 Domains = Annotated[Names, AfterValidator(lambda names: tuple(map(parse_domain, names)))]
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -102,25 +98,23 @@ class Rulebook(Frozen):
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
-        """What a request answers."""
+        """List the fields that a request answers."""
         return with_own(self.own_fields)
 
     @property
     def facts(self) -> tuple[Field, ...]:
-        """What a rule may use."""
+        """List the facts that a rule may use."""
         return self.fields + DERIVED
 
     @property
     def policy_ids(self) -> list[str]:
-        named = [rule.policy for rule in self.rules] + [
-            self.default_policy,
-            self.auto_clear.policy if self.auto_clear else None,
-        ]
+        clearing = self.auto_clear.policy if self.auto_clear else None
+        named = [*(rule.policy for rule in self.rules), self.default_policy, clearing]
         return list(dict.fromkeys(filter(None, named)))
 
     @property
     def groups(self) -> set[str]:
-        """Those that must be set. A rule may make its own optional, with `"name" in groups`."""
+        """Name the groups that must be set. A rule may make its own optional, with `"name" in groups`."""
         named = {group for rule in self.rules for group in set(rule.by) - required_groups(rule.when)}
         return (named | {*self.fallback, *self.reminders.escalate_to}) - set(ROLES)
 
@@ -128,16 +122,13 @@ class Rulebook(Frozen):
         return role in (*self.fallback, *self.reminders.escalate_to) or any(role in rule.by for rule in self.rules)
 
     def faults(self, rule: Rule) -> Iterator[str]:
-        """What is wrong between a rule's keys. Each ends the sentence "Rule 3 …"."""
+        """Say what is wrong between a rule's keys. Each ends the sentence "Rule 3 …"."""
         if rule.then not in ("block", "ask") and not rule.by:
             yield 'says nothing of who decides. Add `by = ["directors"]`.'
         if (rule.document and rule.then != "ask") or (rule.min_coverage_usd and not rule.document):
             yield 'requires a document only with `then = "ask"` and `document`. Give both.'
-        if (
-            rule.then == "ask"
-            and not rule.document
-            and rule.fact not in (asked := [field.name for field in self.fields])
-        ):
+        asked = [field.name for field in self.fields]
+        if rule.then == "ask" and not rule.document and rule.fact not in asked:
             yield f'must name the field that it asks for, as in `fact = "{nearest(rule.fact or rule.when, asked)}"`.'
         known = [field.name for field in self.facts]
         for name in filter(None, (rule.fact, *(rule.scope or ()))):

@@ -1,4 +1,4 @@
-"""A column of amounts, as accounts write them: signed, in any currency, with a decimal point or a decimal comma."""
+"""A column of amounts, as accounts write them: signed, in any currency, with either decimal mark, and with totals."""
 
 import re
 import unicodedata
@@ -9,13 +9,10 @@ from functools import cache
 from supplier_agent.files.tables.sheets import Number
 from supplier_agent.files.tables.table import Row
 from supplier_agent.text.errors import InputError
-from supplier_agent.text.money import MAX_AMOUNT
+from supplier_agent.text.money import CURRENCY_SIGNS, MAX_AMOUNT
 from supplier_agent.text.values import shorten
 
-_SIGNS = {
-    "£": "GBP", "€": "EUR", "₹": "INR", "$": "USD", "US$": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD",
-    "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "R$": "BRL", "STERLING": "GBP", "EURO": "EUR", "EUROS": "EUR",
-}  # fmt: skip
+_SIGNS = CURRENCY_SIGNS | {"$": "USD", "US$": "USD", "STERLING": "GBP"}
 # Â£ is a pound sign that was once read in the wrong encoding, and U+FFFD one that was lost.
 _MARK = re.compile(r"Â?£|[€₹¥\ufffd]|[A-Z]{0,2}\$|(?<![A-Z])(?:STERLING|EUROS?|[A-Z]{3})(?![A-Z])")
 _SHAPE = re.compile(r"(?P<before>[-+(]{0,2})(?P<digits>[\d.,']*\d\.?)(?P<power>E\+?\d\d?)?(?P<after>-|\)|CR|DR)?")
@@ -35,7 +32,7 @@ def currency_codes() -> frozenset[str]:
 
 
 def currency_in(text: str) -> str | None:
-    """The currency that a cell or a header names. `$` is the US dollar unless more is said."""
+    """Return the currency that a cell or a header names. `$` is the US dollar unless more is said."""
     marks = sorted(_MARK.findall(text.upper()), key=lambda mark: mark == "$")
     codes = (_SIGNS.get(mark.removeprefix("Â"), mark) for mark in marks)
     # ALL and TOP are currencies, but `all` and `Top` are words.
@@ -43,7 +40,7 @@ def currency_in(text: str) -> str | None:
 
 
 def read_amounts(rows: Sequence[Row], key: str) -> list[Decimal | InputError | None]:
-    """One for each row; None for an empty cell. The other cells settle whether `1.234` has decimals."""
+    """Read each row's amount, or None for an empty cell. The other cells settle whether `1.234` has decimals."""
     readings = [_readings(row[key]) for row in rows]
     shown = {
         point for row, each in zip(rows, readings, strict=True) for point in each
@@ -57,13 +54,14 @@ def read_amounts(rows: Sequence[Row], key: str) -> list[Decimal | InputError | N
 
 
 def _unit(header: str) -> int:
-    """`Amount (£000s)` is in thousands."""
-    found = _UNIT.search(header)
-    return 1 if not found else 10**3 if found[1] else 10**6
+    """Return the unit that a header states: `Amount (£000s)` is in thousands."""
+    if found := _UNIT.search(header):
+        return 10**3 if found[1] else 10**6
+    return 1
 
 
 def _readings(cell: str) -> dict[str, Decimal]:
-    """The value under each decimal mark that fits."""
+    """Return the value under each decimal mark that fits."""
     typed = unicodedata.normalize("NFKC", cell[:61]).upper()
     text = _MARK.sub(lambda mark: mark[0] if _is_word(mark[0]) else "", typed).translate(_PLAIN)
     if text in ("-", "--", "NIL"):

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
-
-from dateutil import parser
+from datetime import date, timedelta
 
 from supplier_agent.files.tables.table import Row
+from supplier_agent.text.dates import readings
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
 
 _TIME = re.compile(r"[ T,]+\d{1,2}:\d\d.*")
-_IN_FIGURES = re.compile(r"(\d{1,2}) ?[-/. ] ?(\d{1,2}) ?[-/. ] ?(\d{4}|\d\d)\.?")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)|(\d{4})(\d\d)(\d\d)")
 _SERIAL = re.compile(r"([2-7]\d,?\d{3})(?:[.,]\d+)?")
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
 
@@ -22,14 +19,14 @@ class OrderUnknown(InputError):
 
 
 def read_dates(rows: Sequence[Row], key: str, day_first: bool | None = None) -> list[date | InputError | None]:
-    """One for each row; None for an empty cell. `day_first` counts only where the dates do not settle the order."""
-    readings = {cell: _readings(cell) for cell in {row[key] for row in rows}}
-    shown = {order for each in readings.values() if len(each) == 1 for order in each}
+    """Read each row's date, or None for an empty cell. `day_first` counts only if the dates leave the order open."""
+    by_cell = {cell: _readings(cell) for cell in {row[key] for row in rows}}
+    shown = {order for each in by_cell.values() if len(each) == 1 for order in each}
     if len(shown) == 1:
         day_first = next(iter(shown))
 
     def choose(cell: str) -> date | InputError:
-        each = readings[cell]
+        each = by_cell[cell]
         if not each:
             return InputError(f"“{shorten(cell, 40)}” is not a date. Write it like 2027-03-31.")
         if len(set(each.values())) == 1:
@@ -47,33 +44,9 @@ def is_date(cell: str) -> bool:
 
 
 def _readings(cell: str) -> dict[bool, date]:
-    """The date under each order that fits: True is day first."""
+    """Return the date under each order that fits: True is day first."""
     text = _TIME.sub("", cell[:60]).lstrip("'")
-    if found := _IN_FIGURES.fullmatch(text):
-        one, two, year = map(int, found.groups())
-        year += 0 if year > 99 else 2000 if year < 70 else 1900
-        both = {True: _date(year, two, one), False: _date(year, one, two)}
-        return {order: day for order, day in both.items() if day}
-    day = _plain(text)
-    return {True: day, False: day} if day else {}
-
-
-def _plain(text: str) -> date | None:
-    if found := _YEAR_FIRST.fullmatch(text):
-        return _date(*(int(part) for part in found.groups() if part))
     if found := _SERIAL.fullmatch(text):
-        return _EXCEL_DAY_ZERO + timedelta(days=int(found[1].replace(",", "")))
-    if not re.search("[A-Za-z]{3}", text):
-        return None
-    try:  # With other guesses for absent parts, a whole date comes out the same.
-        one, other = (parser.parse(text, default=datetime(n, n, n), ignoretz=True) for n in (1, 3))  # noqa: DTZ001
-    except (ValueError, ArithmeticError):
-        return None
-    return _date(one.year, one.month, one.day) if one == other else None
-
-
-def _date(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(year, month, day) if 1900 <= year < 2200 else None
-    except ValueError:
-        return None
+        return dict.fromkeys((True, False), _EXCEL_DAY_ZERO + timedelta(days=int(found[1].replace(",", ""))))
+    days, whole = readings(text, only_figures=not re.search("[A-Za-z]{3}", text))
+    return {order: day for order, day in days.items() if whole and 1900 <= day.year < 2200}

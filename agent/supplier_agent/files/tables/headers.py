@@ -47,7 +47,7 @@ class Headers:
         self.required = {column.key for column in columns if column.required}
 
     def places(self, cells: Sequence[str]) -> dict[str, int]:
-        """Where each column is. No cell serves two."""
+        """Find where each column is. No cell serves two."""
         free = {at: (_words(cell), _bare(cell)) for at, cell in enumerate(cells) if cell}
         found: dict[str, int] = {}
         for exact in (True, False):

@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from functools import lru_cache
 
 from supplier_agent.files.tables.days import OrderUnknown, is_date, read_dates
 from supplier_agent.files.tables.headers import Column, Headers
 from supplier_agent.files.tables.sheets import MAX_COLUMNS, Line
 from supplier_agent.files.tables.table import Row
+from supplier_agent.text.dates import month_in
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
 
-_FORMS = ("%Y %m", "%m %Y", "%Y%m", "%Y M%m", "%YM%m", "%b %Y", "%B %Y", "%Y %b", "%Y %B", "%b %y", "%B %y", "%b%y")
 _FIGURE = re.compile(r"(?!\d\d\.20\d\d$)[\d.,]+ ?%?")  # 03.2027 is a month.
 
 
 def read_months(rows: Sequence[Row]) -> Iterator[date | InputError]:
-    """The first day of each row's `month`. A month with no year takes the row's `year`."""
+    """Return the first day of each row's `month`. A month with no year takes the row's `year`."""
     for row, day in zip(rows, read_dates(rows, "month", _day_first(rows)), strict=True):
         if isinstance(day, date | OrderUnknown):
             yield day.replace(day=1) if isinstance(day, date) else day
@@ -56,7 +55,7 @@ def _heads_a_month(cell: str) -> bool:
 
 
 def _day_first(rows: Sequence[Row]) -> bool | None:
-    """Of 01/03/2027 and 01/04/2027, the part that changes is the month."""
+    """Infer the order of a column of months: of 01/03/2027 and 01/04/2027, the part that changes is the month."""
     parts = [found.groups() for row in rows if (found := re.match(r"0?(\d\d?)\D0?(\d\d?)\D\d\d", row["month"]))]
     first, second = ({part[at] for part in parts} for at in (0, 1))
     return first == {"1"} if (first == {"1"}) != (second == {"1"}) and len(set(parts)) > 1 else None
@@ -64,10 +63,4 @@ def _day_first(rows: Sequence[Row]) -> bool | None:
 
 @lru_cache(maxsize=1024)
 def _month(cell: str, year: str) -> date | None:
-    for written in (cell, f"{cell} {year}"):
-        text = re.sub(r"(?i)\bsept\b", "Sep", " ".join(re.findall(r"[^\W_]+", written)))
-        for form in _FORMS:
-            with suppress(ValueError):
-                if 1990 <= (month := datetime.strptime(text, form).date()).year < 2200:  # noqa: DTZ007
-                    return month
-    return None
+    return month_in(cell) or month_in(f"{cell} {year}")

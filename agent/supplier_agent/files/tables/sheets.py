@@ -26,7 +26,7 @@ class Number(str):
 
 
 def csv_lines(text: str, delimiter: str) -> Iterator[Line]:
-    """A broken line costs only itself."""
+    """Split the text into numbered lines of cells. A broken line costs only itself."""
     source, number = io.StringIO(text, newline=""), 1
     reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
     while (start := source.tell()) < len(text):
@@ -47,7 +47,7 @@ def csv_lines(text: str, delimiter: str) -> Iterator[Line]:
 
 
 def workbook_sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[Line]]]:
-    """The visible sheets. A sheet's title is given only where there are several."""
+    """Return the visible sheets. A sheet's title is given only where there are several."""
     from openpyxl import load_workbook
 
     try:

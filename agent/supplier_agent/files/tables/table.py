@@ -1,7 +1,7 @@
 """The one reader of tables. A caller names its columns and gets the rows below each header.
 
 Blank rows, titles and repeated headers are left out. Notes and totals are rows like any other, since only the caller
-knows what a row must hold: see `Row.is_note` and `totals.without_totals`. `amounts` and `days` read whole columns.
+knows what a row must hold: see `Row.is_note` and `amounts.without_totals`. `amounts` and `days` read whole columns.
 """
 
 import re
@@ -59,7 +59,7 @@ class Row:
 
     @property
     def is_note(self) -> bool:
-        """One cell of words in a table of several columns."""
+        """Say whether the row is one cell of words in a table of several columns."""
         return self.filled == 1 and len(self.headers) > 1 and not any(map(_FIGURE.fullmatch, self.cells.values()))
 
     def problem(self, reason: object) -> Problem:
@@ -77,7 +77,7 @@ Reshape = Callable[[Iterable[Line]], Iterable[Line]]
 
 
 def read_table(data: bytes, name: str, columns: Sequence[Column], reshape: Reshape = iter) -> Table:
-    """`reshape` may rewrite each sheet's lines before they are read."""
+    """Read the rows of a CSV file or a workbook. `reshape` may rewrite each sheet's lines before they are read."""
     if not data:
         raise InputError(f"{name} is empty. Check that it is the right file, and save it again.")
     if len(data) > MAX_FILE_BYTES:
@@ -126,9 +126,10 @@ class _Reader:
         for number, raw in lines:
             if len(self.table.rows) + len(self.table.problems) > MAX_ROWS:
                 break
+            cells = _tidy(raw or [])
             if raw is None:
                 self.table.problems.append(Problem(number, "A quotation mark is not closed. Correct it.", sheet))
-            elif not any(cells := _tidy(raw)):
+            elif not any(cells):
                 continue
             elif found := self._header(cells, first=not places):
                 places, headers, width = found, {key: cells[at] for key, at in found.items()}, len(cells)

@@ -31,7 +31,7 @@ class _Band(NamedTuple):
 def band_faults(
     rules: Sequence[tuple[int, Rule]], facts: Sequence[Field], unread: Collection[Decimal]
 ) -> Iterator[tuple[int, str]]:
-    """Takes valid rules with their lines. `unread` holds the numbers of faulty rules, which may be what fills a gap."""
+    """Find gaps and overlaps among valid rules. `unread` holds the numbers of faulty rules, which may fill a gap."""
     for amount in (fact for fact in facts if fact.type == "money"):
         bands = [band for line, rule in rules if (band := _band(line, rule, amount))]
         for band in bands:
@@ -48,7 +48,7 @@ def band_faults(
 
 
 def _band(line: int, rule: Rule, amount: Field) -> _Band | None:
-    """The bounds are found by trying the amounts around each number, so any way of writing them will do."""
+    """Find a rule's bounds by trying the amounts around each number, so that any way of writing them will do."""
     clauses = conjuncts(rule.when)
     bounds = " && ".join(f"({clause})" for clause in clauses if is_bound(clause, amount.name))
     if not bounds:
@@ -67,7 +67,7 @@ def _band(line: int, rule: Rule, amount: Field) -> _Band | None:
 
 
 def _is_continued(band: _Band, bands: Sequence[_Band]) -> bool:
-    """Whether another band takes over where this one ends, perhaps with more or fewer conditions."""
+    """Say whether another band takes over where this one ends, perhaps with more or fewer conditions."""
     return any(
         other.low == band.high + CENT
         and (other.rest <= band.rest or (other.rest > band.rest and other.rule.stage == band.rule.stage))
@@ -91,7 +91,7 @@ def _gap(band: _Band, bands: Sequence[_Band], amount: str) -> Iterator[tuple[int
 
 
 def _overlap(lower: _Band, upper: _Band) -> bool:
-    """A band inside another adds a reviewer, and a band in another stage belongs to another chain."""
+    """Say whether two bands clash. One inside another adds a reviewer; one in another stage is of another chain."""
     return (
         lower.shares_ladder(upper)
         and lower.low < upper.low <= lower.high < upper.high

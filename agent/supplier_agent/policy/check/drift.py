@@ -20,6 +20,7 @@ _NUMBERING = re.compile(
     r"(?:^|(?<=> ))(?:(?:section|article|page|§) ?)?\d{1,2}(?:\.\d{1,2})*[.):]?(?: |$)", re.IGNORECASE
 )
 _AMOUNT = 1000  # Smaller figures are mostly counts, days and section numbers.
+_SLACK = ((1, CENT), (1, -CENT), (_AMOUNT, Decimal(1)), (_AMOUNT, Decimal(-1)))  # From each size of number up.
 
 
 def drift(rule: Rule, pack: Pack, book: Rulebook) -> Iterator[str]:
@@ -40,7 +41,7 @@ def drift(rule: Rule, pack: Pack, book: Rulebook) -> Iterator[str]:
 
 
 def stale_wording(text: str, rule: Rule, pack: Pack) -> Iterator[str]:
-    """Amounts in what the card says that neither the condition nor the policy has."""
+    """Report amounts in what the card says that neither the condition nor the policy has."""
     amounts = [figure for figure in figures(text) if max(figure.readings, default=0) >= _AMOUNT]
     if not amounts or not (parts := _parts(rule, pack)):
         return
@@ -60,13 +61,13 @@ def _figures(parts: Sequence[Passage]) -> list[Figure]:
 
 
 def _states(stated: Sequence[Figure], number: Decimal) -> bool:
-    """`> 49999.99` is a fair way to write "50,000 or more", and so is `< 50000` for "up to 49,999"."""
-    steps = (0,) if number < 1 else (0, CENT, -CENT) if number < _AMOUNT else (0, CENT, -CENT, 1, -1)
-    return any(number + step in figure.readings for figure in stated for step in steps)
+    """Say whether the policy states the number. `> 49999.99` fits "50,000 or more", and `< 50000` "up to 49,999"."""
+    steps = [step for least, step in _SLACK if number >= least]
+    return any(number + step in figure.readings for figure in stated for step in (0, *steps))
 
 
 def _converts(stated: Sequence[Figure], number: Decimal, parts: Sequence[Passage], book: Rulebook) -> bool:
-    """Rules count in dollars, and a policy may not."""
+    """Say whether the number is a stated amount in dollars. Rules count in dollars, and a policy may not."""
     text = " ".join(part.text for part in parts)
     rates = [rate.usd for rate in book.rates if names_currency(text, rate.currency)]
     return any(abs(reading * rate - number) <= 1 for rate in rates for f in stated for reading in f.readings)
@@ -75,7 +76,7 @@ def _converts(stated: Sequence[Figure], number: Decimal, parts: Sequence[Passage
 def _ends_at_next_band(
     number: Decimal, numbers: Sequence[Decimal], stated: Sequence[Figure], pack: Pack, others: Sequence[Rule]
 ) -> bool:
-    """A policy may say where its band starts, and leave the end to the policy of the band above."""
+    """Say whether the policy gives only its band's start, and leaves this end to the policy of the band above."""
     start = min(numbers)
     return (
         number > start
@@ -89,7 +90,7 @@ def _whole(policy_id: str) -> str:
 
 
 def _place(pack: Pack, passage: Passage, spellings: Sequence[str]) -> str:
-    """The line of the policy's first figure, or else of its start. PDF and DOCX files have no lines."""
+    """Return the line of the policy's first figure, or else of its start. PDF and DOCX files have no lines."""
     if not passage.file.lower().endswith((".pdf", ".docx")):
         with suppress(InputError):
             lines = decode(pack.files[passage.file], passage.file).split("\n")

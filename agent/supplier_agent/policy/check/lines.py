@@ -32,7 +32,7 @@ class Lines:
         return place in self._lines
 
     def of(self, *place: str | int) -> int:
-        """The line of a place such as ("rule", 0, "when"), or of the nearest thing that holds it."""
+        """Return the line of a place such as ("rule", 0, "when"), or of the nearest thing that holds it."""
         while place and place not in self._lines:
             place = place[:-1]
         return self._lines.get(place, 1)

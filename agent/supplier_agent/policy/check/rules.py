@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any
+from difflib import get_close_matches
+from typing import Any, Literal, NamedTuple
 
-from supplier_agent.domain.rules.condition_source import compared_numbers
+from supplier_agent.domain.rules.condition_source import compared_numbers, looked_up, required_groups
 from supplier_agent.domain.rules.gate import Gate
-from supplier_agent.domain.rules.rulebook import NotToml, Rule, Rulebook, parse_rules, parse_toml
+from supplier_agent.domain.rules.rulebook import ROLES, NotToml, Rule, Rulebook, group_name, parse_rules, parse_toml
 from supplier_agent.policy.check.bands import band_faults
 from supplier_agent.policy.check.drift import drift, stale_wording
-from supplier_agent.policy.check.finding import Finding
 from supplier_agent.policy.check.lines import Lines
-from supplier_agent.policy.check.names import unknown_groups, unknown_literals, unknown_policy
 from supplier_agent.policy.check.salvage import salvage
 from supplier_agent.policy.pack import RULES_FILE, Pack
 from supplier_agent.text.errors import InputError, SetupError
@@ -19,8 +18,15 @@ from supplier_agent.text.errors import InputError, SetupError
 _PREFIX = re.compile(rf"^{re.escape(RULES_FILE)}: (?:(rule|field|rate) (\d+)(?: \(.*?\))?:? )?")
 
 
+class Finding(NamedTuple):
+    level: Literal["error", "warning"]
+    file: str  # Relative to the pack.
+    line: int
+    message: str
+
+
 def rule_findings(pack: Pack, groups: Collection[str], *, prose_is_whole: bool) -> list[Finding]:
-    """Unless the prose is whole, a policy that is not found may well be in the file that could not be read."""
+    """Check rules.toml. Unless the prose is whole, a policy that is not found may be in an unreadable file."""
     try:
         text = pack.rules_text
         data = parse_toml(text)
@@ -98,16 +104,49 @@ def _load_fault(book: Rulebook, *rules: Rule) -> str:
 
 
 def _refusal(load: Callable[[], object], lines: Lines) -> Iterator[Finding]:
-    """Whatever else stops the bot from loading the pack, so that a pack that passes here always loads."""
+    """Report whatever else stops the bot from loading the pack, so that a pack that passes here always loads."""
     try:
         load()
     except SetupError as error:
         entry = _PREFIX.match(str(error))
-        yield _error(
-            lines.of(entry[1], int(entry[2]) - 1) if entry and entry[1] else 1,
-            str(error).removeprefix(f"{RULES_FILE}: "),
-        )
+        line = lines.of(entry[1], int(entry[2]) - 1) if entry and entry[1] else 1
+        yield _error(line, str(error).removeprefix(f"{RULES_FILE}: "))
 
 
 def _error(line: int, message: str) -> Finding:
     return Finding("error", RULES_FILE, line, message)
+
+
+def unknown_policy(policy_id: str, pack: Pack) -> Iterator[str]:
+    if policy_id in pack.by_id:
+        return
+    file = policy_id.partition("#")[0]
+    if "#" in policy_id and file in pack.by_id:
+        headings = [passage.policy_id for passage in pack.passages if passage.file == file]
+        guess = _guess(policy_id, headings)
+        yield f"The passage {policy_id} has gone from its file.{guess} Cite a heading that has text right below it."
+    else:
+        yield f"The pack holds no policy {policy_id}.{_guess(policy_id, pack.by_id)} Correct the id, or add the policy."
+
+
+def unknown_groups(rule: Rule, groups: Collection[str]) -> Iterator[str]:
+    """Report groups that are not set. Every pack needs directors, so it can be checked before they are set."""
+    known = {"directors", *ROLES, *groups, *required_groups(rule.when)}
+    for group in rule.by:
+        if group not in known:
+            yield f"The group `{group}` is not set.{_guess(group, known)} Set GROUP_{group.upper()}, or correct `by`."
+
+
+def unknown_literals(rule: Rule, book: Rulebook) -> Iterator[str]:
+    """Report quoted facts and groups that never match. Either would switch the rule off without a word."""
+    facts = [fact.name for fact in book.facts]
+    for name in looked_up(rule.when, "missing"):
+        if name not in facts:
+            yield f"`{name}` is not a fact, so it is never in `missing`.{_guess(name, facts) or ' Correct it.'}"
+    for name in looked_up(rule.when, "groups"):
+        if name != group_name(name):
+            yield f'"{name}" is never in `groups`. Write it as "{group_name(name)}".'
+
+
+def _guess(name: str, known: Collection[str]) -> str:
+    return "".join(f" Did you mean `{match}`?" for match in get_close_matches(name[:200], list(known), n=1))

@@ -16,7 +16,7 @@ class Salvage(NamedTuple):
 
 
 def salvage(data: Mapping[str, Any]) -> Salvage:
-    """A faulty key is left out. If its entry cannot do without it, the entry goes too."""
+    """Keep what is valid. A faulty key is left out, and its entry too if that cannot do without it."""
     removed: set[Place] = set()
     faults: list[tuple[Place, str]] = []
     while True:
@@ -25,11 +25,10 @@ def salvage(data: Mapping[str, Any]) -> Salvage:
             return Salvage(Rulebook.model_validate(rest), positions.get("rule", []), faults)
         except ValidationError as error:
             earlier = frozenset(removed)
+            with_faulty_entry = {fault["loc"][0] for fault in error.errors() if fault["loc"][1:]}
             for fault in error.errors():
                 place = _place(fault["loc"], positions)
-                if len(place) == 1 and any(
-                    other["loc"][0] == place[0] and other["loc"][1:] for other in error.errors()
-                ):
+                if len(place) == 1 and place[0] in with_faulty_entry:
                     continue  # A list is short only because one of its entries is faulty.
                 if not any(gone[: len(place)] == place for gone in earlier):
                     faults.append((place, _message(place, fault["type"], fault["msg"])))

@@ -56,7 +56,7 @@ class MiniLM:
             return self._model
 
     def _load(self) -> "TextEmbedding | None":
-        """None if the cached files are missing or damaged. This never uses the network."""
+        """Load the cached model, or None if its files are missing or damaged. This never uses the network."""
         from huggingface_hub import try_to_load_from_cache
 
         config = try_to_load_from_cache(NAME, _FILES[-1], cache_dir=self._cache_dir)

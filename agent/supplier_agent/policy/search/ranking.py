@@ -15,7 +15,7 @@ _COMPARED_WORDS = 60
 def rank(
     query: str, similarity: Mapping[str, float], bm25: Mapping[str, float], text_of: Callable[[str], str]
 ) -> list[str]:
-    """Keys of the candidates from both searches, best first."""
+    """Order the keys of the candidates from both searches, best first."""
     words = _words(query)[:_COMPARED_WORDS]
     floor = min(similarity.values(), default=0.0)
     best = max(bm25.values(), default=0.0) or 1.0
@@ -27,7 +27,7 @@ def rank(
 
 
 def _share_repeated(query: list[str], passage: list[str]) -> float:
-    """1 if the passage holds the whole query word for word, falling steeply so that a stock phrase earns little."""
+    """Score 1 if the passage holds the query word for word, falling steeply so that a stock phrase earns little."""
     run = SequenceMatcher(None, passage, query, autojunk=False).find_longest_match().size
     return (run / len(query)) ** 4 if query else 0.0
 

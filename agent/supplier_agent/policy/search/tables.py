@@ -36,7 +36,7 @@ class Words:
             self._table.optimize(cleanup_older_than=_KEEP_OLD_VERSIONS)
 
     def search(self, query: str, limit: int) -> dict[str, float]:
-        """BM25 scores by key."""
+        """Return BM25 scores by key."""
         from lancedb.query import MatchQuery
 
         # A bare string would be parsed for operators. The type checker misses this class's defaults.
@@ -68,7 +68,7 @@ class Vectors:
             self._table.optimize(cleanup_older_than=_KEEP_OLD_VERSIONS)
 
     def search(self, vector: list[float], limit: int) -> dict[str, float]:
-        """By key, the mean of two cosine similarities: the whole passage's and its best piece's."""
+        """Return, by key, the mean of two cosine similarities: the whole passage's and its best piece's."""
         search = self._table.search(vector).distance_type("cosine").where("whole", prefilter=True)
         wholes = {
             row["key"]: 1 - row["_distance"] for row in search.select(["key", "_distance"]).limit(limit).to_list()
@@ -77,7 +77,7 @@ class Vectors:
         return {key: (score + best.get(key, score)) / 2 for key, score in wholes.items()}
 
     def _best_pieces(self, vector: list[float], keys: Iterable[str]) -> dict[str, float]:
-        """Fetching these few rows takes a third of the time of a second vector search."""
+        """Score each passage's best piece. Fetching these few rows takes a third of the time of a vector search."""
         rows = self._table.search().where(f"NOT whole AND {_among(keys)}").limit(None).to_arrow()
         pieces = rows["vector"].combine_chunks().flatten().to_numpy().reshape(-1, len(vector))
         cosines = pieces @ vector / ((pieces**2).sum(axis=1) ** 0.5 * math.hypot(*vector))
@@ -85,7 +85,7 @@ class Vectors:
 
 
 def _rows(passages: list[tuple[str, Passage]], embedder: Embedder) -> list[dict[str, Any]]:
-    """Pieces go without the title, which the whole passage's vector already holds."""
+    """Embed passages and their pieces. Pieces go without the title, which the whole passage's vector holds."""
     parts = [(key, True, Document(passage.title, passage.text)) for key, passage in passages]
     if embedder.piece_chars:
         from semantic_text_splitter import TextSplitter
