@@ -179,7 +179,7 @@ class RefusingHub(StandIn):
 def test_a_failed_download_is_not_tried_for_every_query(tmp_path):
     code = """
 import sys, pathlib
-from supplier_agent.domain.errors import Unavailable
+from supplier_agent.text.errors import Unavailable
 from supplier_agent.policy.search.embedders import LocalEmbedder
 embedder = LocalEmbedder(pathlib.Path(sys.argv[1]))
 for line in sys.stdin:
