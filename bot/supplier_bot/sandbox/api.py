@@ -30,8 +30,8 @@ class Fault:
 
 
 class Faults:
-    def __init__(self) -> None:
-        self.latency = 0.0
+    def __init__(self, latency: Callable[[], float]) -> None:
+        self._latency = latency
         self._planned: list[Fault] = []
         self._lock = threading.RLock()
         self._stopped = threading.Event()
@@ -54,8 +54,7 @@ class Faults:
         return None
 
     def delay(self) -> None:
-        if self.latency:
-            self._stopped.wait(self.latency)
+        self._stopped.wait(self._latency())
 
     def stop(self) -> None:
         self._stopped.set()

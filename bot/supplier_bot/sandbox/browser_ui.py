@@ -1,6 +1,7 @@
 """What the page in `static/` reads and does. It acts through `Person`, as the tests do."""
 
 from base64 import b64decode
+from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
@@ -25,8 +26,8 @@ def static_file(name: str) -> Reply:
 
 
 class BrowserUi:
-    def __init__(self, workspace: Workspace, courier: Courier) -> None:
-        self.hint = ""
+    def __init__(self, workspace: Workspace, courier: Courier, hint: Callable[[], str]) -> None:
+        self._hint = hint
         self._workspace = workspace
         self._courier = courier
 
@@ -53,7 +54,7 @@ class BrowserUi:
                 "thread": [self._describe(parent), *self._seen_by(me, channel, parent.ts)] if parent else None,
                 "modal": me.open_modal.view if me.open_modal else None,
                 "home": me.home.blocks if me.home else [],
-                "hint": self.hint,
+                "hint": self._hint(),
             }
         return Reply.of(state)
 

@@ -39,15 +39,18 @@ class Sandbox:
             raise ValueError(f"The mode is 'socket' or 'http', not {mode!r}.")
         declared = parse_manifest((manifest or asset("manifest.yml")).read_text(encoding="utf-8"))
         self._workspace = Workspace(declared if scopes is None else replace(declared, scopes=frozenset(scopes)))
-        self._faults = Faults()
+        self._faults = Faults(lambda: self.latency)
         self._sockets = SocketMode(self._workspace)
-        self._http = SignedHttp()
+        self._http = SignedHttp(lambda: self.request_urls)
         self._courier = Courier(self._workspace, self._sockets if mode == "socket" else self._http)
         self._api = Api(self._workspace, self._faults)
-        self._ui = BrowserUi(self._workspace, self._courier)
+        self._ui = BrowserUi(self._workspace, self._courier, lambda: self.hint)
         self._port = port
         self._server: Server | None = None
         self.mode = mode
+        self.request_urls: list[str] = []
+        self.latency = 0.0
+        self.hint = ""  # A getting-started line, shown above the browser's composer.
         self.calls = self._api.calls
         self.violations = self._workspace.violations
         self.deadlines = self._workspace.deadlines
@@ -88,14 +91,6 @@ class Sandbox:
         if self.mode == "socket":
             return settings | {"SLACK_APP_TOKEN": self._workspace.app_token}
         return settings | {"SLACK_SIGNING_SECRET": self._http.secret}
-
-    @property
-    def request_urls(self) -> list[str]:
-        return self._http.urls
-
-    @request_urls.setter
-    def request_urls(self, urls: list[str]) -> None:
-        self._http.urls = urls
 
     @property
     def connections(self) -> int:
@@ -142,15 +137,6 @@ class Sandbox:
         with self._workspace.changing():
             self._workspace.channels[message.channel].remove(message)
 
-    @property
-    def hint(self) -> str:
-        """Gives the getting-started line that is shown above the browser's composer."""
-        return self._ui.hint
-
-    @hint.setter
-    def hint(self, text: str) -> None:
-        self._ui.hint = text
-
     # Looking
 
     def messages(self, channel: str | None = None) -> list[Message]:
@@ -169,14 +155,6 @@ class Sandbox:
         return self._workspace.wait(probe, timeout)
 
     # Breaking things
-
-    @property
-    def latency(self) -> float:
-        return self._faults.latency
-
-    @latency.setter
-    def latency(self, seconds: float) -> None:
-        self._faults.latency = seconds
 
     def fail(
         self,

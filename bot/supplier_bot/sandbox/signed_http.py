@@ -5,6 +5,7 @@ import itertools
 import json
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlencode, urlsplit
@@ -15,13 +16,13 @@ from supplier_bot.sandbox.shapes import Json
 
 
 class SignedHttp:
-    def __init__(self) -> None:
+    def __init__(self, urls: Callable[[], list[str]]) -> None:
         self.secret = secrets.token_hex(16)
-        self.urls: list[str] = []
+        self._urls = urls
         self._turns = itertools.count()
 
     def send(self, kind: Kind, payload: Json, timeout: float) -> Json:
-        urls = list(self.urls)
+        urls = list(self._urls())
         if not urls:
             raise NotAcknowledged("Nobody is listening: set request_urls to the app's address.")
         url = urlsplit(urls[next(self._turns) % len(urls)])
