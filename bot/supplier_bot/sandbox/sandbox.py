@@ -10,7 +10,6 @@ from supplier_bot.sandbox.api import DOWNLOAD, RESPONSE_URL, UPLOAD, Api, Fault,
 from supplier_bot.sandbox.browser_ui import BrowserUi
 from supplier_bot.sandbox.delivery import Courier
 from supplier_bot.sandbox.errors import NotOnScreen
-from supplier_bot.sandbox.manifest import parse_manifest
 from supplier_bot.sandbox.methods import METHODS
 from supplier_bot.sandbox.person import Person
 from supplier_bot.sandbox.screens import Message
@@ -18,14 +17,13 @@ from supplier_bot.sandbox.server import Server
 from supplier_bot.sandbox.shapes import Json
 from supplier_bot.sandbox.signed_http import SignedHttp
 from supplier_bot.sandbox.socket_mode import SocketMode
-from supplier_bot.sandbox.workspace import BOT_USER_ID, CHANNEL_ID, TEAM_ID, Group, User, Workspace
+from supplier_bot.sandbox.workspace import BOT_USER_ID, CHANNEL_ID, TEAM_ID, Group, User, Workspace, parse_manifest
 
 T = TypeVar("T")
 
 
 class Sandbox:
     channel = CHANNEL_ID
-    team_id = TEAM_ID
     bot_user_id = BOT_USER_ID
 
     def __init__(

@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
+
+import yaml
 
 from supplier_bot.sandbox.errors import ApiError
 from supplier_bot.sandbox.files import File, Upload
 from supplier_bot.sandbox.forms import Value
-from supplier_bot.sandbox.manifest import Manifest
 from supplier_bot.sandbox.screens import Message, Modal, with_ids
 from supplier_bot.sandbox.shapes import Json
 
@@ -26,6 +28,36 @@ BOT_ID = "BSANDBOX"
 BOT_USER_ID = "USUPPLIERBOT"
 CHANNEL_ID = "CAPPROVALS"
 POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Says what the app may do. Slack's own schema passes made-up scopes, so the sandbox enforces them."""
+
+    app_name: str
+    bot_name: str
+    scopes: frozenset[str]
+    commands: frozenset[str]
+    events: frozenset[str]
+    interactive: bool
+    home_tab: bool
+    messages_tab: bool
+
+
+@lru_cache
+def parse_manifest(text: str) -> Manifest:
+    manifest = yaml.safe_load(text)
+    features, settings = manifest.get("features", {}), manifest.get("settings", {})
+    return Manifest(
+        app_name=manifest["display_information"]["name"],
+        bot_name=features["bot_user"]["display_name"],
+        scopes=frozenset(manifest["oauth_config"]["scopes"]["bot"]),
+        commands=frozenset(entry["command"] for entry in features.get("slash_commands", [])),
+        events=frozenset(settings.get("event_subscriptions", {}).get("bot_events", [])),
+        interactive=settings.get("interactivity", {}).get("is_enabled", False),
+        home_tab=features.get("app_home", {}).get("home_tab_enabled", False),
+        messages_tab=features.get("app_home", {}).get("messages_tab_enabled", False),
+    )
 
 
 @dataclass

@@ -9,11 +9,11 @@ MAX_FILE_PARTS = 100  # Above the limit on attachments, so that the service can 
 
 
 def texts(form: FormData) -> dict[str, str]:
-    """A browser sends each line break as two characters, but counted it as one."""
+    """Gives the typed values. A browser sends each line break as two characters, but counted it as one."""
     return {name: value.replace("\r\n", "\n") for name, value in form.items() if isinstance(value, str)}
 
 
 def uploads(form: FormData, name: str) -> list[Upload]:
-    """It reads from disk. A browser sends one part with no file name when nothing was chosen."""
+    """Reads the files from disk. A browser sends one part with no file name when nothing was chosen."""
     files = [file for file in form.getlist(name) if isinstance(file, UploadFile)]
     return [Upload(file.filename or "", file.file.read()) for file in files if file.filename or file.size]

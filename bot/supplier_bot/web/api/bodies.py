@@ -45,7 +45,7 @@ def shaped(body: dict[str, Any], shape: type[M]) -> M:
 
 
 def _within(request: Request, limit: int) -> Request:
-    """Starlette's own limit answers in plain text."""
+    """Limits the body's size here, since Starlette's own limit answers in plain text."""
     declared, seen = int(request.headers.get("content-length", 0)), 0
 
     async def receive() -> Message:

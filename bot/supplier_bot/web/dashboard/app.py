@@ -27,7 +27,7 @@ def dashboard_door(service: Service, directory: Directory, entry: Entry, limit: 
 
 @routes.api_route("/enter/{secret}", methods=["GET", "HEAD"])
 def welcome(site: TheSite, secret: str) -> Response:
-    """Link previews and scanners come here too, so only the button signs in."""
+    """Shows the button that signs in. The link alone must not, since previews and scanners open it too."""
     if (link := site.entry.invited(secret)) is None:
         return notice("Please sign in", _SPENT, 401)
     return page("dashboard/enter.html", person=site.name(link.person))
