@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from supplier_agent.audit.replay import past
 from supplier_agent.audit.replay.backtest import LISTED, backtest
 from supplier_agent.audit.replay.edits import bounds_of
 from supplier_agent.audit.replay.friction_report import drift
@@ -21,6 +20,7 @@ from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import parse_rules
+from supplier_agent.store.ledger import assessments
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.harness import a_request, copy_pack, in_days
@@ -203,7 +203,7 @@ class TestOnEitherStore:
         assert cli("policies", "backtest", draft, "--out", "all.jsonl", **firm.env).code == 2
 
         every = []
-        many = list(past.past_requests(firm.run.database, lambda *_: None)) * LISTED
+        many = list(assessments.past_requests(firm.run.database, lambda *_: None)) * LISTED
         result = backtest(many, Gate(parse_rules(rules)), each=every.append)
         assert (result.changed, len(result.changes), len(every)) == (2 * LISTED, LISTED, 3 * LISTED)
 
@@ -212,7 +212,9 @@ def test_an_answer_of_another_type_counts_as_absent(firm):
     firm.submit("A", renewal_notice_days=60)
     field = '[[field]]\nname = "renewal_notice_days"\ntype = "yesno"\n'
     draft = Gate(parse_rules(field + NEW_RULE.format("renewal_notice_days")))
-    assert backtest(past.past_requests(firm.run.database, lambda *_: None), draft).needed == {"renewal_notice_days": 1}
+    assert backtest(assessments.past_requests(firm.run.database, lambda *_: None), draft).needed == {
+        "renewal_notice_days": 1
+    }
 
 
 def test_with_no_store_nothing_is_made(cli, tmp_path):

@@ -12,7 +12,7 @@ from supplier_agent.files.json_files import read_request
 from supplier_agent.files.tables.sheets import csv_lines
 from supplier_agent.policy.pack import Pack, load_pack
 from supplier_agent.policy.prose import read_prose
-from supplier_agent.register.imports.measurements import read_measurements
+from supplier_agent.register.imports.sla import read_measurements
 from supplier_agent.text.errors import InputError, SetupError
 from supplier_bot.settings import load_settings
 from tests.files.test_table import workbook

@@ -9,8 +9,8 @@ from openpyxl import Workbook
 
 from supplier_agent.files.tables.sheets import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from supplier_agent.files.tables.table import Column, read_table
-from supplier_agent.register.imports.measurements import read_measurements
 from supplier_agent.register.imports.payments import in_currency, read_payments, totals
+from supplier_agent.register.imports.sla import read_measurements
 from supplier_agent.text.errors import InputError
 from tests.shared_data import SHARED, needs_shared
 

@@ -21,7 +21,7 @@ class ApprovedSupplier:
 
 
 def approved_suppliers(cases: Cases, records: Iterable[Mapping[str, Any]], today: date) -> Iterator[ApprovedSupplier]:
-    """`records` are oldest first. A confidential one neither adds a supplier nor changes one."""
+    """List the suppliers of `records`, which come oldest first. A confidential one adds and changes none."""
     ends: dict[str, dict[str, str]] = defaultdict(dict)
     for record in records:
         if not record.get("confidential"):

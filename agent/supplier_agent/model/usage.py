@@ -4,22 +4,17 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-
-from sqlalchemy import bindparam, func, select
-from sqlalchemy.exc import SQLAlchemyError
 
 from supplier_agent.model.faults import ModelError
 from supplier_agent.model.metering import Tokens
 from supplier_agent.model.prices import ASSUMED, Price, list_price
+from supplier_agent.store import model_calls
 from supplier_agent.store.database import Database
-from supplier_agent.store.schema import model_calls
-from supplier_agent.text.errors import SetupError
+from supplier_agent.store.engines import STORE_FAULTS
 
 _DAY = 86_400
-_STORE_FAULTS = (SQLAlchemyError, SetupError)
-_SPENT = select(func.sum(model_calls.c.cost_usd)).where(model_calls.c.at >= bindparam("since"))
 _log = logging.getLogger(__name__)
 
 
@@ -47,14 +42,11 @@ class Usage:
         self._database, self._prices, self._clock = database, prices or {}, clock
 
     def of_request(self, request_id: str) -> list[Call]:
-        query = select(*(model_calls.c[field.name] for field in fields(Call))).order_by(model_calls.c.at)
-        with self._database().read() as connection:
-            return [Call(*row) for row in connection.execute(query.where(model_calls.c.request_id == request_id))]
+        return [Call(**row) for row in model_calls.of_request(self._database(), request_id)]
 
     def today(self) -> float:
         """US dollars spent since midnight, UTC."""
-        with self._database().read() as connection:
-            return round(float(connection.scalar(_SPENT, {"since": self._clock() // _DAY * _DAY}) or 0), 9)
+        return round(model_calls.spent_since(self._database(), self._clock() // _DAY * _DAY), 9)
 
     def price(self, model: str) -> Price | None:
         return self._prices.get(model) or list_price(model, datetime.fromtimestamp(self._clock(), UTC).date())
@@ -62,7 +54,7 @@ class Usage:
     def admit(self) -> None:
         try:
             spent = self.today()
-        except _STORE_FAULTS as error:
+        except STORE_FAULTS as error:
             raise ModelError("Today's spend on Gemini could not be read.", "Run `supplier-bot doctor`.") from error
         if spent >= self.daily_cap_usd:
             raise ModelError(
@@ -80,7 +72,6 @@ class Usage:
             "estimated": tokens.estimated or price is None,
         }
         try:
-            with self._database().write() as connection:
-                connection.execute(model_calls.insert(), row)
-        except _STORE_FAULTS as error:  # The reply is paid for; failing now would only buy it again.
+            model_calls.add(self._database(), row)
+        except STORE_FAULTS as error:  # The reply is paid for; failing now would only buy it again.
             _log.warning("A call costing $%f was not recorded: %s", row["cost_usd"], type(error).__name__)

@@ -3,15 +3,12 @@
 import json
 from functools import lru_cache
 
-from sqlalchemy import Connection
-
 from supplier_agent.domain.approval.events import Event, PolicyPublished
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.policy.pack import Pack
-from supplier_agent.store.database import Database, lock
+from supplier_agent.store.database import Connection, Database, lock
 from supplier_agent.store.ledger.blobs import get_blob, put_blob
 from supplier_agent.store.ledger.streams import Ledger
-from supplier_agent.store.ledger.system import newest_first
 
 
 class PackVersions:
@@ -36,7 +33,7 @@ class PackVersions:
             self._latest = pack
 
     def _published(self, connection: Connection) -> Event | None:
-        return next((entry.event for entry in newest_first(self._ledger, connection, PolicyPublished)), None)
+        return next((entry.event for entry in self._ledger.newest_first(connection, PolicyPublished)), None)
 
     def get(self, version: str) -> Pack:
         latest = self._latest

@@ -7,10 +7,8 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from statistics import median
 
-from sqlalchemy import ColumnElement
-
 from supplier_agent.store.database import Database
-from supplier_agent.store.derived import decisions
+from supplier_agent.store.derived.listing import Filter, approvals, rejections
 from supplier_agent.text.dates import months_after
 from supplier_agent.text.errors import InputError
 
@@ -31,17 +29,17 @@ class Trends:
     exceptions: dict[str, int]  # By rule, the most frequent first.
 
 
-def trends(database: Database, readable: ColumnElement[bool], today: date, months: int) -> Trends:
-    """This month counts as one."""
+def trends(database: Database, readable: Filter, today: date, months: int) -> Trends:
+    """Work out the figures for the last `months` months, of which this month is one."""
     if not 1 <= months <= MAX_MONTHS:
         raise InputError(f"Give a number of months from 1 to {MAX_MONTHS}.")
     firsts = [months_after(today.replace(day=1), -back) for back in reversed(range(months))]
     since = firsts[0].isoformat()
-    hours = [_hours(*times) for times in decisions.rejections(database, since, readable)]
+    hours = [_hours(*times) for times in rejections(database, since, readable)]
     rejected, approved = len(hours), 0
     spend: dict[str, Decimal] = {}
     exceptions: Counter[str] = Counter()
-    for at, _, submitted_at, gate_status, amount, accepted in decisions.approvals(database, since, readable):
+    for at, _, submitted_at, gate_status, amount, accepted in approvals(database, since, readable):
         approved += 1
         spend[at[:7]] = spend.get(at[:7], 0) + Decimal(amount)
         if accepted:

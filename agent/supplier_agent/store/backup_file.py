@@ -11,7 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from supplier_agent.store.database import Database
-from supplier_agent.store.transfer import count_requests, is_intact, snapshot
+from supplier_agent.store.ledger.streams import count_streams
+from supplier_agent.store.transfer import is_intact, snapshot
 from supplier_agent.text.errors import InputError, SetupError
 
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -25,7 +26,7 @@ class Backup:
 
 
 def write_backup(source: Database, path: Path, secret: str | None) -> int:
-    """The file appears whole or not at all, and only its owner can read it. Returns the number of requests."""
+    """Write a backup, whole or not at all, that only its owner can read. Return the number of requests."""
     if os.path.lexists(path):
         raise InputError(f"{path} already exists. Choose another name; nothing was overwritten.")
     try:
@@ -34,7 +35,7 @@ def write_backup(source: Database, path: Path, secret: str | None) -> int:
             draft.touch(mode=0o600)
             snapshot(source, draft)
             with closing(Database(draft)) as copy, copy.read() as connection:
-                count = count_requests(connection)
+                count = count_streams(connection, "request/")
             _mark(draft, secret)
             _publish(draft, path)
     except (OSError, sqlite3.Error) as error:

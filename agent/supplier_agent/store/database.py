@@ -2,12 +2,15 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, Executable, Table, inspect, text
+from sqlalchemy import Connection as Connection
+from sqlalchemy import Executable, Row, Select, Table, inspect, text, tuple_
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -22,7 +25,7 @@ _DISK_FULL = {"sqlstate": "53100", "sqlite_errorname": "SQLITE_FULL"}
 
 class Database:
     def __init__(self, location: Path | str) -> None:
-        """A path is a SQLite file, and a string is a PostgreSQL URL."""
+        """Open and migrate the database. A path is a SQLite file, and a string is a PostgreSQL URL."""
         self.location = location
         self.is_sqlite = isinstance(location, Path)
         self.engine = sqlite_engine(location) if isinstance(location, Path) else postgres_engine(location)
@@ -37,7 +40,7 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """Call `lock` before reading anything that the write depends on."""
+        """Open a transaction. Call `lock` before reading anything that the write depends on."""
         callbacks: list[Callable[[], None]] = []
         try:
             with self.engine.begin() as connection:
@@ -51,6 +54,26 @@ class Database:
             raise
         for callback in callbacks:
             callback()
+
+    def pages(
+        self, query: Select[*tuple[Any, ...]], size: int, after: tuple[object, ...] = ("",)
+    ) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
+        """Read a page at a time, so that memory stays flat and the bot can write in between.
+
+        The rows are ordered by their first columns, as many as `after` has values, which together must be unique.
+        """
+        order = list(query.selected_columns)[: len(after)]
+        while True:
+            with self.read() as connection:
+                page = connection.execute(query.where(tuple_(*order) > after).order_by(*order).limit(size)).all()
+            if page:
+                yield page
+            if len(page) < size:
+                return
+            after = tuple(page[-1][: len(after)])
+
+    def rows(self, query: Select[*tuple[Any, ...]], size: int, after: tuple[object, ...] = ("",)) -> Iterator[Any]:
+        return chain.from_iterable(self.pages(query, size, after))
 
     def close(self) -> None:
         self.engine.dispose()
@@ -86,7 +109,7 @@ def lock_number(name: str) -> int:
 
 
 def lock(connection: Connection, name: str) -> None:
-    """Held until the transaction ends. On SQLite a writer already holds the whole file."""
+    """Take a lock until the transaction ends. On SQLite a writer already holds the whole file."""
     if connection.dialect.name != "sqlite":
         connection.execute(_LOCK, {"number": lock_number(name)})
 
@@ -96,7 +119,7 @@ def after_commit(connection: Connection, callback: Callable[[], None]) -> None:
 
 
 def insert(dialect: str, table: Table) -> sqlite.Insert:
-    """An INSERT that can say what happens on a conflict. Both dialects offer the same methods for that."""
+    """Begin an INSERT that can say what happens on a conflict. Both dialects offer the same methods for that."""
     if dialect == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql
@@ -110,7 +133,7 @@ def put(connection: Connection, table: Table, row: dict[str, object]) -> None:
 
 
 def put_new(connection: Connection, table: Table, row: dict[str, object]) -> bool:
-    """Insert the row unless its primary key is taken. True if it was inserted."""
+    """Insert the row unless its primary key is taken, and tell whether it was inserted."""
     return connection.execute(_put_new(connection.dialect.name, table), row).first() is not None
 
 

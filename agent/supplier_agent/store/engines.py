@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Engine, PoolProxiedConnection, QueuePool, create_engine, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from supplier_agent.text.errors import SetupError
 
+STORE_FAULTS = (SQLAlchemyError, SetupError)
 # A dead server must be noticed in seconds, or health checks and acknowledgements hang.
 _POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "10000", "keepalives_idle": "10"}
 
 
 def journal_mode() -> str:
-    """WAL only where SQLite has mended the WAL-reset bug, which can lose commits."""
+    """Choose WAL only where SQLite has mended the WAL-reset bug, which can lose commits."""
     version = sqlite3.sqlite_version_info
     backports = {(3, 44): 6, (3, 50): 7, (3, 51): 3}
     mended = version >= (3, 53) or version[2] >= backports.get(version[:2], 10**6)
@@ -75,7 +76,7 @@ def postgres_engine(text: str) -> Engine:
 
 
 def database_fault(error: BaseException) -> SetupError | None:
-    """A driver's error in words. SQLAlchemy's own message would quote the statement."""
+    """Put a driver's error in words. SQLAlchemy's own message would quote the statement."""
     cause = error.orig if isinstance(error, DBAPIError) else error
     if isinstance(cause, sqlite3.Error):
         remedy = "Check that DATA_DIR is writable and has free space, or restore a backup."

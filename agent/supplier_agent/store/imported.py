@@ -9,7 +9,6 @@ from sqlalchemy import Connection, select
 from supplier_agent.domain.approval.events import Entry, Event, Noticed, RenewalDeclined, SupplierImported
 from supplier_agent.domain.approval.imported import register_row, stream_of
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.approval.suppliers import IMPORTED
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock, put
 from supplier_agent.store.schema import events, register
@@ -26,7 +25,7 @@ STREAMS = (
 
 
 def register_rows(stream: str, entries: list[Entry]) -> list[dict[str, Any]]:
-    """What the register should hold for a verified `supplier/<id>` chain."""
+    """Work out what the register should hold for a verified `supplier/<id>` chain."""
     row = register_row(stream.removeprefix("supplier/"), entries)
     return [asdict(row)] if row else []
 
@@ -51,19 +50,3 @@ def save(
         put(connection, register, row)
     if any(isinstance(event, Noticed | RenewalDeclined) for event in new):
         cases.show(connection, line_id)
-
-
-def rebuild_imported(cases: Cases) -> None:
-    last = ""
-    while True:
-        with cases.database.write() as connection:
-            lock(connection, "register")
-            page = connection.scalars(STREAMS.where(events.c.stream > last).order_by(events.c.stream).limit(100)).all()
-            if not page:
-                known = STREAMS.where(events.c.stream == "supplier/" + register.c.supplier_id).exists()
-                connection.execute(register.delete().where(register.c.status == IMPORTED, ~known))
-                return
-            for stream in page:
-                for row in register_rows(stream, cases.ledger.read(connection, stream).entries):
-                    put(connection, register, row)
-        last = page[-1]

@@ -1,20 +1,21 @@
 """Makes the derived tables again from the ledger."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from sqlalchemy import Select, Table, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 
-from supplier_agent.domain.approval.suppliers import IMPORTED
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import Database
+from supplier_agent.store.database import Database, lock, put
+from supplier_agent.store.derived.register import IS_IMPORTED
 from supplier_agent.store.derived.request_list import project
 from supplier_agent.store.ledger.streams import pages_of_streams
 from supplier_agent.store.schema import DERIVED, events, records, register, requests
 
-_STREAMS = select(events.c.stream).where(events.c.stream.startswith("request/")).distinct().order_by(events.c.stream)
-_IMPORTED = register.c.status == IMPORTED
+_SUBMITTED = select(events.c.stream).where(events.c.stream.startswith("request/"), events.c.seq == 1)
 _ASSESSED = select(requests.c.request_id).where(requests.c.gate_status.is_not(None))
+_APPROVED = select(requests.c.request_id).where(requests.c.status == "APPROVED_AND_RECORDED")
 
 
 def request_ids(database: Database) -> Iterator[list[str]]:
@@ -22,7 +23,7 @@ def request_ids(database: Database) -> Iterator[list[str]]:
         yield [stream.removeprefix("request/") for stream in page]
 
 
-def rebuild_one(cases: Cases, request_id: str) -> None:
+def _rebuild_request(cases: Cases, request_id: str) -> None:
     with cases.changing(request_id) as (connection, case):
         for table in DERIVED:
             if case.revision:  # Otherwise the row is all that is left to name a halted request.
@@ -34,45 +35,54 @@ def rebuild_one(cases: Cases, request_id: str) -> None:
 
 
 def rebuild(cases: Cases) -> int:
-    """Also queues work for every open request, in case its jobs were lost too. Returns the number of requests."""
+    """Rebuild the tables, and count the requests. Open ones are queued again, in case their jobs were lost too."""
     count = 0
     for page in request_ids(cases.database):
         for request_id in page:
-            rebuild_one(cases, request_id)
+            _rebuild_request(cases, request_id)
         count += len(page)
     with cases.database.write() as connection:
         for table in DERIVED:
             known = select(events.c.seq).where(events.c.stream == "request/" + table.c.request_id).exists()
-            connection.execute(table.delete().where(~known, *([~_IMPORTED] if table is register else [])))
-    imported.rebuild_imported(cases)
+            connection.execute(table.delete().where(~known, *([~IS_IMPORTED] if table is register else [])))
+    _rebuild_imported(cases)
     return count
 
 
+def _rebuild_imported(cases: Cases) -> None:
+    for page in cases.database.pages(imported.STREAMS, 100):
+        with cases.database.write() as connection:
+            lock(connection, "register")
+            for (stream,) in page:
+                for row in imported.register_rows(stream, cases.ledger.read(connection, stream).entries):
+                    put(connection, register, row)
+    known = imported.STREAMS.where(events.c.stream == "supplier/" + register.c.supplier_id).exists()
+    with cases.database.write() as connection:
+        lock(connection, "register")
+        connection.execute(register.delete().where(IS_IMPORTED, ~known))
+
+
 def looks_lost(database: Database) -> bool:
-    """A derived table is empty although it should not be."""
+    """Tell whether a derived table is empty although it should not be."""
+    due = [(register, imported.STREAMS), (requests, _SUBMITTED), (register, _ASSESSED), (records, _APPROVED)]
     with database.read() as connection:
-        if connection.scalar(select(register.c.name).limit(1)) is None and connection.scalar(imported.STREAMS.limit(1)):
-            return True
-        if connection.scalar(select(requests.c.request_id).limit(1)) is None:
-            return connection.scalar(_STREAMS.limit(1)) is not None
-        if connection.scalar(select(register.c.request_id).limit(1)) is None and connection.scalar(_ASSESSED.limit(1)):
-            return True
-        approved = select(requests.c.request_id).where(requests.c.status == "APPROVED_AND_RECORDED").limit(1)
-        return connection.scalar(select(records.c.request_id).limit(1)) is None and bool(connection.scalar(approved))
+        return any(
+            connection.scalar(select(table.c.request_id).limit(1)) is None and connection.scalar(source.limit(1))
+            for table, source in due
+        )
 
 
 def counts_differ(database: Database) -> bool:
-    """Slower than `looks_lost`, but it also finds a table that lost only some rows."""
-    submitted = select(func.count()).where(events.c.stream.startswith("request/"), events.c.seq == 1)
-    listed = select(func.count()).select_from(requests)
-    approved = listed.where(requests.c.status == "APPROVED_AND_RECORDED")
-    assessed = listed.where(requests.c.gate_status.is_not(None))
-    counts = (submitted, listed, approved, _count(records), assessed, _count(register).where(~_IMPORTED))
-    suppliers = (select(func.count()).select_from(imported.STREAMS.subquery()), _count(register).where(_IMPORTED))
+    """Tell whether a derived table has lost even some of its rows. This is slower than `looks_lost`."""
+    due = [
+        (_SUBMITTED, select(requests)),
+        (_APPROVED, select(records)),
+        (_ASSESSED, select(register).where(~IS_IMPORTED)),
+        (imported.STREAMS, select(register).where(IS_IMPORTED)),
+    ]
     with database.read() as connection:  # One statement, so that all of them see the same moment.
-        row = connection.execute(select(*(count.scalar_subquery() for count in (*counts, *suppliers)))).one()
-    return bool(row[0] > row[1] or row[2] > row[3] or row[4] > row[5] or row[6] > row[7])
+        return any(connection.execute(select(*(_count(source) > _count(rows) for source, rows in due))).one())
 
 
-def _count(table: Table) -> Select[int]:
-    return select(func.count()).select_from(table)
+def _count(query: Select[*tuple[Any, ...]]) -> ColumnElement[int]:
+    return select(func.count()).select_from(query.subquery()).scalar_subquery()

@@ -33,7 +33,7 @@ class Tokens:
         self._database, self._ledger = database, ledger
 
     def issue(self, kind: str, person: str, terms: dict[str, Any], seconds: float) -> tuple[str, Token]:
-        """The secret cannot be had again."""
+        """Make a token, and return it with its secret, which cannot be had again."""
         secret, ends = secrets.token_urlsafe(32), float(round(time.time() + seconds))
         row = {"hash": _hash(secret), "kind": kind, "person": person, "terms": json.dumps(terms), "expires_at": ends}
         with self._database.write() as connection:
@@ -48,7 +48,7 @@ class Tokens:
         return self._valid(kind)
 
     def revoke(self, kind: str, token_id: str) -> bool:
-        """Of several callers only one gets True, which makes a token single-use."""
+        """Delete a token. Of several callers only one gets True, which makes a token single-use."""
         if len(token_id) != ID_CHARS:
             return False
         mine = (tokens.c.kind == kind) & tokens.c.hash.startswith(token_id, autoescape=True)

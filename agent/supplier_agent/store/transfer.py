@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Table, Text, cast, func, inspect, select, table
+from sqlalchemy import JSON, Connection, Table, Text, cast, inspect, select, table
 
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.request_list import FINAL
-from supplier_agent.store.schema import blobs, events, jobs, messages, metadata, requests
+from supplier_agent.store.schema import blobs, jobs, messages, metadata, requests
 
 _CHECKPOINTS = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")  # LangGraph's tables in PostgreSQL.
 
@@ -28,7 +28,7 @@ def snapshot(source: Database, path: Path) -> None:
 
 @contextmanager
 def frozen(database: Database) -> Iterator[Connection]:
-    """A transaction during which others can read the store, but not change it."""
+    """Open a transaction during which others can read the store, but not change it."""
     with database.write() as connection:
         if not database.is_sqlite:
             connection.exec_driver_sql(f"LOCK TABLE {', '.join(metadata.tables)} IN EXCLUSIVE MODE")
@@ -36,7 +36,7 @@ def frozen(database: Database) -> Iterator[Connection]:
 
 
 def replace_all(source: Connection, target: Connection) -> None:
-    """Leases and checkpoints describe work on the old contents, so both go. Threads restart from the ledger."""
+    """Replace the target's contents. Leases and checkpoints describe work on the old ones, so both go."""
     for name in (*metadata.tables, *filter(inspect(target).has_table, _CHECKPOINTS)):
         target.execute(table(name).delete())
     _copy(source, target)
@@ -50,13 +50,8 @@ def doubt_open_cards(connection: Connection) -> list[str]:
     return list(connection.scalars(still_open))
 
 
-def count_requests(connection: Connection) -> int:
-    """By the ledger, since the derived tables may be lost."""
-    return connection.scalar(select(func.count()).where(events.c.stream.startswith("request/"), events.c.seq == 1)) or 0
-
-
 def is_intact(path: Path) -> bool:
-    """Whether SQLite finds the file whole. A file that is only busy or unreadable raises."""
+    """Tell whether SQLite finds the file whole. A file that is only busy or unreadable raises."""
     try:
         with closing(sqlite3.connect(path, timeout=30)) as connection:
             if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
@@ -70,7 +65,7 @@ def is_intact(path: Path) -> bool:
 
 
 def _copy(source: Connection, target: Connection) -> None:
-    """Through the drivers, with JSON left as text: building a statement for each row is many times slower."""
+    """Copy every table through the drivers, JSON as text: a statement for each row is many times slower."""
     for each in metadata.sorted_tables:
         into = f"{each.name} ({', '.join(map(target.dialect.identifier_preparer.quote, each.c.keys()))})"
         cursor: Any

@@ -23,7 +23,7 @@ class Checkpoints(Protocol):
 
 
 def _serializer() -> JsonPlusSerializer:
-    """No custom types: a tampered checkpoint must not be able to run code."""
+    """Make a serializer that takes no custom types: a tampered checkpoint must not be able to run code."""
     return JsonPlusSerializer(allowed_msgpack_modules=None)
 
 

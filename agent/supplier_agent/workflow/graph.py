@@ -1,15 +1,20 @@
 """The graph, and how one request's thread is moved along it."""
 
+import logging
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command
 
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Drafted
 from supplier_agent.model.tracing import Tracer
 from supplier_agent.store.engines import database_fault
 from supplier_agent.workflow.checkpoints import Checkpoints
 from supplier_agent.workflow.nodes import Nodes, State
+
+log = logging.getLogger(__name__)
 
 
 class Workflow:
@@ -38,11 +43,7 @@ class Workflow:
         case = self._cases.get(request_id)
         if not (case.record or case.withdrawal or case.halted):
             config: RunnableConfig = {"configurable": {"thread_id": request_id}}
-            # With no pause to resume, start from the top: each node skips what the ledger already holds.
-            paused = self.graph.get_state(config).interrupts
-            start: Command[Any] | State = (
-                Command(resume={paused[0].id: True}) if paused else State(request_id=request_id)
-            )
+            start = self._start(case, config)
             with self._tracer.run(private=case.confidential):
                 self.graph.invoke(start, config, durability="exit")
             case = self._cases.get(request_id)
@@ -50,3 +51,14 @@ class Workflow:
             self._cases.update(request_id, lambda _: [])
         if case.finished:
             self._checkpoints.saver.delete_thread(request_id)
+
+    def _start(self, case: Case, config: RunnableConfig) -> Command[Any] | State:
+        """Resume the pause, or else start from the top: each node skips what the ledger already holds."""
+        thread = self.graph.get_state(config)
+        if thread.interrupts:
+            return Command(resume={thread.interrupts[0].id: True})
+        if thread.created_at is None and case.all_of(Drafted) and not case.finished:
+            log.warning(
+                "No checkpoint was found, so the request runs again from the top.", extra={"request_id": case.id}
+            )
+        return State(request_id=case.id)

@@ -41,7 +41,7 @@ class Researcher:
         self.graph = builder.compile(checkpointer=False, name="web-research")
 
     def research(self, supplier_name: str, website: str) -> Research:
-        """Never raises: whatever goes wrong gives `checked=False` and a note."""
+        """Search the web for the supplier. It never raises: whatever goes wrong gives `checked=False` and a note."""
         if self._gemini is None:
             return Research(checked=False, note="No model is set to weigh a search. Set GEMINI_API_KEY.")
         try:
@@ -80,7 +80,7 @@ def _after_weighing(state: Inquiry) -> Literal["search", "done"]:
 
 
 def _result(state: Inquiry) -> Research:
-    """If the second round fails, the first round's flags stand."""
+    """Sum up the research. If the second round fails, the first round's flags stand."""
     weighing, note = state.weighing, state.fault
     if not note and weighing is None:
         note = "The search found no pages."

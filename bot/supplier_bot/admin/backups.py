@@ -9,8 +9,8 @@ from pathlib import Path
 from supplier_agent.store.backup_file import open_backup, write_backup
 from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.keys import SigningKey
-from supplier_agent.store.ledger.streams import is_empty, open_ledger
-from supplier_agent.store.transfer import count_requests, doubt_open_cards, frozen, is_intact, replace_all
+from supplier_agent.store.ledger.streams import count_streams, is_empty, open_ledger
+from supplier_agent.store.transfer import doubt_open_cards, frozen, is_intact, replace_all
 from supplier_agent.text.errors import Denied, SetupError
 from supplier_bot.wiring import Runtime
 
@@ -46,7 +46,7 @@ def restore(run: Runtime, file: Path, force: bool) -> Done:
         done.notes.append(f"The backup was made at {backup.made_at}.")
         _set_aside_if_unusable(run, force, done)
         with frozen(run.database) as target, backup.database.read() as source:
-            if held := count_requests(target):
+            if held := count_streams(target, "request/"):
                 if not force:
                     raise Denied(
                         f"The store already holds requests ({held:,}), so nothing was restored. "
@@ -58,7 +58,7 @@ def restore(run: Runtime, file: Path, force: bool) -> Done:
             replace_all(source, target)
             for suffix in _SIDE_FILES:
                 (run.data_dir / f"{CHECKPOINTS}{suffix}").unlink(missing_ok=True)
-            done.requests = count_requests(target)
+            done.requests = count_streams(target, "request/")
     _keep_key(run, secret, done)
     with Runtime(run.settings.model_copy(update={"ledger_signing_key": secret})) as restored:
         cases = restored.cases
@@ -78,10 +78,10 @@ def move_to_postgres(run: Runtime) -> Done:
     with closing(Database(path)) as old:
         secret = _key_of(old, run, None)
         with frozen(old) as source, frozen(run.database) as target:
-            if held := count_requests(target):
+            if held := count_streams(target, "request/"):
                 raise Denied(f"The database in DATABASE_URL already holds requests ({held:,}). Give an empty one.")
             replace_all(source, target)
-            done.requests = count_requests(target)
+            done.requests = count_streams(target, "request/")
     # Renamed, so that a process without DATABASE_URL cannot decide the same requests a second time.
     done.notes.append(f"The SQLite store is kept as {_set_aside(path, 'moved')}. Delete it when all is well.")
     _keep_key(run, secret, done)

@@ -13,7 +13,7 @@ from supplier_agent.evals.requests import try_request
 from supplier_agent.evals.trial import Trial
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.pack import CASES_FOLDER, RULES_FILE, Pack, load_pack
-from supplier_agent.store.schema import register
+from supplier_agent.store.derived import register
 from supplier_agent.text.errors import InputError, SetupError
 
 if TYPE_CHECKING:
@@ -69,8 +69,7 @@ def _pack_on_disk(live_pack: LivePack, cases: Sequence[EvalCase]) -> Pack:
 def _try(case: EvalCase, scratch: Runtime, grounded: bool) -> Trial:
     if isinstance(case, QuestionCase):
         return try_question(case, scratch.asker, grounded=grounded)
-    with scratch.database.write() as connection:  # Each case meets its supplier for the first time.
-        connection.execute(register.delete())
+    register.forget_all(scratch.database)  # Each case meets its supplier for the first time.
     return try_request(case, scratch.service, scratch.finish, has_model=scratch.gemini is not None)
 
 

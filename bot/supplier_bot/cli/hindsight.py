@@ -37,8 +37,8 @@ def backtest(
 ) -> None:
     """Run past requests through a draft pack, and list what would change."""
     from supplier_agent.audit.replay.backtest import backtest as run_backtest
-    from supplier_agent.audit.replay.past import past_requests
     from supplier_agent.policy.pack import load_pack
+    from supplier_agent.store.ledger.assessments import past_requests
     from supplier_bot.cli.hindsight_text import backtest_lines
 
     if not folder.is_dir():

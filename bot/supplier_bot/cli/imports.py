@@ -44,8 +44,7 @@ def sla(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson =
     """Compare measured uptime with what was promised, and report each breach once."""
     from supplier_agent.domain.approval.people import OPERATOR
     from supplier_agent.files.tables.table import MAX_FILE_BYTES
-    from supplier_agent.register.imports.measurements import read_measurements
-    from supplier_agent.register.imports.sla import import_sla
+    from supplier_agent.register.imports.sla import import_sla, read_measurements
     from supplier_bot.cli.import_reports import sla_json, sla_text
 
     measurements, problems = read_measurements(read_file(file, MAX_FILE_BYTES), str(file))

@@ -8,9 +8,8 @@ from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from supplier_agent.audit.report.contents import Report
+from supplier_agent.audit.report.contents import DIFFS, FAULTS, TABLES, Report
 from supplier_agent.audit.report.summary import Summary, duration
-from supplier_agent.audit.report.tables import DIFFS, FAULTS, TABLES
 from supplier_agent.text.errors import InputError
 from supplier_bot.exports.spreadsheets import Sheet, write_workbook
 

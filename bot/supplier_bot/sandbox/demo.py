@@ -6,11 +6,9 @@ import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import func
-
 from supplier_agent.files.assets import asset
 from supplier_agent.store.database import Database
-from supplier_agent.store.schema import events
+from supplier_agent.store.ledger.streams import tamper
 from supplier_bot.sandbox import Message, Person, Sandbox
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
@@ -111,9 +109,7 @@ def play(slack: Sandbox, cast: Cast, database: Database, say: Callable[[str], No
     rita.command(TAMPERED)
     card = slack.wait(lambda: slack.messages()[2:])[0]
     slack.wait(lambda: len(slack.replies(card)) == 2)
-    with database.write() as connection:
-        edited = func.replace(events.c.body, "90000.00", "9000.00")
-        connection.execute(events.update().where(events.c.seq == 1).values(body=edited))
+    tamper(database, "90000.00", "9000.00")
     dana.click(card, "Approve")
     slack.wait(lambda: "HALTED" in slack.current(card).text)
     show("The card now", slack.current(card))

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from supplier_agent.audit.replay.outcome import Outcome
-from supplier_agent.audit.replay.past import Past
 from supplier_agent.domain.approval.events import Assessed
+from supplier_agent.domain.approval.record import judge_again
 from supplier_agent.domain.form.fields import NUMERIC, FieldType
 from supplier_agent.domain.rules.assessment import Assessment, Fact
 from supplier_agent.domain.rules.condition_source import looked_up
 from supplier_agent.domain.rules.conditions import Condition
 from supplier_agent.domain.rules.gate import Gate
+from supplier_agent.store.ledger.assessments import Past
 
 LISTED = 50
 
@@ -49,7 +50,7 @@ class Backtest:
         return [(group, self.before[group], self.after[group]) for group in sorted(self.before | self.after)]
 
     def add(self, case: Change) -> bool:
-        """False if the draft makes no difference to this request."""
+        """Count one request, and tell whether the draft makes a difference to it."""
         if case.lacks:
             self.undecided += 1
             self.needed.update(case.lacks)
@@ -96,11 +97,11 @@ class Judge:
         self.reads = named - {"risk"}
 
     def facts(self, assessed: Assessed) -> list[Fact]:
-        """An answer of another type than these rules expect counts as absent."""
+        """Pick the facts that these rules can read. An answer of another type than they expect counts as absent."""
         return [fact for fact in assessed.facts if fact.name in self._types and _fits(fact, self._types[fact.name])]
 
     def assess(self, assessed: Assessed, facts: list[Fact] | None = None) -> Assessment:
-        return self._gate.assess(facts or self.facts(assessed), assessed.context, assessed.assessment.flags)
+        return judge_again(assessed, self._gate, facts or self.facts(assessed))
 
 
 def backtest(

@@ -46,20 +46,20 @@ class Bound(NamedTuple):
     number: Decimal
 
     def reach(self, assessed: Assessed) -> Decimal | None:
-        """How far beyond the number a request was. Of several sources the farthest counts, as at the gate."""
+        """Measure how far beyond the number a request was. Of several sources the farthest counts, as at the gate."""
         values = [str(fact.value) for fact in assessed.facts if fact.name == self.fact]
         reaches = [(Decimal(value) - self.number) * self.direction for value in values if re.fullmatch(_NUMBER, value)]
         return max((reach for reach in reaches if reach >= 0), default=None)
 
     def moved(self, reach: Decimal) -> Edit:
-        """So that it holds only farther out than `reach`."""
+        """Move the bound so that it holds only farther out than `reach`."""
         number = (self.number + reach * self.direction).normalize()
         comparison = f"{self.fact} {'>' if self.direction > 0 else '<'} {number:f}"
         return Edit(self.rule, "when", self.when, self.when[: self.span[0]] + comparison + self.when[self.span[1] :])
 
 
 def bounds_of(book: Rulebook, rule: int) -> Iterator[Bound]:
-    """Those that stand alone, and so not the end of `a * b > 5`."""
+    """Find the comparisons with a number that stand alone, and so not the end of `a * b > 5`."""
     when, numeric = book.rules[rule - 1].when, {fact.name for fact in book.facts if fact.type in NUMERIC}
     for pattern, side in zip(_BOUNDS, (1, -1), strict=True):
         for found in pattern.finditer(when):

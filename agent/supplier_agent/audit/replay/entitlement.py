@@ -14,7 +14,7 @@ PersonStream = Callable[[str], Sequence[e.Entry]]
 
 
 def faults_of(case: Case, entry: e.Entry, act: e.Act, book: Rulebook, stream_of: PersonStream) -> Iterator[str]:
-    """`case` is the request as it stood just before the act."""
+    """Say why the person was not entitled to the act, if so. `case` is the request as it stood just before."""
     people = [Actor(person, entry.door) for person in (entry.actor, act.on_behalf_of) if person]
     if case.finished:
         yield "the request was already closed"
@@ -40,7 +40,7 @@ def faults_of(case: Case, entry: e.Entry, act: e.Act, book: Rulebook, stream_of:
 
 
 def others_named(case: Case, act: e.Act, holder: Actor) -> tuple[str, ...] | None:
-    """Those who held the act's role, such as the manager's, if it is a role and the holder is not among them."""
+    """Name those who held the act's role, such as the manager's, if the holder is not among them."""
     named = case.context.people.get(act.group)
     return None if named is None or act.group in case.context.groups or any(map(holder.is_, named)) else named
 
@@ -55,7 +55,7 @@ def _approval_faults(case: Case, step: Step, act: e.Approved, people: Sequence[A
 
 
 def _principals(stream: Sequence[e.Entry], person: Actor, at: datetime) -> list[str]:
-    """Those for whom the person stood in at that time."""
+    """Find those for whom the person stood in at that time."""
     standing: dict[str, e.Delegated] = {}
     for event in (entry.event for entry in stream if entry.at <= at):
         if isinstance(event, e.Delegated):

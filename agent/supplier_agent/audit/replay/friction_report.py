@@ -10,8 +10,7 @@ from typing import Literal, NamedTuple
 
 from supplier_agent.audit.replay.backtest import Backtest, Judge, backtest
 from supplier_agent.audit.replay.edits import Edit, bounds_of, edited
-from supplier_agent.audit.replay.friction import Verdict, verdicts_of
-from supplier_agent.audit.replay.past import Past
+from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed
 from supplier_agent.domain.rules.assessment import Step
@@ -19,11 +18,36 @@ from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived.request_list import list_requests
+from supplier_agent.store.ledger.assessments import Past
 
 WINDOW = 2_000  # The newest requests.
 ENOUGH = 5
 NEARLY_ALWAYS = 0.8
 HOUR = timedelta(hours=1)  # A shorter wait is no friction.
+
+
+class Verdict(NamedTuple):
+    request_id: str
+    assessed: e.Assessed
+    step: Step
+    accepted: bool
+    waited: timedelta  # Since its stage began, or since the requester last answered a question.
+
+
+def verdicts_of(stored: Case) -> Iterator[Verdict]:
+    """Yield every revision's verdicts. A rejection or return refuses each open step that its group could fill."""
+    case = Case(stored.id)
+    for entry in stored.entries:
+        act, assessed, steps = entry.event, case.assessed, case.open_steps
+        waited = entry.at - (case.turn.since or entry.at)
+        case.apply(entry)
+        if assessed is None or assessed.assessment.gate_status == "BLOCKED":
+            continue
+        for step in steps:
+            if isinstance(act, e.Approved) and act.step == step.key and step not in case.open_steps:
+                yield Verdict(case.id, assessed, step, True, waited)
+            elif isinstance(act, e.Rejected | e.Returned) and act.group in case.groups_for(step):
+                yield Verdict(case.id, assessed, step, False, waited)
 
 
 class Suggestion(NamedTuple):
@@ -70,7 +94,7 @@ def drift(history: Iterable[Case], gate: Gate) -> Drift:
 
 
 def _firing(verdicts: Sequence[Verdict], book: Rulebook, rule: Rule) -> list[Verdict]:
-    """Those that this rule, as it reads today, would still ask for."""
+    """Keep the verdicts that this rule, as it reads today, would still ask for."""
     judge = Judge(Gate(book.model_copy(update={"rules": (rule,)})))
     return [
         verdict
@@ -105,7 +129,7 @@ def _excepted(verdicts: Sequence[Verdict], book: Rulebook) -> Iterator[Suggestio
 
 
 def _relaxed(book: Rulebook, number: int, accepted: list[Verdict], refused: list[Verdict]) -> tuple[str, Edit]:
-    """The threshold that covers most of what was accepted, and nothing that was refused."""
+    """Find the threshold that covers most of what was accepted, and nothing that was refused."""
     rule, total, options = book.rules[number - 1], len(_ids(accepted)), []
     for bound in bounds_of(book, number):
         limit = min((reach for v in refused if (reach := bound.reach(v.assessed)) is not None), default=None)
@@ -152,7 +176,7 @@ def _slow(verdicts: Sequence[Verdict], gate: Gate) -> Iterator[Suggestion]:
 
 
 def _hastened(book: Rulebook, step: Step, verdicts: list[Verdict], hours: float) -> tuple[str, list[Edit]]:
-    """The first that applies: start it sooner, ask for it less often, or remind sooner."""
+    """Suggest the first that applies: start the step sooner, ask for it less often, or remind sooner."""
     mine = (step.kind, step.stage, set(step.groups))
     numbers = [n for n, rule in enumerate(book.rules, 1) if (rule.then, rule.stage, set(rule.by)) == mine]
     stages = {s.stage for v in verdicts for s in v.assessed.assessment.steps if 0 < s.stage < step.stage}

@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 
     @property
     def work(self) -> tuple[Duty, ...]:
-        """Nobody is asked to decide a blocked request."""
+        """List the steps that people are asked to decide. A blocked request has none."""
         return () if self.gate_status == "BLOCKED" else self.steps
 
     def as_json(self) -> dict[str, object]:

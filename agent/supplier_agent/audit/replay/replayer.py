@@ -10,6 +10,7 @@ from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case, Status
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.record import judge_again
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.store.cases import Cases
@@ -95,12 +96,10 @@ class Replayer:
             if fact.source == "declared" and fact.value != case.answers.get(fact.name):
                 finding.faults.append(f"the fact {fact.name} is not what the requester declared")
         gate = self._versions.get(event.policy_version).gate
-        if (again := Outcome.of(gate.assess(event.facts, event.context))) == stored:
-            return
-        if Outcome.of(gate.assess(event.facts, event.context, event.assessment.flags)) == stored:
-            finding.notes.append(f"This release raises other warnings than were raised then, and would give {again}.")
-        else:
+        if (again := Outcome.of(judge_again(event, gate))) != stored:
             finding.faults.append(f"the pinned rules give {again}")
+        elif (today := Outcome.of(gate.assess(event.facts, event.context))) != stored:
+            finding.notes.append(f"This release raises other warnings than were raised then, and would give {today}.")
 
     def _act(self, case: Case, entry: e.Entry, act: e.Act, finding: Finding) -> None:
         holder = Actor(act.on_behalf_of or entry.actor, entry.door)
@@ -117,7 +116,7 @@ class Replayer:
             finding.notes.append(f"The look-ups of {act.group} before and after this did not list {holder.id}.")
 
     def _unseen(self, person: Actor, group: str, at: datetime) -> bool:
-        """Look-ups are periodic, so someone may have joined and left between two of them."""
+        """Tell whether the look-ups around that time lack the person, who may have joined and left in between."""
         with self._cases.database.read() as connection:
             system = self._cases.ledger.whole(connection, "system")
         seen = [(s.at, s.event) for s in system if isinstance(s.event, e.GroupObserved) and s.event.group == group]

@@ -29,5 +29,6 @@ def make_report(
         for page in request_ids(cases.database):
             for request_id in page:
                 add_request(report, cases.get(request_id))
-            progress(done := done + len(page), max(done, total))
+            done += len(page)
+            progress(done, max(done, total))
         yield report

@@ -3,8 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 
-from supplier_agent.audit.report.contents import Report
-from supplier_agent.audit.report.tables import EXCEPTIONS, FAULTS, REFUSALS, REQUESTS, UNUSUAL
+from supplier_agent.audit.report.contents import EXCEPTIONS, FAULTS, REFUSALS, REQUESTS, UNUSUAL, Report
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case, Signature, fold
 
@@ -49,7 +48,7 @@ def add_request(report: Report, now: Case) -> None:
 
 
 def _open_to_all(case: Case, words: str) -> str:
-    """A report is passed around, so it names a confidential request only by its id."""
+    """Withhold words on a confidential request: a report is passed around, so it gives only the id."""
     return WITHHELD if case.confidential and words else words
 
 
@@ -105,6 +104,7 @@ def _add_outcome(report: Report, case: Case, end: e.Entry | None) -> None:
 
 
 def _signer(signature: Signature[e.Event]) -> str:
-    if not isinstance(act := signature.decision, e.Act):
+    act = signature.decision
+    if not isinstance(act, e.Act):
         return signature.by
     return f"{signature.by}{f' for {act.on_behalf_of}' if act.on_behalf_of else ''} ({act.group})"

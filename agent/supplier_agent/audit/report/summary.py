@@ -7,8 +7,7 @@ from statistics import median
 
 from pydantic import BaseModel
 
-from supplier_agent.audit.report.contents import Report
-from supplier_agent.audit.report.tables import EXCEPTIONS, REFUSALS, REQUESTS
+from supplier_agent.audit.report.contents import EXCEPTIONS, REFUSALS, REQUESTS, Report
 from supplier_agent.model.gemini import Gemini, ModelError
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.numbers import figures
@@ -49,7 +48,9 @@ def duration(time: timedelta) -> str:
     minutes, seconds = divmod(round(max(0, time.total_seconds())), 60)
     if minutes >= 24 * 60:
         return f"{minutes // (24 * 60)} d {minutes // 60 % 24} h"
-    return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes} min" if minutes else f"{seconds} s"
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min" if minutes else f"{seconds} s"
 
 
 def _counted(label: str, number: int, noun: str, what: str) -> Figure:
@@ -89,7 +90,7 @@ def figures_of(report: Report) -> dict[str, Figure]:
 
 
 def summarise(report: Report, gemini: Gemini | None, why_no_model: str) -> Summary:
-    """The model gets the clauses and nothing else, so it sees no name and nobody's words."""
+    """Write the summary. The model gets the clauses and nothing else, so it sees no name and nobody's words."""
     found, why = figures_of(report), why_no_model
     if gemini:
         needed = [name for name, figure in found.items() if isinstance(figure.value, int) and figure.value]

@@ -5,8 +5,7 @@ from datetime import datetime
 from difflib import unified_diff
 from itertools import islice
 
-from supplier_agent.audit.report.contents import Report
-from supplier_agent.audit.report.tables import DIFFS, FAULTS, GROUPS, KEYS, VERSIONS
+from supplier_agent.audit.report.contents import DIFFS, FAULTS, GROUPS, KEYS, VERSIONS, Report
 from supplier_agent.domain.approval import events as e
 from supplier_agent.files.decoding import decode
 from supplier_agent.policy.pack import Pack
@@ -67,7 +66,8 @@ def _add_version(report: Report, at: datetime, versions: PackVersions, earlier: 
         add_fault(report, f"Policy version {version[:12]}", f"It cannot be compared: {error}.")
         new = old = {}
     changed = [name for name in sorted({*old, *new}) if old.get(name) != new.get(name)]
-    notes = [f"{name} ({'added' if name not in old else 'changed' if name in new else 'removed'})" for name in changed]
+    fates = dict.fromkeys(new.keys() - old.keys(), "added") | dict.fromkeys(old.keys() - new.keys(), "removed")
+    notes = [f"{name} ({fates.get(name, 'changed')})" for name in changed]
     report.rows.add(VERSIONS, at, version[:12], earlier[:12] or "(the first)", ", ".join(notes))
     for name in changed if earlier else ():
         for change, line in _diff(_lines(name, old.get(name)), _lines(name, new.get(name))):

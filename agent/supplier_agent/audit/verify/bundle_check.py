@@ -50,7 +50,7 @@ def parse_fingerprint(typed: str) -> str:
 
 
 def check_bundle(data: bytes) -> Checked:
-    """Whether the bundle is as its signer made it. Who the signer is, `Checked.is_from` tells."""
+    """Check that the bundle is as its signer made it. Who the signer is, `Checked.is_from` tells."""
     checked = Checked()
     try:
         with _checking("The file"):
@@ -108,13 +108,13 @@ def _number(digits: str) -> float:
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> Json:
-    """Of two equal keys, a person might read the first while the second is checked."""
-    _require(len(members := dict(pairs)) == len(pairs), "was edited: a key stands twice in one object")
-    return members
+    """Refuse an object with two equal keys: a person might read the first while the second is checked."""
+    _require(len(dict(pairs)) == len(pairs), "was edited: a key stands twice in one object")
+    return dict(pairs)
 
 
 def _signed(key: PublicKey, hashed: str, signature: str) -> bool:
-    """Base64 has spare bits, so only one spelling of a signature counts."""
+    """Check a signature. Base64 has spare bits, so only one spelling of it counts."""
     return key.signed(hashed, signature) and base64.b64encode(base64.b64decode(signature)).decode() == signature
 
 
@@ -127,7 +127,7 @@ def _open(item: Json, keys: list[PublicKey]) -> Json:
 
 
 def _line_of_keys(listed: Json) -> list[PublicKey]:
-    """Each key has signed for its neighbours, so trust in any one reaches all, and no stranger can join."""
+    """Check that each key has signed for its neighbours, so that trust in one reaches all and no stranger."""
     keys = [PublicKey(text) for text in listed["public_keys"]]
     _require(len(keys) == len(listed["rotations"]) + 1, "does not fit its rotations")
     for old, new, rotation in zip(keys, keys[1:], listed["rotations"], strict=False):

@@ -5,8 +5,6 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Connection
-
 from supplier_agent.audit.verify.bundle_check import FORMAT, VERSION, Checked, Json, check_bundle, digest
 from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.domain.approval import events as e
@@ -15,6 +13,7 @@ from supplier_agent.domain.rules.assessment import Citation
 from supplier_agent.files.decoding import decode
 from supplier_agent.policy.pack import RULES_FILE
 from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import Connection
 from supplier_agent.store.ledger.blobs import get_blob
 from supplier_agent.store.ledger.chain import Row
 from supplier_agent.store.ledger.keys import PublicKey, SigningKey
@@ -25,7 +24,7 @@ VERIFIER = Path(__file__).with_name("verifier.html")
 
 
 def make_bundle(cases: Cases, case: Case) -> bytes:
-    """Nothing is handed out that would not pass."""
+    """Make a request's bundle, and check it: nothing is handed out that would not pass."""
     try:
         if case.halted:
             raise LedgerError(f"it is halted ({case.halted})")
@@ -50,7 +49,7 @@ def make_bundle(cases: Cases, case: Case) -> bytes:
 
 
 def is_ours(cases: Cases, checked: Checked) -> bool:
-    """A retired key may have been stolen, so what it signed counts only if the ledger holds it too."""
+    """Tell whether we signed it. A retired key may be stolen, so it counts only for what the ledger holds too."""
     with cases.database.read() as connection:
         if checked.is_from(cases.ledger.key.fingerprint):
             return True
@@ -95,10 +94,10 @@ def _passages_by_version(case: Case) -> dict[str, list[Citation]]:
     found: dict[str, list[Citation]] = {}
     passages: list[Citation] = []
     for entry in case.entries:
-        if isinstance(event := entry.event, e.Assessed):
-            passages = found.setdefault(event.policy_version, [])
-        elif isinstance(event, e.Drafted):
-            passages.extend(passage for passage in event.retrieved if passage not in passages)
+        if isinstance(entry.event, e.Assessed):
+            passages = found.setdefault(entry.event.policy_version, [])
+        elif isinstance(entry.event, e.Drafted):
+            passages.extend(passage for passage in entry.event.retrieved if passage not in passages)
     return found
 
 
@@ -112,7 +111,7 @@ def _policy(connection: Connection, version: str, passages: list[Citation]) -> J
 
 
 def _attachments(case: Case) -> list[Json]:
-    """Of every revision."""
+    """List the name and hash of the files of every revision."""
     revisions: list[e.Submitted | e.Amended] = [*case.all_of(e.Submitted), *case.all_of(e.Amended)]
     files = [file for revision in revisions for file in revision.attachments]
     files += [file for reply in case.all_of(e.SupplierAnswered) for file in reply.attachments]

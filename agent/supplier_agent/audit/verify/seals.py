@@ -6,22 +6,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 
-from sqlalchemy import Connection, func, select, tuple_
-
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Entry, Sealed, SealLost, stamp
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock
+from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.ledger.blobs import content_hash, get_blob, put_blob
-from supplier_agent.store.ledger.streams import Ledger, pages_of_streams
-from supplier_agent.store.ledger.system import newest_first
-from supplier_agent.store.schema import events
+from supplier_agent.store.ledger.streams import Head, Ledger, absent, count_streams, pages_of_streams
 from supplier_agent.text.errors import LedgerError
 
 HEADS_IN_A_PAGE = 500
 OVERLAP = timedelta(hours=1)  # For writes that are under way, and replicas whose clocks differ.
-Head = tuple[str, int, str]
 
 
 @dataclass(frozen=True)
@@ -36,24 +31,23 @@ def seals_in(system: Iterable[Entry]) -> list[Seal]:
 
 
 def make_seal(cases: Cases, actor: Actor = SYSTEM, lost: str | None = None) -> Seal:
-    """Earlier seals stay in force, so a new one never hides a loss. `lost` is a posted seal that the ledger lacks."""
+    """Seal the chains' heads. Earlier seals stay in force. `lost` is a posted seal that the ledger lacks."""
     with cases.database.read() as connection:
         cases.ledger.learn_keys(connection)
         earlier = seals_in(cases.ledger.whole(connection, "system"))
     since, pages = stamp(datetime.now(UTC) - OVERLAP), []
     heads = _heads(cases, earlier[-1].event.since if earlier else "")
     while page := list(islice(heads, HEADS_IN_A_PAGE)):
+        data = json.dumps(page).encode()
         with cases.database.write() as connection:
-            put_blob(connection, data := json.dumps(page).encode())
+            put_blob(connection, data)
         pages.append(content_hash(data))
     with cases.database.write() as connection:
         lock(connection, "system")
         number = len(seals_in(cases.ledger.whole(connection, "system"))) + 1
-        chains = connection.scalar(select(func.count()).where(events.c.seq == 1)) or 0
-        sealed = Sealed(number=number, chains=chains, pages=tuple(pages), since=since)
-        return seals_in(
-            cases.ledger.append(connection, "system", [*([SealLost(hash=lost)] if lost else []), sealed], actor)
-        )[0]
+        sealed = Sealed(number=number, chains=count_streams(connection), pages=tuple(pages), since=since)
+        new = [SealLost(hash=lost), sealed] if lost else [sealed]
+        return seals_in(cases.ledger.append(connection, "system", new, actor))[0]
 
 
 def _heads(cases: Cases, since: str) -> Iterator[Head]:
@@ -66,7 +60,7 @@ def _heads(cases: Cases, since: str) -> Iterator[Head]:
 def require_sealed(ledger: Ledger, connection: Connection, case: Case) -> None:
     """Raise if a seal covers an event that the request no longer has."""
     hashes, since = {entry.hash for entry in case.entries}, case.entries[0].at - OVERLAP
-    for seal in seals_in(takewhile(lambda entry: entry.at > since, newest_first(ledger, connection, Sealed))):
+    for seal in seals_in(takewhile(lambda entry: entry.at > since, ledger.newest_first(connection, Sealed))):
         for page in seal.event.pages:
             for stream, seq, head in json.loads(get_blob(connection, page)):
                 if stream == f"request/{case.id}" and head not in hashes:
@@ -78,18 +72,12 @@ def _removed(seq: int, seal: Seal) -> str:
 
 
 def missing_heads(cases: Cases, seal: Seal) -> Iterator[tuple[str, str]]:
-    """Each stream that has lost what the seal fixed, with the cause."""
+    """Yield each stream that has lost what the seal fixed, with the cause."""
     for page in seal.event.pages:
-        with cases.database.read() as connection:
-            try:
-                heads: list[Head] = [tuple(head) for head in json.loads(get_blob(connection, page))]
-            except LedgerError as error:
-                yield "system", f"seal {seal.event.number} cannot be checked: {error}"
-                continue
-            places = tuple_(events.c.stream, events.c.seq).in_([head[:2] for head in heads])
-            query = select(events.c.stream, events.c.seq, events.c.hash).where(
-                events.c.stream.in_([h[0] for h in heads])
-            )
-            present = set(map(tuple, connection.execute(query.where(places))))
-        for stream, seq, _ in (head for head in heads if head not in present):
-            yield stream, _removed(seq, seal)
+        try:
+            with cases.database.read() as connection:
+                gone = absent(connection, [tuple(head) for head in json.loads(get_blob(connection, page))])
+        except LedgerError as error:
+            yield "system", f"seal {seal.event.number} cannot be checked: {error}"
+        else:
+            yield from ((stream, _removed(seq, seal)) for stream, seq, _ in gone)

@@ -4,19 +4,16 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, func, select
-
 from supplier_agent.audit.verify.seals import Seal, missing_heads, seals_in
-from supplier_agent.audit.verify.tables import differences, orphans
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock
-from supplier_agent.store.derived.request_list import lost_ending
-from supplier_agent.store.ledger.blobs import damaged_blobs, get_blob
-from supplier_agent.store.ledger.streams import pages_of_streams
-from supplier_agent.store.schema import blobs, events, requests
+from supplier_agent.store.database import Connection, lock
+from supplier_agent.store.derived.comparison import differences, orphans
+from supplier_agent.store.derived.request_list import lost_ending, set_status
+from supplier_agent.store.ledger.blobs import damaged_blobs, get_blob, has_blob
+from supplier_agent.store.ledger.streams import count_streams, pages_of_streams
 from supplier_agent.text.errors import LedgerError
 
 MAX_FAULTS = 1000  # More are counted and halted, but not listed.
@@ -46,7 +43,7 @@ class Verification:
 def verify(
     cases: Cases, seal: str | None = None, progress: Callable[[int, int], None] = lambda *_: None, *, halt: bool = True
 ) -> Verification:
-    """`seal` is the hash of one that was kept outside the database, or its start. A request that fails is halted."""
+    """Check the store, and halt each request that fails. `seal` is the hash, or its start, of one kept elsewhere."""
     result = Verification()
     for fault in _Check(cases, result, progress).faults(seal):
         result.failed += 1
@@ -62,7 +59,7 @@ def _halt(cases: Cases, request_id: str, cause: str) -> None:
         if case.exists:
             cases.save(connection, case, [e.Halted(reason=cause)], SYSTEM)
         else:
-            connection.execute(requests.update().where(requests.c.request_id == request_id).values(status="HALTED"))
+            set_status(connection, request_id, "HALTED")
 
 
 class _Check:
@@ -74,7 +71,7 @@ class _Check:
         cases, result = self._cases, self._result
         with cases.database.read() as connection:
             system = cases.ledger.read(connection, "system")
-            total = connection.scalar(select(func.count()).where(events.c.seq == 1)) or 0
+            total = count_streams(connection)
         if not (system.entries and isinstance(system.entries[0].event, e.KeyAdded)):
             yield Fault("system", "the start of the chain that holds the keys and seals is gone")
         yield from (Fault("files", f"the stored file {str(name)[:12]} was changed") for name in self._damaged)
@@ -121,7 +118,7 @@ class _Check:
 
     def _absent_files(self, connection: Connection, entries: Iterable[e.Entry]) -> Iterator[str]:
         for name in {name for entry in entries for name in _files_of(connection, entry.event) if name}:
-            if name in self._damaged or not connection.scalar(select(blobs.c.hash).where(blobs.c.hash == name)):
+            if name in self._damaged or not has_blob(connection, name):
                 yield f"its stored file {name[:12]} is missing or changed"
 
 

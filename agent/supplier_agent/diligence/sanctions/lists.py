@@ -6,13 +6,11 @@ import hashlib
 import json
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
-
-from sqlalchemy import Connection, Row, select
+from typing import TYPE_CHECKING
 
 from supplier_agent.diligence.sanctions.holdings import OFAC, UNCLAIMED, Holding, take_in
 from supplier_agent.diligence.sanctions.parties import ListFile, SideFile
@@ -20,17 +18,14 @@ from supplier_agent.domain.approval.events import ListLoaded
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.rules.findings import ListState, Match, Screening
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock, put
-from supplier_agent.store.schema import sanctions_lists as table
+from supplier_agent.store.database import Connection, lock
+from supplier_agent.store.sanctions_lists import StoredList, lists_in_force, lists_named, put_list
 from supplier_agent.text.errors import InputError, Unavailable
 
 if TYPE_CHECKING:
     from supplier_agent.diligence.sanctions.index import NameIndex
 
 STREAM = "lists"
-Rows = Sequence[Row[*tuple[Any, ...]]]
-_LISTS = select(table).where(table.c.entries > 0).order_by(table.c.source)
-_HEADS = _LISTS.with_only_columns(table.c.source, table.c.list_date, table.c.hash, table.c.loaded_at)
 
 
 @dataclass(frozen=True)
@@ -75,12 +70,12 @@ class Sanctions:
 
     def states(self, connection: Connection | None = None) -> tuple[ListState, ...]:
         with self._reading(connection) as reading:
-            return self._states(reading.execute(_HEADS).all())
+            return self._states(lists_in_force(reading))
 
     def screen(self, name: str, connection: Connection | None = None) -> Screening:
         """With no list, or a stale one, the result is not `conclusive`."""
         with self._reading(connection) as reading:
-            if not (heads := reading.execute(_HEADS).all()):
+            if not (heads := lists_in_force(reading)):
                 return Screening()
             heads, index = self._index(reading, heads)
         dates = {head.source: head.list_date for head in heads}
@@ -105,17 +100,17 @@ class Sanctions:
     def _reading(self, connection: Connection | None) -> AbstractContextManager[Connection]:
         return self._database.read() if connection is None else nullcontext(connection)
 
-    def _states(self, heads: Rows) -> tuple[ListState, ...]:
+    def _states(self, heads: list[StoredList]) -> tuple[ListState, ...]:
         oldest = time.time() - self._max_age
         return tuple(ListState(source=h.source, list_date=h.list_date, stale=h.loaded_at < oldest) for h in heads)
 
-    def _index(self, connection: Connection, heads: Rows) -> tuple[Rows, NameIndex]:
+    def _index(self, connection: Connection, heads: list[StoredList]) -> tuple[list[StoredList], NameIndex]:
         """The index, with the lists that it was built from: another replica may have loaded since `heads` was read."""
         from supplier_agent.diligence.sanctions.index import NameIndex
 
         with self._building:
             if self._built is None or self._built[0] != _version(heads):
-                heads = connection.execute(_LISTS).all()
+                heads = lists_in_force(connection, with_data=True)
                 lists = {head.source: Holding.unpack(head.data).whole() for head in heads}
                 self._built = _version(heads), NameIndex(lists)
             return heads, self._built[1]
@@ -124,8 +119,7 @@ class Sanctions:
         renewed = {file.source for file in files.values() if isinstance(file, ListFile)}
         with self._database.write() as connection:
             lock(connection, STREAM)
-            touched = select(table).where(table.c.source.in_([*renewed, *OFAC, UNCLAIMED]))
-            rows = {row.source: row for row in connection.execute(touched)}
+            rows = {row.source: row for row in lists_named(connection, [*renewed, *OFAC, UNCLAIMED])}
             held = {source: Holding.unpack(row.data) for source, row in rows.items()}
             results = [
                 self._save(connection, source, holding, rows.get(source), source in renewed)
@@ -133,7 +127,7 @@ class Sanctions:
             ]
         return [result for result in results if result.entries or result.note]
 
-    def _save(self, connection: Connection, source: str, new: Holding, old: Row[Any] | None, renewed: bool) -> Loaded:
+    def _save(self, connection: Connection, source: str, new: Holding, old: StoredList | None, renewed: bool) -> Loaded:
         """A side file alone does not make its list any younger."""
         now = datetime.now(UTC)
         list_date, loaded_at = new.stated_date or now.date().isoformat(), now.timestamp()
@@ -141,7 +135,7 @@ class Sanctions:
             list_date, loaded_at = old.list_date, old.loaded_at
         content = hashlib.sha256(json.dumps(sorted(new.whole())).encode()).hexdigest()
         event = ListLoaded(source=source, list_date=list_date, hash=content, entries=len(new.parties))
-        put(connection, table, event.model_dump() | {"loaded_at": loaded_at, "data": new.pack()})
+        put_list(connection, StoredList(source, list_date, content, event.entries, loaded_at, new.pack()))
         if source == UNCLAIMED:
             return Loaded(source, note="Kept until their list is loaded." if new.aliases or new.comments else "")
         if changed := old is None or old.hash != content:
@@ -150,5 +144,5 @@ class Sanctions:
         return Loaded(source, list_date, event.entries, changed, note)
 
 
-def _version(heads: Rows) -> list[tuple[str, str]]:
+def _version(heads: list[StoredList]) -> list[tuple[str, str]]:
     return [(head.source, head.hash) for head in heads]

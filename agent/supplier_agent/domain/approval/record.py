@@ -1,24 +1,29 @@
 """The last checks before an approval is recorded. They trust nothing that ran before them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from supplier_agent.domain.approval.case import Case, Signature
-from supplier_agent.domain.approval.events import AcceptedException, Approved, Recorded, stamp
-from supplier_agent.domain.rules.assessment import Assessment, Step
+from supplier_agent.domain.approval.events import AcceptedException, Approved, Assessed, Recorded, stamp
+from supplier_agent.domain.rules.assessment import Assessment, Fact, Step
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.text.dates import months_after
 from supplier_agent.text.errors import LedgerError
 
 
+def judge_again(assessed: Assessed, gate: Gate, facts: Sequence[Fact] | None = None) -> Assessment:
+    """Run the gate on a stored assessment's facts, with the flags that were raised then and not today's."""
+    return gate.assess(assessed.facts if facts is None else facts, assessed.context, assessed.assessment.flags)
+
+
 def make_record(case: Case, gate: Gate) -> Recorded:
-    """`gate` holds the rules of the pinned policy version. Raises on the first check that fails."""
+    """Check the approvals against `gate`, the pinned rules, and make the record. The first failed check raises."""
     assessed = case.assessed
     if assessed is None or case.rejection or case.withdrawal or case.digest != case.content_digest:
         raise LedgerError("the review does not match the stored request")
 
-    again = gate.assess(assessed.facts, assessed.context)
+    again = judge_again(assessed, gate)
     if again.gate_status != case.gate_status or again.gate_status in ("BLOCKED", "NEEDS_INFO"):
         raise LedgerError("the pinned rules do not give the stored result")
 
@@ -57,7 +62,7 @@ def make_record(case: Case, gate: Gate) -> Recorded:
 
 
 def lapsed(case: Case, today: str) -> bool:
-    """A confirmation or an exception ran out while the request waited."""
+    """Tell whether a confirmation or an exception ran out while the request waited."""
     checks = case.assessed.assessment.checks if case.assessed else ()
     ends = [c.confirmation.until for c in checks if c.confirmation] + [a.decision.until for a in case.approvals]
     return any(end and end < today for end in ends)
@@ -69,8 +74,9 @@ def _signatures(case: Case, step: Step, book: Rulebook) -> list[Signature[Approv
         signature
         for signature in case.signed(step.key)
         if signature.decision.group in entitled and signature.decision.digest == case.digest
-        if step.kind != "exception" or (signature.decision.until and signature.decision.comment)
     ]
+    if step.kind == "exception":
+        valid = [signature for signature in valid if signature.decision.until and signature.decision.comment]
     if len(valid) < step.count:
         raise LedgerError(f"the approval by {' or '.join(step.groups)} is missing")
     return valid

@@ -42,12 +42,14 @@ class Findings:
 
 
 def compare(new: Sequence[Payment], every: Iterable[Payment], terms: Terms, rates: Sequence[Rate]) -> Findings:
-    """`new` is the file in hand; `every` is all that was imported to its suppliers, itself included."""
+    """Compare the `new` payments with the approvals. `every` is all that their suppliers were paid, `new` included."""
 
     @cache
     def rate(currency: str, day: date) -> Decimal | None:
+        if currency == "USD":
+            return Decimal(1)
         found = rates_on(day, rates).get(currency)
-        return Decimal(1) if currency == "USD" else found.usd if found else None
+        return found.usd if found else None
 
     unapproved, outside, imported = [], [], []
     causes: dict[str, int] = defaultdict(int)
@@ -79,7 +81,7 @@ def _in_force(terms: Iterable[Term], day: date) -> list[Term]:
 
 
 def _excess(payments: Iterable[Payment], terms: Terms, rate: Callable[[str, date], Decimal | None]) -> list[Excess]:
-    """Approvals that run side by side add up: the older fills first, and the newest takes what is left over."""
+    """Find spend beyond the approvals. Of several at once, the older fills first and the newest takes the rest."""
     paid: dict[tuple[Term, date], Decimal] = defaultdict(Decimal)
     for payment in sorted(payments, key=lambda payment: (payment.day, -payment.amount)):
         in_force = _in_force(terms.of(payment.supplier), payment.day)
@@ -106,7 +108,7 @@ def _limit(term: Term) -> Decimal:
 
 
 def _by_supplier(payments: Iterable[Payment]) -> list[Paid]:
-    """Largest first."""
+    """Add up the payments of each supplier, largest first."""
     groups = defaultdict(list)
     for payment in payments:
         groups[key_of(payment.supplier), payment.currency].append(payment)

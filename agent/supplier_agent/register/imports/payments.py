@@ -71,11 +71,8 @@ def read_payments(data: bytes, name: str, day_first: bool | None) -> PaymentFile
         if isinstance(day, OrderUnknown):
             raise InputError(f"{name}. {row.problem(day)} Or give --day-first or --month-first.")
         if isinstance(amount, Decimal) and isinstance(day, date) and isinstance(fixed, date):
-            file.payments.append(
-                payment := Payment(
-                    day, shorten(row.heading if grouped else row["supplier"], 300), amount, _currency(row)
-                )
-            )
+            payment = Payment(day, shorten(row.heading if grouped else row["supplier"], 300), amount, _currency(row))
+            file.payments.append(payment)
             file.unflagged.append(payment._replace(day=fixed))
         elif not isinstance(amount, Decimal):
             file.problems.append(row.problem(amount or "It has no amount."))
@@ -88,7 +85,7 @@ def read_payments(data: bytes, name: str, day_first: bool | None) -> PaymentFile
 
 
 def _amounts(rows: Sequence[Row]) -> Iterable[Decimal | InputError | None]:
-    """Beside a column of debits, credits count against them."""
+    """Read each row's amount. Beside a column of debits, credits count against them."""
     for row, debit, credit in zip(rows, read_amounts(rows, "amount"), read_amounts(rows, "credit"), strict=True):
         if not credit or isinstance(debit, InputError) or not row.headers["amount"].lower().startswith(_DEBITS):
             yield Decimal(0) if debit is None and credit == 0 else debit
@@ -97,7 +94,7 @@ def _amounts(rows: Sequence[Row]) -> Iterable[Decimal | InputError | None]:
 
 
 def _currency(row: Row) -> str:
-    """`Amount (£)` outranks a currency column, which then says what the invoice was in."""
+    """Read a row's currency. `Amount (£)` outranks a currency column, which then says what the invoice was in."""
     dollar = ""
     for text in (row["amount"] or row["credit"], row.headers["amount"], row["currency"].upper()):
         if (code := currency_in(text)) == "USD" and "US" not in text.upper():
@@ -115,7 +112,7 @@ def currency_code(typed: str) -> str:
 
 
 def in_currency(payments: Sequence[Payment], given: str) -> list[Payment]:
-    """A row that names no currency has the given one, or else the only one that the other rows name."""
+    """Give each row that names no currency the given one, or else the only one that the other rows name."""
     meant = {"$": given if given in _DOLLARS else "USD"}
     named = {meant.get(payment.currency, payment.currency) for payment in payments} - {""}
     meant[""] = given or (named.pop() if len(named) == 1 else "")

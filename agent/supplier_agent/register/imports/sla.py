@@ -1,24 +1,76 @@
-"""Measured uptime against what was promised. A breach is reported once."""
+"""Reads measured uptime, and compares it with what was promised. A breach is reported once."""
 
 import json
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from typing import NamedTuple
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import ContractSigned, Noticed, UptimeImported
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.domain.form.fields import CONTRACT
 from supplier_agent.domain.rules.contracts import facts_in
-from supplier_agent.register.imports.measurements import Measurement
+from supplier_agent.files.tables.months import one_month_a_line, read_months
+from supplier_agent.files.tables.table import Column, Problem, read_table
+from supplier_agent.register.imports.payments import SUPPLIER_HEADERS
 from supplier_agent.register.imports.terms import Term, Terms
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
 from supplier_agent.store.ledger.blobs import content_hash, put_blob
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.dates import months_after
+from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import shorten
+
+_UPTIME_HEADERS = (
+    "measured uptime", "actual uptime", "measured availability", "actual availability", "uptime", "uptime percent",
+    "availability", "measured", "actual",
+)  # fmt: skip
+_COLUMNS = (
+    Column("supplier", (*SUPPLIER_HEADERS, "service"), loose=True),
+    Column("month", ("month", "period", "date"), loose=True),
+    Column("uptime", _UPTIME_HEADERS, loose=True),
+    Column("year", ("year",), required=False),
+)
+_PERCENT = re.compile(r"((?:\d{1,3}(?:[.,]\d{1,20})?|[.,]\d{1,20})(?:[Ee][-+]?0?\d)?) ?(%?)")
+
+
+class Measurement(NamedTuple):
+    supplier: str
+    month: date  # Its first day.
+    percent: Decimal
+
+
+def read_measurements(data: bytes, name: str) -> tuple[list[Measurement], list[Problem]]:
+    table = read_table(data, name, _COLUMNS, lambda lines: one_month_a_line(lines, _COLUMNS))
+    rows = [row for row in table.rows if not (row.is_note or (row.says_total and not row["month"]))]
+    found, problems = [], table.problems
+    for row, month in zip(rows, read_months(rows), strict=True):
+        try:
+            if not row["supplier"]:
+                raise InputError("It has no supplier.")
+            if isinstance(month, InputError):
+                raise month
+            found.append(Measurement(shorten(row["supplier"], 300), month, _percent(row["uptime"])))
+        except InputError as error:
+            problems.append(row.problem(error))
+    if problems and not found:
+        raise InputError("\n".join([f"No row of {name} can be read.", *map(str, problems[:10])]))
+    return found, problems
+
+
+def _percent(cell: str) -> Decimal:
+    """Read a percentage. Without a percent sign, a number up to 1 is a fraction."""
+    if found := _PERCENT.fullmatch(unicodedata.normalize("NFKC", cell)):
+        number = Decimal(found[1].replace(",", "."))
+        if number <= 100:
+            return number.scaleb(2) if number <= 1 and not found[2] else number
+    raise InputError(f"“{shorten(cell, 40)}” is not an uptime from 0 to 100%. Write it like 99.95.")
 
 
 @dataclass(frozen=True)
@@ -69,16 +121,18 @@ def import_sla(cases: Cases, name: str, measurements: Sequence[Measurement], act
 
 def _store(cases: Cases, name: str, measurements: Sequence[Measurement], actor: Actor) -> None:
     rows = sorted((supplier, f"{month:%Y-%m}", _shown(percent)) for supplier, month, percent in measurements)
-    digest = content_hash(blob := json.dumps(rows, separators=(",", ":")).encode())
+    blob = json.dumps(rows, separators=(",", ":")).encode()
+    digest = content_hash(blob)
+    stream = f"import/{digest}"
     with cases.database.write() as connection:
-        lock(connection, stream := f"import/{digest}")
+        lock(connection, stream)
         if not cases.ledger.whole(connection, stream):
             put_blob(connection, blob)
             cases.ledger.append(connection, stream, [UptimeImported(file=name, blob=digest, rows=len(rows))], actor)
 
 
 def _in_force(terms: Sequence[Term], month: date) -> list[Term]:
-    """The month of a renewal belongs to the renewal."""
+    """Pick the terms that were in force in a month. The month of a renewal belongs to the renewal."""
     found = [term for term in terms if term.first < months_after(month, 1) and month <= term.last]
     return [term for term in found if all(other.row.supersedes != term.row.request_id for other in found)]
 
@@ -103,7 +157,7 @@ def _watch(cases: Cases, request_id: str, months: dict[date, Decimal], report: S
 
 
 def _promise(case: Case) -> tuple[Decimal, str] | None:
-    """The supplier is bound by its contract, not by what the requester typed."""
+    """Find the promised uptime. The supplier is bound by its contract, not by what the requester typed."""
     sources = [
         *(("the signed contract", list(facts_in(e.reading, CONTRACT))) for e in reversed(case.all_of(ContractSigned))),
         ("the contract", [fact for fact in case.facts if fact.source in ("document", "scan")]),

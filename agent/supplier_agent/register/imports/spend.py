@@ -6,28 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
 from typing import Literal
-
-from sqlalchemy import Connection, select
 
 from supplier_agent.domain.approval.events import SpendImported
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.form.currency import Rate
 from supplier_agent.register.imports.overspend import Findings, compare
 from supplier_agent.register.imports.payments import Payment, PaymentFile, in_currency, totals
-from supplier_agent.register.imports.terms import Terms
+from supplier_agent.register.imports.terms import Terms, key_of
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock
+from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.ledger.blobs import content_hash, get_blob, put_blob
-from supplier_agent.store.schema import events
-from supplier_agent.text.company_names import name_key
+from supplier_agent.store.ledger.streams import streams_begun_by
 
-_key = lru_cache(10_000)(name_key)
 Outcome = Literal["imported", "corrected", "unchanged"]
-_STREAMS = select(events.c.stream).where(
-    events.c.stream.startswith("import/"), events.c.seq == 1, events.c.body.contains('"type":"SpendImported"')
-)
 
 
 @dataclass(frozen=True)
@@ -42,7 +34,7 @@ class SpendReport:
 def import_spend(
     cases: Cases, name: str, file: PaymentFile, currency: str, rates: Sequence[Rate], actor: Actor
 ) -> SpendReport:
-    """The stream is named after the rows, so neither the file's format nor a corrected flag makes a second import."""
+    """Store and compare the payments. The rows name the stream, so a new format or flag makes no second import."""
     stream = f"import/{content_hash(_packed(file.unflagged))}"
     with cases.database.read() as connection:
         earlier = _latest(cases, connection, stream)
@@ -80,14 +72,14 @@ def _latest(cases: Cases, connection: Connection, stream: str) -> SpendImported 
 
 def _other_imports(cases: Cases, stream: str) -> Iterator[Iterator[Payment]]:
     with cases.database.read() as connection:
-        for other in connection.scalars(_STREAMS.where(events.c.stream != stream)).all():
-            if event := _latest(cases, connection, other):
+        for other in streams_begun_by(connection, "import/", SpendImported):
+            if other != stream and (event := _latest(cases, connection, other)):
                 rows = json.loads(get_blob(connection, event.blob))
                 yield (Payment(date.fromisoformat(day), name, Decimal(sum_), code) for day, name, sum_, code in rows)
 
 
 def _plain(payment: Payment) -> Payment:
-    return payment._replace(supplier=_key(payment.supplier))
+    return payment._replace(supplier=key_of(payment.supplier))
 
 
 def _packed(payments: Iterable[Payment]) -> bytes:

@@ -54,7 +54,7 @@ class SupplierList:
 
 
 def read_suppliers(data: bytes, name: str, rates: Mapping[str, Rate]) -> SupplierList:
-    """A value that cannot be read is reported and left out. Only the name is needed."""
+    """Read a list of suppliers. Only the name is needed: any other unreadable value is reported and left out."""
     table = read_table(data, name, COLUMNS)
     found = SupplierList(problems=table.problems)
     rows = [row for row in table.rows if not _is_remark(row)]
@@ -78,12 +78,13 @@ def read_suppliers(data: bytes, name: str, rates: Mapping[str, Rate]) -> Supplie
 
 
 def _add(found: SupplierList, row: Row, readers: Mapping[str, Callable[[str], object]]) -> None:
-    if _EMPTY.fullmatch(name := clean_text(row["name"] or row["company"], 200)):
+    name = clean_text(row["name"] or row["company"], 200)
+    if _EMPTY.fullmatch(name):
         raise InputError("It has no supplier's name.")
-    if earlier := found.suppliers.get(supplier_id := supplier_id_for(name)):
-        raise InputError(
-            f"{name} is also on line {earlier[0].line}. Give each supplier one row, with its whole amount."
-        )
+    supplier_id = supplier_id_for(name)
+    if earlier := found.suppliers.get(supplier_id):
+        line = earlier[0].line
+        raise InputError(f"{name} is also on line {line}. Give each supplier one row, with its whole amount.")
     terms: dict[str, object] = {"name": name}
     for key, read in readers.items():
         try:
@@ -100,8 +101,9 @@ def _is_remark(row: Row) -> bool:
 
 
 def _owner(cell: str) -> str:
-    """From `Rita <rita@example.com>` or a pasted mention, too."""
-    inner = re.search(r"<@([UW]\w+)|([^\s<>()@:,;]+@[^\s<>()@,;]+)", text := clean_text(cell, 200))
+    """Read an owner, also from `Rita <rita@example.com>` or a pasted mention."""
+    text = clean_text(cell, 200)
+    inner = re.search(r"<@([UW]\w+)|([^\s<>()@:,;]+@[^\s<>()@,;]+)", text)
     return inner[1] or inner[2] if inner else text.removeprefix("@")
 
 
@@ -112,7 +114,7 @@ def _dollars(row: Row, amount: Decimal | InputError | None, rates: Mapping[str, 
             amount = parse_amount(cell) if re.search("[a-z]", cell, re.IGNORECASE) else amount
     if not isinstance(amount, Decimal):
         raise InputError(str(amount))
-    amount *= 12 if "month" in header.casefold() else 4 if "quarter" in header.casefold() else 1
+    amount *= next((times for period, times in (("month", 12), ("quarter", 4)) if period in header.casefold()), 1)
     # A bare $ gives way to the currency that the row or the header names.
     named = [currency_in(text) for text in (re.sub(r"(?<![A-Za-z])\$", "", cell), row["currency"].upper(), header)]
     if "¥" in cell + header and not any(named):
@@ -133,7 +135,8 @@ def _day(day: date | InputError | None, _: str) -> str:
 def _days(header: str, cell: str) -> int:
     found = re.fullmatch(r"(\d{1,4}(?:\.\d\d?)?)[ -]*(?:(d|w|m|y)(?:ays?|eeks?|ks?|onths?|os?|ears?)?)?", cell.lower())
     stated = re.search("week|month", header.lower())
-    days = math.ceil(Decimal(found[1]) * _DAYS_IN[found[2] or (stated[0][0] if stated else "d")]) if found else -1
+    unit = stated[0][0] if stated else "d"
+    days = math.ceil(Decimal(found[1]) * _DAYS_IN[found[2] or unit]) if found else -1
     if not 0 <= days <= MAX_NOTICE_DAYS:
         raise InputError(f"“{shorten(cell, 40)}” is not a notice period. Give days, from 0 to {MAX_NOTICE_DAYS:,}.")
     return days

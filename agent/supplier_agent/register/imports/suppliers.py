@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection
-
 from supplier_agent.domain.approval.events import SupplierImported, SupplierListImported
 from supplier_agent.domain.approval.imported import imported_id, terms_in
 from supplier_agent.domain.approval.people import OPERATOR
@@ -15,7 +13,7 @@ from supplier_agent.register import renewals
 from supplier_agent.register.imports.supplier_list import read_suppliers
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock
+from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.derived import register
 from supplier_agent.store.ledger.blobs import content_hash
 from supplier_agent.store.queue.jobs import TIMERS
@@ -47,7 +45,7 @@ class Result:
 def import_suppliers(
     cases: Cases, data: bytes, name: str, rates: Mapping[str, Rate], progress: Callable[[int, int], None]
 ) -> Result:
-    """The file's own event comes last, so an import that was cut short can be run again."""
+    """Store the suppliers, and last the file's own event, so that an import that was cut short can run again."""
     found, source = read_suppliers(data, name, rates), content_hash(data)
     if not found.suppliers:
         why = "".join(f"\n{problem}" for problem in found.problems[:5])
@@ -77,7 +75,8 @@ def _is_known(cases: Cases, connection: Connection, source: str) -> bool:
 def _take(
     cases: Cases, connection: Connection, supplier_id: str, row: Row, new: SupplierImported, result: Result
 ) -> None:
-    held = imported.hold(cases, connection, line_id := imported_id(supplier_id))
+    line_id = imported_id(supplier_id)
+    held = imported.hold(cases, connection, line_id)
     old, approvals = terms_in(held), register.approvals(connection, supplier_id)
     same = [a for a in approvals if new.annual_spend_usd is None or a.spend_cents == cents(new.annual_spend_usd)]
     if approvals and not register.imported(connection, supplier_id):

@@ -28,7 +28,7 @@ class Term:
         return self.row.status == APPROVED
 
     def year_of(self, day: date) -> date:
-        """When the year that holds this day begins. An imported supplier's years count back from its end date."""
+        """Find when the year that holds this day begins. An imported supplier's years count back from its end."""
         if self.approved_here:
             # An approval ends on its anniversary, and that day opens no new year.
             start, day = self.first, max(self.first, min(day, self.last - _DAY))
@@ -53,7 +53,7 @@ class Terms:
             self._terms[self._ids.setdefault(row.name_key, row.supplier_id)].append(Term(row, _first(row), last))
 
     def of(self, name: str) -> list[Term]:
-        """Oldest first, under any name that the supplier was approved by."""
+        """List a supplier's terms, oldest first, under any name that it was approved by."""
         return self._terms.get(self._ids.get(key_of(name), ""), [])
 
 

@@ -25,7 +25,7 @@ _MOVED = select(events.c.seq).where(events.c.stream == deadlines.c.stream, event
 
 
 def successor(connection: Connection, line_id: str) -> str | None:
-    """The request that has renewed it, or is waiting to."""
+    """Find the request that has renewed this agreement, or is waiting to."""
     return next(iter(connection.scalars(_SUCCESSORS.where(_c.request_id == line_id).limit(1)).all()), None)
 
 
@@ -44,7 +44,7 @@ def to_list(database: Database, today: date, until: date) -> Iterator[str]:
 
 
 def _narrowed(database: Database, today: date, far_off: ColumnElement[bool]) -> Iterator[str]:
-    """The agreements that are running, less those that are known to have nothing due."""
+    """Yield the agreements that are running, less those that are known to have nothing due."""
     quiet = select(deadlines.c.seq).where(deadlines.c.request_id == _c.request_id, far_off, ~_MOVED).exists()
     running = (_c.ends_on >= today.isoformat(), ~quiet, ~_SUCCESSORS.exists())
     return (row.request_id for row in every(database, (APPROVED, IMPORTED), *running))

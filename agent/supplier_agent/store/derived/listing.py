@@ -1,20 +1,26 @@
-"""The requests that one person may read, a page at a time."""
+"""The requests that one person may read, and when they were decided, a page at a time."""
 
+import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, func, or_, select, tuple_
 
+from supplier_agent.domain.approval.events import Rejected
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.request_list import LISTED, names
-from supplier_agent.store.schema import register, requests
+from supplier_agent.store.ledger.streams import ending_of
+from supplier_agent.store.schema import events, records, register, requests
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import clean_text
 
+Filter = ColumnElement[bool]  # It narrows a list of requests. Other folders only pass it on.
+PAGE = 2000
+_r = requests.c
 _CURSOR = re.compile(rf"([0-9T:.Z-]{{20,32}})_({ID_PATTERN.pattern})")
 _ORDER = (requests.c.submitted_at, requests.c.request_id)
 
@@ -24,13 +30,13 @@ class Page(NamedTuple):
     next: str | None  # The cursor of the following page, if there is one.
 
 
-def readable_by(actor: Actor, standing_in: Collection[str]) -> ColumnElement[bool]:
-    """`standing_in` holds the requests that they may read only as a delegate."""
+def readable_by(actor: Actor, standing_in: Collection[str]) -> Filter:
+    """Narrow a list to what the actor may read. `standing_in` holds what they may read only as a delegate."""
     spellings = [actor, Actor(actor.email, actor.door)] if actor.email else [actor]
     return or_(names(requests.c.readers, *spellings), requests.c.request_id.in_(standing_in))
 
 
-def narrowed(text: str, status: str | None, owner: str | None) -> list[ColumnElement[bool]]:
+def narrowed(text: str, status: str | None, owner: str | None) -> list[Filter]:
     where = [requests.c.status == status] if status else []
     if owner:
         asked, owns = (func.lower(column) == func.lower(owner) for column in (requests.c.requester, register.c.owner))
@@ -43,18 +49,18 @@ def narrowed(text: str, status: str | None, owner: str | None) -> list[ColumnEle
     return where
 
 
-def among(database: Database, request_ids: Collection[str], readable: ColumnElement[bool]) -> set[str]:
+def among(database: Database, request_ids: Collection[str], readable: Filter) -> set[str]:
     query = select(requests.c.request_id).where(requests.c.request_id.in_(request_ids), readable)
     with database.read() as connection:
         return set(connection.scalars(query))
 
 
-def _in_register(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+def _in_register(condition: Filter) -> Filter:
     return select(register.c.request_id).where(register.c.request_id == requests.c.request_id, condition).exists()
 
 
-def page(database: Database, *where: ColumnElement[bool], before: str | None, limit: int) -> Page:
-    """Newest first. A cursor names a place, so new requests do not shift the pages."""
+def page(database: Database, *where: Filter, before: str | None, limit: int) -> Page:
+    """Read one page, newest first. A cursor names a place, so new requests do not shift the pages."""
     query = select(*LISTED).where(*where).order_by(*(column.desc() for column in _ORDER)).limit(limit + 1)
     if before:
         if not (place := _CURSOR.fullmatch(before)):
@@ -64,3 +70,21 @@ def page(database: Database, *where: ColumnElement[bool], before: str | None, li
         rows = [dict(row) for row in connection.execute(query).mappings()]
     last = rows[limit - 1] if len(rows) > limit else None
     return Page(rows[:limit], f"{last['submitted_at']}_{last['request_id']}" if last else None)
+
+
+def approvals(database: Database, since: str, readable: Filter) -> Iterator[Any]:
+    """Yield each approval's time, request id, time of submission, gate status, annual spend and exceptions."""
+    order = (records.c.approved_at, records.c.request_id)
+    query = select(*order, _r.submitted_at, _r.gate_status, _r.annual_spend_usd, records.c.record["exceptions"])
+    query = query.join(requests, _r.request_id == records.c.request_id)
+    # NOT IN keeps the planner on the index of dates.
+    return database.rows(query.where(readable, _r.status.not_in(["HALTED"])), PAGE, (since, ""))
+
+
+def rejections(database: Database, since: str, readable: Filter) -> Iterator[tuple[str, str]]:
+    """Yield when each rejected request was submitted and rejected. Only the event holds the second."""
+    query = select(_r.submitted_at, _r.request_id, events.c.body)
+    query = query.join(events, events.c.stream == "request/" + _r.request_id)
+    query = query.where(readable, _r.status == "REJECTED_BY_HUMAN", events.c.body.like(ending_of(Rejected)))
+    found = ((row[0], json.loads(row[2])["at"]) for row in database.rows(query, PAGE, ("", "")))
+    return (pair for pair in found if pair[1] >= since)

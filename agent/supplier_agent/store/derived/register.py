@@ -12,6 +12,7 @@ from supplier_agent.store.schema import register
 MAX_ROWS = 200
 _c = register.c
 _successors = register.alias()
+IS_IMPORTED = _c.status == IMPORTED
 IS_REPLACED = (
     select(_successors.c.request_id)
     .where(_successors.c.supersedes == _c.request_id, _successors.c.supplier_id == _c.supplier_id)
@@ -29,7 +30,7 @@ _ALIKE = (
 
 
 def engagements(connection: Connection, *where: ColumnElement[bool], limit: int = MAX_ROWS) -> list[RegisterRow]:
-    """Newest first."""
+    """Read the matching rows, newest first."""
     rows = connection.execute(select(register).where(*where).order_by(_c.at.desc()).limit(limit))
     return [RegisterRow(**row) for row in rows.mappings()]
 
@@ -46,9 +47,9 @@ def history(connection: Connection, mine: RegisterRow, supplier_id: str) -> list
 def cents_since(
     connection: Connection, mine: RegisterRow, supplier_ids: Collection[str], since: str, secrets_of: str | None
 ) -> int:
-    """`secrets_of` is the one person whose confidential requests count."""
-    ran_since = and_(_c.status == IMPORTED, func.coalesce(_c.ends_on, since) >= since)
-    recent = or_(ran_since, and_(_c.status != IMPORTED, _c.at >= since))
+    """Add up the suppliers' recent spend. `secrets_of` is the one person whose confidential requests count."""
+    ran_since = and_(IS_IMPORTED, func.coalesce(_c.ends_on, since) >= since)
+    recent = or_(ran_since, and_(~IS_IMPORTED, _c.at >= since))
     return int(
         connection.scalar(
             select(func.sum(_c.spend_cents))
@@ -65,14 +66,14 @@ def of_request(connection: Connection, request_id: str) -> list[RegisterRow]:
 
 
 def named(connection: Connection, key: str) -> list[RegisterRow]:
-    """By the whole name or, failing that, by a part of it."""
+    """Find rows by the whole name or, failing that, by a part of it."""
     return engagements(connection, _c.name_key == key, ~_c.confidential) or engagements(
         connection, _c.name_key.contains(key, autoescape=True), ~_c.confidential
     )
 
 
 def listed_after(connection: Connection, after: str, limit: int) -> list[tuple[str, str, str]]:
-    """The key, id and name of approved and imported suppliers, for the next `limit` keys in the alphabet."""
+    """List the key, id and name of approved and imported suppliers, for the next `limit` keys in the alphabet."""
     shown = and_(_c.status.in_([APPROVED, IMPORTED]), ~_c.confidential)
     keys = select(_c.name_key).where(shown, _c.name_key > after).distinct().order_by(_c.name_key).limit(limit)
     query = select(_c.name_key, _c.supplier_id, func.min(_c.name)).where(shown, _c.name_key.in_(keys))
@@ -85,8 +86,8 @@ def approvals(connection: Connection, supplier_id: str) -> list[RegisterRow]:
 
 
 def imported(connection: Connection, supplier_id: str) -> RegisterRow | None:
-    """Unless a renewal has replaced it."""
-    return next(iter(engagements(connection, _c.supplier_id == supplier_id, _c.status == IMPORTED, ~IS_REPLACED)), None)
+    """Find the supplier's imported row, unless a renewal has replaced it."""
+    return next(iter(engagements(connection, _c.supplier_id == supplier_id, IS_IMPORTED, ~IS_REPLACED)), None)
 
 
 def open_requests(connection: Connection, supplier_id: str) -> list[str]:
@@ -95,12 +96,11 @@ def open_requests(connection: Connection, supplier_id: str) -> list[str]:
 
 
 def every(database: Database, statuses: Collection[str], *where: ColumnElement[bool]) -> Iterator[RegisterRow]:
-    """A page at a time, confidential ones included."""
-    query, last = select(register).where(_c.status.in_(statuses), *where).order_by(_c.request_id).limit(500), ""
-    while True:
-        with database.read() as connection:
-            page = [RegisterRow(**row) for row in connection.execute(query.where(_c.request_id > last)).mappings()]
-        if not page:
-            return
-        yield from page
-        last = page[-1].request_id
+    """Yield every row with one of these statuses, confidential ones included."""
+    query = select(register).where(_c.status.in_(statuses), *where)
+    return (RegisterRow(**row._mapping) for row in database.rows(query, 500))
+
+
+def forget_all(database: Database) -> None:
+    with database.write() as connection:
+        connection.execute(register.delete())

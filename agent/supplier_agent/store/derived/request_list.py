@@ -5,19 +5,7 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from sqlalchemy import (
-    Column,
-    ColumnElement,
-    Connection,
-    Executable,
-    Integer,
-    Table,
-    bindparam,
-    func,
-    or_,
-    select,
-    tuple_,
-)
+from sqlalchemy import Column, ColumnElement, Connection, Executable, Integer, Table, bindparam, func, or_, select
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Recorded, stamp
@@ -33,10 +21,14 @@ _STATUS = select(requests.c.status).where(requests.c.request_id == bindparam("id
 
 def project(connection: Connection, case: Case) -> None:
     if not case.revision:  # Even the first event fails verification, so only the status is known.
-        connection.execute(requests.update().where(requests.c.request_id == case.id).values(status=case.status))
+        set_status(connection, case.id, case.status)
         return
     for table, row in rows_for(case).items():
         put(connection, table, row)
+
+
+def set_status(connection: Connection, request_id: str, status: str) -> None:
+    connection.execute(requests.update().where(requests.c.request_id == request_id).values(status=status))
 
 
 def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
@@ -68,7 +60,7 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
 
 
 def lost_ending(connection: Connection, case: Case) -> str:
-    """A chain that was cut short still verifies, but the list may remember how it ended."""
+    """Say why the chain seems cut short, if it does. Such a chain verifies, but the list may recall its end."""
     listed = connection.scalar(_STATUS, {"id": case.id}) if case.entries and not case.finished else None
     return f"it is listed as {listed}, so its last events may have been removed" if listed in FINAL else ""
 
@@ -92,14 +84,14 @@ def names(column: Column[str], *people: Actor) -> ColumnElement[bool]:
 
 
 def waiting_for(database: Database, people: Sequence[Actor], limit: int | None = None) -> list[str]:
-    """Requests with an open step for any of these people, oldest first. Only the ledger can say that they may act."""
+    """List the requests with an open step for these people, oldest first. Only the ledger says who may act."""
     query = select(requests.c.request_id).where(requests.c.status == "PENDING", names(requests.c.waiting_for, *people))
     with database.read() as connection:
         return list(connection.scalars(query.order_by(requests.c.submitted_at).limit(limit)))
 
 
 def list_requests(database: Database, limit: int, **equal: str | None) -> list[dict[str, Any]]:
-    """Newest first, narrowed by the columns that are given a value."""
+    """List requests, newest first, narrowed by the columns that are given a value."""
     given = {name: value for name, value in equal.items() if value}
     with database.read() as connection:
         rows = connection.execute(_newest(*given), {**given, "limit": limit})
@@ -113,16 +105,9 @@ def _newest(*narrowed_by: str) -> Executable:
 
 
 def recorded_ids(database: Database) -> Iterator[str]:
-    """Oldest first, a page at a time, so that a long export neither fills memory nor holds up the bot."""
-    order = (records.c.approved_at, records.c.request_id)
-    last = ("", "")
-    while True:
-        with database.read() as connection:
-            page = connection.execute(select(*order).where(tuple_(*order) > last).order_by(*order).limit(1000)).all()
-        if not page:
-            return
-        yield from (row.request_id for row in page)
-        last = (page[-1].approved_at, page[-1].request_id)
+    """Yield the ids of the recorded approvals, oldest first."""
+    query = select(records.c.approved_at, records.c.request_id)
+    return (row.request_id for row in database.rows(query, 1000, ("", "")))
 
 
 def count_by_status(database: Database) -> dict[str, int]:

@@ -15,7 +15,7 @@ def content_hash(data: bytes) -> str:
 
 
 def put_blob(connection: Connection, data: bytes) -> bool:
-    """True if the content is new."""
+    """Store the content, and tell whether it is new."""
     return put_new(connection, blobs, {"hash": content_hash(data), "data": data})
 
 
@@ -26,14 +26,12 @@ def get_blob(connection: Connection, digest: str) -> bytes:
     return data
 
 
+def has_blob(connection: Connection, digest: str) -> bool:
+    return connection.scalar(select(blobs.c.hash).where(blobs.c.hash == digest)) is not None
+
+
 def damaged_blobs(database: Database) -> Iterator[str]:
-    """One at a time, since each may be large."""
-    last = ""
-    while True:
-        with database.read() as connection:
-            row = connection.execute(select(blobs).where(blobs.c.hash > last).order_by(blobs.c.hash).limit(1)).first()
-        if row is None:
-            return
-        if not isinstance(row.data, bytes) or content_hash(row.data) != row.hash:
-            yield row.hash
-        last = row.hash
+    """Yield the hash of each file that was changed. They are read one at a time, since each may be large."""
+    for digest, data in database.rows(select(blobs), 1):
+        if not isinstance(data, bytes) or content_hash(data) != digest:
+            yield digest

@@ -42,7 +42,7 @@ class Keyring:
     """One trusted key, and the earlier keys that it vouches for."""
 
     def __init__(self, key: PublicKey, retirements: Iterable[Row] = ()) -> None:
-        """`retirements` are the KeyRetired events, oldest first. Each is signed by the key that took over."""
+        """Trust the key and those in `retirements`: KeyRetired events, oldest first, signed by their successors."""
         self._keys = {key: _NEVER}
         # Keyed by the row's whole content, so a changed row is always verified afresh.
         self.open = lru_cache(maxsize=1024)(self._open)

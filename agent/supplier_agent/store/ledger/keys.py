@@ -17,7 +17,7 @@ from supplier_agent.text.errors import SetupError
 
 class PublicKey:
     def __init__(self, public_key: str) -> None:
-        """From its 32 bytes in base64. Raises ValueError."""
+        """Read the key from its 32 bytes in base64, or raise ValueError."""
         raw = base64.b64decode(public_key, validate=True)
         self._public, self.public_key = Ed25519PublicKey.from_public_bytes(raw), public_key
         self.fingerprint = hashlib.sha256(raw).hexdigest()
@@ -53,7 +53,7 @@ def new_secret() -> str:
 
 
 def write_secret(path: Path, secret: str) -> None:
-    """To a new file that only its owner can read."""
+    """Write the secret to a new file that only its owner can read."""
     with open(path, "x", opener=partial(os.open, mode=0o600)) as file:
         print(secret, file=file, flush=True)
         os.fsync(file.fileno())

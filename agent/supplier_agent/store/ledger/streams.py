@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 import rfc8785
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select, tuple_
 
 from supplier_agent.domain.approval.events import Entry, Event, KeyAdded, KeyRetired, stamp
 from supplier_agent.domain.approval.people import SYSTEM, Actor
@@ -16,6 +16,7 @@ from supplier_agent.store.ledger.keys import PublicKey, SigningKey
 from supplier_agent.store.schema import events
 from supplier_agent.text.errors import LedgerError, SetupError
 
+Head = tuple[str, int, str]  # An event's stream, number and hash.
 _ROWS = select(*(events.c[name] for name in Row._fields)).where(events.c.stream == bindparam("stream"))
 _HEAD = _ROWS.order_by(events.c.seq.desc()).limit(1)
 _ALL = _ROWS.order_by(events.c.seq)
@@ -25,12 +26,12 @@ _USE_THE_KEY = "Set LEDGER_SIGNING_KEY, or signing.key in DATA_DIR, to the key t
 
 
 def ending_of(kind: type[Event]) -> str:
-    """A pattern for LIKE. Canonical JSON has its keys in order, so the type is at the end."""
+    """Make the LIKE pattern for one kind of event. Canonical JSON sorts its keys, so the type is at the end."""
     return f'%"type":"{kind.__name__}","version":_}}'
 
 
 def rows_of(connection: Connection, stream: str, kind: type[Event] | None = None) -> list[Row]:
-    """As stored, and not yet verified."""
+    """Read a stream's rows as they are stored, without verifying them."""
     ending = ending_of(kind) if kind else None
     return [Row(*row) for row in connection.execute(_OF_TYPE if kind else _ALL, {"stream": stream, "ending": ending})]
 
@@ -41,7 +42,7 @@ def _claims(body: object, key: PublicKey) -> bool:
 
 class Ledger:
     def __init__(self, key: SigningKey, reread: Callable[[], SigningKey] | None = None) -> None:
-        """`reread` gives the key afresh, after another process has rotated it."""
+        """Sign with this key. `reread` gives it afresh, after another process has rotated it."""
         self.key, self.keyring, self._reread = key, Keyring(key), reread
 
     def read(self, connection: Connection, stream: str) -> Chain:
@@ -54,21 +55,35 @@ class Ledger:
         return chain
 
     def head(self, connection: Connection, stream: str) -> Entry | None:
-        """None also if it does not verify."""
+        """Read the stream's last event, or None if there is none or it does not verify."""
         row = connection.execute(_HEAD, {"stream": stream}).first()
         with suppress(LedgerError):
             return self.keyring.open(Row(*row)).entry if row else None
         return None
 
+    def newest_first(self, connection: Connection, kind: type[Event]) -> Iterator[Entry]:
+        """Yield the `system` events of one kind, without verifying the whole stream.
+
+        A row that we did not sign is passed over, so what it hides is written again. `verify` reports it.
+        """
+        for row in reversed(rows_of(connection, "system", kind)):
+            try:
+                yield self.keyring.open(row).entry
+            except LedgerError:
+                self.learn_keys(connection)
+                with suppress(LedgerError):
+                    yield self.keyring.open(row).entry
+
     def follow(self, connection: Connection) -> None:
-        """Before the key is used: a quick look at whether it is still the ledger's."""
+        """Check quickly, before the key is used, that it is still the ledger's."""
         latest = connection.execute(_HEAD, {"stream": "system"}).first()
         if latest and not _claims(latest.body, self.key):
             self.learn_keys(connection)
 
     def learn_keys(self, connection: Connection) -> None:
         """Follow a rotation. A process that cannot must stop, or it would halt every request that it touches."""
-        if self._replaced(connection, key := self.key):
+        key = self.key
+        if self._replaced(connection, key):
             key = self._reread() if self._reread else key
             if self._replaced(connection, key):
                 raise SetupError(f"The signing key {key.id} was rotated. {_USE_THE_KEY} Then start again.")
@@ -78,12 +93,13 @@ class Ledger:
     def _replaced(connection: Connection, key: SigningKey) -> bool:
         for row in rows_of(connection, "system", KeyAdded):
             with suppress(LedgerError):
-                if isinstance(event := Keyring(key).open(row).entry.event, KeyAdded) and event.key_id != key.id:
+                event = Keyring(key).open(row).entry.event
+                if isinstance(event, KeyAdded) and event.key_id != key.id:
                     return True
         return False
 
     def rotate(self, connection: Connection, new: SigningKey, actor: Actor) -> None:
-        """Each key names the other, so trust in either reaches both. This ledger follows at its next use."""
+        """Bring in a new key, which this ledger follows at its next use. Each of the two keys names the other."""
         lock(connection, "system")
         self.whole(connection, "system")
         self.append(connection, "system", [KeyAdded(key_id=new.id, public_key=new.public_key)], actor)
@@ -91,7 +107,7 @@ class Ledger:
         Ledger(new).append(connection, "system", [retired], actor)
 
     def whole(self, connection: Connection, stream: str) -> list[Entry]:
-        """For a stream of which a part is worse than nothing."""
+        """Read all of a stream or raise, where a part of it would be worse than nothing."""
         chain = self.read(connection, stream)
         if chain.fault:
             raise LedgerError(f"The ledger's stream {stream} failed verification: {chain.fault}. Restore a backup.")
@@ -148,12 +164,29 @@ def open_ledger(database: Database, key: SigningKey, reread: Callable[[], Signin
 
 
 def pages_of_streams(database: Database, prefix: str = "") -> Iterator[list[str]]:
-    """A page at a time, so that memory stays flat and the bot keeps running."""
-    query = select(events.c.stream).where(events.c.stream.startswith(prefix)).distinct().order_by(events.c.stream)
-    page: Sequence[str] = [""]
-    while True:
-        with database.read() as connection:
-            page = connection.scalars(query.where(events.c.stream > page[-1]).limit(100)).all()
-        if not page:
-            return
-        yield list(page)
+    """Yield the names of the streams, a page at a time."""
+    query = select(events.c.stream).where(events.c.stream.startswith(prefix)).distinct()
+    return ([row.stream for row in page] for page in database.pages(query, 100))
+
+
+def count_streams(connection: Connection, prefix: str = "") -> int:
+    return connection.scalar(select(func.count()).where(events.c.stream.startswith(prefix), events.c.seq == 1)) or 0
+
+
+def streams_begun_by(connection: Connection, prefix: str, kind: type[Event]) -> Sequence[str]:
+    first = select(events.c.stream).where(events.c.stream.startswith(prefix), events.c.seq == 1)
+    return connection.scalars(first.where(events.c.body.like(ending_of(kind)))).all()
+
+
+def absent(connection: Connection, heads: Sequence[Head]) -> list[Head]:
+    """Return those of these events that the ledger does not hold."""
+    query = select(events.c.stream, events.c.seq, events.c.hash).where(events.c.stream.in_([h[0] for h in heads]))
+    places = tuple_(events.c.stream, events.c.seq).in_([head[:2] for head in heads])
+    present = set(map(tuple, connection.execute(query.where(places))))
+    return [head for head in heads if head not in present]
+
+
+def tamper(database: Database, old: str, new: str) -> None:
+    """Edit each stream's first event as an intruder would, so that the demo can show it being caught."""
+    with database.write() as connection:
+        connection.execute(events.update().where(events.c.seq == 1).values(body=func.replace(events.c.body, old, new)))

@@ -9,16 +9,16 @@ from sqlalchemy import JSON, ColumnElement, Connection, Table, Text, case, cast,
 from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.events import Entry
 from supplier_agent.store.database import Database
+from supplier_agent.store.derived.register import IS_IMPORTED
 from supplier_agent.store.derived.request_list import rows_for
 from supplier_agent.store.imported import register_rows
 from supplier_agent.store.schema import DERIVED, events, register
 
 Rows = dict[str, dict[str, Any]]  # By request id.
-_IMPORTED = register.c.status == "IMPORTED"
 
 
 def differences(connection: Connection, chains: Mapping[str, list[Entry]]) -> Iterator[tuple[str, str]]:
-    """Each stream whose rows are wrong, with the cause."""
+    """Yield each stream whose rows are wrong, with the cause."""
     due = {
         name: rows_for(fold(name, entries))
         for stream, entries in chains.items()
@@ -31,32 +31,36 @@ def differences(connection: Connection, chains: Mapping[str, list[Entry]]) -> It
                 yield f"request/{name}", cause
     for stream in (stream for stream in chains if stream.startswith("supplier/")):
         imported = {row["request_id"]: row for row in register_rows(stream, chains[stream])}
-        stored = _stored(connection, register, _IMPORTED & (register.c.supplier_id == stream.removeprefix("supplier/")))
+        stored = _stored(
+            connection, register, IS_IMPORTED & (register.c.supplier_id == stream.removeprefix("supplier/"))
+        )
         for name in imported | stored:
             if cause := _cause(register, imported.get(name), stored.get(name)):
                 yield stream, cause
 
 
 def _stored(connection: Connection, table: Table, where: ColumnElement[bool]) -> Rows:
-    """JSON comes as text, since a changed value need not be JSON at all."""
+    """Read the rows with their JSON as text, since a changed value need not be JSON at all."""
     columns = [cast(c, Text).label(c.name) if isinstance(c.type, JSON) else c for c in table.c]
     return {row["request_id"]: dict(row) for row in connection.execute(select(*columns).where(where)).mappings()}
 
 
 def _cause(table: Table, due: dict[str, Any] | None, stored: dict[str, Any] | None) -> str:
-    if due is None or stored is None:
-        return "" if due is stored else f"the table {table.name} {'lacks its row' if due else 'has a row too many'}"
+    if due is None:
+        return "" if stored is None else f"the table {table.name} has a row too many"
+    if stored is None:
+        return f"the table {table.name} lacks its row"
     due = {name: json.dumps(value) if isinstance(table.c[name].type, JSON) else value for name, value in due.items()}
     wrong = [name for name in stored if stored[name] != due.get(name)]
     return f"the table {table.name} differs from the ledger in {', '.join(wrong)}" if wrong else ""
 
 
 def orphans(database: Database) -> Iterator[tuple[str, str]]:
-    """The stream and the table of each row that no event backs."""
+    """Yield the stream and the table of each row that no event backs."""
     for table in DERIVED:
         stream: ColumnElement[str] = "request/" + table.c.request_id
         if table is register:
-            stream = case((_IMPORTED, "supplier/" + register.c.supplier_id), else_=stream)
+            stream = case((IS_IMPORTED, "supplier/" + register.c.supplier_id), else_=stream)
         with database.read() as connection:
             query = select(stream).where(~select(events.c.seq).where(events.c.stream == stream).exists())
             found = connection.scalars(query).all()
