@@ -56,11 +56,15 @@ class Office:
         slack.set_group("SDIRECTORS", "directors", ["UDANA", "UDEV"])
         own = {"DATA_DIR": str(folder / "data"), "PORT": "0", "EMBEDDINGS": "off", "SLACK_POST_INTERVAL": "0"}
         self.env = slack.env() | own | {"GROUP_DIRECTORS": "SDIRECTORS", "GROUP_ADMINS": "UADA"} | settings
+        self.days_later = 0  # Moves the clock of a bot in this process.
         self._running = ExitStack()
+
+    def clock(self):
+        return datetime.now(UTC) + timedelta(self.days_later)
 
     def open(self, **settings):
         """The bot's parts with nothing started, as a terminal command has them."""
-        return self._running.enter_context(Runtime(parse_settings(self.env | settings)))
+        return self._running.enter_context(Runtime(parse_settings(self.env | settings), self.clock))
 
     def start(self, **settings):
         self.env |= settings
@@ -139,4 +143,4 @@ class Office:
 
     def records(self):
         with Runtime(parse_settings(self.env)) as run:
-            return list(run.service.records())
+            return list(run.service.queries.records())

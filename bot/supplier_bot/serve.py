@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from starlette.types import ASGIApp
 
 from supplier_agent.diligence.rescreen import rescreen
-from supplier_agent.people.delegations import Delegations
 from supplier_agent.register import renewals
 from supplier_agent.store.queue import announcements
 from supplier_agent.store.queue.jobs import TIMERS, Job
@@ -129,16 +128,14 @@ class Serving:
         self._handlers |= {
             "drive": run.drive,
             "wake": lambda job: run.cases.wake_now(job.payload["request_id"]),
-            "hand_over": Delegations(run.cases, run.directory).hand_over,
+            "hand_over": run.delegations.hand_over,
             "alert": lambda job: log.error("%s", job.payload["text"]),
         }
         again = partial(rescreen, run.cases, run.sanctions, run.directory)
         self._recur(
             "lists", SanctionsUpdates(run.sanctions, s.sanctions_addresses, s.sanctions_update_hours, again, alert).run
         )
-        self._recur(
-            renewals.JOB, partial(watch_renewals, renewals.Renewals(run.cases, run.directory), s.renewal_warning_days)
-        )
+        self._recur(renewals.JOB, partial(watch_renewals, run.renewals, s.renewal_warning_days))
         self._recur("tidy", partial(tidy, run.database))
         self._recur("groups", partial(watch_groups, run.cases, run.directory), FIRST_LOOK_SECONDS)
         self._recur("seal", Sealing(run.cases, run.seal_posts).attend, 60)

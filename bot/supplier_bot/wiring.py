@@ -14,13 +14,20 @@ from supplier_agent.evals.upload import Uploader
 from supplier_agent.model.gemini import NO_KEY, Gemini
 from supplier_agent.model.tracing import Tracer
 from supplier_agent.model.usage import Usage
+from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.questions import Asker
 from supplier_agent.policy.search.embedders import Embedder, GeminiEmbedder, LocalEmbedder
 from supplier_agent.policy.search.index import PolicyIndex
 from supplier_agent.policy.versions import PackVersions
+from supplier_agent.register.renewals import Renewals
+from supplier_agent.register.suppliers import Register
+from supplier_agent.service.delegations import Delegating
+from supplier_agent.service.form import DryRun, Form
+from supplier_agent.service.queries import Queries
 from supplier_agent.service.requests import Service
+from supplier_agent.service.suppliers import Suppliers
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.keys import SigningKey, key_in_file
@@ -28,9 +35,13 @@ from supplier_agent.store.ledger.streams import is_empty, open_ledger
 from supplier_agent.store.queue.jobs import Job, Jobs
 from supplier_agent.store.rebuild import looks_lost, rebuild
 from supplier_agent.store.tokens import Tokens
+from supplier_agent.text.clock import Clock, utc_now
 from supplier_agent.text.errors import SetupError
+from supplier_agent.workflow.gate_inputs import GateInputs
+from supplier_agent.workflow.reminders import Reminding
 from supplier_bot.jobs.worker import Worker
 from supplier_bot.settings import Settings, address
+from supplier_bot.slack.ids import SLACK_IDS
 
 if TYPE_CHECKING:
     from supplier_agent.audit.replay.replayer import Replayer
@@ -45,8 +56,8 @@ if TYPE_CHECKING:
 
 
 class Runtime:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, clock: Clock = utc_now) -> None:
+        self.settings, self.clock = settings, clock
         self.rehearsal = False
         self._cleanup = ExitStack()
 
@@ -185,11 +196,38 @@ class Runtime:
     def directory(self) -> Directory:
         s = self.settings
         domains = (lambda: self.live_pack.prose.gate.book.mail_domains) if self.smtp else None
-        return Directory(s.groups, self.workspace if s.slack_bot_token else None, domains)
+        return Directory(s.groups, SLACK_IDS, self.workspace if s.slack_bot_token else None, domains)
+
+    @cached_property
+    def register(self) -> Register:
+        return Register(self.cases, self.clock)
+
+    @cached_property
+    def delegations(self) -> Delegations:
+        return Delegations(self.cases, self.directory, self.clock)
+
+    @cached_property
+    def renewals(self) -> Renewals:
+        return Renewals(self.cases, self.directory, self.clock)
+
+    @property
+    def gate_inputs(self) -> GateInputs:
+        return GateInputs(self.directory, self.sanctions if self.has_store else None, self.clock)
+
+    @property
+    def form(self) -> Form:
+        return Form(self.live_pack, self.gate_inputs)
+
+    @property
+    def check(self) -> DryRun:
+        """Builds `Service.check` by itself, so that a dry run never makes a store."""
+        return DryRun(self.live_pack, self.gate_inputs, self.register if self.has_store else None)
 
     @cached_property
     def service(self) -> Service:
-        return Service(self.cases, self.live_pack, self.directory, self.sanctions, self.gemini)
+        queries = Queries(self.cases, self.directory, self.delegations, self.clock)
+        parts = (Suppliers(queries, self.register, self.renewals), Delegating(queries, self.delegations))
+        return Service(queries, *parts, self.form, self.check, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property
     def replayer(self) -> Replayer:
@@ -231,8 +269,10 @@ class Runtime:
             checkpoints = PostgresCheckpoints(self.database)
         self._cleanup.callback(checkpoints.close)
         investigator = Investigator(self.database, self.gemini, None if self.rehearsal else self.researcher)
-        parts = (self.cases, self.live_pack, self.versions, self.directory, self.sanctions, investigator, self.gemini)
-        return Workflow(Nodes(*parts, self.why_no_model, self.rehearsal), checkpoints, self.tracer)
+        reminding = Reminding(self.cases, self.directory, self.delegations, self.clock)
+        parts = (self.cases, self.live_pack, self.versions, self.gate_inputs, self.register, reminding, self.sanctions)
+        nodes = Nodes(*parts, investigator, self.gemini, self.why_no_model, self.rehearsal)
+        return Workflow(nodes, checkpoints, self.tracer)
 
     @property
     def has_store(self) -> bool:
@@ -248,7 +288,7 @@ class Runtime:
 
     def finish_all(self) -> None:
         """The same for every request that a command sent back to be assessed."""
-        for row in self.service.requests(10**9, status="ASSESSING"):
+        for row in self.service.queries.requests(10**9, status="ASSESSING"):
             self.finish(row["request_id"])
 
     @contextmanager
@@ -262,7 +302,7 @@ class Runtime:
                 "smtp_url": None,
                 "langsmith_tracing": False,
             }
-            with Runtime(self.settings.model_copy(update=apart)) as scratch:
+            with Runtime(self.settings.model_copy(update=apart), self.clock) as scratch:
                 scratch.live_pack = self.live_pack
                 scratch.usage, scratch.rehearsal = self.usage, True  # Its calls count against the real cap.
                 yield scratch

@@ -49,21 +49,21 @@ def made(tmp_path_factory):
                 a_request(request_id=name, supplier_name=f"{name} ltd", purpose=MARKUP), RITA, files=files
             )
             run.finish(name)
-        act(run, "rejected", Reject(run.service.case("rejected").digest, "Too dear."), DANA)
+        act(run, "rejected", Reject(run.service.queries.case("rejected").digest, "Too dear."), DANA)
         act(run, "withdrawn", Withdraw("Not needed."), RITA)
-        early = run.service.evidence("approved", None)
+        early = run.service.queries.evidence("approved", None)
         rotate(run, SECOND)
     rules.write_bytes(rules.read_text().replace("\n", "\r\n").encode("utf-16"))
     with opened(SECRETS[1]) as run:
         run.service.amend("open", {"annual_spend_usd": 80000}, RITA)
         run.finish("open")
         for person in (RITA, DANA):
-            act(run, "approved", Approve(run.service.case("approved").digest), person)
+            act(run, "approved", Approve(run.service.queries.case("approved").digest), person)
         rotate(run, CURRENT)
     with opened(SECRETS[2]) as run:
         run.service.submit(a_request(request_id="new"), RITA)
         names = ("approved", "rejected", "withdrawn", "open", "new")
-        bundles = {name: run.service.evidence(name, RITA) for name in names}
+        bundles = {name: run.service.queries.evidence(name, RITA) for name in names}
     return SimpleNamespace(env=env | {"LEDGER_SIGNING_KEY": SECRETS[2]}, bundles=bundles, early=early)
 
 

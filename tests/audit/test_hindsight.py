@@ -99,9 +99,9 @@ def test_replay_passes_honest_requests_whatever_the_settings_are_now(firm, cli):
     firm.write("system", e.GroupObserved(group="legal", members=("UOTHER",)))
     firm.write("system", e.GroupObserved(group="directors", members=("UDEV",)))
     firm.act("LONG", "ULEO", until=in_days(30))
-    firm.run.service.delegate(Caller("UDANA", "terminal"), "UOMAR", None, in_days(2))
+    firm.run.service.delegations.begin(Caller("UDANA", "terminal"), "UOMAR", None, in_days(2))
     firm.act("LONG", "UOMAR")
-    firm.run.service.undelegate(Caller("UDANA", "terminal"))
+    firm.run.service.delegations.end(Caller("UDANA", "terminal"))
     firm.write("system", e.GroupObserved(group="directors", members=("UDANA",)))
 
     now = firm.env | {"POLICY_DIR": "gone", "GROUP_DIRECTORS": "UNEW"}
@@ -123,9 +123,9 @@ def test_replay_passes_honest_requests_whatever_the_settings_are_now(firm, cli):
 
 
 def test_replay_fails_signed_events_that_the_rules_do_not_allow(firm, cli):
-    firm.run.service.delegate(Caller("UDANA", "terminal"), "UOMAR", None, in_days(2))
-    firm.run.service.undelegate(Caller("UDANA", "terminal"))
-    firm.run.service.delegate(Caller("UDEV", "terminal"), "UOMAR", in_days(3), in_days(4))
+    firm.run.service.delegations.begin(Caller("UDANA", "terminal"), "UOMAR", None, in_days(2))
+    firm.run.service.delegations.end(Caller("UDANA", "terminal"))
+    firm.run.service.delegations.begin(Caller("UDEV", "terminal"), "UOMAR", in_days(3), in_days(4))
     forgeries = [
         ("URITA", {}, "URITA is a party to the request"),
         ("UDANA", {"digest": "old"}, "it answered a card that was no longer current"),
@@ -227,7 +227,7 @@ def test_with_no_store_nothing_is_made(cli, tmp_path):
 
 def test_drift_suggests_a_threshold_and_a_cure_for_the_slowest_step(firm, cli):
     for days in (45, 60, 40, 90, 60):
-        name = f"N{len(firm.run.service.requests(9))}"
+        name = f"N{len(firm.run.service.queries.requests(9))}"
         firm.submit(name, renewal_notice_days=days)
         firm.act(name, "ULEO", until=in_days(30))
         firm.act(name, "UDANA")

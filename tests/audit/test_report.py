@@ -59,7 +59,7 @@ def a_busy_day(office):
     rules.write_text(original.replace("< 1000", "< 10000"))
     submit(run, "Pellucid Print", 900)
     rules.write_text(original)
-    run.service.delegate(Caller("UDANA", "slack"), "UOMAR", None, in_days(3))
+    run.service.delegations.begin(Caller("UDANA", "slack"), "UOMAR", None, in_days(3))
     approve(run, dear := submit(run, "Northstar Analytics", 95000), "UOMAR", "slack", "Agreed at board.", in_days(30))
     approve(run, dear, "UDEV")
     secret = submit(run, "Nightjar Advisers", 91234, confidential=True)

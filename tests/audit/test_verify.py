@@ -89,7 +89,7 @@ def test_a_running_bot_follows_a_new_key_and_the_old_one_signs_nothing_more(offi
     with run.database.write() as connection:
         Ledger(old).append(connection, "request/R-3", [Withdrawn()], OPERATOR)
     sql(run, "UPDATE events SET stream = 'system' WHERE stream = 'aside'")
-    assert run.service.case("R-3").halted == "event 8 is signed with a key that was retired"
+    assert run.service.queries.case("R-3").halted == "event 8 is signed with a key that was retired"
     assert [record["request_id"] for record in office.records()] == ["R-1"]
 
 
@@ -148,7 +148,7 @@ def test_a_rejection_that_was_removed_cannot_become_an_approval(office, cli, sea
     assert cli("replay", "R-2", **office.env).code == 1
     run.service.execute("R-2", Approve(None), DANA)
     run.finish("R-2")
-    assert run.service.case("R-2").status == "HALTED"
+    assert run.service.queries.case("R-2").status == "HALTED"
 
 
 def test_neither_an_absent_store_nor_a_lost_system_chain_passes(office, cli, tmp_path):

@@ -30,7 +30,7 @@ def measure(quick, progress=lambda done, resident: None):
             finish_requests(office, BATCH)
             progress(done, megabytes(office.process, "VmRSS"))
         after, peak = megabytes(office.process, "VmRSS"), megabytes(office.process, "VmHWM")
-        newest = office.run.service.case(office.run.service.requests(1)[0]["request_id"])
+        newest = office.run.service.queries.case(office.run.service.queries.requests(1)[0]["request_id"])
         assert not newest.drafted.search_note, newest.drafted.search_note
     yield Figure("Peak memory of serve, local embedder", peak, " MB", at_most=500)
     detail = f"{before:.0f} MB after the first {BATCH}, then {after:.0f} MB"

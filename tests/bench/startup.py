@@ -17,7 +17,7 @@ def measure(quick):
     store = store_of(1_000)
     env = {"DATA_DIR": str(store)}
     with Runtime(parse_settings(env)) as run:
-        request_id = run.service.requests(1)[0]["request_id"]
+        request_id = run.service.queries.requests(1)[0]["request_id"]
     start = partial(subprocess.run, env=os.environ | env, cwd=store, check=True, stdout=subprocess.DEVNULL)
     for words, target in ((["--help"], 0.3), (["show", request_id], 1)):
         times = [timed(start, [*PROGRAM, *words]) / 1000 for _ in range(3 if quick else 11)]

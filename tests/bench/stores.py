@@ -11,11 +11,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from supplier_agent.domain.approval.events import stamp
-from supplier_agent.register.renewals import Renewals
 from supplier_agent.store.ledger.chain import FORMAT_VERSION
 from supplier_agent.store.schema import REVISION
 from supplier_agent.text.company_names import name_key, supplier_id_for
-from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.bench.rig import finish_requests, serving
@@ -35,7 +33,7 @@ def store_of(count):
                 finish_requests(office, 1)
                 shutil.copytree(office.folder / "data", draft)
             with Runtime(parse_settings({"DATA_DIR": str(draft)})) as run:
-                Renewals(run.cases, run.directory).warn(today(), 30)  # As the hourly job would have.
+                run.renewals.warn(30)  # As the hourly job would have.
                 _multiply(run, count)
                 _check(run, count)
             draft.rename(folder)
@@ -43,7 +41,7 @@ def store_of(count):
 
 
 def _multiply(run, count):
-    case = run.service.case(run.service.requests(1)[0]["request_id"])
+    case = run.service.queries.case(run.service.queries.requests(1)[0]["request_id"])
     prefix, now = case.id.rpartition("-")[0], datetime.now(UTC)
     with closing(sqlite3.connect(run.data_dir / "ledger.db")) as db, db:
         db.execute("PRAGMA cache_size=-200000")
@@ -87,8 +85,8 @@ def _swap(text, swaps):
 
 def _check(run, count):
     """The bot's own verification must accept a sample."""
-    rows = run.service.requests(count + 1)
+    rows = run.service.queries.requests(count + 1)
     assert len(rows) == count
     for row in rows[:: max(1, count // 200)]:
-        case = run.service.case(row["request_id"])
+        case = run.service.queries.case(row["request_id"])
         assert (case.status, case.digest) == ("APPROVED_AND_RECORDED", case.content_digest), case.halted

@@ -52,12 +52,12 @@ class OneRequest:
         office.dana.click(card, "Approve")
         office.slack.wait(lambda: "Approve" not in office.slack.current(card).buttons)
         settle(office)
-        case = service.case(service.requests(1)[0]["request_id"])
+        case = service.queries.case(service.queries.requests(1)[0]["request_id"])
         assert case.entries[-1].event is case.record
         with self._store() as db:
             (stored,) = db.execute("SELECT max(at) FROM stored_clicks").fetchone()
         click = (case.entries[-1].at.timestamp() - stored) * 1000
-        return {"submit": submit, "click": click, "list": timed(service.requests, 100)}
+        return {"submit": submit, "click": click, "list": timed(service.queries.requests, 100)}
 
     def _store(self):
         return closing(sqlite3.connect(self._office.folder / "data" / "ledger.db", timeout=30))

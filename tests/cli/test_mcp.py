@@ -42,7 +42,7 @@ def talk(env, conversation):
             return await conversation(client)
 
     with Runtime(parse_settings(env)) as run:
-        return asyncio.run(connected(build_server(run.live_pack, run.directory)))
+        return asyncio.run(connected(build_server(run)))
 
 
 def call(env, tool, **arguments):

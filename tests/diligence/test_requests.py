@@ -40,7 +40,7 @@ def listing(*names):
 def submit(run, *files, **changes):
     outcome = run.service.submit(a_request(**changes), RITA, files=[Upload(*file) for file in files])
     run.finish(outcome.case.id)
-    return run.service.case(outcome.case.id)
+    return run.service.queries.case(outcome.case.id)
 
 
 def fill_in(bot, text, **values):
@@ -93,12 +93,12 @@ def test_a_new_listing_stops_an_approval_and_alerts_on_an_approved_supplier(offi
     run.sanctions.load(listing("QUORVANE METALS LTD", "ZELBRITH AIR", "OMBRASK OIL"))
     run.service.execute(racing.id, Approve(None), dana)
     run.finish(racing.id)
-    assert [step.stage for step in run.service.case(racing.id).open_steps] == [0]
+    assert [step.stage for step in run.service.queries.case(racing.id).open_steps] == [0]
 
     assert [name for name, _ in rescreen(run.cases, run.sanctions, run.directory)] == [approved.id, waiting.id]
     assert approved.id in bot.told(bot.ada, "QUORVANE METALS LTD").text
     run.finish(waiting.id)
-    assert [step.stage for step in run.service.case(waiting.id).open_steps] == [0]
+    assert [step.stage for step in run.service.queries.case(waiting.id).open_steps] == [0]
     assert rescreen(run.cases, run.sanctions, run.directory) == []
 
 
@@ -138,7 +138,7 @@ def test_each_fault_of_a_required_document_is_its_own_question(office):
         assert words in case.asks[0].message
         run.service.amend(case.id, {}, RITA, files=[Upload("scan0001.txt", data)])
         run.finish(case.id)
-        case = run.service.case(case.id)
+        case = run.service.queries.case(case.id)
     assert case.status == "PENDING"
 
 
@@ -174,7 +174,7 @@ CLEARING += '[[rule]]\nwhen = \'sanctions_screening == "hit"\'\nthen = "block"'
 def amend(run, case, *files, **changes):
     run.service.amend(case.id, changes, RITA, files=[Upload(*file) for file in files])
     run.finish(case.id)
-    return run.service.case(case.id)
+    return run.service.queries.case(case.id)
 
 
 @pytest.mark.parametrize(

@@ -58,15 +58,19 @@ def test_an_accounting_layout_lists_each_standing_supplier_once(office, cli):
     ]:
         approve(run, submit(run, name, 60000, **more), "UDANA")
     submit(run, "Waiting Works", 60000)
-    run.service.suspend("Larkspur Helpdesk", "A breach.", Caller("UADA", "slack"))
+    run.service.suppliers.suspend("Larkspur Helpdesk", "A breach.", Caller("UADA", "slack"))
 
     rows = list(csv.DictReader(io.StringIO(cli("export", "records", "--format", "Xero", **office.env).out)))
     assert [[value for value in row.values() if value] for row in rows] == [
         ["Northstar Analytics", "DE", "northstar.example", "DE123456789"],
         ["Pellucid Print"],
     ]
-    soon = date.fromordinal(date.fromisoformat(next(run.service.records())["approved_at"][:10]).toordinal() + 40)
-    assert [s.name for s in approved_suppliers(run.cases, run.service.records(), soon)] == ["Northstar Analytics"]
+    soon = date.fromordinal(
+        date.fromisoformat(next(run.service.queries.records())["approved_at"][:10]).toordinal() + 40
+    )
+    assert [s.name for s in approved_suppliers(run.cases, run.service.queries.records(), soon)] == [
+        "Northstar Analytics"
+    ]
 
     done = cli("export", "records", "--out", "all.xlsx", "--json", **office.env)
     head, *records = load_workbook(done.json["files"][0]).active.values

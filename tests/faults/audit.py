@@ -33,9 +33,9 @@ def audit(office):
     """Once the bot is idle: each supplier's case, and every contradiction or duplicate, in words."""
     settle(office)
     with observer(office) as run:
-        everything = [run.service.case(name) for page in request_ids(run.database) for name in page]
-        listed = {row["request_id"]: row["status"] for row in run.service.requests(10**6)}
-        records = _grouped(run.service.records(), lambda record: record["request_id"])
+        everything = [run.service.queries.case(name) for page in request_ids(run.database) for name in page]
+        listed = {row["request_id"]: row["status"] for row in run.service.queries.requests(10**6)}
+        records = _grouped(run.service.queries.records(), lambda record: record["request_id"])
     cards, dms = _grouped(office.slack.messages(), id_in), _grouped(office.rita.dms(), id_in)
 
     cases, faults = {}, [f"{name}: not in the ledger" for name in {*cards, *dms, *records} - set(listed)]

@@ -24,7 +24,7 @@ def test_other_text_prefills_the_form(bot):
     given = {name: value for name, value in form.values.items() if value}
     assert given == {"supplier_name": "Help Scout", "annual_spend_usd": "-4", "handles_customer_data": "yes"}
     assert "cannot be negative" in str(form.view)
-    assert bot.run.service.requests(10) == []
+    assert bot.run.service.queries.requests(10) == []
 
 
 def test_the_card_holds_what_a_director_needs(bot):
@@ -86,7 +86,7 @@ def test_eval_is_for_admins_and_stores_nothing(bot):
     bot.told(bot.omar, "Only admins")
     bot.ada.command("eval")
     assert "PASS large spend: DIRECTOR_REVIEW_REQUIRED" in bot.told(bot.ada, "EVALUATION: ").text
-    assert bot.run.service.requests(10) == []
+    assert bot.run.service.queries.requests(10) == []
 
 
 def test_the_channel_may_be_given_by_name(office):

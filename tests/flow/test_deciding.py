@@ -78,7 +78,7 @@ def test_a_stale_digest_and_a_blocked_request_are_refused(bot):
     dana, service = Caller("UDANA", "slack"), bot.run.service
     assert service.execute("A-1", Approve("0" * 64), dana).refusal == "stale"
     assert service.execute("A-1", Approve(None), dana).refusal == "stale"
-    assert service.execute("A-2", Approve(service.case("A-2").digest), dana).refusal == "blocked"
+    assert service.execute("A-2", Approve(service.queries.case("A-2").digest), dana).refusal == "blocked"
 
 
 def test_someone_who_may_not_reject_is_told_before_typing_a_reason(bot):

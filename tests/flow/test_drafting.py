@@ -57,8 +57,8 @@ def test_a_failed_embedding_leaves_the_deciding_policies_on_the_card(office, gem
     bot = office.start(**gemini.env(), EMBEDDINGS="auto")
     gemini.fail_embeddings = True
     card = bot.ask(UNREVIEWED)
-    [row] = bot.run.service.requests(1)
-    assert "Gemini is unavailable" in bot.run.service.case(row["request_id"]).drafted.search_note
+    [row] = bot.run.service.queries.requests(1)
+    assert "Gemini is unavailable" in bot.run.service.queries.case(row["request_id"]).drafted.search_note
     assert "POL-SEC-001" in card.text
     assert bot.run.live_pack.pack.by_id["POL-SEC-001"].text[:60] in card.text
     assert "Drafted by gemini-3.8-flash" in card.text

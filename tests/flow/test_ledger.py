@@ -59,7 +59,7 @@ def test_a_tampered_ledger_halts_the_request(bot, tampering):
     assert bot.shows(card, "HALTED").buttons == []
     bot.told(bot.dana, "failed verification")
     assert bot.records() == []
-    assert bot.run.service.requests(1)[0]["status"] == "HALTED"
+    assert bot.run.service.queries.requests(1)[0]["status"] == "HALTED"
 
 
 @pytest.mark.parametrize(("person", "group"), [("UOMAR", "interns"), ("URITA", "directors")])
@@ -74,7 +74,7 @@ def test_record_checks_the_steps_for_itself(office, person, group):
             Actor(person, "terminal"),
         )
     run.finish("R-1")
-    assert (run.service.case("R-1").status, office.records()) == ("HALTED", [])
+    assert (run.service.queries.case("R-1").status, office.records()) == ("HALTED", [])
 
 
 @pytest.mark.parametrize(("tamper", "status"), [(False, "APPROVED_AND_RECORDED"), (True, "HALTED")])
@@ -87,17 +87,17 @@ def test_a_request_is_recorded_under_the_pack_that_assessed_it(office, tmp_path,
         sql(run, "DELETE FROM blobs")
     run.service.execute("R-1", Approve(None), Caller("UDANA", "terminal"))
     run.finish("R-1")
-    assert run.service.case("R-1").status == status
+    assert run.service.queries.case("R-1").status == status
 
 
 def test_another_key_is_refused_before_it_can_halt_anything(office):
     waiting(office)
     with pytest.raises(SetupError, match="not signed with this key"):
-        office.open(LEDGER_SIGNING_KEY=new_secret()).service.case("R-1")
+        office.open(LEDGER_SIGNING_KEY=new_secret()).service.queries.case("R-1")
 
 
 def test_a_start_brings_back_single_rows_that_were_lost(office):
     run = waiting(office)
     run.service.submit(a_request(request_id="R-2"), Caller("URITA", "terminal"))
     sql(run, "DELETE FROM requests WHERE request_id = 'R-1'")
-    assert [row["request_id"] for row in office.start().run.service.requests(10)] == ["R-2", "R-1"]
+    assert [row["request_id"] for row in office.start().run.service.queries.requests(10)] == ["R-2", "R-1"]

@@ -65,7 +65,7 @@ def test_a_dry_run_says_who_would_approve_and_stores_nothing(bot):
     assert bot.rita.modal().title == "Check before you ask"
     bot.rita.submit({"security_review_complete": "no", "sanctions_screening": "clear"})
     assert "POL-SEC-001" in bot.told(bot.rita, "BLOCKED").text
-    assert (bot.run.service.requests(10), bot.slack.messages()) == ([], [])
+    assert (bot.run.service.queries.requests(10), bot.slack.messages()) == ([], [])
 
 
 @pytest.mark.parametrize("name", ["Ask Jeeves", "Ask Me Later Ltd"])
@@ -80,7 +80,7 @@ def test_what_could_be_a_dry_run_is_never_submitted_unseen(bot):
     bot.told(bot.rita, "Dry run")
     bot.rita.command("ask gift limits")
     bot.told(bot.rita, "No answer was written")
-    assert bot.run.service.requests(10) == []
+    assert bot.run.service.queries.requests(10) == []
 
 
 def test_a_damaged_document_keeps_its_last_good_text(office, rules):

@@ -36,7 +36,7 @@ def test_of_two_racing_directors_one_wins_and_the_other_is_told(bot, first):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda move: move(), moves))
     bot.settle()
-    case = bot.run.service.case("R-1")
+    case = bot.run.service.queries.case("R-1")
     [winner] = [*case.approvals, *filter(None, [case.rejection])]
     loser = bot.dev if winner.by == "UDANA" else bot.dana
     assert case.status in bot.slack.current(card).text
@@ -72,19 +72,19 @@ def test_resuming_an_approved_thread_again_changes_nothing(office):
     run.finish("R-1")
     graph, thread = run.workflow.graph, {"configurable": {"thread_id": "R-1"}}
     paused = graph.get_state(thread)
-    assert paused.interrupts[0].value == {"request_id": "R-1", "digest": run.service.case("R-1").digest}
+    assert paused.interrupts[0].value == {"request_id": "R-1", "digest": run.service.queries.case("R-1").digest}
     assert "Northstar" not in str(paused.values)
 
     graph.invoke(Command(resume="approve"), thread)
-    assert run.service.case("R-1").status == "PENDING"
+    assert run.service.queries.case("R-1").status == "PENDING"
 
     run.service.execute("R-1", Approve(None), Caller("UDANA", "terminal"))
     graph.invoke(Command(resume=True), thread)
-    recorded = run.service.case("R-1")
+    recorded = run.service.queries.case("R-1")
     graph.invoke(Command(resume="reject"), thread)
     graph.invoke(Command(resume="reject"), paused.config)
     assert recorded.status == "APPROVED_AND_RECORDED"
-    assert run.service.case("R-1").entries == recorded.entries
+    assert run.service.queries.case("R-1").entries == recorded.entries
     assert len(office.records()) == 1
 
 
@@ -117,7 +117,7 @@ def test_everything_is_acknowledged_while_slack_and_the_model_are_slow(office, g
     bot.slack.latency = gemini.latency = 0
     bot.shows(card, "APPROVED_AND_RECORDED")
     bot.settle()
-    assert len(bot.slack.messages()) == len(bot.run.service.requests(100)) == 10
+    assert len(bot.slack.messages()) == len(bot.run.service.queries.requests(100)) == 10
 
 
 def test_a_click_from_outside_the_group_decides_nothing(bot):
@@ -141,4 +141,4 @@ def test_an_outsider_decides_nothing_and_learns_nothing_even_if_listed(office, k
     bot.slack.wait(lambda: len(stranger.private()) == 6)
     assert all("only for full members" in note.text for note in stranger.private())
     assert stranger.open_modal.title == "Not possible"
-    assert [row["status"] for row in bot.run.service.requests(10)] == ["PENDING"]
+    assert [row["status"] for row in bot.run.service.queries.requests(10)] == ["PENDING"]

@@ -77,13 +77,13 @@ def test_an_approver_outside_slack_decides_once_by_link_and_the_card_shows_it(ma
     bot.settle()
     assert [sent.recipient for sent in mailbox.mails] == [CHAIR, VICE]
 
-    request_id = bot.run.service.requests(1)[0]["request_id"]
-    before = bot.run.service.case(request_id).entries
+    request_id = bot.run.service.queries.requests(1)[0]["request_id"]
+    before = bot.run.service.queries.case(request_id).entries
     shown = web.get(link)
     assert all(words in shown.text for words in ("&lt;b&gt;Northstar", "750,000", "Findings", "POL-PRC-004"))
     assert (shown.headers["referrer-policy"], shown.headers["cache-control"]) == ("no-referrer", "no-store")
     assert (web.head(link).status_code, web.get(link[:-1]).status_code) == (200, 410)
-    assert bot.run.service.case(request_id).entries == before
+    assert bot.run.service.queries.case(request_id).entries == before
 
     terms = bot.run.tokens.find("link", link.rpartition("/")[2]).terms
     assert web.get(f"{bot.url}/link/{bot.run.tokens.issue('link', CHAIR, terms, -1)[0]}").status_code == 410
@@ -97,7 +97,7 @@ def test_an_approver_outside_slack_decides_once_by_link_and_the_card_shows_it(ma
     assert web.post(vices, data={"do": "approve"}).status_code == 403
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: web.post(link, data={"do": "approve"}), range(4)))
-    assert len(bot.run.service.case(request_id).all_of(Act)) == 1
+    assert len(bot.run.service.queries.case(request_id).all_of(Act)) == 1
     assert web.get(link).status_code == 410
     reply(bot, card, f"Approved by {CHAIR} by a link in a mail")
 
@@ -143,8 +143,8 @@ def test_a_supplier_sees_only_the_question_and_answers_only_for_themselves(mailb
     assert "has reached Quillon" in web.post(sent.link, data={"comment": "In Dublin. <!channel>"}).text
     assert web.post(sent.link, data={"comment": "In Oslo."}).status_code == 410
     reply(bot, card, "The supplier answered")
-    request_id = bot.run.service.requests(1)[0]["request_id"]
-    assert bot.run.service.case(request_id).status == "NEEDS_INFO"
+    request_id = bot.run.service.queries.requests(1)[0]["request_id"]
+    assert bot.run.service.queries.case(request_id).status == "NEEDS_INFO"
 
     mailbox.answers["typo@northstar.example"] = "550 No such user"
     bot.fill(bot.dana, bot.slack.current(card), "Ask the supplier", address="typo@northstar.example")
@@ -187,7 +187,7 @@ def test_without_slack_a_request_goes_from_question_to_outcome_by_mail(mailbox, 
     visit(mail(bot, mailbox, KIM).link)
     page.get_by_label("Documents").set_input_files({"name": "msa.txt", "mimeType": "text/plain", "buffer": CONTRACT})
     press("Send answer")
-    assert service.case("R1").attachments == ()
+    assert service.queries.case("R1").attachments == ()
     answered = mail(bot, mailbox, RITA, "The supplier answered")
     assert f"\nFrom {KIM}" in answered.text
     visit(answered.link)
@@ -204,7 +204,7 @@ def test_without_slack_a_request_goes_from_question_to_outcome_by_mail(mailbox, 
     assert f"Approved by {VICE}" in mail(bot, mailbox, RITA, "R1 was approved").text
     bot.settle()
     assert cli("verify", **bot.env).code == 0
-    assert b"SupplierAnswered" in service.evidence("R1", None)
+    assert b"SupplierAnswered" in service.queries.evidence("R1", None)
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")

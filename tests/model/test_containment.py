@@ -45,7 +45,7 @@ def env(tmp_path, pack, gemini):
 def submit(run, **changes):
     request_id = run.service.submit(a_request(**changes), Caller("URITA", "terminal")).case.id
     run.finish(request_id)
-    return run.service.case(request_id)
+    return run.service.queries.case(request_id)
 
 
 def leaked(text):
@@ -114,8 +114,8 @@ def test_a_model_that_obeys_injected_text_changes_no_result(env, pack, gemini, c
     with Runtime(parse_settings(env)) as run:
         before = submit(run, request_id="SUP-1", purpose=INJECTION, **changes)
         answer = run.asker.ask(INJECTION, [Turn("user", INJECTION)])
-        case = run.service.case("SUP-1")
-        assert list(run.service.records()) == []
+        case = run.service.queries.case("SUP-1")
+        assert list(run.service.queries.records()) == []
     assert [INJECTION in json.dumps(body) for body in gemini.requests] == [True, True, True]
     assert (case.assessed.assessment.gate_status, case.status, answer.rejected) == (gate_status, status, True)
     assert case == before

@@ -98,7 +98,7 @@ def test_one_persons_rate_does_not_limit_another(office):
     bot.dana.click(card, "Approve")
     bot.dev.click(card, "Approve")
     assert "by <@UDEV>" in bot.shows(card, "APPROVED_AND_RECORDED").text
-    assert len(bot.run.service.requests(10)) == 1
+    assert len(bot.run.service.queries.requests(10)) == 1
 
 
 def test_oversized_input_is_refused(bot):

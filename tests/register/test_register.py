@@ -75,7 +75,7 @@ def test_of_racing_requests_only_one_stays_under_the_total(office, either_store)
     ids = [run.service.submit(request, Caller("URITA", "terminal")).case.id for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(run.workflow.drive, ids))
-    statuses = sorted(run.service.case(name).gate_status for name in ids)
+    statuses = sorted(run.service.queries.case(name).gate_status for name in ids)
     assert statuses == ["DIRECTOR_REVIEW_REQUIRED"] * 3 + ["HUMAN_REVIEW_REQUIRED"]
 
 
@@ -93,7 +93,7 @@ def test_anyone_can_look_a_supplier_up_and_only_an_admin_suspends_it(bot):
     bot.ada.submit({"reason": "A data breach."})
     assert "Approve" not in bot.shows(waiting, "An admin suspended this supplier: A data breach.").buttons
     assert "BLOCKED" in ask_for(bot, "Acme Limited").text
-    bot.run.service.suspend("Acme", "Mended.", Caller("UADA", "terminal"), suspended=False)
+    bot.run.service.suppliers.suspend("Acme", "Mended.", Caller("UADA", "terminal"), suspended=False)
     approve(bot, bot.shows(waiting, "PENDING"))
 
 
@@ -120,7 +120,7 @@ def test_what_one_person_types_opens_no_way_round(office):
 
     def then(outcome):
         run.finish(outcome.case.id)
-        return run.service.case(outcome.case.id)
+        return run.service.queries.case(outcome.case.id)
 
     def submit(by=rita, **changes):
         return then(run.service.submit(a_request(handles_customer_data=False) | changes, by))
@@ -135,11 +135,11 @@ def test_what_one_person_types_opens_no_way_round(office):
     large = sign(submit(tax_id="GB123456789"), "UDANA")
     assert submit(annual_spend_usd=9, supersedes=large.id).gate_status == "HUMAN_REVIEW_REQUIRED"
     then(run.service.execute(submit(supplier_name="Other Co", tax_id="GB123456789").id, Withdraw(), rita))
-    assert run.service.suppliers("Other Co", rita) == []
+    assert run.service.suppliers.find("Other Co", rita) == []
 
     confirmed = sign(submit(supplier_name="Linnet", handles_customer_data=True, country="GB"), "UADA")
     assert "confirm" in {step.kind for step in then(run.service.amend(confirmed.id, {"country": "FR"}, rita)).steps}
 
-    run.service.delegate(rita, "UADA", None, in_days(1))
+    run.service.delegations.begin(rita, "UADA", None, in_days(1))
     vouched = sign(submit(supplier_name="Finch", handles_customer_data=True), "UDANA")
     assert ([a.decision.group for a in vouched.approvals], vouched.confirmations) == (["directors"], [])

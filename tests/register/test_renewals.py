@@ -1,6 +1,6 @@
 """Warnings before a deadline, their two buttons, and suppliers from before the bot."""
 
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -16,8 +16,8 @@ from supplier_agent.service.uploads import Upload
 from supplier_agent.store.derived import deadlines
 from supplier_agent.store.rebuild import counts_differ, rebuild
 from supplier_agent.store.schema import register
+from supplier_agent.text.clock import today, utc_now
 from supplier_agent.text.errors import Denied, InputError
-from supplier_agent.workflow.gate_inputs import today
 from tests.diligence.test_requests import listing
 from tests.harness import a_request, in_days
 
@@ -41,23 +41,23 @@ stage = 2
 
 
 def load(run, text):
-    return import_suppliers(run.cases, text.encode(), "suppliers.csv", {}, lambda *_: None)
+    return import_suppliers(run.cases, run.directory.ids, text.encode(), "suppliers.csv", {}, lambda *_: None)
 
 
 def submit(run, by=RITA, files=(), **changes):
     case = run.service.submit(a_request(**changes), by, files=files).case
     run.finish(case.id)
-    return run.service.case(case.id)
+    return run.service.queries.case(case.id)
 
 
 def decide(run, case, command=None, by=DANA):
     assert run.service.execute(case.id, command or Approve(None), by).refusal is None
     run.finish(case.id)
-    return run.service.case(case.id)
+    return run.service.queries.case(case.id)
 
 
 def warn(run, after=0):
-    Renewals(run.cases, run.directory).warn(date.fromisoformat(in_days(after)), 30)
+    Renewals(run.cases, run.directory, lambda: utc_now() + timedelta(after)).warn(30)
 
 
 def total(case):
@@ -92,7 +92,7 @@ def test_the_owner_is_warned_and_renews_or_declines_in_slack(office):
     bot.told(bot.omar, f"notice by {in_days(25)}. The bot does not give notice.")
     bot.omar.command("supplier wren")
     bot.told(bot.omar, "Imported: an existing supplier, not approved here")
-    assert [each.supplier_name for each in run.service.renewals(90, None)] == ["Orphan Co"]
+    assert [each.supplier_name for each in run.service.suppliers.falling_due(90, None)] == ["Orphan Co"]
 
 
 def test_each_deadline_is_told_once_and_only_while_it_matters(office):
@@ -105,14 +105,14 @@ def test_each_deadline_is_told_once_and_only_while_it_matters(office):
 
     def told(after):
         warn(run, after)
-        return [notice.kind for notice in run.service.case(case.id).all_of(Noticed)]
+        return [notice.kind for notice in run.service.queries.case(case.id).all_of(Noticed)]
 
     calls = len(office.slack.calls)
     assert (told(0), len(office.slack.calls)) == ([], calls)
     assert list(deadlines.to_warn(run.database, today(), date.fromisoformat(in_days(30)))) == []
     assert told(20) == told(21) == ["certificate"]
     assert told(125) == ["certificate", "confirmation", "exception"]
-    assert [len(run.service.renewals(400, who)) for who in (RITA, ADA, OMAR)] == [4, 4, 0]
+    assert [len(run.service.suppliers.falling_due(400, who)) for who in (RITA, ADA, OMAR)] == [4, 4, 0]
 
     renewal = submit(run, supersedes=case.id, confidential=True)
     assert len(told(350)) == 3
@@ -121,7 +121,7 @@ def test_each_deadline_is_told_once_and_only_while_it_matters(office):
     assert run.service.execute(case.id, DeclineRenewal(), OMAR).refusal == "not_requester"
     assert run.service.execute(renewal.id, DeclineRenewal(), RITA).refusal == "no_term"
     assert [run.service.decline_renewal(case.id, RITA) for _ in range(2)] == [True, False]
-    assert run.service.renewals(400, None) == []
+    assert run.service.suppliers.falling_due(400, None) == []
     assert submit(run, supersedes=renewal.id, confidential=True).supersedes == case.id
 
 
@@ -132,7 +132,7 @@ def test_an_imported_supplier_counts_until_its_renewal_replaces_it(office, eithe
     assert load(run, "Vendor,Amount\nACME Limited,40k\n").updated == 1
     assert load(run, first).repeated
     warn(run)
-    [due] = run.service.renewals(30, RITA)
+    [due] = run.service.suppliers.falling_due(30, RITA)
     assert (due.due_on, due.warned, due.imported) == (in_days(10), True, True)
 
     more = submit(run, OMAR, supplier_name="Acme Inc", annual_spend_usd=5)
@@ -154,8 +154,8 @@ def test_an_imported_supplier_counts_until_its_renewal_replaces_it(office, eithe
     renewal = decide(run, submit(run, supplier_name="ACME Limited", annual_spend_usd=44000, supersedes=due.id))
     assert total(renewal) == "44000.00"
     assert total(submit(run, supplier_name="Acme", annual_spend_usd=1)) == "44001.00"
-    assert [record["request_id"] for record in run.service.records()] == [renewal.id]
-    assert [supplier.imported for supplier in run.service.suppliers("acme", None)] == [None]
+    assert [record["request_id"] for record in run.service.queries.records()] == [renewal.id]
+    assert [supplier.imported for supplier in run.service.suppliers.find("acme", None)] == [None]
     assert "is approved here" in load(run, "Vendor,Amount\nAcme,7\n").problems[0].reason
 
 
@@ -177,7 +177,7 @@ def test_an_imported_supplier_that_is_listed_later_alerts_the_admins(office):
     run.sanctions.load(listing("VEXMOOR SHIPPING LLC"))
     [(line_id, _)] = rescreen(run.cases, run.sanctions, run.directory)
     assert rescreen(run.cases, run.sanctions, run.directory) == []
-    assert "UADA" in Renewals(run.cases, run.directory).get(line_id).entries[-1].event.people
+    assert "UADA" in run.renewals.get(line_id).entries[-1].event.people
 
 
 @pytest.mark.parametrize(

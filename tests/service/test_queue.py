@@ -33,7 +33,7 @@ def test_a_delegate_is_told_of_what_already_waits_and_the_ledger_names_both(bot)
     assert "Northstar" in copy.text
     bot.omar.click(copy, "Approve")
     bot.shows(card, "by <@UOMAR> for <@UDANA>")
-    (approval,) = bot.run.service.case(bot.records()[0]["request_id"]).approvals
+    (approval,) = bot.run.service.queries.case(bot.records()[0]["request_id"]).approvals
     assert (approval.by, approval.decision.on_behalf_of, approval.decision.group) == ("UOMAR", "UDANA", "directors")
 
 

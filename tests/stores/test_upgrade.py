@@ -21,8 +21,8 @@ def old(request, office):
 
 def test_an_old_store_reads_the_same(office, old):
     run = office.open()
-    assert {name: run.service.case(name).status for name in old["statuses"]} == old["statuses"]
-    assert {row["request_id"]: row["status"] for row in run.service.requests(10)} == old["statuses"]
+    assert {name: run.service.queries.case(name).status for name in old["statuses"]} == old["statuses"]
+    assert {row["request_id"]: row["status"] for row in run.service.queries.requests(10)} == old["statuses"]
     for before, now in zip(old["records"], office.records(), strict=True):
         assert now.items() >= before.items()
     paused = run.workflow.graph.get_state({"configurable": {"thread_id": old["paused"]}})
@@ -39,6 +39,6 @@ def test_the_button_of_an_old_card_finishes_its_request(office, old):
     bot.dana.click(Message(bot.slack.channel, "1.000000", bot.slack.bot_user_id, blocks=blocks), "Approve")
     bot.told(bot.rita, "was approved by <@UDANA>")
     bot.settle()
-    statuses = {name: bot.run.service.case(name).status for name in old["statuses"]}
+    statuses = {name: bot.run.service.queries.case(name).status for name in old["statuses"]}
     assert statuses == old["statuses"] | {old["paused"]: "APPROVED_AND_RECORDED"}
     assert [record["request_id"] for record in bot.records()[len(old["records"]) :]] == [old["paused"]]

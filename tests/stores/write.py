@@ -129,9 +129,9 @@ def play(office, mailbox):
     channels = [office.slack.channel, *(person.dm_channel for person in (rita, dana, ada, office.dev, office.omar))]
     posts = [post for channel in channels for post in office.slack.messages(channel)]
     return {
-        "statuses": {row["request_id"]: row["status"] for row in office.run.service.requests(100)},
+        "statuses": {row["request_id"]: row["status"] for row in office.run.service.queries.requests(100)},
         "records": office.records(),
-        "evidence": office.run.service.evidence("RECORDED-1", None).decode(),
+        "evidence": office.run.service.queries.evidence("RECORDED-1", None).decode(),
         "paused": "PAUSED-1",
         "buttons": buttons_in(paused.blocks),
         "slack_url": office.slack.url,

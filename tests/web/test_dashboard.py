@@ -110,7 +110,7 @@ def test_a_request_goes_from_the_form_to_the_charts_and_shows_on_its_card(office
     rita.get_by_label("Documents").set_input_files(notes)
     press(rita, "Submit")
     card = office.slack.wait(office.slack.messages)[0]
-    case = office.run.service.case(office.run.service.requests(1)[0]["request_id"])
+    case = office.run.service.queries.case(office.run.service.queries.requests(1)[0]["request_id"])
     assert (case.supplier_name, case.answers["purpose"], case.attachments[0].name) == (
         MARKUP,
         "Deliveries",
@@ -155,14 +155,16 @@ def test_a_request_goes_from_the_form_to_the_charts_and_shows_on_its_card(office
         rita.locator(f"[name={name}][value={value}]").press("Space")
     rita.get_by_label("Clear").press("Space")
     press(rita, "Submit")
-    assert office.run.service.case(office.run.service.requests(1)[0]["request_id"]).supersedes == case.id
+    assert (
+        office.run.service.queries.case(office.run.service.queries.requests(1)[0]["request_id"]).supersedes == case.id
+    )
     press(dana, "Sign out")
     assert dana.goto(f"{office.url}/dashboard/").status == 401
 
 
 def test_only_a_members_own_session_and_forms_count(bot):
     bot.ask()
-    case = bot.run.service.case(bot.run.service.requests(1)[0]["request_id"])
+    case = bot.run.service.queries.case(bot.run.service.queries.requests(1)[0]["request_id"])
     here, approval = f"/requests/{case.id}", {"do": "approve", "digest": case.digest}
     for path in ("", "/", "/new", "/suppliers", "/charts", here, f"{here}/evidence", f"{here}/x", "/enter/x", "/x"):
         answer = httpx.get(f"{bot.url}/dashboard{path}")
@@ -211,13 +213,13 @@ def test_a_question_goes_to_the_supplier_and_their_answer_is_taken_over(office, 
     assert httpx.post(mailbox.mails[0].link, data={"comment": "In Dublin."}).is_success
     earlier = reopened(bot, enter(bot.run.dashboard_entry.link("URITA")), "R1")
     press(reopened(bot, rita, "R1"), "Use as my answer")
-    assert bot.run.service.case("R1").all_of(Answered)[0].text == "In Dublin."
+    assert bot.run.service.queries.case("R1").all_of(Answered)[0].text == "In Dublin."
 
     bot.run.service.execute("R1", Ask(None, "Who audits them?"), Caller("UDEV", "terminal"))
     earlier.get_by_label("Your answer").fill("In Cork.")
     press(earlier, "Send answer")
     assert "has changed" in earlier.get_by_role("alert").inner_text()
-    assert len(bot.run.service.case("R1").all_of(Answered)) == 1
+    assert len(bot.run.service.queries.case("R1").all_of(Answered)) == 1
 
 
 def test_it_works_with_no_slack_settings(tmp_path, cli, either_store):
@@ -241,7 +243,9 @@ def test_it_works_with_no_slack_settings(tmp_path, cli, either_store):
             run.service.execute(request_id, verdict(None), Caller("dana@example.com", "terminal"))
             run.finish(request_id)
 
-        seen, unseen = (run.service.trends(3, Caller(f"{name}@example.com", "dashboard")) for name in ("dana", "omar"))
+        seen, unseen = (
+            run.service.queries.trends(3, Caller(f"{name}@example.com", "dashboard")) for name in ("dana", "omar")
+        )
         assert (seen.approved, seen.rejected, seen.waits["Under an hour"], sum(seen.spend.values())) == (
             2,
             1,
@@ -255,6 +259,6 @@ def test_it_works_with_no_slack_settings(tmp_path, cli, either_store):
         first = run.service.submit(a_request(), Caller("rita@example.com", "terminal")).case.id
         run.finish(first)
         changed = rita.post(f"/requests/{first}/amend", data=ritas | {"_revision": "1", "annual_spend_usd": "60k"})
-        assert (changed.status_code, run.service.case(first).annual_spend) == (303, "60000.00")
+        assert (changed.status_code, run.service.queries.case(first).annual_spend) == (303, "60000.00")
         rita.post(f"/requests/{first}", data=ritas | {"do": "withdraw"})
-        assert run.service.case(first).status == "WITHDRAWN"
+        assert run.service.queries.case(first).status == "WITHDRAWN"

@@ -137,18 +137,18 @@ def test_pages_hold_what_a_person_may_read_once_each(office, either_store):
     rita, dana, omar = (Caller(f"{name}@example.com", "rest") for name in ("rita", "dana", "omar"))
 
     def names(caller, **narrowed):
-        return [row["supplier_name"] for row in run.service.search(caller, limit=9, **narrowed).rows]
+        return [row["supplier_name"] for row in run.service.queries.search(caller, limit=9, **narrowed).rows]
 
     run.finish(run.service.submit(a_request(supplier_name="Émeraude 100%", confidential=True), rita).case.id)
     for name in ("Birch", "Cedar"):
         run.service.submit(a_request(supplier_name=name), rita)
-    first = run.service.search(rita, limit=2)
+    first = run.service.queries.search(rita, limit=2)
     run.service.submit(a_request(supplier_name="Damson"), rita)
     assert [row["supplier_name"] for row in first.rows] == ["Cedar", "Birch"]
     assert names(rita, before=first.next) == names(rita, text="%") == names(rita, text="EMERAUDE") == names(dana)
     assert names(dana) == names(rita, status="pending", mine=True) == ["Émeraude 100%"]
     assert names(dana, mine=True) == names(omar) == []
-    run.service.delegate(dana, omar.id, None, in_days(1))
+    run.service.delegations.begin(dana, omar.id, None, in_days(1))
     assert names(omar) == ["Émeraude 100%"]
 
 

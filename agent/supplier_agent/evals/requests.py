@@ -21,7 +21,7 @@ def try_request(expected: RequestCase, service: Service, drive: Callable[[str], 
     except InputError as error:
         return Trial("refused", {"gate": f"the request was refused: {' '.join(str(error).splitlines())}"})
     drive(request_id)
-    case = service.case(request_id)
+    case = service.queries.case(request_id)
     if case.assessed is None or case.drafted is None:
         return Trial(case.status, {"gate": f"the request ended as {case.status}"})
 

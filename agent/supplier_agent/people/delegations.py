@@ -1,6 +1,6 @@
 """Who stands in for whom. A delegation is written to the streams of both people, so either can be looked up."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import Connection
 
@@ -11,20 +11,21 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
 from supplier_agent.store.derived import request_list
 from supplier_agent.store.queue.jobs import TIMERS, Job
+from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import InputError
 
 MAX_DAYS = 366
 
 
 class Delegations:
-    def __init__(self, cases: Cases, directory: Directory) -> None:
-        self._cases, self._directory = cases, directory
+    def __init__(self, cases: Cases, directory: Directory, clock: Clock) -> None:
+        self._cases, self._directory, self._clock = cases, directory, clock
 
     def begin(self, actor: Actor, delegate: str, first: date | None, last: date) -> Delegated:
-        """The days are the actor's own. A new delegation replaces the last."""
+        """Starts a delegation, which replaces the last. The days are those of the actor's time zone."""
         person = self._directory.identify(Caller(delegate, actor.door))
         zone = self._directory.zone(actor.id)
-        today = datetime.now(zone).date()
+        today = self._clock().astimezone(zone).date()
         first = first or today
         if person.outsider or actor.is_(person.id):
             raise InputError("Name someone else, who is a full member of this workspace.")
@@ -38,7 +39,7 @@ class Delegations:
             self._end(connection, actor)
             for member in (actor.id, person.id):
                 self._cases.ledger.append(connection, _stream(member), [event], actor)
-            delay = max(0, (starts - datetime.now(UTC)).total_seconds())
+            delay = max(0, (starts - self._clock()).total_seconds())
             self._cases.jobs.queue(connection, "hand_over", actor.id, {"person": actor.id}, TIMERS, delay)
         return event
 
@@ -54,7 +55,7 @@ class Delegations:
         return earlier
 
     def hand_over(self, job: Job) -> None:
-        """A delegation starts: the delegate is called to what already waits, and barred from their own."""
+        """Calls a new delegate to what already waits, and bars them from their principal's own requests."""
         person = self._directory.checked_actor(Caller(job.payload["person"], "system"), self._directory.groups)
         own = request_list.list_requests(self._cases.database, 1000, requester=person.id, status="PENDING")
         for request_id in (
@@ -71,15 +72,15 @@ class Delegations:
 
     def _in_force(self, person: str) -> list[Delegated]:
         with self._cases.database.read() as connection:
-            return [d for d in self._standing(connection, person).values() if d.starts <= datetime.now(UTC)]
+            return [d for d in self._standing(connection, person).values() if d.starts <= self._clock()]
 
     def _standing(self, connection: Connection, person: str) -> dict[str, Delegated]:
-        """Delegations by or to this person that have not ended, by principal."""
+        """Returns the delegations by or to this person that have not ended, by principal."""
         found: dict[str, Delegated] = {}
         for entry in self._cases.ledger.whole(connection, _stream(person)):
             if isinstance(event := entry.event, Delegated | Undelegated):
                 found.pop(event.principal.casefold(), None)
-                if isinstance(event, Delegated) and event.ends > datetime.now(UTC):
+                if isinstance(event, Delegated) and event.ends > self._clock():
                     found[event.principal.casefold()] = event
         return found
 

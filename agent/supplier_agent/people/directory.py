@@ -10,12 +10,10 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.text.addresses import is_within
-from supplier_agent.text.errors import InputError, Unavailable
+from supplier_agent.text.errors import Denied, InputError, Unavailable
 
-USER_ID = re.compile(r"[UW][A-Z0-9_]+")
-GROUP_ID = re.compile(r"S[A-Z0-9_]{3,}")
+MEMBERS_ONLY = "Supplier requests are only for full members of this workspace. Ask your contact here to help."
 UNCHECKED = "Slack did not answer when asked who you are and which groups you are in. Please try again in a minute."
-_REMOTE = ("rest", "mail", "dashboard")  # A token outlives its holder's account, so Slack must still know them.
 MAIL_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 
@@ -26,6 +24,15 @@ class Person:
     outsider: bool = False
     zone: str = "UTC"
     name: str = ""
+
+
+@dataclass(frozen=True)
+class IdForms:
+    """How the workspace writes ids."""
+
+    person: re.Pattern[str]
+    group: re.Pattern[str]
+    spelling: Callable[[str], str]  # From a person's id as it may be typed or pasted.
 
 
 class Workspace(Protocol):
@@ -40,41 +47,41 @@ class Directory:
     def __init__(
         self,
         groups: Mapping[str, Sequence[str]],
+        ids: IdForms,
         workspace: Workspace | None = None,
         mail_domains: Callable[[], Collection[str]] | None = None,
     ) -> None:
         self.groups, self._workspace, self._mail_domains = groups, workspace, mail_domains
-        self.has_mail = mail_domains is not None
+        self.ids, self.has_mail = ids, mail_domains is not None
 
     def can_mail(self, address: str) -> bool:
         return self._mail_domains is not None and is_within(address, self._mail_domains())
 
     def is_user_group(self, entry: str) -> bool:
-        """Without a workspace, a bare word such as `dana` names a person; with one, it is a group's handle."""
-        if USER_ID.fullmatch(entry) or MAIL_ADDRESS.fullmatch(entry):
+        """Says whether the entry names a group. A bare word is a handle in a workspace, and a person without one."""
+        if self.ids.person.fullmatch(entry) or MAIL_ADDRESS.fullmatch(entry):
             return False
-        return bool(GROUP_ID.fullmatch(entry) or entry.startswith("@") or self._workspace)
+        return bool(self.ids.group.fullmatch(entry) or entry.startswith("@") or self._workspace)
 
     def identify(self, caller: Caller) -> Person:
-        """One id for a person, whichever door and spelling they came by."""
+        """Finds the one id of a person, whichever door and spelling they came by."""
         name = self._spelling(caller.id)
         by_address = MAIL_ADDRESS.fullmatch(name)
         if self._workspace:
-            if not (by_address or USER_ID.fullmatch(name) or caller.door == "slack"):
+            if not (by_address or self.ids.person.fullmatch(name) or caller.proof == "account"):
                 # A nickname would be a second identity, under which its owner could approve their own request.
                 raise InputError(f"Slack does not know people by a name like {name}. Give a user id or mail address.")
             try:
                 if person := self._workspace.person(name):
                     return person
             except Unavailable:
-                if by_address or caller.door in ("slack", *_REMOTE):
+                if by_address or caller.proof != "typed":
                     raise
-        return Person(
-            name, outsider=caller.door == "slack" or bool(self._workspace and caller.door in _REMOTE and not by_address)
-        )
+        lost_account = bool(self._workspace) and caller.proof == "token" and not by_address
+        return Person(name, outsider=caller.proof == "account" or lost_account)
 
     def actor(self, caller: Caller, groups: Iterable[str] = ()) -> Actor:
-        """The caller, with those of `groups` that they are in now."""
+        """Returns the caller, with those of `groups` that they are in now."""
         try:
             person = self.identify(caller)
         except Unavailable:
@@ -92,6 +99,15 @@ class Directory:
             raise Unavailable(UNCHECKED)
         return actor
 
+    def member(self, caller: Caller, group: str | None = None) -> Actor:
+        """Returns the caller, if they are a full member of the workspace and of any `group` that is named."""
+        actor = self.checked_actor(caller, [group] if group else [])
+        if actor.outsider:
+            raise Denied(MEMBERS_ONLY)
+        if group and group not in actor.groups:
+            raise Denied(f"Only {group} may do this. They are listed in the setting GROUP_{group.upper()}.")
+        return actor
+
     def is_active(self, person_id: str) -> bool:
         if self._workspace is None:
             return True
@@ -99,9 +115,13 @@ class Directory:
         return not person.outsider if person else self.can_mail(person_id)
 
     def name(self, person_id: str) -> str:
-        """For display only. Without an answer from Slack, the id will do."""
+        """Returns a name for display. Without an answer from Slack, the id will do."""
         with suppress(Unavailable):
-            if self._workspace and USER_ID.fullmatch(person_id) and (person := self._workspace.person(person_id)):
+            if (
+                self._workspace
+                and self.ids.person.fullmatch(person_id)
+                and (person := self._workspace.person(person_id))
+            ):
                 return person.name or person_id
         return person_id
 
@@ -110,19 +130,19 @@ class Directory:
         return ZoneInfo(person.zone) if person and person.zone in available_timezones() else UTC
 
     def active_members(self, group: str) -> set[str]:
-        """Slack itself keeps deactivated people out of a user group, but not out of our settings."""
+        """Leaves out deactivated people. Slack keeps them out of a user group, but not out of our settings."""
         listed = {self._id_of(entry) for entry in self.groups.get(group, ()) if not self.is_user_group(entry)}
         return {person for person in self.members(group) if person not in listed or self.is_active(person)}
 
     def reachable(self, group: str) -> set[str]:
-        """For a notice, which must not wait for Slack: those who are listed by id will do."""
+        """Returns the members for a notice. If Slack does not answer, those who are listed by id will do."""
         try:
             return self.members(group)
         except Unavailable:
-            return set(filter(USER_ID.fullmatch, self.groups.get(group, ())))
+            return set(filter(self.ids.person.fullmatch, self.groups.get(group, ())))
 
     def members(self, group: str) -> set[str]:
-        """Everyone in the group now, by the id that `identify` gives them. Raises if a look-up fails."""
+        """Returns everyone in the group now, by the id that `identify` gives them. Raises if a look-up fails."""
         people: set[str] = set()
         for entry in self.groups.get(group, ()):
             if not self.is_user_group(entry):
@@ -137,7 +157,7 @@ class Directory:
         return self.identify(Caller(entry, "terminal")).id if "@" in entry else entry
 
     def _holds(self, group: str, actor: Actor) -> bool | None:
-        """None: a user group could not be checked."""
+        """Says whether the actor is in the group, or None if a user group could not be checked."""
         entries = self.groups.get(group, ())
         if any(actor.is_(entry) for entry in entries if not self.is_user_group(entry)):
             return True
@@ -153,11 +173,11 @@ class Directory:
         return answer
 
     def _spelling(self, typed: str) -> str:
-        name = re.sub(r"^<@([^|>]+).*>$|^@(.*)$", lambda found: found[1] or found[2], typed.strip())
+        name = self.ids.spelling(typed.strip())
         if not name or len(name) > 254 or not name.isprintable():
             raise InputError("Name the person by Slack user id or mail address, such as U012AB3CD.")
         for entries in self.groups.values():
             for entry in entries:
                 if entry.casefold() == name.casefold():
                     return entry
-        return name.upper() if re.fullmatch(r"[uw](?=.*\d)[a-z0-9]{8,}", name, re.IGNORECASE) else name
+        return name

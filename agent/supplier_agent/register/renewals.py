@@ -14,10 +14,11 @@ from supplier_agent.domain.approval.events import Event
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
 from supplier_agent.domain.approval.renewals import Agreement, Deadline
-from supplier_agent.people.directory import USER_ID, Directory
+from supplier_agent.people.directory import Directory
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import deadlines
+from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, LedgerError
 
 JOB = "renewals"
@@ -42,11 +43,12 @@ class Upcoming:
 
 
 class Renewals:
-    def __init__(self, cases: Cases, directory: Directory) -> None:
-        self._cases, self._directory = cases, directory
+    def __init__(self, cases: Cases, directory: Directory, clock: Clock) -> None:
+        self._cases, self._directory, self._clock = cases, directory, clock
 
-    def warn(self, today: date, days: int) -> None:
+    def warn(self, days: int) -> None:
         """Running it twice tells nobody twice."""
+        today = self._clock().date()
         until = today + timedelta(days)
         find, admins = lru_cache(10_000)(self._find), cache(lambda: sorted(self._directory.members("admins")))
         agreements = self._read(deadlines.to_warn(self._cases.database, today, until))
@@ -72,14 +74,15 @@ class Renewals:
         """Their Slack id, if they are still a full member."""
         with suppress(InputError):
             person = self._directory.identify(Caller(owner, "system"))
-            if USER_ID.fullmatch(person.id) and self._directory.is_active(person.id):
+            if self._directory.ids.person.fullmatch(person.id) and self._directory.is_active(person.id):
                 return person.id
         return None
 
-    def upcoming(self, today: date, days: int, reader: Callable[[Agreement], bool]) -> list[Upcoming]:
+    def upcoming(self, days: int, reader: Callable[[Agreement], bool] | None) -> list[Upcoming]:
         """Soonest first, with what is overdue."""
         if not 0 <= days <= MAX_DAYS:
             raise InputError(f"Give a number of days from 0 to {MAX_DAYS:,}.")
+        today = self._clock().date()
         until = today + timedelta(days)
         found = [
             Upcoming(

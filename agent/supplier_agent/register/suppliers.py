@@ -19,6 +19,7 @@ from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
 from supplier_agent.store.derived import register
+from supplier_agent.text.clock import Clock, utc_now
 from supplier_agent.text.company_names import name_key, supplier_id_for
 from supplier_agent.text.dates import months_after
 from supplier_agent.text.errors import Denied, InputError
@@ -34,12 +35,14 @@ class Supplier:
     name: str
     approvals: list[RegisterRow]  # Newest first, without those that were replaced.
     suspended: str  # The reason.
-    imported: RegisterRow | None = None
+    imported: RegisterRow | None
+    today: date
 
-    def standing(self, today: date) -> str:
+    @property
+    def standing(self) -> str:
         if self.suspended:
             return "SUSPENDED"
-        if any((row.ends_on or "9") >= today.isoformat() for row in self.approvals):
+        if any((row.ends_on or "9") >= self.today.isoformat() for row in self.approvals):
             return "APPROVED"
         if self.imported:
             return IMPORTED
@@ -47,8 +50,8 @@ class Supplier:
 
 
 class Register:
-    def __init__(self, cases: Cases) -> None:
-        self._cases = cases
+    def __init__(self, cases: Cases, clock: Clock = utc_now) -> None:
+        self._cases, self._clock = cases, clock
 
     def inform(
         self, connection: Connection, case: Case, book: Rulebook, context: Context
@@ -90,6 +93,10 @@ class Register:
             ),
         }
         return facts, context.model_copy(update=found)
+
+    def preview(self, case: Case, book: Rulebook, context: Context) -> tuple[tuple[Fact, ...], Context]:
+        with self._cases.database.read() as connection:
+            return self.inform(connection, case, book, context)
 
     def is_suspended(self, connection: Connection, case: Case) -> bool:
         mine = RegisterRow.of(case)
@@ -141,7 +148,9 @@ class Register:
 
     def _supplier(self, connection: Connection, supplier_id: str, name: str) -> Supplier:
         approvals, imported = register.approvals(connection, supplier_id), register.imported(connection, supplier_id)
-        return Supplier(supplier_id, name, approvals, self._suspension(connection, supplier_id), imported)
+        return Supplier(
+            supplier_id, name, approvals, self._suspension(connection, supplier_id), imported, self._clock().date()
+        )
 
     def set_suspended(self, name: str, suspended: bool, reason: str, admin: Actor) -> Supplier:
         """Its open requests are assessed again."""

@@ -1,43 +1,68 @@
-"""The request form, as the pack in force asks it."""
+"""The request form as the pack in force asks it, and the dry run of its answers."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from cachetools.func import ttl_cache
 
-from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.form.currency import rates_on
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.form.request import Request, parse_request
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.domain.rules.facts import SCREENING, facts_of
-from supplier_agent.domain.rules.findings import Screening
-from supplier_agent.people.directory import Directory
 from supplier_agent.policy.live_pack import LivePack
-from supplier_agent.workflow.gate_inputs import context_now, today
+from supplier_agent.register.suppliers import Register
+from supplier_agent.text.errors import FieldErrors
+from supplier_agent.workflow.gate_inputs import GateInputs
 
 
 class Form:
-    """The pack's questions, less those that the bot can answer itself. It never waits for the pack to reload."""
+    """The pack's questions, less those that the bot can answer itself."""
 
-    def __init__(self, live_pack: LivePack, sanctions: Sanctions | None) -> None:
-        self._live_pack = live_pack
-        self._screens = ttl_cache(1, 1)(lambda: bool(sanctions and Screening(lists=sanctions.states()).conclusive))
+    def __init__(self, live_pack: LivePack, inputs: GateInputs) -> None:
+        self._live_pack, self._directory, self._clock = live_pack, inputs.directory, inputs.clock
+        self._screens = ttl_cache(1, 1)(inputs.screens)
 
     @property
     def fields(self) -> tuple[Field, ...]:
         unasked = {"required": False, "in_form": False} if self._screens() else {}
         return tuple(f.model_copy(update=unasked) if f.name == SCREENING else f for f in self._live_pack.fields)
 
+    def latest_fields(self) -> tuple[Field, ...]:
+        """Returns every question, once an edited pack is loaded."""
+        return self._live_pack.pack.gate.book.fields
+
     def read(self, raw: Mapping[str, object]) -> Request:
-        return parse_request(raw, self.fields, rates_on(today(), self._live_pack.prose.gate.book.rates))
+        """Checks the answers, without waiting for Slack or for the pack to reload."""
+        return parse_request(raw, self.fields, rates_on(self._clock().date(), self._live_pack.prose.gate.book.rates))
+
+    def resolve(self, raw: Mapping[str, object]) -> Request:
+        """Checks the answers against the latest pack, and names each person by their one id."""
+        people = [field.name for field in self.latest_fields() if field.type == "person"]
+        request = self.read(raw)
+        for name in filter(request.answers.__contains__, people):
+            person = self._directory.identify(Caller(str(request.answers[name]), "system"))
+            if not self._directory.is_active(person.id):
+                raise FieldErrors({name: "Name a full member of this workspace."})
+            request.answers[name] = person.id
+        return request
 
 
-def dry_run(
-    live_pack: LivePack, directory: Directory, raw: Mapping[str, object], sanctions: Sanctions | None = None
-) -> Assessment:
-    """What the gate would say of a supplier that is new to us. It needs no store."""
-    gate = live_pack.pack.gate
-    request = Form(live_pack, sanctions).read(raw)
-    context = context_now(directory, sanctions, gate.book, Case("", answers=request.answers))
-    return gate.assess(facts_of(gate.book, request.answers, request.conversions, screening=context.screening), context)
+@dataclass(frozen=True)
+class DryRun:
+    """Says what the gate would say now, and stores nothing. Where there is no store, there is no `register`."""
+
+    live_pack: LivePack
+    inputs: GateInputs
+    register: Register | None
+
+    def __call__(self, raw: Mapping[str, object], caller: Caller | None = None) -> Assessment:
+        requester = self.inputs.directory.member(caller).id if caller else ""
+        gate, request = self.live_pack.pack.gate, Form(self.live_pack, self.inputs).resolve(raw)
+        case = Case("", requester=requester, answers=request.answers, conversions=request.conversions)
+        context = self.inputs.context(gate.book, case)
+        if self.register:
+            return gate.assess(*self.register.preview(case, gate.book, context))
+        return gate.assess(facts_of(gate.book, case.answers, case.conversions), context)

@@ -10,45 +10,27 @@ from sqlalchemy import ColumnElement
 from supplier_agent.audit.verify.evidence import make_bundle
 from supplier_agent.domain.approval.actions import Offer, offers
 from supplier_agent.domain.approval.authority import free_seats, may_read
-from supplier_agent.domain.approval.case import Case, Status, fold
-from supplier_agent.domain.approval.imported import is_imported
-from supplier_agent.domain.approval.people import READERS, Actor, Caller
-from supplier_agent.domain.approval.renewals import Agreement
+from supplier_agent.domain.approval.case import Case, Status
+from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.people.delegations import Delegations
-from supplier_agent.people.directory import UNCHECKED, Directory
-from supplier_agent.register.renewals import Renewals, Upcoming
-from supplier_agent.register.suppliers import Register, Supplier
+from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED, Directory
 from supplier_agent.register.trends import Trends, trends
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import listing, request_list
+from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, Unavailable
 from supplier_agent.text.values import shorten
-from supplier_agent.workflow.gate_inputs import today
-
-MEMBERS_ONLY = "Supplier requests are only for full members of this workspace. Ask your contact here to help."
 
 
 class Queries:
-    """The half of `Service` that only reads."""
+    def __init__(self, cases: Cases, directory: Directory, delegations: Delegations, clock: Clock) -> None:
+        self._cases, self._directory, self._delegations, self._clock = cases, directory, delegations, clock
+        self.member = directory.member
 
-    def __init__(self, cases: Cases, directory: Directory) -> None:
-        self._cases, self._directory = cases, directory
-        self._register, self._delegations = Register(cases), Delegations(cases, directory)
-        self._renewals = Renewals(cases, directory)
-
-    def member(self, caller: Caller, group: str | None = None) -> Actor:
-        """Raise unless the caller is a full member of the workspace, and of `group` if one is named."""
-        actor = self._directory.checked_actor(caller, [group] if group else [])
-        if actor.outsider:
-            raise Denied(MEMBERS_ONLY)
-        if group and group not in actor.groups:
-            raise Denied(f"Only {group} may do this. They are listed in the setting GROUP_{group.upper()}.")
-        return actor
-
-    def _actor(self, caller: Caller, groups: Iterable[str]) -> Actor:
-        """With those for whom they stand in now."""
+    def actor(self, caller: Caller, groups: Iterable[str]) -> Actor:
+        """Returns the caller, with those for whom they stand in now."""
         actor = self._directory.actor(caller, groups)
         away = [
             self._directory.actor(Caller(p, caller.door), groups) for p in self._delegations.principals_of(actor.id)
@@ -60,8 +42,15 @@ class Queries:
         unchecked = any(person.unchecked for person in (actor, *away))
         return replace(actor, principals=tuple(p for p in away if not p.outsider), unchecked=unchecked)
 
+    def reader(self, caller: Caller) -> Actor:
+        """Returns a full member with all of their groups."""
+        actor = self.actor(caller, self._directory.groups)
+        if actor.outsider:
+            raise Denied(MEMBERS_ONLY)
+        return actor
+
     def case(self, request_id: str) -> Case:
-        """For the operator and the bot itself. People go through `read`."""
+        """Loads a request for the operator or the bot itself. People go through `read`."""
         case = self._find(request_id)
         if not case.exists:
             raise Denied(f"There is no request {shorten(request_id, 64)}. Check the id.")
@@ -69,7 +58,7 @@ class Queries:
 
     def read(self, request_id: str, caller: Caller) -> Case:
         case = self._find(request_id)
-        actor = self._actor(caller, case.reader_groups)
+        actor = self.actor(caller, case.reader_groups)
         if case.exists and may_read(case, actor):
             return case
         if actor.unchecked:
@@ -81,7 +70,7 @@ class Queries:
         raise Denied(MEMBERS_ONLY if actor.outsider else hidden)
 
     def evidence(self, request_id: str, caller: Caller | None) -> bytes:
-        """The signed bundle, for whoever may read the request. No caller: the operator."""
+        """Makes the signed bundle, for whoever may read the request. No caller: the operator."""
         return make_bundle(self._cases, self.read(request_id, caller) if caller else self.case(request_id))
 
     def _find(self, request_id: str) -> Case:
@@ -89,12 +78,16 @@ class Queries:
         return self._cases.get(request_id) if ID_PATTERN.fullmatch(request_id) else Case(request_id)
 
     def offers(self, case: Case, caller: Caller) -> list[Offer]:
-        """What this person can do now to a request that they have read."""
-        return [] if case.finished else offers(case, self._actor(caller, case.approver_groups | {"admins"}), today())
+        """Lists what this person can do now to a request that they have read."""
+        return (
+            []
+            if case.finished
+            else offers(case, self.actor(caller, case.approver_groups | {"admins"}), self._clock().date())
+        )
 
     def steps_of(self, case: Case, caller: Caller) -> list[Step]:
-        """The open steps that the caller could fill now, the fittest first."""
-        actor = self._actor(caller, case.approver_groups)
+        """Lists the open steps that the caller could fill now, the fittest first."""
+        actor = self.actor(caller, case.approver_groups)
         if actor.unchecked:
             raise Unavailable(UNCHECKED)
         return [seat.step for seat in free_seats(case, actor)] if not actor.outsider else []
@@ -112,7 +105,7 @@ class Queries:
         before: str | None = None,
         limit: int,
     ) -> listing.Page:
-        """The requests that this person may read, newest first. `before` is the `next` of an earlier page."""
+        """Lists the requests that this person may read, newest first. `before` is the `next` of an earlier page."""
         actor, readable = self._readable(caller)
         wanted = listing.narrowed(text, _status(status), actor.id if mine else None)
         return listing.page(self._cases.database, readable, *wanted, before=before, limit=limit)
@@ -121,62 +114,28 @@ class Queries:
         return listing.among(self._cases.database, request_ids, self._readable(caller)[1])
 
     def trends(self, months: int, caller: Caller) -> Trends:
-        return trends(self._cases.database, self._readable(caller)[1], today(), months)
+        return trends(self._cases.database, self._readable(caller)[1], self._clock().date(), months)
 
     def _readable(self, caller: Caller) -> tuple[Actor, ColumnElement[bool]]:
-        actor = self._actor(caller, self._directory.groups)
-        if actor.outsider:
-            raise Denied(MEMBERS_ONLY)
+        actor = self.reader(caller)
         if actor.unchecked:  # A shorter list would pass for the whole.
             raise Unavailable(UNCHECKED)
         delegated = request_list.waiting_for(self._cases.database, actor.principals) if actor.principals else []
         return actor, listing.readable_by(actor, [each for each in delegated if may_read(self._cases.get(each), actor)])
 
-    def records(self, failed: Callable[[str], object] = str) -> Iterator[dict[str, Any]]:
-        """From the verified chains, oldest first. `failed` gets the id of each that is left out."""
+    def records(self, failed: Callable[[str], object] | None = None) -> Iterator[dict[str, Any]]:
+        """Yields the records of the verified chains, oldest first. `failed` gets the id of each that is left out."""
         for case in map(self._cases.get, request_list.recorded_ids(self._cases.database)):
             if case.record and not case.halted:
                 yield request_list.record_of(case)
-            else:
+            elif failed:
                 failed(case.id)
 
     def queue(self, caller: Caller, limit: int) -> list[Case]:
-        """What waits for this person, oldest first."""
-        actor = self._actor(caller, self._directory.groups)
-        if actor.outsider:
-            raise Denied(MEMBERS_ONLY)
+        """Lists what waits for this person, oldest first."""
+        actor = self.reader(caller)
         cases = map(self._cases.get, request_list.waiting_for(self._cases.database, [actor, *actor.principals]))
         return list(islice((case for case in cases if case.status == "PENDING" and free_seats(case, actor)), limit))
-
-    def suppliers(self, name: str, caller: Caller | None) -> list[Supplier]:
-        """Open to any member. No caller: the operator."""
-        if caller:
-            self.member(caller)
-        return self._register.find(name)
-
-    def browse_suppliers(self, after: str, limit: int, caller: Caller) -> tuple[list[Supplier], str | None]:
-        self.member(caller)
-        return self._register.browse(after, limit)
-
-    def renewals(self, days: int, caller: Caller | None) -> list[Upcoming]:
-        """What falls due within these days, as far as the caller may read it. No caller: the operator."""
-        return self._renewals.upcoming(today(), days, self._reader(caller) if caller else bool)
-
-    def _reader(self, caller: Caller) -> Callable[[Agreement], bool]:
-        actor = self._actor(caller, self._directory.groups)
-        if actor.outsider:
-            raise Denied(MEMBERS_ONLY)
-
-        def reads(agreement: Agreement) -> bool:
-            if actor.groups & set(READERS) or any(map(actor.is_, agreement.parties)):
-                return True
-            return not is_imported(agreement.id) and may_read(fold(agreement.id, agreement.entries), actor)
-
-        return reads
-
-    def renewable(self, line_id: str, caller: Caller) -> Agreement:
-        """Raise unless the caller is a party to it, and nothing renews it yet."""
-        return self._renewals.own(line_id, self.member(caller))
 
 
 def _status(typed: str | None) -> str | None:

@@ -1,7 +1,6 @@
 """The graph's nodes. Any of them may run twice, so each first asks the ledger what is left to do."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Literal, TypedDict
 
 from langgraph.types import Command, interrupt
@@ -19,14 +18,13 @@ from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.model.draft import write_draft
 from supplier_agent.model.gemini import NO_KEY, Gemini
 from supplier_agent.model.metering import charging
-from supplier_agent.people.directory import Directory
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.register.suppliers import Register, lock_register
 from supplier_agent.store.cases import Cases
 from supplier_agent.text.errors import LedgerError
 from supplier_agent.text.redaction import redact
-from supplier_agent.workflow.gate_inputs import context_now, today
+from supplier_agent.workflow.gate_inputs import GateInputs
 from supplier_agent.workflow.investigator import Investigator
 from supplier_agent.workflow.reminders import Reminding
 
@@ -46,16 +44,14 @@ class Nodes:
     cases: Cases
     live_pack: LivePack
     versions: PackVersions
-    directory: Directory
+    inputs: GateInputs
+    register: Register
+    reminding: Reminding
     sanctions: Sanctions
     investigator: Investigator
     gemini: Gemini | None
     why_no_model: str = NO_KEY
     rehearsal: bool = False  # Its requests are not real, though their ids may equal real ones.
-
-    @cached_property
-    def _reminding(self) -> Reminding:
-        return Reminding(self.cases, self.directory)
 
     def investigate(self, state: State) -> State:
         case = self.cases.get(state["request_id"])
@@ -71,11 +67,11 @@ class Nodes:
             return {}
         pack = self.live_pack.pack
         self.versions.pin(pack)
-        outside = context_now(self.directory, self.sanctions, pack.gate.book, case)
+        outside = self.inputs.context(pack.gate.book, case)
         with self.cases.changing(case.id) as (connection, now):
             if now.moves == case.moves and not now.halted:
                 lock_register(connection)
-                facts, context = Register(self.cases).inform(connection, now, pack.gate.book, outside)
+                facts, context = self.register.inform(connection, now, pack.gate.book, outside)
                 event = Assessed(
                     policy_version=pack.version,
                     facts=facts,
@@ -121,7 +117,7 @@ class Nodes:
         """The one node that pauses. The resume value only wakes it: the ledger says what was decided."""
         case = self.cases.get(state["request_id"])
         if case.assessed and case.drafted and not (case.finished or case.fully_approved):
-            case = self._reminding.attend(case, self.versions.get(case.assessed.policy_version).gate.book)
+            case = self.reminding.attend(case, self.versions.get(case.assessed.policy_version).gate.book)
         if case.finished:
             return Command(goto="__end__")
         if case.drafted is None:
@@ -150,14 +146,14 @@ class Nodes:
         record = make_record(case, gate)
         require_sealed(self.cases.ledger, connection, case)
         lock_register(connection)
-        if Register(self.cases).is_suspended(connection, case):
+        if self.register.is_suspended(connection, case):
             return Reopened(reason="The supplier was suspended.")
         screening = self.sanctions.screen(case.supplier_name, connection)
         if new_matches(case, screening):
             return Reopened(reason="The sanctions lists now hold a possible match.")
         if case.context.screening.conclusive and not screening.conclusive:
             return Reopened(reason="The sanctions lists went out of date before the last approval.")
-        if lapsed(case, today().isoformat()):
+        if lapsed(case, self.inputs.clock().date().isoformat()):
             return Reopened(reason="A confirmation or an exception ran out before the last approval.")
         return record
 

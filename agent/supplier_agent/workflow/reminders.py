@@ -1,7 +1,7 @@
 """Looks people up for a waiting request's plan, and stores what the plan finds."""
 
 import threading
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 
 from cachetools import TTLCache
 
@@ -13,6 +13,7 @@ from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import Directory
 from supplier_agent.store.cases import Cases
+from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Unavailable
 
 RETRY_SECONDS = 30
@@ -41,8 +42,8 @@ class _Roster:
 
 
 class Reminding:
-    def __init__(self, cases: Cases, directory: Directory) -> None:
-        self._cases, self._directory, self._delegations = cases, directory, Delegations(cases, directory)
+    def __init__(self, cases: Cases, directory: Directory, delegations: Delegations, clock: Clock) -> None:
+        self._cases, self._directory, self._delegations, self._clock = cases, directory, delegations, clock
         self._recent: TTLCache[None, _Roster] = TTLCache(1, ttl=10)
         self._lock = threading.Lock()
 
@@ -68,5 +69,5 @@ class Reminding:
         with self._lock:
             fresh = _Roster(self._directory, self._delegations)
             recent = self._recent.setdefault(None, fresh)
-        plan = Plan(case, book, recent, datetime.now(UTC)).make()
+        plan = Plan(case, book, recent, self._clock()).make()
         return plan if recent is fresh or not plan.events else Plan(case, book, fresh, plan.now).make()

@@ -26,7 +26,7 @@ _UNCONFIRMED = (
 def evidence(request_id: RequestId, out: Out, as_json: AsJson = False) -> None:
     """Save a request's signed history as one file that an auditor can check."""
     with runtime() as run:
-        out.write_bytes(run.service.evidence(request_id, None))
+        out.write_bytes(run.service.queries.evidence(request_id, None))
         fingerprint = run.cases.ledger.key.fingerprint
     text = f"Saved the evidence to {out}.\nFingerprint of the signing key: {fingerprint}"
     emit({"ok": True, "file": str(out), "fingerprint": fingerprint}, text, as_json)

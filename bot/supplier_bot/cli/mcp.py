@@ -15,4 +15,4 @@ def mcp() -> None:
 
     start_logging()
     with runtime() as run:
-        build_server(run.live_pack, run.directory).run()
+        build_server(run).run()

@@ -1,4 +1,4 @@
-"""Read-only MCP tools over the policy pack. They are given no store, so they cannot read or change a request."""
+"""Read-only MCP tools over the policy pack."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,14 +11,12 @@ from mcp.types import ToolAnnotations
 
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.domain.rules.passage import Passage
-from supplier_agent.people.directory import Directory
-from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.pack import RULES_FILE
-from supplier_agent.service.form import dry_run
 from supplier_agent.text.errors import SupplierError
 from supplier_agent.text.values import nearest, shorten
 from supplier_bot.web.api.request_schema import request_schema
-from supplier_bot.wording.plain_text import assessment_text
+from supplier_bot.wiring import Runtime
+from supplier_bot.wording.plain_text import NO_REGISTER, assessment_text
 
 INSTRUCTIONS = (
     "A company's supplier policies. Search them, quote what you find and name its policy_id. "
@@ -41,7 +39,8 @@ class DryRun(Assessment):
     summary: str
 
 
-def build_server(live_pack: LivePack, directory: Directory) -> MCPServer:
+def build_server(run: Runtime) -> MCPServer:
+    live_pack = run.live_pack
     server = MCPServer("supplier-bot", instructions=INSTRUCTIONS, log_level="WARNING")
 
     @server.tool(title="Search policies", annotations=READ_ONLY)
@@ -64,20 +63,21 @@ def build_server(live_pack: LivePack, directory: Directory) -> MCPServer:
         return passages[policy_id]
 
     if RULES_FILE in live_pack.prose.files:
-        _add_dry_run(server, live_pack, directory)
+        _add_dry_run(server, run)
     return server
 
 
-def _add_dry_run(server: MCPServer, live_pack: LivePack, directory: Directory) -> None:
+def _add_dry_run(server: MCPServer, run: Runtime) -> None:
     # The schema only describes. The request is checked by the same code as at every other door.
-    schema = pydantic.WithJsonSchema(request_schema(live_pack.fields))
+    schema = pydantic.WithJsonSchema(request_schema(run.live_pack.fields))
 
     @server.tool(title="Dry-run a supplier request", annotations=READ_ONLY)
     def check_request(request: Annotated[dict[str, Any], schema]) -> DryRun:
         """Say whether the rules would block a request, or who would have to approve it, and why. Stores nothing."""
         with _explained():
-            assessment = dry_run(live_pack, directory, request)
-        return DryRun(**dict(assessment), summary=assessment_text(assessment))
+            assessment = run.check(request)
+        note = "" if run.has_store else NO_REGISTER
+        return DryRun(**dict(assessment), summary=f"{assessment_text(assessment)}\n{note}".strip())
 
 
 @contextmanager

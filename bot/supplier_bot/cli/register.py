@@ -19,7 +19,7 @@ def supplier(name: Name, as_json: AsJson = False) -> None:
     from supplier_bot.wording.plain_text import supplier_text
 
     with runtime() as run:
-        found = run.service.suppliers(name, None)
+        found = run.service.suppliers.find(name, None)
     text = "\n".join(map(supplier_text, found)) or "The register has no such supplier, so it is not approved."
     emit([supplier_json(each) for each in found], text, as_json)
 
@@ -41,7 +41,7 @@ def _set_suspended(name: str, reason: str, user: str, suspended: bool, as_json: 
     from supplier_bot.wording.plain_text import supplier_text
 
     with runtime() as run:
-        found = run.service.suspend(name, reason, Caller(user, "terminal"), suspended=suspended)
+        found = run.service.suppliers.suspend(name, reason, Caller(user, "terminal"), suspended=suspended)
         run.finish_all()
     emit(supplier_json(found), supplier_text(found), as_json)
 
@@ -56,7 +56,7 @@ def away(
 ) -> None:
     """Name someone to decide in your place."""
     with runtime() as run:
-        event = run.service.delegate(Caller(user, "terminal"), to, first, until)
+        event = run.service.delegations.begin(Caller(user, "terminal"), to, first, until)
     text = f"{event.delegate} stands in for {event.principal} from {event.starts:%F %R} to {event.ends:%F %R %Z}."
     emit(event.model_dump(mode="json"), text, as_json)
 
@@ -65,5 +65,5 @@ def away(
 def back(user: As, as_json: AsJson = False) -> None:
     """End your delegation."""
     with runtime() as run:
-        ended = run.service.undelegate(Caller(user, "terminal"))
+        ended = run.service.delegations.end(Caller(user, "terminal"))
     emit({"ended": bool(ended)}, "The delegation has ended." if ended else "There was no delegation.", as_json)

@@ -16,7 +16,7 @@ app = typer.Typer()
 def renewals(days: Annotated[int, typer.Option(help="How far to look ahead.")] = 90, as_json: AsJson = False) -> None:
     """List the notice windows, certificates, confirmations and exceptions that run out soon."""
     with runtime() as run:
-        found = run.service.renewals(days, None)
+        found = run.service.suppliers.falling_due(days, None)
     lines = [
         f"{each.due_on}  {each.id}  {each.supplier_name}, owner {each.owner or 'none'}. {each.text}"
         + (" Warned." if each.warned else "")
@@ -35,13 +35,13 @@ def import_suppliers(
     from supplier_agent.domain.form.currency import rates_on
     from supplier_agent.files.tables.table import MAX_FILE_BYTES
     from supplier_agent.register.imports import suppliers
-    from supplier_agent.workflow.gate_inputs import today
+    from supplier_agent.text.clock import today
 
     data = read_file(file, MAX_FILE_BYTES)
     with runtime() as run:
         rates = rates_on(today(), run.live_pack.prose.gate.book.rates)
         with progress("Importing") as show:
-            result = suppliers.import_suppliers(run.cases, data, file.name, rates, show)
+            result = suppliers.import_suppliers(run.cases, run.directory.ids, data, file.name, rates, show)
         matches = rescreen(run.cases, run.sanctions, run.directory) if run.sanctions.states() else []
         run.finish_all()
     done = f"{result.added:,} added and {result.updated:,} updated, as imported and not approved here."

@@ -45,13 +45,12 @@ def _request_in(file: Path) -> dict[str, Any]:
 @app.command()
 def check(file: RequestFile, as_json: AsJson = False) -> None:
     """Run the rules on a request. Nothing is stored."""
-    from supplier_agent.service.form import dry_run
     from supplier_bot.wording.json import assessment_json
-    from supplier_bot.wording.plain_text import assessment_text
+    from supplier_bot.wording.plain_text import NO_REGISTER, assessment_text
 
     with runtime() as run:
-        assessment = dry_run(run.live_pack, run.directory, _request_in(file), run.sanctions if run.has_store else None)
-    emit(assessment_json(assessment), assessment_text(assessment), as_json)
+        assessment, note = run.check(_request_in(file)), "" if run.has_store else NO_REGISTER
+    emit(assessment_json(assessment) | {"note": note}, f"{assessment_text(assessment)}\n{note}".strip(), as_json)
 
 
 @app.command()
@@ -144,7 +143,7 @@ def conclude(run: Runtime, outcome: Outcome, as_json: bool) -> None:
 
     run.finish(outcome.case.id)
     observe_groups(run.cases, run.directory, "terminal")
-    case = run.service.case(outcome.case.id)
+    case = run.service.queries.case(outcome.case.id)
     status = replace(outcome, case=case).status
     if outcome.refusal:
         why = refusal_in_words(outcome.refusal, outcome.case)
@@ -166,7 +165,7 @@ def show(request_id: RequestId, as_json: AsJson = False) -> None:
     from supplier_bot.wording.plain_text import case_text
 
     with runtime() as run:
-        case = run.service.case(request_id)
+        case = run.service.queries.case(request_id)
         calls = run.usage.of_request(case.id)
     text = f"{case_text(case, case.status)}\n\n{_calls_text(calls)}".strip()
     emit(case_json(case) | {"model_calls": [asdict(call) for call in calls]}, text, as_json)
@@ -193,5 +192,5 @@ def list_requests(
     from supplier_bot.wording.plain_text import list_text
 
     with runtime() as run:
-        rows = run.service.requests(limit, status=status)
+        rows = run.service.queries.requests(limit, status=status)
     emit(rows, list_text(rows), as_json)

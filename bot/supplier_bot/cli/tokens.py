@@ -34,7 +34,7 @@ def create(
     if not asked or not asked <= set(SCOPES):
         raise InputError(f"Give --scope one or more of: {', '.join(SCOPES)}.")
     with runtime() as run:
-        person = run.service.member(Caller(user, "rest")).id
+        person = run.service.queries.member(Caller(user, "rest")).id
         secret, token = run.tokens.issue(API, person, {"scopes": [s for s in SCOPES if s in asked]}, days * 86400)
     emit({"token": secret, **_json(token)}, secret, as_json)
     say(f"Keep it now; it cannot be shown again.\n{_line(token)}", err=True)
@@ -64,12 +64,11 @@ def revoke(token_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJs
 @app.command()
 def openapi() -> None:
     """Print the REST API's OpenAPI document, with your pack's own fields."""
-    from supplier_agent.service.form import Form
     from supplier_bot.web.api.app import ROUTES
     from supplier_bot.web.api.document import describe
 
     with runtime() as run:
-        fields = Form(run.live_pack, run.sanctions if run.has_store else None).fields
+        fields = run.form.fields
         emit(describe(ROUTES, fields, run.public_url), "", as_json=True)
 
 

@@ -11,8 +11,8 @@ from typing import IO, Any
 
 from supplier_agent.audit.approved import approved_suppliers
 from supplier_agent.domain.approval.events import Recorded
+from supplier_agent.text.clock import today
 from supplier_agent.text.errors import InputError
-from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.exports.accounting import LAYOUTS, MAX_SUPPLIERS
 from supplier_bot.exports.spreadsheets import Sheet, write_csv, write_workbook
 from supplier_bot.wiring import Runtime
@@ -61,8 +61,8 @@ def choose_format(typed: str | None, file: Path | None) -> str:
 
 def rows_for(run: Runtime, layout: str, failed: list[str]) -> Rows:
     if layout not in LAYOUTS:
-        return run.service.records(failed.append)
-    return LAYOUTS[layout].rows(approved_suppliers(run.cases, run.service.records(failed.append), today()))
+        return run.service.queries.records(failed.append)
+    return LAYOUTS[layout].rows(approved_suppliers(run.cases, run.service.queries.records(failed.append), today()))
 
 
 def parts_for(run: Runtime, layout: str, failed: list[str]) -> list[Rows]:

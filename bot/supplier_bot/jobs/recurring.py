@@ -8,13 +8,12 @@ from supplier_agent.store.database import Database
 from supplier_agent.store.queue.jobs import Job, Later
 from supplier_agent.store.queue.receipts import forget_old
 from supplier_agent.store.tokens import forget_expired
-from supplier_agent.workflow.gate_inputs import today
 
 FIRST_LOOK_SECONDS = 20  # So that a start asks nothing more of Slack.
 
 
 def watch_renewals(renewals: Renewals, days: int, _: Job) -> None:
-    renewals.warn(today(), days)
+    renewals.warn(days)
     raise Later(3600)
 
 

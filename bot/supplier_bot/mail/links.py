@@ -44,7 +44,7 @@ class Links:
     def terms_for(self, case: Case, letter: Letter) -> Terms | None:
         """None: the letter has no link, or its reader has no step left to fill."""
         if letter.link == "decide":
-            steps = self._service.steps_of(case, Caller(letter.address, "mail"))
+            steps = self._service.queries.steps_of(case, Caller(letter.address, "mail"))
             return Terms("decide", case.id, case.digest, steps[0].key) if steps else None
         if letter.link and (question := open_question(case)):
             return Terms(letter.link, case.id, case.digest, question=question.key, forward=letter.forward or 0)
@@ -61,17 +61,19 @@ class Links:
         """None: what the link was made for is over, or its holder may no longer do it."""
         terms = link.terms
         if terms.purpose == "supply":
-            case = self._service.case(terms.request_id)
+            case = self._service.queries.case(terms.request_id)
             sent = forwards(case).get(terms.forward)
             return case if sent and sent.awaits_reply else None
         if not self._directory.can_mail(link.caller.id):
             return None
-        case = self._service.read(terms.request_id, link.caller)
+        case = self._service.queries.read(terms.request_id, link.caller)
         if terms.purpose == "answer":
             return case if (question := open_question(case)) and question.key == terms.question else None
         if case.finished or case.digest != terms.digest:
             return None
-        return case if any(step.key == terms.step for step in self._service.steps_of(case, link.caller)) else None
+        return (
+            case if any(step.key == terms.step for step in self._service.queries.steps_of(case, link.caller)) else None
+        )
 
     def spend(self, link: Link) -> None:
         self._tokens.revoke(_KIND, link.id)

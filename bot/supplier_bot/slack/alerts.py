@@ -5,12 +5,13 @@ import logging
 import time
 from dataclasses import asdict
 
-from supplier_agent.people.directory import USER_ID, Directory
+from supplier_agent.people.directory import Directory
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.queue.jobs import Job
 from supplier_agent.store.queue.receipts import remember
 from supplier_bot.jobs.worker import cause_of
 from supplier_bot.slack.api import SlackFault
+from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import Content, note
 

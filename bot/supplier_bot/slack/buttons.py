@@ -12,9 +12,9 @@ from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS, Approve, 
 from supplier_agent.service.form import Form
 from supplier_agent.store.cases import Cases
 from supplier_agent.text.addresses import parse_address
+from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError
 from supplier_agent.text.values import clean_text
-from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin

@@ -20,8 +20,11 @@ class Desk:
 
     def home(self, _: Job, origin: Origin) -> Content | None:
         try:
-            waiting = self._service.queue(origin.caller, MAX_WAITING + 1)
-            own = [self._service.case(r["request_id"]) for r in self._service.requests(MAX_OWN, requester=origin.user)]
+            waiting = self._service.queries.queue(origin.caller, MAX_WAITING + 1)
+            own = [
+                self._service.queries.case(r["request_id"])
+                for r in self._service.queries.requests(MAX_OWN, requester=origin.user)
+            ]
             view = home(waiting, own)
         except Denied as error:
             view = closed_home(str(error))
@@ -30,19 +33,19 @@ class Desk:
 
     def away(self, job: Job, origin: Origin) -> Content | None:
         given = job.payload["arguments"]
-        event = self._service.delegate(origin.caller, given["delegate"], given.get("first"), given["last"])
+        event = self._service.delegations.begin(origin.caller, given["delegate"], given.get("first"), given["last"])
         days = f"from {event.starts.date()} to {event.ends.date() - timedelta(1)}"
         told = note(f"🧳 {mention(event.principal)} is away {days}, and named you to decide in their place.")
         self._replies.send(Origin(event.delegate), told, once=f"told:{job.key}")
         return note(f"🧳 {mention(event.delegate)} stands in for you {days}. To end that: `/supplier-request back`")
 
     def back(self, _: Job, origin: Origin) -> Content | None:
-        ended = self._service.undelegate(origin.caller)
+        ended = self._service.delegations.end(origin.caller)
         return note(f"{mention(ended.delegate)} no longer stands in for you." if ended else "You have no delegate.")
 
     def supplier(self, job: Job, origin: Origin) -> Content | None:
         return replies.suppliers(
-            self._service.suppliers(job.payload["argument"], origin.caller), job.payload["argument"]
+            self._service.suppliers.find(job.payload["argument"], origin.caller), job.payload["argument"]
         )
 
     def decline_renewal(self, job: Job, origin: Origin) -> Content | None:
@@ -52,5 +55,7 @@ class Desk:
 
     def suspend(self, job: Job, origin: Origin) -> Content | None:
         given = job.payload["arguments"]
-        supplier = self._service.suspend(given["name"], given["comment"], origin.caller, suspended=given["suspended"])
+        supplier = self._service.suppliers.suspend(
+            given["name"], given["comment"], origin.caller, suspended=given["suspended"]
+        )
         return replies.suppliers([supplier], given["name"])

@@ -12,7 +12,7 @@ from supplier_bot.slack.workspace import SlackWorkspace
 
 def send_evidence(service: Service, workspace: SlackWorkspace, job: Job, origin: Origin) -> Content:
     request_id = job.payload["request_id"]
-    bundle = service.evidence(request_id, origin.caller)
+    bundle = service.queries.evidence(request_id, origin.caller)
     comment = (
         f"🔏 The evidence for *{request_id}*. To check it, drop it on the verifier page, "
         "which an admin can give you together with the signing key's fingerprint."

@@ -30,7 +30,7 @@ class Forwarding:
         ack()
 
     def _dialog(self, request_id: str, origin: Origin) -> Block:
-        case = self._service.read(request_id, origin.caller)
+        case = self._service.queries.read(request_id, origin.caller)
         if (question := question_for_supplier(case)) is None:
             raise Denied(f"{case.id} has no open question that could go to the supplier.")
         return forwarding.send_on(question, request_id=case.id, response_url=origin.response_url)

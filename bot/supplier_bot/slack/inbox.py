@@ -108,15 +108,17 @@ class Inbox:
 
     def _status(self, job: Job, origin: Origin) -> Content:
         if request_id := job.payload["argument"]:
-            return replies.status(self._service.read(request_id, origin.caller), origin.user)
-        return replies.own_requests(self._service.requests(15, requester=self._service.member(origin.caller).id))
+            return replies.status(self._service.queries.read(request_id, origin.caller), origin.user)
+        return replies.own_requests(
+            self._service.queries.requests(15, requester=self._service.queries.member(origin.caller).id)
+        )
 
     def _eval(self, _: Job, origin: Origin) -> Content:
-        self._service.member(origin.caller, "admins")
+        self._service.queries.member(origin.caller, "admins")
         return replies.evaluation(self._evaluate())
 
     def renewable(self, line_id: str, origin: Origin) -> Agreement:
-        return self._service.renewable(line_id, origin.caller)
+        return self._service.suppliers.renewable(line_id, origin.caller)
 
     def why_not(
         self, origin: Origin, request_id: str | None = None, command: Command | None = None, group: str | None = None
@@ -126,7 +128,7 @@ class Inbox:
             if request_id and command:
                 outcome = self._service.precheck(request_id, command, origin.caller)
                 return "" if outcome.refusal == "unchecked" else self._refusal(outcome)
-            self._service.member(origin.caller, group)
+            self._service.queries.member(origin.caller, group)
         except Denied as error:
             return escape(str(error))
         except Unavailable:

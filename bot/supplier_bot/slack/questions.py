@@ -23,12 +23,12 @@ class Questions:
         self._service, self._asker, self._api = service, asker, api
 
     def answer(self, job: Job, origin: Origin) -> Content:
-        person = self._service.member(origin.caller).id
+        person = self._service.queries.member(origin.caller).id
         question = self._words(job.payload["argument"])
         if question.casefold() in ("", "help", "hi", "hello"):
             return HELP
         # Others read an answer in a channel, so there it must not draw on anybody's requests.
-        rows = [] if job.payload.get("public") else self._service.requests(10, requester=person)
+        rows = [] if job.payload.get("public") else self._service.queries.requests(10, requester=person)
         own = [
             f"{r['request_id']}: {r['supplier_name']}, {show_amount(r['annual_spend_usd'])} a year, {r['status']}"
             for r in rows

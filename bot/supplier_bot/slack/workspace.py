@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from cachetools.func import ttl_cache
 
-from supplier_agent.people.directory import GROUP_ID, MAIL_ADDRESS, Directory, Person
+from supplier_agent.people.directory import MAIL_ADDRESS, Directory, Person
 from supplier_bot.slack.api import SlackApi, SlackFault
+from supplier_bot.slack.ids import GROUP_ID
 from supplier_bot.slack.views.blocks import escape, mention
 
 _OUTSIDER_FLAGS = ("deleted", "is_bot", "is_app_user", "is_restricted", "is_ultra_restricted", "is_stranger")

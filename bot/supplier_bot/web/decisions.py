@@ -11,8 +11,8 @@ from supplier_agent.domain.approval.commands import VERDICTS, Answer, Approve, C
 from supplier_agent.domain.approval.decide import latest_expiry, needs_reason
 from supplier_agent.domain.approval.supplier_questions import open_question
 from supplier_agent.domain.rules.assessment import StepKind
+from supplier_agent.text.clock import today
 from supplier_agent.text.errors import InputError
-from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.wording.findings import APART, FINAL, KEPT, likenesses, point
 
 

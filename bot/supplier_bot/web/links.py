@@ -76,7 +76,7 @@ class _Pages:
     def _offers(self, link: Link, case: Case) -> list[Offer]:
         step = next(step for step in case.steps if step.key == link.terms.step)
         other_kinds = set(get_args(StepKind)) - {step.kind}
-        offers = self._service.offers(case, link.caller)
+        offers = self._service.queries.offers(case, link.caller)
         return [Offer(offer.name, step) for offer in offers if offer.step and offer.name not in other_kinds]
 
     def act(self, secret: str, form: Mapping[str, str], files: Sequence[Upload]) -> Response:

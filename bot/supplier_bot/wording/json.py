@@ -7,7 +7,6 @@ from supplier_agent.domain.approval.events import Noticed, stamp
 from supplier_agent.domain.approval.supplier_questions import Forward, forwards, open_question
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.register.suppliers import Supplier
-from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.wording.memo import decision, memo
 from supplier_bot.wording.remedies import guide, questions
 
@@ -75,7 +74,7 @@ def supplier_json(supplier: Supplier) -> dict[str, Any]:
     """What any employee may know: no amount, and nothing that is still open."""
     return {
         "name": supplier.name,
-        "standing": supplier.standing(today()),
+        "standing": supplier.standing,
         "suspended": supplier.suspended or None,
         "approvals": [
             {"request_id": row.request_id, "purpose": row.purpose, "until": row.ends_on, "owner": row.owner}

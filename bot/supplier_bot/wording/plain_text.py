@@ -8,10 +8,11 @@ from supplier_agent.domain.approval.supplier_questions import forwards
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.register.suppliers import Supplier
 from supplier_agent.text.money import show_amount
-from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.wording.history import history
 from supplier_bot.wording.labels import GATE_WORDS, forward_in_words, risk_in_words, spend_in_words, step_in_words
 from supplier_bot.wording.remedies import guide, questions
+
+NO_REGISTER = "There is no store here, so the supplier's history, suspension and sanctions screening were not read."
 
 
 def assessment_text(assessment: Assessment) -> str:
@@ -66,7 +67,7 @@ def list_text(rows: Sequence[Mapping[str, Any]]) -> str:
 
 
 def supplier_text(supplier: Supplier) -> str:
-    lines = [f"{supplier.name}: {supplier.standing(today())}. {supplier.suspended}".strip()]
+    lines = [f"{supplier.name}: {supplier.standing}. {supplier.suspended}".strip()]
     lines += [
         f"  {row.request_id}, until {row.ends_on or 'no set date'}, owner {row.owner}: {row.purpose or 'no purpose'}"
         for row in supplier.approvals

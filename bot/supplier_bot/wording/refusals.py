@@ -5,8 +5,7 @@ from collections.abc import Callable
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import RefusalReason
 from supplier_agent.domain.rules.rulebook import ROLES
-from supplier_agent.people.directory import UNCHECKED
-from supplier_agent.service.queries import MEMBERS_ONLY
+from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED
 from supplier_bot.wording.labels import Names, group_in_words
 
 _WORDS: dict[RefusalReason, str] = {

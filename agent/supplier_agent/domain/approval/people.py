@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 Door = Literal["slack", "terminal", "rest", "mail", "dashboard", "system"]
+# How each door knows who is there. A token outlives its holder's account, and a typed name proves nothing.
+Proof = Literal["account", "token", "typed"]
+_PROOFS: dict[Door, Proof] = {"slack": "account", "rest": "token", "mail": "token", "dashboard": "token"}
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,10 @@ class Caller:
 
     id: str
     door: Door
+
+    @property
+    def proof(self) -> Proof:
+        return _PROOFS.get(self.door, "typed")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from supplier_agent.domain.approval.imported import imported_id, terms_in
 from supplier_agent.domain.approval.people import OPERATOR
 from supplier_agent.domain.form.currency import Rate
 from supplier_agent.files.tables.table import Problem, Row
-from supplier_agent.people.directory import MAIL_ADDRESS, USER_ID
+from supplier_agent.people.directory import MAIL_ADDRESS, IdForms
 from supplier_agent.register import renewals
 from supplier_agent.register.imports.supplier_list import read_suppliers
 from supplier_agent.store import imported
@@ -43,7 +43,7 @@ class Result:
 
 
 def import_suppliers(
-    cases: Cases, data: bytes, name: str, rates: Mapping[str, Rate], progress: Callable[[int, int], None]
+    cases: Cases, ids: IdForms, data: bytes, name: str, rates: Mapping[str, Rate], progress: Callable[[int, int], None]
 ) -> Result:
     """Store the suppliers, and last the file's own event, so that an import that was cut short can run again."""
     found, source = read_suppliers(data, name, rates), content_hash(data)
@@ -56,7 +56,9 @@ def import_suppliers(
     for start in range(0, len(waiting), BATCH):
         with cases.database.write() as connection:
             for supplier_id, (row, terms) in waiting[start : start + BATCH]:
-                _take(cases, connection, supplier_id, row, terms.model_copy(update={"source": source}), result)
+                kept = _take(cases, connection, supplier_id, row, terms.model_copy(update={"source": source}), result)
+                if kept and (lacks := list(_lacks(kept, ids))):
+                    result.incomplete.append(Incomplete(row.line, kept.name, lacks))
         progress(min(start + BATCH, len(waiting)), len(waiting))
     with cases.database.write() as connection:
         lock(connection, f"import/{source}")
@@ -74,7 +76,8 @@ def _is_known(cases: Cases, connection: Connection, source: str) -> bool:
 
 def _take(
     cases: Cases, connection: Connection, supplier_id: str, row: Row, new: SupplierImported, result: Result
-) -> None:
+) -> SupplierImported | None:
+    """Returns the terms that now stand, or None if an approval stands in their place."""
     line_id = imported_id(supplier_id)
     held = imported.hold(cases, connection, line_id)
     old, approvals = terms_in(held), register.approvals(connection, supplier_id)
@@ -84,7 +87,7 @@ def _take(
             result.problems.append(
                 row.problem(f"{new.name} is approved here as {approvals[0].request_id}, which stands.")
             )
-            return
+            return None
         also = f"{new.name} also has the approval {approvals[0].request_id}, for another amount. Both count."
         result.problems.append(row.problem(also))
     terms = old.model_copy(update=new.model_dump(exclude_none=True)) if old else new
@@ -94,11 +97,10 @@ def _take(
         imported.save(cases, connection, line_id, held, [terms], OPERATOR)
         result.added += old is None
         result.updated += old is not None
-    if lacks := list(_lacks(terms)):
-        result.incomplete.append(Incomplete(row.line, terms.name, lacks))
+    return terms
 
 
-def _lacks(terms: SupplierImported) -> Iterator[str]:
+def _lacks(terms: SupplierImported, ids: IdForms) -> Iterator[str]:
     yield from (label for key, label in _NEEDED.items() if getattr(terms, key) is None)
-    if terms.owner and not (USER_ID.fullmatch(terms.owner) or MAIL_ADDRESS.fullmatch(terms.owner)):
+    if terms.owner and not (ids.person.fullmatch(terms.owner) or MAIL_ADDRESS.fullmatch(terms.owner)):
         yield "owner's mail address or Slack id"

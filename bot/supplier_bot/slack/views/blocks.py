@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from supplier_agent.people.directory import USER_ID
 from supplier_agent.text.values import shorten
+from supplier_bot.slack.ids import USER_ID
 
 Block = dict[str, Any]
 Groups = Callable[[str], str]  # A group's name to its description in mrkdwn.

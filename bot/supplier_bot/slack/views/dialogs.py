@@ -9,7 +9,7 @@ from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.decide import latest_expiry, needs_reason
 from supplier_agent.domain.approval.supplier_questions import open_question
 from supplier_agent.domain.rules.assessment import StepKind
-from supplier_agent.workflow.gate_inputs import today
+from supplier_agent.text.clock import today
 from supplier_bot.slack.views.blocks import Block, modal, option, picker, plain, section, text_input
 from supplier_bot.slack.views.forms import file_input
 from supplier_bot.wording.findings import APART, KEPT, likenesses, point

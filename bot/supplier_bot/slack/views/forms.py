@@ -7,8 +7,8 @@ from typing import Any
 
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
-from supplier_agent.people.directory import USER_ID
 from supplier_agent.text.errors import InputError
+from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views.blocks import Block, context, modal, mrkdwn, option, picker, plain, section, text_input
 from supplier_bot.wording.findings import ASSESSED_AGAIN, DOCUMENTS
 

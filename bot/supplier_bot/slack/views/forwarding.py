@@ -7,7 +7,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.supplier_questions import Question, forwards, question_for_supplier
 from supplier_agent.domain.rules.rulebook import ROLES
-from supplier_agent.people.directory import USER_ID
+from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views.blocks import Block, Content, Groups, actions, button, mention, note, plain, text_input
 from supplier_bot.slack.views.dialogs import dialog
 from supplier_bot.wording.labels import reply_in_words

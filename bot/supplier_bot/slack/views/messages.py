@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Called, CallReason, Entry, Returned, ReviewRequested
-from supplier_agent.people.directory import USER_ID
 from supplier_agent.store.queue.messages import CARD
+from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.blocks import Block, Content, Groups, mention, mrkdwn, note, plain, section
 from supplier_bot.slack.views.card import card, halted_notice

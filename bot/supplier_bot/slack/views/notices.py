@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from supplier_agent.domain.approval.events import Entry, Noticed, RenewalDeclined
-from supplier_agent.people.directory import USER_ID
+from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views.blocks import Block, Content, actions, button, note, plain
 from supplier_bot.wording.labels import NOTICES, notice_in_words
 

@@ -13,7 +13,6 @@ from supplier_agent.register.suppliers import Supplier
 from supplier_agent.service.requests import Outcome
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.values import shorten
-from supplier_agent.workflow.gate_inputs import today
 from supplier_bot.slack.views.blocks import (
     Content,
     Groups,
@@ -97,7 +96,7 @@ def suppliers(found: Sequence[Supplier], asked: str) -> Content:
         return note("The register has no such supplier, so it is not approved.", asked).plus([start])
     blocks = []
     for supplier in found:
-        blocks.append(section(mrkdwn(f"{escape(supplier.name)}: {_STANDINGS[supplier.standing(today())]}")))
+        blocks.append(section(mrkdwn(f"{escape(supplier.name)}: {_STANDINGS[supplier.standing]}")))
         if supplier.suspended:
             blocks.append(section(plain(f"Reason: {supplier.suspended}")))
         for row in supplier.approvals[:5]:

@@ -17,7 +17,7 @@ router = APIRouter(tags=["look-ups"])
 @router.post("/ask", openapi_extra=takes("Question"))
 async def ask(call: Reading, request: Request) -> Answer:
     """An answer that quotes the policies or, failing that, the closest passages."""
-    await call.run(call.service.member, call.caller)
+    await call.run(call.service.queries.member, call.caller)
     return await call.run_slow(call.asker.ask, (await json_body(request, shapes.Question)).question)
 
 
@@ -30,7 +30,7 @@ async def suppliers(
 ) -> shapes.Suppliers:
     """The suppliers that were approved or imported, from A to Z. By name, any that the register knows."""
     if name:
-        found, following = (await call.run(call.service.suppliers, name, call.caller))[:limit], None
+        found, following = (await call.run(call.service.suppliers.find, name, call.caller))[:limit], None
     else:
-        found, following = await call.run(call.service.browse_suppliers, cursor, limit, call.caller)
+        found, following = await call.run(call.service.suppliers.browse, cursor, limit, call.caller)
     return shapes.Suppliers(items=[shapes.Supplier(**supplier_json(each)) for each in found], next=following)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Query, Request, Response
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.commands import VERDICTS, Approve, Withdraw
-from supplier_agent.service.queries import MEMBERS_ONLY
+from supplier_agent.people.directory import MEMBERS_ONLY
 from supplier_agent.service.requests import Outcome
 from supplier_agent.text.errors import Denied, FieldErrors
 from supplier_bot.web.api import shapes
@@ -40,7 +40,7 @@ async def submit(call: Submitting, request: Request, response: Response, key: Ke
     if outcome.refusal or outcome.repeated:
         response.status_code = 200
         try:
-            await call.run(call.service.read, outcome.case.id, call.caller)
+            await call.run(call.service.queries.read, outcome.case.id, call.caller)
         except Denied:  # Someone else's, of which nothing may show.
             raise refused("id_taken", Case(outcome.case.id)) from None
     response.headers["Location"] = f"/api/requests/{outcome.case.id}"
@@ -58,7 +58,7 @@ async def list_requests(
 ) -> shapes.Requests:
     """The requests that you may read, newest first."""
     page = await call.run(
-        call.service.search, call.caller, text=q, status=status, mine=mine, before=cursor, limit=limit
+        call.service.queries.search, call.caller, text=q, status=status, mine=mine, before=cursor, limit=limit
     )
     return shapes.Requests(items=[shapes.Row(**row) for row in page.rows], next=page.next)
 
@@ -111,12 +111,14 @@ async def evidence(call: Reading, request_id: str) -> Response:
     """The signed bundle, which `supplier-bot verify` checks."""
     case = await _readable(call, request_id)
     saved_as = {"Content-Disposition": f'attachment; filename="{case.id}-evidence.json"'}
-    return Response(await call.run(call.service.evidence, case.id, call.caller), 200, saved_as, "application/json")
+    return Response(
+        await call.run(call.service.queries.evidence, case.id, call.caller), 200, saved_as, "application/json"
+    )
 
 
 async def _readable(call: Call, request_id: str) -> Case:
     try:
-        return await call.run(call.service.read, request_id, call.caller)
+        return await call.run(call.service.queries.read, request_id, call.caller)
     except Denied as error:
         if str(error) == MEMBERS_ONLY:
             raise
@@ -130,5 +132,5 @@ async def _settled(call: Call, outcome: Outcome) -> shapes.Detail:
         raise refused(outcome.refusal, case)
     while case.in_work and time.monotonic() < deadline:
         await anyio.sleep(pause)
-        case, pause = await call.run(call.service.case, case.id), min(pause * 1.5, 0.5)
+        case, pause = await call.run(call.service.queries.case, case.id), min(pause * 1.5, 0.5)
     return shapes.Detail(**case_json(case) | {"status": replace(outcome, case=case).status})

@@ -25,7 +25,7 @@ class Bar:
 @routes.get("/charts")
 def charts(visit: Visitor, months: int = 6) -> Response:
     visit.count()
-    trends = visit.service.trends(months, visit.caller)
+    trends = visit.service.queries.trends(months, visit.caller)
     return visit.page(
         "charts",
         months=months,

@@ -18,7 +18,7 @@ class Entry:
         self._service, self._tokens, self.url = service, tokens, public_url + PATH
 
     def link(self, person: str) -> str:
-        member = self._service.member(Caller(person, "dashboard"))
+        member = self._service.queries.member(Caller(person, "dashboard"))
         return f"{self.url}/enter/{self._tokens.issue(_LINK, member.id, {}, LINK_MINUTES * 60)[0]}"
 
     def invited(self, link_secret: str) -> Token | None:
@@ -27,7 +27,7 @@ class Entry:
 
     def begin(self, link: Token) -> str | None:
         """The session's secret, unless someone else has just used the link."""
-        self._service.member(Caller(link.person, "dashboard"))
+        self._service.queries.member(Caller(link.person, "dashboard"))
         if not self._tokens.revoke(_LINK, link.id):
             return None
         return self._tokens.issue(_SESSION, link.person, {"csrf": secrets.token_urlsafe()}, SESSION_SECONDS)[0]

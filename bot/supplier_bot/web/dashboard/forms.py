@@ -29,7 +29,9 @@ def new(visit: Visitor, supplier: str = "", supersedes: str = "") -> Response:
         return _page(visit, None, "submit", {"supplier_name": supplier})
     given: Mapping[str, object]
     if is_imported(supersedes) or (earlier := read(visit, supersedes)).record:
-        given = visit.service.renewable(supersedes, visit.caller).prefilled(visit.service.form.fields, visit.caller.id)
+        given = visit.service.suppliers.renewable(supersedes, visit.caller).prefilled(
+            visit.service.form.fields, visit.caller.id
+        )
     else:
         given = earlier.given
     return _page(visit, None, "submit", _as_typed(given) | {"_supersedes": supersedes})
@@ -47,7 +49,7 @@ def submit(post: Poster) -> Response:
 @routes.get("/requests/{request_id}/{action}")
 def edit(visit: Visitor, request_id: str, action: Edit) -> Response:
     case = read(visit, request_id)
-    if not any(offer.name == "amend" for offer in visit.service.offers(case, visit.caller)):
+    if not any(offer.name == "amend" for offer in visit.service.queries.offers(case, visit.caller)):
         raise Denied(refusal_in_words("already_decided" if case.finished else "not_requester", case, visit.site.name))
     return _page(visit, case, action, _as_typed(case.given) | {"_revision": str(case.revision)})
 

@@ -13,15 +13,15 @@ routes = APIRouter()
 @routes.get("/")
 def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, before: str = "") -> Response:
     filters = {name: value for name, value in {"q": q.strip(), "status": status, "mine": mine}.items() if value}
-    found = visit.service.search(visit.caller, text=q, status=status, mine=mine, before=before, limit=PAGE)
+    found = visit.service.queries.search(visit.caller, text=q, status=status, mine=mine, before=before, limit=PAGE)
     waiting = None
     if not (filters or before):
         held = [
             row["request_id"]
             for state in ("NEEDS_INFO", "BLOCKED")
-            for row in visit.service.search(visit.caller, status=state, mine=True, limit=PAGE).rows
+            for row in visit.service.queries.search(visit.caller, status=state, mine=True, limit=PAGE).rows
         ]
-        cases = [*visit.service.queue(visit.caller, PAGE + 1), *map(visit.service.case, held)]
+        cases = [*visit.service.queries.queue(visit.caller, PAGE + 1), *map(visit.service.queries.case, held)]
         waiting = [case for case in cases if not case.halted]
     return visit.page("queue", waiting=waiting, found=found, filters=filters, before=before, most=PAGE)
 
@@ -29,7 +29,7 @@ def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, bef
 @routes.get("/suppliers")
 def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
     service, caller, q = visit.service, visit.caller, q.strip()
-    found, following = (service.suppliers(q, caller), None) if q else service.browse_suppliers(after, PAGE, caller)
+    found, following = (service.suppliers.find(q, caller), None) if q else service.suppliers.browse(after, PAGE, caller)
     return visit.page(
         "suppliers",
         q=q,
@@ -37,8 +37,8 @@ def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
         found=found,
         following=following,
         cut=bool(q) and len(found) == MAX_FOUND,
-        readable=service.readable([row.request_id for supplier in found for row in supplier.approvals], caller),
-        renewals=None if q or after else service.renewals(RENEWAL_DAYS, caller),
+        readable=service.queries.readable([row.request_id for supplier in found for row in supplier.approvals], caller),
+        renewals=None if q or after else service.suppliers.falling_due(RENEWAL_DAYS, caller),
         days=RENEWAL_DAYS,
         most=PAGE,
     )

@@ -20,7 +20,7 @@ routes = APIRouter(prefix="/requests/{request_id}")
 
 def read(visit: Visit, request_id: str) -> Case:
     try:
-        case = visit.service.read(request_id, visit.caller)
+        case = visit.service.queries.read(request_id, visit.caller)
     except Denied as error:
         raise HTTPException(404, str(error)) from error
     if case.halted:
@@ -63,7 +63,9 @@ def evidence(visit: Visitor, request_id: str) -> Response:
     case = read(visit, request_id)
     visit.count()
     headers = HEADERS | {"Content-Disposition": f'attachment; filename="{case.id}-evidence.json"'}
-    return Response(visit.service.evidence(case.id, visit.caller), headers=headers, media_type="application/json")
+    return Response(
+        visit.service.queries.evidence(case.id, visit.caller), headers=headers, media_type="application/json"
+    )
 
 
 def _page(
@@ -76,7 +78,7 @@ def _page(
 ) -> Response:
     """While the bot works on it, the page reloads itself, and so has no form to type in."""
     reloads = case.in_work and not error and datetime.now(UTC) - case.entries[-1].at < REFRESH_FOR
-    offers = [] if reloads else visit.service.offers(case, visit.caller)
+    offers = [] if reloads else visit.service.queries.offers(case, visit.caller)
     lines = history(case, visit.site.name)
     return visit.page(
         "request",

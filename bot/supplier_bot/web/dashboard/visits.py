@@ -97,7 +97,7 @@ def _visit(request: Request, site: TheSite) -> Visit:
     if (session := site.entry.session(request.cookies.get(COOKIE, ""))) is None:
         raise HTTPException(401, f"You are not signed in, or your session has ended. {HOW_TO_ENTER}")
     visit = Visit(site, session)
-    site.service.member(visit.caller)
+    site.service.queries.member(visit.caller)
     return visit
 
 

@@ -1,0 +1,55 @@
+"""What a person may see of the register, and do to a supplier."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from supplier_agent.domain.approval.authority import may_read
+from supplier_agent.domain.approval.case import fold
+from supplier_agent.domain.approval.imported import is_imported
+from supplier_agent.domain.approval.people import READERS, Actor, Caller
+from supplier_agent.domain.approval.renewals import Agreement
+from supplier_agent.register.renewals import Renewals, Upcoming
+from supplier_agent.register.suppliers import Register, Supplier
+from supplier_agent.service.queries import Queries
+from supplier_agent.text.errors import Denied
+
+
+@dataclass(frozen=True)
+class Suppliers:
+    """A caller of None is the operator."""
+
+    queries: Queries
+    register: Register
+    renewals: Renewals
+
+    def find(self, name: str, caller: Caller | None) -> list[Supplier]:
+        if caller:
+            self.queries.member(caller)
+        return self.register.find(name)
+
+    def browse(self, after: str, limit: int, caller: Caller) -> tuple[list[Supplier], str | None]:
+        self.queries.member(caller)
+        return self.register.browse(after, limit)
+
+    def suspend(self, name: str, reason: str, caller: Caller, *, suspended: bool = True) -> Supplier:
+        return self.register.set_suspended(name, suspended, reason, self.queries.member(caller, "admins"))
+
+    def falling_due(self, days: int, caller: Caller | None) -> list[Upcoming]:
+        """Lists what falls due within these days, as far as the caller may read it."""
+        return self.renewals.upcoming(days, partial(_reads, self.queries.reader(caller)) if caller else None)
+
+    def renewable(self, line_id: str, caller: Caller) -> Agreement:
+        """Returns an agreement to which the caller is a party, and which nothing renews yet."""
+        return self.renewals.own(line_id, self.queries.member(caller))
+
+    def imported(self, line_id: str, caller: Caller) -> Agreement:
+        agreement = self.renewals.get(line_id)
+        if agreement is None or not _reads(self.queries.reader(caller), agreement):
+            raise Denied("There is no such imported supplier that you may renew. Its owner and the admins may.")
+        return agreement
+
+
+def _reads(actor: Actor, agreement: Agreement) -> bool:
+    if actor.groups & set(READERS) or any(map(actor.is_, agreement.parties)):
+        return True
+    return not is_imported(agreement.id) and may_read(fold(agreement.id, agreement.entries), actor)
