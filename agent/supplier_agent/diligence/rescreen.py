@@ -23,7 +23,7 @@ def new_matches(case: Case, screening: Screening) -> list[Match]:
 
 
 def rescreen(cases: Cases, sanctions: Sanctions, directory: Directory) -> list[tuple[str, str]]:
-    """Each request with a match that is new, and that match in words. Running it twice tells nobody twice."""
+    """Screens again, and returns each request with a new match and that match in words. Nobody is told twice."""
     screen, found = lru_cache(10_000)(sanctions.screen), []
     reachable = cache(directory.reachable)
     for row in register.every(cases.database, (*WAITING, "ASSESSING", APPROVED, IMPORTED)):

@@ -79,7 +79,7 @@ class WebSearch:
         return pages
 
     async def _ask(self, query: str) -> Any:
-        """A coroutine, because a socket's time-out bounds each read and a dripping reply outlasts it."""
+        """Asks Tavily under one deadline, since a dripping reply outlasts a socket's time-out for each read."""
         from tavily import AsyncTavilyClient
 
         async with (
@@ -93,7 +93,7 @@ class WebSearch:
 
 
 def query_for(supplier_name: str, website: str, about: str = CONCERNS) -> str:
-    """It always begins with the supplier, whatever the model asks about."""
+    """Builds a search query. It always begins with the supplier, whatever the model asks about."""
     host = re.split(r"[/?#]", website.split("://")[-1])[0].rpartition("@")[2]
     name = _line(supplier_name.replace('"', " "), 150)
     return " ".join(filter(None, (f'"{name}"', _line(host, 80), _line(about, 150))))

@@ -9,12 +9,13 @@ _SMALL = (
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split())}
+NUMBER_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9}
 _SUFFIXES = _SCALES | {"k": 3, "m": 6, "mm": 6, "mn": 6, "mio": 6, "b": 9, "bn": 9}
 _FRACTIONS = {"half": Decimal("0.5"), "quarter": Decimal("0.25")}
 _SCALE = "|".join(_SCALES)
-_WORD = rf"(?:{'|'.join(_WORDS)}|{_SCALE})\b"
+_WORD = rf"(?:{'|'.join(NUMBER_WORDS)}|{_SCALE})\b"
 _FIGURE = re.compile(
     r"(?:(?<=usd|eur|gbp|chf|cad|aud)|(?<!\w)(?<![a-z]{2}-))"
     r"(?P<digits>\d{1,3}(?:[ \xa0\u202f'’]\d{3}(?!\d)){1,5}(?:[.,]\d\d?(?!\d))?|\d{1,18}(?:[.,]\d{1,18}){0,6})"
@@ -49,7 +50,7 @@ def figures(text: str) -> list[Figure]:
     result = []
     text = _ONE.sub(lambda found: f"{found[0][:-2]}one ", _STRUCK_OUT.sub(" ", text))
     for found in _FIGURE.finditer(text):
-        readings = _digits(found) if found["digits"] else {_words(found["words"])}
+        readings = _digits(found) if found["digits"] else {spelt_number(found["words"])}
         for unit, factors in _UNITS.items():
             if unit.match(text, found.end()):
                 readings |= {factor * reading for reading in readings for factor in factors}
@@ -71,7 +72,7 @@ def _digits(found: re.Match[str]) -> set[Decimal]:
     return readings
 
 
-def _words(text: str) -> Decimal:
+def spelt_number(text: str) -> Decimal:
     total = part = Decimal(0)
     for word in re.findall(r"\w+", text.casefold()):
         if word == "hundred":
@@ -79,7 +80,7 @@ def _words(text: str) -> Decimal:
         elif word in _SCALES:
             total, part = total + (part or Decimal(1)).scaleb(_SCALES[word]), Decimal(0)
         else:
-            part += _WORDS.get(word, 0) + _FRACTIONS.get(word, 0)
+            part += NUMBER_WORDS.get(word, 0) + _FRACTIONS.get(word, 0)
     return total + part
 
 

@@ -1,9 +1,10 @@
-"""Cut a contract into sentences that know their page and can quote themselves."""
+"""Cut a contract into sentences that know their page, judge their own negation and can quote themselves."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from supplier_agent.domain.rules.findings import Term
@@ -20,18 +21,19 @@ _BOUNDARY = re.compile(
     | \n(?!Source:)(?=\*{0,2}[A-Z][\w\ /()-]{2,40}\*{0,2}(?::|\ \|))  # A label.
     """,
     re.VERBOSE,
-)
-_MARKUP = re.compile(r"</?[a-z][^<>]{0,120}>|\*\*")
+)  # "It ends. Fees are due"
+_MARKUP = re.compile(r"</?[a-z][^<>]{0,120}>|\*\*")  # "<b>Term</b>"
 # A page's number, or the source line of a filing, can fall in the middle of a sentence.
 _FOOTER = re.compile(
     r"(?<=\n)(?:Source: .{1,150}/\d{4}|[ \t]{0,80}Page \d{1,3}(?: of \d{1,3})?|"
     r"(?<=\n\n)[ \t-]{0,80}\d{1,3}[ -]{0,3}(?=\n\n)) ?(?=\n)"
-)
-_WORD = re.compile(r"\S+")
+)  # "shall\nPage 2 of 9\nrenew"
+_WORD = re.compile(r"\S+")  # "fees"
+_DENIAL = re.compile(r"\b(?:(?P<narrow>but not|cannot|fails?)|no|not|neither|never|none)\b")  # "shall not renew"
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    """A verbose pattern for lower-case text. Write `\\s` for a space."""
+    """Compiles a verbose pattern for lower-case text. Write `\\s` for a space."""
     return re.compile(source, re.VERBOSE)
 
 
@@ -40,7 +42,7 @@ def without_markup(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Lower case with plain apostrophes and hyphens, and every character in its place."""
+    """Puts the text in lower case with plain apostrophes and hyphens. Every character keeps its place."""
     return text.replace("İ", "I").replace("’", "'").replace("‑", "-").replace("–", "-").lower()
 
 
@@ -51,6 +53,23 @@ class Clause:
     page_ends: Sequence[int]
     written: str  # Without markup or footers, and with single spaces.
     text: str  # The same, folded: what patterns read.
+
+    @cached_property
+    def denials(self) -> list[re.Match[str]]:
+        """Finds the words that negate, once for all patterns. A `narrow` one says nothing of who is liable."""
+        return list(_DENIAL.finditer(self.text))
+
+    def is_denied(self, start: int, end: int) -> bool:
+        """Tells whether a word that negates stands in this part of `text`, or directly before it."""
+        return any(denial.end() + 1 >= start and denial.start() < end for denial in self.denials)
+
+    def affirmed(self, wording: re.Pattern[str], start: int = 0, end: int = CLAUSE_LIMIT) -> Iterator[re.Match[str]]:
+        """Yields each match, unless the clause denies the words in its group `affirmed`."""
+        while match := wording.search(self.text, start, end):
+            denied = match.lastgroup == "affirmed" and self.is_denied(*match.span("affirmed"))
+            start = match.start() + 1 if denied else match.end()
+            if not denied:
+                yield match
 
     def term(self, value: bool | int | float | str, at: int = 0) -> Term:
         """Quote the clause, or if it is too long, the part around position `at` of `text`."""
@@ -70,6 +89,31 @@ class Clause:
             if markup.start() <= at:
                 at += len(markup[0])
         return at
+
+
+class Phrases:
+    """Finds phrases that follow one another in a clause. With `denied`, the first must follow a word that negates.
+
+    One pattern with several gaps would try every combination of them. This reads the text once for each phrase.
+    """
+
+    def __init__(self, *phrases: str, gap: int, denied: bool = False) -> None:
+        self._patterns = [pattern(rf"\b(?:{phrase})\b") for phrase in phrases]
+        self._gap, self._denied = gap, denied
+
+    def end_in(self, clause: Clause) -> int | None:
+        """Returns where the last phrase ends, if each starts within the gap after the one before."""
+        if self._denied:
+            ends, later = [denial.end() for denial in clause.denials if not denial["narrow"]], self._patterns
+        else:
+            ends, later = [match.end() for match in clause.affirmed(self._patterns[0])], self._patterns[1:]
+        for phrase in later:
+            if ends:
+                ends = [match.end() for match in clause.affirmed(phrase, ends[0]) if self._follows(ends, match.start())]
+        return ends[0] if ends else None
+
+    def _follows(self, ends: list[int], start: int) -> bool:
+        return start - ends[bisect_right(ends, start) - 1] <= self._gap
 
 
 class Contract:

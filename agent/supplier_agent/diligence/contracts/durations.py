@@ -4,14 +4,9 @@ import re
 from dataclasses import dataclass
 
 from supplier_agent.diligence.contracts.clauses import pattern
+from supplier_agent.text.numbers import NUMBER_WORDS, spelt_number
 
-_SMALL = """one two three four five six seven eight nine ten
-    eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
-    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
-}
-_NUMBER = "|".join(sorted([*_NUMBERS, "hundred"], key=len, reverse=True))
+_NUMBER = "|".join(sorted([*NUMBER_WORDS, "hundred"], key=len, reverse=True))
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 360}
 _DURATION = pattern(rf"""
     (?: (?<![\w.,$/]) (?P<digits>[0-9]{{1,3}}(?:\.5)?) (?:(?:st|nd|rd|th)(?=\)?\sday\s(?:before|prior|preceding)))?
@@ -22,7 +17,7 @@ _DURATION = pattern(rf"""
     (?: (?:additional|further|(?:or\s)?more|calendar|consecutive|successive
          |full|clear|contract|business|working)[\s-] ){{0,2}}
     (?P<unit>day|week|month|year) s?\b
-""")
+""")  # "ninety (90) calendar days"
 
 
 @dataclass(frozen=True)
@@ -33,7 +28,7 @@ class Duration:
 
     @property
     def months(self) -> int | None:
-        """None unless it is a whole number of months."""
+        """Gives the length in months, or None unless that is a whole number."""
         if self.days % 365 == 0:
             return self.days // 365 * 12
         return self.days // 30 if self.days % 30 == 0 else None
@@ -48,9 +43,4 @@ def durations(text: str, start: int = 0) -> list[Duration]:
 
 
 def _count(match: re.Match[str]) -> float:
-    if match["digits"]:
-        return float(match["digits"])
-    total = 0
-    for word in re.split(r"[\s-]", match["words"] or "one"):
-        total = max(total, 1) * 100 if word == "hundred" else total + _NUMBERS.get(word, 0)
-    return total
+    return float(match["digits"] or spelt_number(match["words"] or "one"))

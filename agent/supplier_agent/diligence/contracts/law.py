@@ -7,35 +7,41 @@ from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
 from supplier_agent.diligence.contracts.places import is_part_of, jurisdiction
 from supplier_agent.domain.rules.findings import Term
 
+# "is governed by"
 _GOVERNS = pattern(r"\bgovern(?:s|ed)?\b | \bconstrued\b | \binterpreted\b | (?:governing|choice\sof)\slaw")
 _APPLIES = pattern(r"""
     \b(?:subject\sto|(?:determined|enforced|decided|resolved|settled|controlled|made)
       \s(?:in\saccordance\swith|according\sto|by|under))\s(?:the\s)?(?:\w+\s){0,2}laws?\b
     | \blaws?\b[^;]{0,80}\b(?:(?:shall|will)\s(?:apply|control)|applies) | applicable\slaw(?:\s(?:is|shall\sbe)|[.:])
     | \blaw\sof\sthis\s\w+\s(?:is|shall\sbe) | \b(?:choose|select)\sthe\slaws?\b
-""")
+""")  # "is subject to the laws of ohio"
+# "ohio law shall apply"
 _CONTROLS = pattern(r"^(?:\S+\s){0,5}laws?(?:\sof\b[^;]{0,120})?\s(?:(?:shall|will)\s(?:apply|control)|applies)\b")
-_THE_CONTRACT = pattern(r"agreement|contract|\bterms\b|hereof|hereunder|order\sform")
+_THE_CONTRACT = pattern(r"agreement|contract|\bterms\b|hereof|hereunder|order\sform")  # "this agreement"
 _LAW_OF = pattern(r"""
     \blaws?\b (?:\s?\([^()]{1,120}\),?|,[^,]{1,100},)? (?:\s(?:and|&)(?:\s\w+){1,2})?
     \s(?:of|for(?=\sthe\sstate)|in\s(?:force|effect)\sin|(?:applicable\s|prevailing\s|as\sapplied\s)?in
       |is|shall\sbe|applicable\sto[\w\s]{1,70}?\s(?:with)?in)
     ,?\s
-""")
+""")  # "the laws of ohio"
+# "under english law"
 _PLACE_LAW = pattern(r"\b(?:by|with|under|to|is|^)\s?(?:the\s)?(?P<place>(?:[\w.]+\s){1,4}?)laws?\b(?!\sof)")
 _NOT_A_CHOICE = pattern(r"""
     (?:organi[sz]ed|incorporated|existing|formed|registered|established|standing|compl(?:y|ies|iance))
     \s(?:\w+\s){0,3}$ | (?:export|securities|tax|protection|privacy|copyright|bankruptcy)\s(?:control\s)?$
     | \ban?\s(?:[\w-]+\s){0,2}(?:company|corporation|partnership|entity),?\sgoverned\sby\s(?:the\s)?$
     | \b(?:regard|reference|effect)\sto\s[\w\s]{0,20}(?:conflicts?|choice)[\s-]of[\s-]$
-""")
+""")  # "organized under the "
 _OF_A_PART = pattern(
     r"^(?:\w+\s){0,2}(?:arbitra|mediat) | \b(?:arbitration|clauses)\s(?:is|are|(?:shall|will)\sbe)\sgov"
-)
+)  # "the arbitration is governed by"
+# "the laws of that state"
 _THAT_PLACE = pattern(r"\blaws?\s(?:thereof|of\s(?:that|said|such)\s(?:state|province|country|commonwealth))")
-_MADE_IN = pattern(r"\b(?:made|executed|entered\sinto|delivered|accepted)\sin\s")
+_MADE_IN = pattern(r"\b(?:made|executed|entered\sinto|delivered|accepted)\sin\s")  # "is made in ohio"
+# "governed by the state of ohio"
 _BY_THE_STATE = pattern(r"\bgoverned\sby\s(?=the\s(?:state|commonwealth|province)\sof)")
-_PAST_THE_NAME = re.compile(r"[*_;]|\b(?:courts?|arbitra\w+|without)\b", re.IGNORECASE)
+_PAST_THE_NAME = re.compile(r"[*_;]|\b(?:courts?|arbitra\w+|without)\b", re.IGNORECASE)  # "Ohio, and its courts"
+# "the Republic of Freedonia"
 _UNLISTED = re.compile(r"(?:the )?(?:State|Province|Republic|Kingdom|Canton) of ([A-Z][a-z]+(?: [A-Z][a-z]+){0,2})")
 
 
@@ -53,7 +59,7 @@ def governing_law(contract: Contract) -> Term | None:
 
 
 def _chosen(clause: Clause) -> tuple[str, int] | None:
-    """The first law named, unless a state's follows that of its federation."""
+    """Picks the first law named, unless a state's follows that of its federation."""
     laws = list(_laws(clause))
     return laws[1] if laws[1:] and is_part_of(laws[1][0], laws[0][0]) else next(iter(laws), None)
 

@@ -7,23 +7,28 @@ from supplier_agent.diligence.contracts.durations import Duration, durations
 from supplier_agent.diligence.contracts.renewal import REDACTED, Kind, Renewal
 from supplier_agent.domain.rules.findings import Term
 
+# "unless cancelled"
 _NOTICE = pattern(r"notic|notif|terminat|cancel|in\swriting|not\sto\s(?:renew|extend)|non-?renew|opts?\sout")
+# "' prior written notice"
 _NOTICE_FOLLOWS = pattern(r"'?s?\)?\s(?:(?:of|prior|advanced?|written|previous),?\s){0,4}(?:notice|notification)")
+# "notice of at least "
 _NOTICE_PRECEDES = pattern(r"notice\s(?:[\w'-]+\s){0,8}?(?:of|least|than|is|be)\s(?:[a-z-]+\s){0,4}\(?$")
-_AHEAD = pattern(r"'?\)?,?\s(?:immediately\s)?(?:prior|before|in\sadvance|ahead|preceding)")
+_AHEAD = pattern(r"'?\)?,?\s(?:immediately\s)?(?:prior|before|in\sadvance|ahead|preceding)")  # " before expiry"
 _AHEAD_OF_THE_END = pattern(r"""
     [^.;]{0,40}?\b(?:prior\sto|before|in\sadvance\sof|preceding|of)\s(?:[\w'-]+\s){0,4}?
     (?:end|expir\w+|conclusion|anniversary|renewal|then[\s-]current)\b
-""")
-_START_OF_A_WINDOW = pattern(r"(?:(?:more|earlier|sooner)\sthan|between)\s(?:[a-z-]+\s){0,4}\(?$")
+""")  # " before the end of the term"
+_START_OF_A_WINDOW = pattern(r"(?:(?:more|earlier|sooner)\sthan|between)\s(?:[a-z-]+\s){0,4}\(?$")  # "no more than "
 _STOPS_RENEWAL = pattern(r"""
     non-?\s?renewal | \bnot\s(?:\w+\s){0,2}to\s(?:renew|extend) | \bto\snot\s(?:renew|extend)
     | \b(?:prevent|avoid|stop|cancel|opt\sout\sof)\s(?:\w+\s){0,2}renewal
     | \b(?:terminat|cancel)\w+\b[^;]{0,200}\b(?:end|expir\w+)\s(?:date\s)?of\s(?:the|any|a)\s[^;]{0,30}\bterm\b
-""")
+""")  # "notice of non-renewal"
+# "on a material breach"
 _FOR_CAUSE = pattern(r"breach|default|\bcure|insolven|bankrupt|force\smajeure|\bfails?\b|insurance|\bincreas|\bpric")
-_EXCEPT_FOR_CAUSE = pattern(r"other\sthan\s(?:a\s|for\s)?(?:breach|default)")
-_ENDS = pattern(r"terminat|cancel|\bend\b|notice\smust")
+_EXCEPT_FOR_CAUSE = pattern(r"other\sthan\s(?:a\s|for\s)?(?:breach|default)")  # "other than for breach"
+_ENDS = pattern(r"terminat|cancel|\bend\b|notice\smust")  # "may cancel"
+# "during any renewal term"
 _OF_A_LATER_TERM = pattern(r"(?:during|after)\s(?:the|any|a)\s(?:renewal|extended|extension)\s(?:term|period)")
 _NEARBY = 2
 
@@ -38,7 +43,7 @@ def notice_period(contract: Contract, found: list[Renewal]) -> Term | None:
 
 
 def _candidates(contract: Contract, found: list[Renewal]) -> Iterator[tuple[Clause, bool]]:
-    """Likeliest first, each with whether its period must be counted back from the end of a term."""
+    """Yields the clauses to try, likeliest first, each with whether its period must count back from a term's end."""
     if not found or found[0].kind in (Kind.BY_CHOICE, Kind.NEVER):
         return
     yield from ((renewal.clause, False) for renewal in found)
@@ -52,9 +57,8 @@ def _candidates(contract: Contract, found: list[Renewal]) -> Iterator[tuple[Clau
     stopping = [clause for clause in others if _STOPS_RENEWAL.search(clause.text)]
     yield from ((clause, False) for clause in stopping)
     yield from ((clause, False) for clause in nearby if _ENDS.search(clause.text))
-    yield from (
-        (clause, False) for clause in others if _OF_A_LATER_TERM.search(clause.text) and "terminat" in clause.text
-    )
+    later = [clause for clause in others if _OF_A_LATER_TERM.search(clause.text)]
+    yield from ((clause, False) for clause in later if "terminat" in clause.text)
 
 
 def _is_for_cause(text: str) -> bool:
@@ -76,12 +80,10 @@ def _is_notice(text: str, length: Duration, ahead_of_the_end: bool) -> bool:
         tail = tail.removeprefix(" period")
     if tail.startswith((" period", " term", " renewal", " extension", " after", " following", " from", " anniv")):
         return False
-    counted_back = _AHEAD.match(tail) or _NOTICE_FOLLOWS.match(tail) or "within" in _lead(text, length)[-25:]
-    if counted_back and _AHEAD_OF_THE_END.match(tail):
+    announced, lead = _AHEAD.match(tail) or _NOTICE_FOLLOWS.match(tail), _lead(text, length)
+    if (announced or "within" in lead[-25:]) and _AHEAD_OF_THE_END.match(tail):
         return True
-    return not ahead_of_the_end and bool(
-        _NOTICE_FOLLOWS.match(tail) or _AHEAD.match(tail) or _NOTICE_PRECEDES.search(_lead(text, length))
-    )
+    return not ahead_of_the_end and bool(announced or _NOTICE_PRECEDES.search(lead))
 
 
 def _lead(text: str, length: Duration) -> str:

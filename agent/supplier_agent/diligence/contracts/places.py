@@ -21,42 +21,14 @@ Netherlands, New Zealand, Nigeria, North Korea, Norway, Pakistan, Panama, Papua 
 Portugal, Qatar, Romania, Russia, Saudi Arabia, Serbia, Singapore, Slovakia, Slovenia, South Africa, South Korea,
 Spain, Sri Lanka, Sweden, Switzerland, Taiwan, Thailand, Turkey, Ukraine, United Arab Emirates, United Kingdom,
 United States, Uruguay, Venezuela, Vietnam"""
-_OTHER_NAMES = {
-    "Australia": "australian",
-    "Austria": "austrian",
-    "Belgium": "belgian",
-    "Brazil": "brazilian",
-    "Canada": "canadian",
-    "China": "chinese, prc, p.r.c, people's republic of china",
-    "Denmark": "danish",
-    "District of Columbia": "washington d.c, washington dc",
-    "England": "english",
-    "Finland": "finnish",
-    "France": "french",
-    "Germany": "german",
-    "Hong Kong": "hksar",
-    "India": "indian",
-    "Ireland": "irish",
-    "Israel": "israeli",
-    "Italy": "italian",
-    "Japan": "japanese",
-    "Netherlands": "dutch",
-    "North Korea": "democratic people's republic of korea",
-    "Norway": "norwegian",
-    "Poland": "polish",
-    "Portugal": "portuguese",
-    "Quebec": "québec",
-    "Russia": "russian",
-    "Scotland": "scots, scottish",
-    "South Korea": "korea, korean",
-    "Spain": "spanish",
-    "Sweden": "swedish",
-    "Switzerland": "swiss",
-    "Taiwan": "republic of china",
-    "United Arab Emirates": "uae",
-    "United Kingdom": "uk",
-    "United States": "usa, u.s.a, u.s",
-}
+_OTHER_NAMES = """Australia: australian; Austria: austrian; Belgium: belgian; Brazil: brazilian; Canada: canadian;
+China: chinese, prc, p.r.c, people's republic of china; Denmark: danish;
+District of Columbia: washington d.c, washington dc; England: english; Finland: finnish; France: french;
+Germany: german; Hong Kong: hksar; India: indian; Ireland: irish; Israel: israeli; Italy: italian; Japan: japanese;
+Netherlands: dutch; North Korea: democratic people's republic of korea; Norway: norwegian; Poland: polish;
+Portugal: portuguese; Quebec: québec; Russia: russian; Scotland: scots, scottish; South Korea: korea, korean;
+Spain: spanish; Sweden: swedish; Switzerland: swiss; Taiwan: republic of china; United Arab Emirates: uae;
+United Kingdom: uk; United States: usa, u.s.a, u.s"""
 _BLOCS = "EU, EEA, US, European Union, European Economic Area, Europe, North America, Asia, Asia Pacific"
 
 
@@ -68,16 +40,17 @@ def _any_of(names: list[str]) -> str:
     return "|".join(re.escape(name).replace(r"\ ", ",? ") for name in sorted(names, key=len, reverse=True))
 
 
-_BY_NAME = {name.lower(): name for name in _names(f"{_REGIONS},{_COUNTRIES}")} | {
-    other: name for name, others in _OTHER_NAMES.items() for other in _names(others)
-}
-_PLACE = re.compile(rf"\b(?:{_any_of(list(_BY_NAME))})\b")
+_BY_NAME = {name.lower(): name for name in _names(f"{_REGIONS},{_COUNTRIES}")}
+_ENTRIES = [entry.strip().split(":") for entry in _OTHER_NAMES.split(";")]
+_BY_NAME |= {other: name for name, others in _ENTRIES for other in _names(others)}
+_PLACE = re.compile(rf"\b(?:{_any_of(list(_BY_NAME))})\b")  # "the state of new york"
 _FEDERATIONS = ("United States", "Canada", "Australia", "United Kingdom", "United Arab Emirates")
+# "Frankfurt, Germany"
 _WRITTEN_PLACE = re.compile(rf"\b(?:{_any_of(_names(f'{_REGIONS},{_COUNTRIES},{_BLOCS},UK,USA,U.S'))})\b")
 
 
 def jurisdiction(text: str, within: int) -> str | None:
-    """The place that starts within so many characters. A state wins over the federation named with it."""
+    """Finds the place that starts within so many characters. A state wins over the federation named with it."""
     matches = list(_PLACE.finditer(folded(text)))
     if not matches or matches[0].start() > within:
         return None

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from supplier_agent.diligence.contracts.clauses import Contract
-from supplier_agent.diligence.contracts.dollars import names_other_dollars
 from supplier_agent.diligence.contracts.law import governing_law
 from supplier_agent.diligence.contracts.liability import liability_terms
 from supplier_agent.diligence.contracts.notice import notice_period
@@ -11,12 +10,12 @@ from supplier_agent.diligence.contracts.order_form import order_form_terms
 from supplier_agent.diligence.contracts.renewal import Kind, renewal_length, renewals
 from supplier_agent.diligence.contracts.service import data_location, uptime
 from supplier_agent.diligence.contracts.term import first_term
-from supplier_agent.diligence.contracts.value import contract_values
+from supplier_agent.diligence.contracts.value import contract_values, names_other_dollars
 from supplier_agent.domain.rules.findings import Term
 
 
 def contract_terms(pages: Sequence[str]) -> dict[str, Term]:
-    """Whatever is not found is absent. Pages count from 1. An order form overrides the standard terms behind it."""
+    """Reads every term that can be found. Pages count from 1. An order form overrides the standard terms behind it."""
     contract = Contract(pages)
     sign_is_us = not any(names_other_dollars(clause.text) for clause in contract.clauses)
     form = order_form_terms(contract, sign_is_us=sign_is_us)

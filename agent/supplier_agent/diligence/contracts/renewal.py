@@ -42,7 +42,7 @@ _NEVER = pattern(r"""
     | \b(?:expire|terminate|end)s?\b[^;]{0,80}?\bunless\s
       (?: (?:renewed|extended)\s(?:in\swriting|by\s(?:the\sparties|both|mutual|written|agreement))
         | (?:the|both)\sparties\s(?:\w+\s)?agree\s(?:in\swriting\s)?to\s(?:renew|extend) )
-""")
+""")  # "does not automatically renew"
 _AUTOMATIC = pattern(r"""
     \b(?:automatically|tacitly),?\s(?:(?!terminat|expir|unless)[\w,]+\s){0,4}?
       (?:re-?new|prolong|roll|extend(?!\w*\sto\s(?![^;]{0,40}(?:year|month|term\b))))
@@ -51,7 +51,7 @@ _AUTOMATIC = pattern(r"""
     | \b(?:with|to|be|by)\s(?:an\s)?(?:automatic|tacit)\s(?:[\w()-]+\s){0,4}?(?:renewal|extension)
     | \bauto-?renews?\b | \bself-renew | \bdeemed\s(?:so\s)?(?:renewed|extended)\sunless
     | \bautomatically\srenewable | \b(?:is|be)\severgreen\b | \bon\san\severgreen\sbasis
-""")
+""")  # "shall automatically renew"
 _IMPLIED = pattern(rf"""
     \b(?:shall|will)(?:,[^,;]{{1,80}},)?\s(?:then\s|thereafter\s)?(?:be\s)?(?:deemed\s(?:to\s(?:be|have\sbeen)\s)?)?
       (?: renew(?:ed)?\b(?!\s(?:the|its|any|such|all)\b) | extend(?:ed)?\s(?:for|by)\s[^;]{{0,40}}?{_FURTHER}
@@ -63,11 +63,11 @@ _IMPLIED = pattern(rf"""
           | for\s(?:an?\s)?{_FURTHER}\b(?=[^;]{{0,150}}\bunless) )
     | \b(?:year|month)[\s-]to[\s-](?:year|month)\sthereafter
     | \brenew(?:able|ed|ing)\b(?=[^;]{{0,120}}\bunless\b[^;]{{0,100}}(?:notice|terminat|cancel))
-""")
+""")  # "continues from year to year"
 _IF_NOBODY_ACTS = pattern(rf"""
     \b(?:unless|absent|absence\sof|failing|if\s(?:neither|no))\b[^;]{{0,80}}?\bnoti[^;]{{0,250}}?
     \b(?P<verb>continue|remain|extend)\w*\b[^;]{{0,40}}?\sfor\s(?:an?\s|one\s(?:\(1\)\s)?)?{_FURTHER}
-""")
+""")  # "absent notice, it continues for a further year"
 _BY_CHOICE = pattern(r"""
     \b(?<!as\s)(?:may|can)(?:,[^,;]{1,80},)?\s(?:only\s|thereafter\s|elect\sto\s)?
       (?: be\s(?:further\s)?(?:renewed|extended) | renew\b | extend\s(?:the\s(?:\w+\s)?term|this)
@@ -75,13 +75,13 @@ _BY_CHOICE = pattern(r"""
     | \b(?:option|right|entitled|agree)s?(?:,[^,;]{1,80},|\s\([^()]{1,60}\))?
       \sto\s(?:renew|extend\s(?:the\s(?:\w+\s)?term|this))
     | \b(?:renewable|subject\sto\s(?:renewal|extension))\b[^;]{0,100}?\b(?:mutual|agree|consent|option|request)
-""")
+""")  # "may be renewed"
 _NEEDS_AN_ACT = pattern(r"""
     \b(?:upon|by|with|on|subject\sto)\s(?:the\s)?(?:mutual|written\s(?:agreement|consent))
     | \bat\s[\w'\s]{1,30}\s(?:option|election|request)\b | \bexercis\w+\s[\w\s]{0,20}(?:option|right)
     | \bif\s(?:the|both)\sparties\s(?:\w+\s)?agree
-    | \bif\s(?:(?!\b(?:no|not|neither|fails?)\b)[^;]){0,120}?\b(?:wish|elect|desire|intend)e?s?\sto\s(?:renew|extend)
-""")
+    | \bif\s(?P<affirmed>[^;]{0,120}?)\b(?:wish|elect|desire|intend)e?s?\sto\s(?:renew|extend)
+""")  # "if customer wishes to renew"
 _RUNS_ON = pattern(r"""
     \b(?:continu\w+|remains?|in\s(?:force|effect))\b[^;]{0,90}?
     \b(?:until|unless)\s(?:and\suntil\s)?
@@ -89,46 +89,48 @@ _RUNS_ON = pattern(r"""
       | (?:either|one|a)\sparty\s(?:gives|serves) )
     | \bcontinue\w*\s(?:in\s[\w\s]{1,25}\s)?(?:indefinitely|for\san\sindefinite)\s
       (?:(?:period|term)\s)?(?:thereafter|after\sthe\sinitial\s(?:term|period))
-""")
+""")  # "continues until terminated"
 _AFTER_A_TERM = pattern(
     r"(?<!years\s)(?<!year\s)(?<!months\s)thereafter | \b(?:after|following)\s[\w\s]{0,30}initial\s(?:term|period)"
-)
-_THIS_CONTRACT = pattern(r"\b(?:agreement|contract|term|it)\b")
+)  # "and thereafter"
+_THIS_CONTRACT = pattern(r"\b(?:agreement|contract|term|it)\b")  # "this agreement"
+# "each subscription"
 _OF_THE_CONTRACT = pattern(r"\b(?:agreement|contract|terms?|subscriptions?|order|licen[cs]e|services?|it)\b")
 _OF_SOMETHING_ELSE = pattern(r"""
     \binsurance\s(?:polic|cover) | letters?\sof\scredit | force\smajeure | \b(?:cure|warranty|delivery)\s(?:period|date)
     | \btime\sfor\s | \b(?:permits|registrations?|deadline)\b | \bof\s(?:the|such)\sdelay | \bdomain\snames\s
     | \b(?:to|such)\scure\b
-""")
-_UNLESS = pattern(r"\b(?:unless|until|provided|except)\b")
-REDACTED = pattern(r"\[[\s*_.●•x]{0,20}\] | \*\s?\*\s?\* | _{3} | \[redacted")
-_PERIODIC = {
-    12: pattern(r"year[\s-]to[\s-]year | \b(?:annual(?:ly)?|yearly)\b(?!\s(?:fee|rate|price)) | (?:each|every)\syear"),
-    3: pattern(r"\bquarterly\s(?:period|term|basis)"),
-    1: pattern(r"month[\s-]to[\s-]month | \bmonthly\b(?!\s(?:fee|rate|price)) | (?:each|every)\smonth"),
-}
+""")  # "the warranty period"
+_UNLESS = pattern(r"\b(?:unless|until|provided|except)\b")  # "unless cancelled"
+REDACTED = pattern(r"\[[\s*_.●•x]{0,20}\] | \*\s?\*\s?\* | _{3} | \[redacted")  # "[***] days"
+# "renews annually"
+_YEARLY = pattern(r"year[\s-]to[\s-]year | \b(?:annual(?:ly)?|yearly)\b(?!\s(?:fee|rate|price)) | (?:each|every)\syear")
+_QUARTERLY = pattern(r"\bquarterly\s(?:period|term|basis)")  # "on a quarterly basis"
+# "from month to month"
+_MONTHLY = pattern(r"month[\s-]to[\s-]month | \bmonthly\b(?!\s(?:fee|rate|price)) | (?:each|every)\smonth")
+_PERIODIC = {12: _YEARLY, 3: _QUARTERLY, 1: _MONTHLY}
 _SAME_AGAIN = pattern(r"""
     \b(?:same|equal|like|equivalent|identical)\s(?:length|duration|periods?|terms?\b(?!\sand))
     | \b(?:equal|equivalent)\s(?:in\s\w+\s)?to\sthe\s | \bsuccessive\s(?:periods|terms)(?=\sunless|[.,])
-""")
+""")  # "for the same period"
 _NOT_A_LENGTH = pattern(r"""
     '?\)?\s(?:(?:prior|advance|written)\s){0,3}(?:notice|notification) | '?\)?\s(?:prior|before|in\sadvance)
-""")
+""")  # "' written notice"
 _A_LIMIT = pattern(r"""
     (?:maximum|total|aggregate|within|initial\s(?:term|period))(?:\sof)?\s[\w\s-]{0,14}\(?$
     | (?:end|expir\w+)\sof\s(?:the|such|said)\s(?:initial\s|first\s)?(?:[a-z-]+\s\()?$
-""")
+""")  # "up to a maximum of "
 _AFTER_THE_FIRST_TERM = pattern(
     r"\band,?\s(?=(?:thereafter,?\s)?(?:(?:from\s)?(?:year|month)[\s-]to[\s-]|for\ssuccessive))"
-)
+)  # "and thereafter from year to year"
 _NAMES_THE_LENGTH = pattern(r"""
     \b(?:renewal|extension|extended)\s(?:term|period)s?["”)]{0,2}\s(?:of|is|means|(?:shall|will)\s(?:be|last|run))\b
     | \beach\s(?:such\s)?(?:renewal|extension)\s(?:is|lasts|(?:shall|will)\s(?:be|last|run))\b
-""")
+""")  # "each renewal term is"
 
 
 def renewals(contract: Contract) -> list[Renewal]:
-    """The clauses of the kind that counts, in order."""
+    """Finds the renewal clauses of the kind that counts, in order."""
     found = [renewal for clause in contract.mentioning(*_WORDS) if (renewal := _classify(clause))]
     kind = min((renewal.kind for renewal in found), default=None)
     return [renewal for renewal in found if renewal.kind == kind]
@@ -138,20 +140,21 @@ def _classify(clause: Clause) -> Renewal | None:
     text = clause.text
     if not _OF_THE_CONTRACT.search(text):
         return None
-    for kind, at in _readings(text):
+    for kind, at in _readings(clause):
         if not _OF_SOMETHING_ELSE.search(text, max(0, at - 150), at + 80):
             return Renewal(kind, clause, at)
     return None
 
 
-def _readings(text: str) -> Iterator[tuple[Kind, int]]:
+def _readings(clause: Clause) -> Iterator[tuple[Kind, int]]:
+    text = clause.text
     never, choice = _NEVER.search(text), _BY_CHOICE.search(text)
     denied = range(*never.span()) if never else range(0)
     if (match := _AUTOMATIC.search(text)) and match.start() not in denied:
         yield Kind.AUTOMATIC, match.start()
     if (match := _IMPLIED.search(text)) and match.start() not in denied:
         unless = _UNLESS.search(text, match.end())
-        chosen = choice or _NEEDS_AN_ACT.search(text, 0, unless.start() if unless else len(text))
+        chosen = choice or any(clause.affirmed(_NEEDS_AN_ACT, 0, unless.start() if unless else len(text)))
         yield Kind.BY_CHOICE if chosen else Kind.AUTOMATIC, match.start()
     if not choice and (match := _IF_NOBODY_ACTS.search(text)):
         yield Kind.AUTOMATIC, match.start("verb")
@@ -182,15 +185,14 @@ def renewal_length(contract: Contract, found: list[Renewal], first_term: Term | 
         if choice and (months := months_in(renewal.clause.text, choice.start())):
             return renewal.clause.term(months, renewal.at)
     for clause in contract.mentioning("renewal", "exten"):
-        if (match := _NAMES_THE_LENGTH.search(clause.text)) and (
-            months := months_in(clause.text[: match.end() + 50], match.end())
-        ):
+        match = _NAMES_THE_LENGTH.search(clause.text)
+        if match and (months := months_in(clause.text[: match.end() + 50], match.end())):
             return clause.term(months, match.end())
     return None
 
 
 def months_in(text: str, start: int = 0) -> int | None:
-    """The length of one renewal, as stated between `start` and the condition that follows."""
+    """Reads the length of one renewal, as stated between `start` and the condition that follows."""
     text = text[start : start + 260]
     if later := _AFTER_THE_FIRST_TERM.search(text):
         text = text[later.end() :]

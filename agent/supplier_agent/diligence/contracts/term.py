@@ -18,18 +18,18 @@ _LEADS_TO_TERM = pattern(r"""
             | (?:expir\w+|ends?|ending|terminates?|until)(?:\son)?(?:\sthe\sdate(?:\s(?:that|which)\sis)?)?
               (?=\s[^;]{3,40}\s(?:after|from|following|thereafter)\b) ) )
     (?:\s(?:for|an?|the|initial|original|fixed|minimum|period|term|of)){0,6} \s\(?(?:[a-z-]{3,14}\s){0,2}\(?$
-""")
+""")  # "the initial term is "
 _ANNIVERSARIES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _UNTIL_ANNIVERSARY = pattern(rf"""
     \b(?:this\sagreement|initial\sterm)\b[^;]{{0,200}}?
     \b(?:until|through|(?:expir\w+|ends?|ending|terminates?)\s(?:up)?on)\sthe\s
     (?P<nth>{"|".join(_ANNIVERSARIES)})\s(?:\(\w{{1,4}}\)\s)?anniversary\sof\sthe\s(?:effective|commencement|start)
-""")
+""")  # "this agreement runs until the third anniversary of the start"
 _ANOTHER_PERIOD = pattern(r"""
     renew | surviv | warrant | confidential | insurance | records | notice | force\smajeure | default | trial
     | successive | additional | extension | \bextended | \b(?:after|following|upon)\s(?:the\s)?(?:terminat|expir)
-""")
-_ANOTHER_START = pattern(r"'?\s(?:[\w']+\s){0,3}(?:notice|terminat|expir)")
+""")  # "the warranty lasts"
+_ANOTHER_START = pattern(r"'?\s(?:[\w']+\s){0,3}(?:notice|terminat|expir)")  # " after termination"
 
 
 def first_term(contract: Contract) -> Term | None:

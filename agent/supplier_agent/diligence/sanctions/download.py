@@ -18,7 +18,7 @@ _OFAC_FILES = {
 
 
 def files_at(addresses: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
-    """Each list with the addresses of its files. OFAC's address is a folder."""
+    """Yields each list with the addresses of its files. OFAC's address is a folder."""
     for key, address in addresses.items():
         if key == "ofac":
             for source, names in _OFAC_FILES.items():
@@ -28,13 +28,13 @@ def files_at(addresses: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
 
 
 def shown(address: str) -> str:
-    """Without a password or a token."""
+    """Gives the address without a password or a token."""
     scheme, _, rest = address.partition("?")[0].partition("://")
     return f"{scheme}://{rest.rpartition('@')[2]}"
 
 
 def download(address: str) -> bytes:
-    """At most a little more than the size limit, which is enough for the reader to refuse it."""
+    """Fetches a file. It stops just past the size limit, which is enough for the reader to refuse it."""
     data, deadline = bytearray(), time.monotonic() + DEADLINE_SECONDS
     headers = {"User-Agent": "supplier-bot"}
     try:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from supplier_agent.diligence.sanctions.parties import ListFile, SideFile, Unreadable
-from supplier_agent.diligence.sanctions.read_ofac import END_MARK, read_ofac
-from supplier_agent.diligence.sanctions.read_tables import CSL_COLUMNS, UK_COLUMNS, read_csl, read_uk
+from supplier_agent.diligence.sanctions.read_csv import CSL_COLUMNS, END_MARK, UK_COLUMNS, read_csl, read_ofac, read_uk
 from supplier_agent.diligence.sanctions.read_xml import read_xml
 from supplier_agent.files.decoding import decode
 from supplier_agent.text.errors import InputError
@@ -54,7 +53,7 @@ def _read(text: str) -> ListFile | SideFile:
 
 
 def _rows(text: str) -> Iterator[list[str]]:
-    """A spreadsheet may have saved the file with another delimiter: the first in the file tells which."""
+    """Yields the rows, split at the file's first kind of delimiter, since a spreadsheet may have changed it."""
     delimiter = found[0] if (found := re.search("[,;\t]", text)) else ","
     reader, width = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True), 0
     try:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from supplier_agent.diligence.sanctions.parties import OFAC_NON_SDN, OFAC_SDN, ListFile, Party, SideFile, distinct
-from supplier_agent.diligence.sanctions.read_ofac import aliases_in
+from supplier_agent.diligence.sanctions.read_csv import aliases_in
 from supplier_agent.text.errors import InputError
 
 OFAC = (OFAC_NON_SDN, OFAC_SDN)
@@ -24,7 +24,7 @@ class Holding:
     stated_date: str = ""
 
     def whole(self) -> list[Party]:
-        """Each party with the names that the side files add."""
+        """Returns each party with the names that the side files add."""
         return [
             party._replace(
                 aliases=distinct(*party.aliases, *self.aliases.get(party.list_id, ())),
@@ -47,7 +47,7 @@ class Holding:
 
 
 def take_in(held: Mapping[str, Holding], files: Mapping[str, ListFile | SideFile], force: bool) -> dict[str, Holding]:
-    """The holdings that the files touch, as they would be afterwards."""
+    """Returns the holdings that the files touch, as they would be afterwards."""
     new: dict[str, Holding] = {}
     mains = {name: file for name, file in files.items() if isinstance(file, ListFile)}
     for source in sorted({file.source for file in mains.values()}):
@@ -78,7 +78,7 @@ def take_in(held: Mapping[str, Holding], files: Mapping[str, ListFile | SideFile
 
 
 def _merged(parties: Iterable[Party]) -> list[Party]:
-    """One party for each id, with every name and programme that its rows give."""
+    """Makes one party for each id, with every name and programme that its rows give."""
     merged: dict[str, Party] = {}
     for party in parties:
         if (first := merged.setdefault(party.list_id, party)) != party:
@@ -95,7 +95,7 @@ def _ids(holding: Holding) -> set[str]:
 
 
 def _owner(file: SideFile, held: Mapping[str, Holding]) -> str:
-    """The list that holds most of the file's ids. A few ids are on both lists."""
+    """Names the list that holds most of the file's ids. A few ids are on both lists."""
     shared = {source: len(file.texts.keys() & _ids(held[source])) for source in OFAC if source in held}
     best = max(shared, key=shared.__getitem__, default=UNCLAIMED)
     enough = 0 if len(shared) == len(OFAC) else len(file.texts) / 2

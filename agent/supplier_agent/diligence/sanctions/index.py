@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from supplier_agent.diligence.sanctions.likeness import score
 from supplier_agent.diligence.sanctions.parties import Party
-from supplier_agent.diligence.sanctions.vocabulary import GENERIC, USUAL_SPELLING
+from supplier_agent.diligence.sanctions.vocabulary import GENERIC, usual
 from supplier_agent.diligence.sanctions.words import Name, is_legal_form, parse, places
 
 THRESHOLD = 0.72
@@ -58,7 +58,7 @@ class NameIndex:
         self._spelt: dict[str, list[int]] = defaultdict(list)
         for number, name in enumerate(self._names):
             self._spelt["".join(name.words)].append(number)
-            for word in {USUAL_SPELLING.get(word, word) for word in name.core}:
+            for word in {usual(word) for word in name.core}:
                 self._with_word[word].append(number)
         self._of_length: dict[int, list[str]] = defaultdict(list)
         for word in self._with_word:
@@ -66,7 +66,7 @@ class NameIndex:
         places()
 
     def find(self, text: str) -> list[Hit]:
-        """One hit for each party, the best first."""
+        """Finds one hit for each party with a like name, the best first."""
         best: dict[tuple[str, str], Hit] = {}
         for reading in _readings(text[:MAX_NAME_CHARACTERS]):
             for likeness, (source, party, matched) in self._alike(parse(reading)):
@@ -76,7 +76,7 @@ class NameIndex:
         return sorted(best.values(), key=lambda hit: (-hit.score, hit.source, hit.party.list_id))
 
     def _add(self, source: str, party: Party) -> set[str]:
-        """Returns the party's words. Ships, nicknames and one-word parts of a name are common, so must be exact."""
+        """Indexes a party and returns its words. Ships, nicknames and one-word parts are common, so must be exact."""
         words = set[str]()
         for text in (party.name, *party.aliases):
             listing = _Listing(source, party, text)
@@ -87,7 +87,7 @@ class NameIndex:
                     self._acronyms[name.core[0]].append(listing)
                 elif name.words:
                     self._listings[name].append(listing)
-                    words.update(USUAL_SPELLING.get(word, word) for word in name.core)
+                    words.update(usual(word) for word in name.core)
         for text in party.weak_aliases:
             name, listing = parse(text), _Listing(source, party, text)
             if party.kind == "entity" and len(name.core) > 1:
@@ -97,8 +97,8 @@ class NameIndex:
         return words
 
     def _weigh(self, word: str) -> float:
-        """From 0.2 for a word that many parties share, to 1 for one that at most one has."""
-        word = USUAL_SPELLING.get(word, word)
+        """Weighs a word, from 0.2 if many parties share it to 1 if at most one has it."""
+        word = usual(word)
         return min(self._weights.get(word, 1.0), 0.4 if word in GENERIC or len(word) == 1 else 1.0)
 
     def _alike(self, asked: Name) -> Iterator[tuple[float, _Listing]]:
@@ -115,8 +115,8 @@ class NameIndex:
                     yield likeness, listing
 
     def _candidates(self, asked: Name) -> set[int]:
-        """Names that share much of their weight with this one, or most of their letters."""
-        words = {USUAL_SPELLING.get(word, word) for word in asked.core} | {a + b for a, b in pairwise(asked.words)}
+        """Finds the names that share much of their weight with this one, or most of their letters."""
+        words = {usual(word) for word in asked.core} | {a + b for a, b in pairwise(asked.words)}
         for word in asked.words:  # A legal form may be glued on.
             words.update(word[:end] for end in range(3, len(word) - 1) if is_legal_form(word[end:]))
         for word in asked.core:
@@ -137,6 +137,6 @@ class NameIndex:
 
 
 def _readings(text: str) -> list[str]:
-    """The whole text, the text without its brackets, and each name in "A, trading as B"."""
+    """Returns the whole text, the text without its brackets, and each name in "A, trading as B"."""
     plain = _BRACKETS.sub(" ", text)
     return list(dict.fromkeys([text, plain, *_ALSO_KNOWN.split(text)[:8]]))

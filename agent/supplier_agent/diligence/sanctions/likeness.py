@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from supplier_agent.diligence.sanctions.vocabulary import FILLERS, GENERIC, USUAL_SPELLING
+from supplier_agent.diligence.sanctions.vocabulary import FILLERS, GENERIC, usual
 from supplier_agent.diligence.sanctions.words import Name, is_legal_form, places
 
 Weigh = Callable[[str], float]
@@ -60,14 +60,16 @@ def score(asked: Name, listed: Name, weigh: Weigh) -> float:
 
 @lru_cache(maxsize=16384)
 def word_likeness(one: str, other: str) -> float:
-    if USUAL_SPELLING.get(one, one) == USUAL_SPELLING.get(other, other):
+    if usual(one) == usual(other):
         return 1.0
     shorter, longer = sorted((len(one), len(other)))
     if shorter < 3 or one[0].isdigit() or other[0].isdigit():
         return 0.0
     edits = OSA.distance(one, other, score_cutoff=2)
     if edits == 1:
-        return 0.9 if longer >= 7 else 0.8 if longer >= 5 else 0.6
+        if longer >= 7:
+            return 0.9
+        return 0.8 if longer >= 5 else 0.6
     if shorter >= 5 and _sound(one) == _sound(other):
         return 0.85
     if edits == 2 and shorter >= 6:
@@ -76,7 +78,7 @@ def word_likeness(one: str, other: str) -> float:
 
 
 def _sound(word: str) -> str:
-    """Alike for the usual ways to write one foreign word in Latin letters."""
+    """Respells a word so that the usual ways to write it in Latin letters come out alike."""
     return re.sub(r"(.)\1", r"\1", _SOUND.sub(lambda found: _SOUNDS[found[0]], word))
 
 
@@ -85,7 +87,7 @@ def _weights(name: Name, weigh: Weigh) -> list[float]:
 
 
 def _pairs(asked: Name, listed: Name) -> list[Pair]:
-    """The best pairs first, with no word in two of them."""
+    """Pairs off the words of two names, the best first, with no word in two pairs."""
     possible = [
         Pair(likeness, range(i, i + 1), range(j, j + 1))
         for i, one in enumerate(asked.words)
@@ -104,7 +106,7 @@ def _pairs(asked: Name, listed: Name) -> list[Pair]:
 
 
 def _joins(apart: Name, joined: Name) -> Iterator[tuple[float, range, range]]:
-    """Neighbours in one name that are a single word in the other, which may have a legal form glued to it."""
+    """Finds neighbours in one name that are a single word in the other, which may have a legal form glued to it."""
     for at, word in enumerate(joined.words):
         for start, first in enumerate(apart.words):
             if len(word) <= len(first):
@@ -132,7 +134,7 @@ def _unpaired(weights: list[float], taken: list[range]) -> list[int]:
 
 
 def _is_afterword(asked: Name, listed: Name, added: list[int]) -> bool:
-    """The listed name is complete before the added words begin, as it is before the town in an address."""
+    """Tells whether the listed name is complete before the added words begin, as before the town in an address."""
     start = added[0]
     if not start or len(added) > 3 or asked.formal[-1] or len(asked.words) - start > len(added):
         return False
@@ -141,14 +143,13 @@ def _is_afterword(asked: Name, listed: Name, added: list[int]) -> bool:
 
 
 def _numbers(name: Name, positions: list[int]) -> bool:
-    return any(USUAL_SPELLING.get(word := name.words[at], word).isdigit() or word == "i" for at in positions)
+    return any(usual(name.words[at]).isdigit() or name.words[at] == "i" for at in positions)
 
 
 def _cost(name: Name, positions: list[int], weights: list[float], share: float) -> float:
-    """Of words that only one name has. A generic word, or a place after the name, costs little."""
-    cost = 0.0
-    telling = [at for at in positions if USUAL_SPELLING.get(name.words[at], name.words[at]) not in GENERIC]
-    cost += 0.12 * (len(positions) - len(telling))
+    """Prices the words that only one name has. A generic word, or a place after the name, costs little."""
+    telling = [at for at in positions if usual(name.words[at]) not in GENERIC]
+    cost = 0.12 * (len(positions) - len(telling))
     if telling and telling[0] > 0 and "".join(name.words[telling[0] : telling[-1] + 1]) in places():
         return max(cost, 0.2)
     return cost + share * sum(weights[at] for at in telling)

@@ -1,7 +1,6 @@
 """Words that say little about which company is meant, in ASCII and lower case."""
 
 import re
-from functools import cache
 from importlib.resources import files
 
 
@@ -55,11 +54,11 @@ _SPELLINGS = """international intl; manufacturing mfg; brothers bros; national n
     11 eleven xi; 12 twelve xii; 13 thirteen xiii; 14 fourteen xiv; 15 fifteen xv; 16 sixteen xvi; 17 seventeen xvii;
     18 eighteen xviii; 19 nineteen xix; 20 twenty xx; 30 thirty; 40 forty fourty; 50 fifty; 60 sixty;
     70 seventy; 80 eighty; 90 ninety; 100 hundred"""
-USUAL_SPELLING = {word: _each(line)[0] for line in _each(_SPELLINGS, ";") for word in _each(line)}
+_USUAL_SPELLING = {word: _each(line)[0] for line in _each(_SPELLINGS, ";") for word in _each(line)}
 _TENS = _each("twenty thirty forty fourty fifty sixty seventy eighty ninety")
 _UNITS = _each("one two three four five six seven eight nine")
 PHRASES = {"united states": "us", "united kingdom": "uk", "united arab emirates": "uae"} | {
-    f"{ten} {unit}": USUAL_SPELLING[ten][0] + USUAL_SPELLING[unit] for ten in _TENS for unit in _UNITS
+    f"{ten} {unit}": _USUAL_SPELLING[ten][0] + _USUAL_SPELLING[unit] for ten in _TENS for unit in _UNITS
 }
 
 # Centres of trade that name neither a region nor a time zone.
@@ -74,17 +73,19 @@ _CITIES = """abu dhabi, sharjah, jeddah, dammam, doha, manama, kuwait city, tel 
 _COMPASS = re.compile(r"(north|south|east|west|ern|central|capital|[ -])+", re.IGNORECASE)  # Names no one place.
 
 
-@cache
+def usual(word: str) -> str:
+    return _USUAL_SPELLING.get(word, word)
+
+
 def legal_forms() -> list[str]:
     from cleanco.termdata import terms_by_country, terms_by_type
 
-    return LEGAL_FORMS + [
-        term for table in (terms_by_type, terms_by_country) for each in table.values() for term in each
-    ]
+    known = [*terms_by_type.values(), *terms_by_country.values()]
+    return LEGAL_FORMS + [term for terms in known for term in terms]
 
 
 def place_names() -> list[str]:
-    """Countries and their regions from ISO 3166, and the cities that name a time zone."""
+    """Lists the countries and their regions from ISO 3166, and the cities that name a time zone."""
     import pycountry
 
     countries = [getattr(country, "common_name", country.name) for country in pycountry.countries]

@@ -30,7 +30,7 @@ class Name(NamedTuple):
 
 
 def split(text: str) -> tuple[str, ...]:
-    """Without case, accents, script or punctuation. Initials make one word, so `S.A.` is `sa`."""
+    """Splits a name into words without case, accents, script or punctuation. Initials make one, so `S.A.` is `sa`."""
     if not text.isascii():
         text = anyascii(" ".join(map(_one_script, unicodedata.normalize("NFKC", text).split())))
     text = re.sub(r"['`]", "", text.lower()).replace("&", " and ")
@@ -64,20 +64,20 @@ def is_legal_form(letters: str) -> bool:
 
 @cache
 def places() -> frozenset[str]:
-    """Each written without spaces."""
+    """Returns the known places, each written without spaces."""
     return frozenset("".join(split(re.split(r"[,(\[]", place)[0])) for place in place_names())
 
 
 def _one_script(word: str) -> str:
-    """A Cyrillic or Greek letter in a Latin word stands for the letter that it looks like."""
+    """Replaces a Cyrillic or Greek letter in a Latin word with the letter that it looks like."""
     return word.translate(_LOOKALIKES) if re.search("[A-Za-z]", word) else word
 
 
 @cache
 def _forms() -> tuple[frozenset[str], frozenset[str], list[str]]:
-    """The legal forms without spaces, all their beginnings, and their long words."""
+    """Returns the legal forms without spaces, all their beginnings, and their long words."""
     each = [split(form) for form in legal_forms()]
-    forms = frozenset(letters for words in each if len(letters := "".join(words)) > 1)
+    forms = frozenset(letters for letters in map("".join, each) if len(letters) > 1)
     openings = frozenset(form[:end] for form in forms for end in range(1, len(form) + 1))
     return forms, openings, sorted({word for words in each for word in words if len(word) >= _LONG_FORM})
 

@@ -1,0 +1,160 @@
+"""Each contract pattern matches the words quoted in its comment, and not the words listed here."""
+
+import ast
+import re
+from importlib import import_module
+from pathlib import Path
+
+from supplier_agent.diligence import contracts
+from supplier_agent.diligence.contracts.clauses import Clause, Phrases
+from tests.diligence.test_contracts import read
+
+MUST_NOT_MATCH = {
+    "clauses._BOUNDARY": "Acme Inc. Europe",
+    "clauses._MARKUP": "uptime < 99% or > 90%",
+    "clauses._FOOTER": "see\nPage 2 of the order\n",
+    "clauses._WORD": " \n",
+    "clauses._DENIAL": "notice of another term",
+    "durations._DURATION": "$30 monthly",
+    "law._GOVERNS": "a government agency",
+    "law._APPLIES": "is subject to the fees",
+    "law._CONTROLS": "the discount shall apply",
+    "law._THE_CONTRACT": "the arbitration",
+    "law._LAW_OF": "the bylaws of the company",
+    "law._PLACE_LAW": "under the laws of england",
+    "law._NOT_A_CHOICE": "is governed by the ",
+    "law._OF_A_PART": "this agreement is governed by",
+    "law._THAT_PLACE": "the laws of the state of ohio",
+    "law._MADE_IN": "is made available in ohio",
+    "law._BY_THE_STATE": "governed by the order form",
+    "law._PAST_THE_NAME": "the State of Ohio",
+    "law._UNLISTED": "the State of incorporation",
+    "liability._AT_MOST": "liability for delay shall not exceed ten (10) days",
+    "liability._LIMITED_TO": "liability is not limited to $500",
+    "liability._IN_NO_EVENT": "in no event shall fees exceed $500",
+    "liability._NO_MORE": "is liable for more than $500",
+    "liability._ONLY_UP_TO": "is liable only for its own acts",
+    "liability._NONE_ABOVE": "has no liability for delay",
+    "liability._TO_LIMIT": "nothing serves to limit its liability to third parties",
+    "liability._MAXIMUM_IS": "its total liability is unlimited",
+    "liability._NO_INDIRECT": "including but not limited to liability for indirect loss",
+    "liability._WAIVES": "waives trial by jury",
+    "liability._EXCLUDED": "lost profits are recoverable",
+    "liability._NO_LATE_CLAIM": "no claim may be brought abroad",
+    "liability._NO_LATE_SUIT": "neither party may bring a claim abroad",
+    "liability._IN_TIME": "claims must be paid within a year",
+    "liability._BARRED": "a claim is answered within a week",
+    "liability._REMEDY_IS": "one remedy is a refund",
+    "liability._IS_THE_REMEDY": "repair is not the last remedy",
+    "liability._REMEDY_LIMITED": "remedies are not limited to repair",
+    "liability._INDEMNITY": "indemnity obligations may exceed the fees",
+    "liability._UNLIMITED": "liability is unlimited for fraud.",
+    "liability._A_CARVE_OUT": "under this agreement",
+    "liability._NOT_A_LIMIT": "liability is limited to the fees",
+    "liability._OWED": "the fees shall not exceed",
+    "liability._A_TRIAL": "industrial use",
+    "liability._A_PART_ONLY": "liability for all claims",
+    "liability._LEADS_TO_AMOUNT": " the monthly share of ",
+    "liability._A_FORMULA": "greater than $500",
+    "notice._NOTICE": "renews each year",
+    "notice._NOTICE_FOLLOWS": " of service",
+    "notice._NOTICE_PRECEDES": "notice was sent. it renews for ",
+    "notice._AHEAD": " after expiry",
+    "notice._AHEAD_OF_THE_END": " before delivery",
+    "notice._START_OF_A_WINDOW": "no less than ",
+    "notice._STOPS_RENEWAL": "notice of renewal",
+    "notice._FOR_CAUSE": "for convenience",
+    "notice._EXCEPT_FOR_CAUSE": "for breach",
+    "notice._ENDS": "may amend",
+    "notice._OF_A_LATER_TERM": "during the initial term",
+    "order_form._LABELS": "late fee",
+    "order_form._NO": "notice of 30 days",
+    "order_form._YES": "on request",
+    "order_form._UNLIMITED": "no cap for fraud",
+    "order_form._A_CAP": "see section 9",
+    "order_form._A_SENTENCE": "12 months",
+    "order_form._NOTICE_FOLLOWS": " at a time",
+    "order_form._RULE": "- Term: 12 months",
+    "order_form._NUMBERING": "2.5 years",
+    "order_form._SEPARATOR": "Auto-renewal Yes",
+    "order_form._GAP": "Renewal term",
+    "places._PLACE": "a romanian company",
+    "places._WRITTEN_PLACE": "Contact us",
+    "renewal._NEVER": "renews unless a party elects not to renew",
+    "renewal._AUTOMATIC": "shall automatically terminate unless renewed",
+    "renewal._IMPLIED": "shall renew its insurance",
+    "renewal._IF_NOBODY_ACTS": "upon notice, it continues for a further year",
+    "renewal._BY_CHOICE": "as may be extended",
+    "renewal._NEEDS_AN_ACT": "if customer does not wish to renew",
+    "renewal._RUNS_ON": "continues until 1 may",
+    "renewal._AFTER_A_TERM": "for two years thereafter",
+    "renewal._THIS_CONTRACT": "the licence",
+    "renewal._OF_THE_CONTRACT": "the lease",
+    "renewal._OF_SOMETHING_ELSE": "the subscription period",
+    "renewal._UNLESS": "an exceptional term",
+    "renewal.REDACTED": "[30] days",
+    "renewal._YEARLY": "at the annual fee",
+    "renewal._QUARTERLY": "with quarterly reports",
+    "renewal._MONTHLY": "at the monthly rate",
+    "renewal._SAME_AGAIN": "on the same terms and conditions",
+    "renewal._NOT_A_LENGTH": " at a time",
+    "renewal._A_LIMIT": "for periods of ",
+    "renewal._AFTER_THE_FIRST_TERM": "and for two years",
+    "renewal._NAMES_THE_LENGTH": "the initial term is",
+    "service._PERCENT": "199%",
+    "service._UPTIME": "a discount of 95%",
+    "service._A_SHORTFALL": "is not less than",
+    "service._KEPT_IN": "goods are stored in germany",
+    "service._NOT_A_PROMISE": "data is kept in",
+    "service._PLACES": "any country",
+    "service._IN": "inside Germany",
+    "service._INITIALS": "the EU.",
+    "term._LEADS_TO_TERM": "the payment period is ",
+    "term._UNTIL_ANNIVERSARY": "this agreement runs until the third anniversary of the merger",
+    "term._ANOTHER_PERIOD": "the initial term lasts",
+    "term._ANOTHER_START": " from the effective date",
+    "value._AMOUNT": "€48,000",
+    "value._OTHER_DOLLARS": "in us dollars",
+    "value._ANNUAL": "the annual fee increases by ",
+    "value._TOTAL": "the unit price is ",
+    "value._PAYS": "customer shall be paid ",
+    "value.PER_YEAR": " per month",
+    "value.PER_UNIT": " per year",
+    "value._NOT_THE_VALUE": "an annual fee of",
+}
+MATCHED_IN_FULL = {"liability._LEADS_TO_AMOUNT", "order_form._LABELS", "order_form._RULE"}
+
+
+def patterns():
+    """Yields the name, the pattern and the quoted words, which end its last line or stand on the line above it."""
+    for path in Path(contracts.__file__).parent.glob("[a-z]*.py"):
+        module, source = import_module(f"{contracts.__name__}.{path.stem}"), path.read_text(encoding="utf-8")
+        lines = source.splitlines()
+        for node in ast.parse(source).body:
+            name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else ""
+            if isinstance(pattern := getattr(module, name, None), re.Pattern | Phrases):
+                beside = re.search(r'\)  # (".+")$', lines[node.end_lineno - 1])
+                quoted = beside or re.fullmatch(r'# (".+")', lines[node.lineno - 2])
+                assert quoted, f"{path.stem}.{name} has no comment with words that it must match"
+                yield f"{path.stem}.{name}", pattern, ast.literal_eval(quoted[1])
+
+
+def matches(name, pattern, words):
+    clause = Clause(words, 0, [], words, words)
+    if isinstance(pattern, Phrases):
+        return pattern.end_in(clause) is not None
+    return bool(pattern.fullmatch(words)) if name in MATCHED_IN_FULL else any(clause.affirmed(pattern))
+
+
+def test_every_pattern_matches_its_comment_and_not_its_row():
+    found = list(patterns())
+    assert {name for name, _, _ in found} == set(MUST_NOT_MATCH)
+    assert [name for name, pattern, words in found if not matches(name, pattern, words)] == []
+    assert [name for name, pattern, _ in found if matches(name, pattern, MUST_NOT_MATCH[name])] == []
+
+
+def test_every_word_that_negates_counts_for_every_term():
+    assert read("Supplier's liability is never limited to $5,000.") == {}
+    assert read("Uptime will be never below 99.9%.") == {"uptime_percent": 99.9}
+    assert read("None of the data is stored in Germany.") == {}
+    assert read("Statutory liability cannot be limited to the fees.") == {}
