@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 
 from supplier_agent.audit.approved import ApprovedSupplier, approved_suppliers
 from supplier_agent.domain.approval.people import Caller
-from supplier_bot.exports.accounting import LAYOUTS
+from supplier_bot.exports.records import LAYOUTS
 from supplier_bot.exports.spreadsheets import Sheet, write_csv, write_workbook
 from tests.audit.test_report import approve, submit
 

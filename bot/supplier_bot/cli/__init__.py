@@ -1,32 +1,31 @@
 """The `supplier-bot` command. Commands import what they need when they run, so `--help` is quick."""
 
 import gc
+from importlib import import_module
 
 import typer
 
-from supplier_bot.cli import (
-    contracts,
-    dashboard,
-    evaluation,
-    evidence,
-    exports,
-    forwarding,
-    hindsight,
-    imports,
-    mcp,
-    policies,
-    register,
-    renewals,
-    requests,
-    running,
-    sanctions,
-    setup,
-    store,
-    tokens,
-    verify,
-)
 from supplier_bot.cli.common import guarded
 
+# In the order of `--help`.
+MODULES = (
+    "running",
+    "setup",
+    "requests",
+    "forwarding",
+    "dashboard",
+    "register",
+    "policies",
+    "sanctions",
+    "contracts",
+    "imports",
+    "evaluation",
+    "hindsight",
+    "store",
+    "verify",
+    "exports",
+    "api",
+)
 app = typer.Typer(
     help="Approve new suppliers in Slack. The model explains; rules and people decide; the ledger proves it.",
     no_args_is_help=True,
@@ -35,28 +34,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (
-    running,
-    setup,
-    requests,
-    forwarding,
-    dashboard,
-    register,
-    renewals,
-    policies,
-    sanctions,
-    contracts,
-    imports,
-    evaluation,
-    hindsight,
-    store,
-    evidence,
-    verify,
-    exports,
-    tokens,
-    mcp,
-):
-    app.add_typer(module.app)
+for module in MODULES:
+    app.add_typer(import_module(f"supplier_bot.cli.{module}").app)
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -31,15 +31,20 @@ def runtime(**overrides: object) -> Runtime:
 
 
 def require_store(run: Runtime) -> None:
-    """For a check, which a new and empty store would pass."""
+    """Refuses to go on without a store, since a new and empty one would pass any check."""
     if not run.has_store:
         raise SetupError(
             f"There is no ledger in {run.settings.data_dir}. Run this in the bot's folder, or set DATA_DIR."
         )
 
 
+def require_folder(folder: Path | None) -> None:
+    if folder and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give the folder that holds the policies and rules.toml.")
+
+
 def read_file(path: Path, limit: int) -> bytes:
-    """At most one byte more than `limit`, which is enough for a reader to refuse it. `-` is standard input."""
+    """Reads at most one byte more than `limit`, enough for a reader to refuse it. `-` is standard input."""
     if str(path) == "-":
         return sys.stdin.buffer.read(limit + 1)
     with path.open("rb") as file:
@@ -47,22 +52,13 @@ def read_file(path: Path, limit: int) -> bytes:
 
 
 def say(text: str, *, err: bool = False) -> None:
-    """Stored text cannot steer the terminal."""
+    """Prints text without its control characters, so that stored text cannot steer the terminal."""
     typer.echo(_CONTROL.sub("", text), err=err)
-
-
-def show_indexing(done: int, total: int) -> None:
-    """A terminal gets one line that counts up; a log gets a line for each batch."""
-    line = f"Indexing: {done:,} of {total:,} passages"
-    if sys.stderr.isatty():
-        typer.echo(f"{line}\r", err=True, nl=done == total)
-    else:
-        say(line, err=True)
 
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, which takes what is done and the total."""
+    """Shows a bar on standard error, which takes what is done and the total."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -78,8 +74,19 @@ def emit(value: object, text: str, as_json: bool) -> None:
         say(text)
 
 
+def emit_check(ok: bool, details: Mapping[str, object], text: str, as_json: bool) -> None:
+    """Prints the result of a check, and exits with 1 if it failed."""
+    emit({"ok": ok, **details}, text, as_json)
+    if not ok:
+        raise typer.Exit(1)
+
+
+def counted(count: int, noun: str = "request") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def guarded(run: Callable[[], object]) -> None:
-    """Exit 1: refused, or a check failed. Exit 2: bad input or settings."""
+    """Explains an error, and exits with 1 for a refusal or a failed check, or 2 for bad input or settings."""
     try:
         run()
     except Exception as error:

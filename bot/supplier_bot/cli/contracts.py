@@ -61,6 +61,7 @@ def _reading_text(reading: Reading) -> str:
 def _term_text(term: Term | None) -> str:
     if term is None:
         return "not found"
-    value = ("yes" if term.value else "no") if isinstance(term.value, bool) else term.value
+    yes_or_no = "yes" if term.value else "no"
+    value = yes_or_no if isinstance(term.value, bool) else term.value
     page = f" (page {term.page})" if term.page else ""
     return f'{value}{page}{"" if term.checked else ", unchecked: from a scan"}\n    "{term.quote}"'

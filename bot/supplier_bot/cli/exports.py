@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli.common import AsJson, emit, progress, require_store, runtime, say
+from supplier_bot.cli.common import AsJson, emit, emit_check, progress, require_store, runtime, say
 
 app = typer.Typer()
 export = typer.Typer(help="Write what the ledger holds to standard output or a file.", no_args_is_help=True)
@@ -26,21 +26,23 @@ def records(
 
     layout, failed = records.choose_format(layout, out), list[str]()
     with runtime() as run:
+        rows = records.rows_for(layout, run.service.queries.records(failed.append), run.cases)
         if out and str(out) != "-":
             files: list[str] = []
-            for number, rows in enumerate(records.parts_for(run, layout, failed), 1):
+            for number, part in enumerate(records.parts_for(layout, rows), 1):
                 file = out.with_stem(f"{out.stem}-{number}") if files else out
                 with records.saving(file) as stream:
-                    records.write(layout, rows, stream)
+                    records.write(layout, part, stream)
                 files.append(str(file))
             emit({"ok": True, "files": files}, f"Wrote {', '.join(files)}.", as_json)
         elif as_json:
-            records.write("json", records.rows_for(run, layout, failed), sys.stdout.buffer)
+            records.write("json", rows, sys.stdout.buffer)
         elif layout == "xlsx" and sys.stdout.isatty():
             raise InputError("A terminal cannot show a workbook. Add --out records.xlsx.")
-        elif len(parts := records.parts_for(run, layout, failed)) > 1:
-            raise InputError(f"One import takes 1,000 rows, so these need {len(parts)} files. Add --out FILE.")
         else:
+            parts = records.parts_for(layout, rows)
+            if len(parts) > 1:
+                raise InputError(f"One import takes 1,000 rows, so these need {len(parts)} files. Add --out FILE.")
             records.write(layout, parts[0], sys.stdout.buffer)
         if failed or counts_differ(run.database):
             which = f" These failed verification: {', '.join(failed[:20])}." if failed else ""
@@ -68,8 +70,6 @@ def audit(
         with progress("Reading the ledger") as step, make_report(run.cases, run.versions, period, step) as report:
             summary = summarise(report, run.gemini, run.why_no_model)
             write(report, summary, stream)
-    ok, figures = report.passed, {name: figure.value for name, figure in summary.figures.items()}
-    result = {"ok": ok, "file": str(out), "summary": summary.text, "worded_by": summary.worded_by, "figures": figures}
-    emit(result, f"{summary.text}\n\nWrote {out}.", as_json)
-    if not ok:
-        raise typer.Exit(1)
+    figures = {name: figure.value for name, figure in summary.figures.items()}
+    result = {"file": str(out), "summary": summary.text, "worded_by": summary.worded_by, "figures": figures}
+    emit_check(report.passed, result, f"{summary.text}\n\nWrote {out}.", as_json)

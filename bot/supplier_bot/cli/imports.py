@@ -1,18 +1,36 @@
-"""Commands that read tables from outside."""
+"""Commands that read tables from outside, and what they print."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from supplier_agent.domain.approval.people import OPERATOR
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli.common import AsJson, emit, read_file, runtime
+from supplier_agent.text.money import show_amount
+from supplier_bot.cli.common import AsJson, counted, emit, progress, read_file, runtime, say
+
+if TYPE_CHECKING:
+    from supplier_agent.files.tables.table import Problem
+    from supplier_agent.register.imports.overspend import Excess, Paid
+    from supplier_agent.register.imports.payments import PaymentFile
+    from supplier_agent.register.imports.sla import SlaReport
+    from supplier_agent.register.imports.spend import SpendReport
 
 app = typer.Typer()
 group = typer.Typer(help="Read suppliers, spend or measured uptime from a CSV or XLSX file.", no_args_is_help=True)
 app.add_typer(group, name="import")
+MAX_LISTED = 20
+_OUTCOMES = {
+    "imported": "Imported {}.",
+    "corrected": "Read {} again. This replaces the earlier import of these rows.",
+    "unchanged": "Read {}. Nothing is new.",
+}
 
 
 @group.command()
@@ -24,35 +42,144 @@ def spend(
     as_json: AsJson = False,
 ) -> None:
     """Store payments, and list those that nobody approved or that exceed an approval."""
-    from supplier_agent.domain.approval.people import OPERATOR
-    from supplier_agent.files.tables.table import MAX_FILE_BYTES
     from supplier_agent.register.imports.payments import currency_code, read_payments
     from supplier_agent.register.imports.spend import import_spend
-    from supplier_bot.cli.import_reports import spend_json, spend_text
 
     if day_first and month_first:
         raise InputError("Give --day-first or --month-first, not both.")
     code = currency and currency_code(currency)
-    read = read_payments(read_file(file, MAX_FILE_BYTES), str(file), day_first if day_first or month_first else None)
+    read = read_payments(_table_in(file), str(file), day_first if day_first or month_first else None)
     with runtime() as run:
         report = import_spend(run.cases, _stored_name(file), read, code, run.live_pack.pack.gate.book.rates, OPERATOR)
-    emit(spend_json(report, read), "\n".join(spend_text(report, read)), as_json)
+    _emit(_spend_json(report, read), _spend_text(report, read), as_json)
 
 
 @group.command()
 def sla(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
     """Compare measured uptime with what was promised, and report each breach once."""
-    from supplier_agent.domain.approval.people import OPERATOR
-    from supplier_agent.files.tables.table import MAX_FILE_BYTES
     from supplier_agent.register.imports.sla import import_sla, read_measurements
-    from supplier_bot.cli.import_reports import sla_json, sla_text
 
-    measurements, problems = read_measurements(read_file(file, MAX_FILE_BYTES), str(file))
+    measurements, problems = read_measurements(_table_in(file), str(file))
     with runtime() as run:
         report = import_sla(run.cases, _stored_name(file), measurements, OPERATOR)
-    emit(sla_json(report, problems), "\n".join(sla_text(report, problems)), as_json)
+    _emit(asdict(report) | {"unreadable": problems}, _sla_text(report, problems), as_json)
+
+
+@group.command("suppliers")
+def import_suppliers(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or XLSX, with one supplier in each row.")],
+    as_json: AsJson = False,
+) -> None:
+    """Add existing suppliers to the register, marked as imported and not as approved."""
+    from supplier_agent.diligence.rescreen import rescreen
+    from supplier_agent.domain.form.currency import rates_on
+    from supplier_agent.register.imports import suppliers
+    from supplier_agent.text.clock import today
+
+    data = _table_in(file)
+    with runtime() as run:
+        rates = rates_on(today(), run.live_pack.prose.gate.book.rates)
+        with progress("Importing") as show:
+            result = suppliers.import_suppliers(run.cases, run.directory.ids, data, file.name, rates, show)
+        matches = rescreen(run.cases, run.sanctions, run.directory) if run.sanctions.states() else []
+        run.finish_all()
+    done = f"{result.added:,} added and {result.updated:,} updated, as imported and not approved here."
+    done = "This file was imported before, so nothing changed." if result.repeated else done
+    lines = [
+        f"Suppliers: {result.rows:,}. {done}",
+        *(f"Line {row.line}: {row.name} lacks: {', '.join(row.lacks)}." for row in result.incomplete),
+        *map(str, result.problems),
+    ]
+    emit(asdict(result), "\n".join(lines), as_json)
+    for line_id, match in matches:
+        say(f"Possible sanctions match, {line_id}: {match}", err=as_json)
+
+
+def _table_in(file: Path) -> bytes:
+    from supplier_agent.files.tables.table import MAX_FILE_BYTES
+
+    return read_file(file, MAX_FILE_BYTES)
 
 
 def _stored_name(file: Path) -> str:
-    """A file's name need not be valid Unicode, but an event must."""
+    """Gives the file's name as valid Unicode, which an event needs."""
     return file.name.encode(errors="replace").decode()
+
+
+def _emit(report: object, lines: Iterator[str], as_json: bool) -> None:
+    from pydantic_core import to_jsonable_python
+
+    emit(to_jsonable_python(report), "\n".join(lines), as_json)
+
+
+def _spend_json(report: SpendReport, file: PaymentFile) -> object:
+    """Gives the report for --json. A file in several currencies has no one total."""
+    totals = {code: _decimal(total) for code, total in report.totals.items()}
+    currency = next(iter(totals), "") if len(totals) < 2 else None
+    return {
+        "rows": report.rows,
+        "total": None if currency is None else totals.get(currency, "0.00"),
+        "currency": currency or None,
+        "totals": totals,
+        "outcome": report.outcome,
+        "seen_before": report.seen_before,
+        **asdict(report.findings),
+        "unreadable": file.problems,
+        "left_out": file.left_out,
+    }
+
+
+def _spend_text(report: SpendReport, file: PaymentFile) -> Iterator[str]:
+    found, sums = report.findings, " and ".join(_money(total, code) for code, total in report.totals.items())
+    yield _OUTCOMES[report.outcome].format(counted(report.rows, "row")) + (f" Total: {sums}." if sums else "")
+    if sum(payment.amount < 0 for payment in file.payments) * 2 > report.rows:
+        yield "WARNING: most rows are negative, and count as refunds. If they are payments, overspend is missed."
+    if report.seen_before:
+        yield f"Other imports also hold {counted(report.seen_before, 'row')} of these. Each counts once."
+    yield from _section("Not imported, because they cannot be read", file.problems)
+    yield from _section("Paid, but approved by nobody", list(map(_paid, found.unapproved)))
+    yield from _section("Paid above the approved amount", list(map(_excess, found.over_approved)))
+    yield from _section("Paid when no approval was in force", list(map(_paid, found.outside_approval)))
+    yield from _section("Paid to imported suppliers, not approved here", list(map(_paid, found.not_approved_here)))
+    yield from _section(
+        "Not compared with an amount", [f"{counted(n, 'row')}: {why}" for why, n in found.not_compared.items()]
+    )
+    yield from _section("Left out", file.left_out)
+
+
+def _sla_text(report: SlaReport, problems: Sequence[Problem]) -> Iterator[str]:
+    new = sum(breach.new for breach in report.breaches)
+    yield f"Read {counted(report.rows, 'row')}. New breaches: {new:,}."
+    yield from _section("Not imported, because they cannot be read", problems)
+    breaches = sorted(report.breaches, key=lambda breach: not breach.new)
+    yield from _section("Breaches", [f"{b.request_id}: {b}{'' if b.new else ' Reported before.'}" for b in breaches])
+    yield from _section("Not in the register", report.unknown_suppliers)
+    yield from _section("No approval was in force", report.outside_approval)
+    yield from _section("No uptime was promised", report.no_promise)
+    yield from _section("Not compared, because the request is halted", report.halted)
+
+
+def _section(title: str, items: Sequence[object]) -> Iterator[str]:
+    if items:
+        yield f"\n{title} ({len(items):,}):"
+        yield from (f"  {item}" for item in items[:MAX_LISTED])
+    if len(items) > MAX_LISTED:
+        yield f"  … and {len(items) - MAX_LISTED:,} more. --json lists them all."
+
+
+def _paid(paid: Paid) -> str:
+    return f"{paid.supplier}: {_money(paid.amount, paid.currency)} in {counted(paid.rows, 'row')}"
+
+
+def _excess(excess: Excess) -> str:
+    basis = f"approved in {excess.request_id}" if excess.approved_here else "imported, not approved here"
+    paid, limit = show_amount(excess.paid_usd), show_amount(excess.approved_usd)
+    return f"{excess.supplier}: {paid} in the year from {excess.year_from}, against {limit} {basis}"
+
+
+def _money(amount: Decimal, currency: str) -> str:
+    return show_amount(amount, currency).strip()
+
+
+def _decimal(amount: Decimal) -> str:
+    return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"

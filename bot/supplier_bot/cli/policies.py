@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli import hindsight, pack_check
-from supplier_bot.cli.common import AsJson, emit, read_file, runtime, say, show_indexing
+from supplier_bot.cli import hindsight
+from supplier_bot.cli.common import AsJson, emit, emit_check, read_file, require_folder, runtime, say
 
 if TYPE_CHECKING:
     from supplier_agent.domain.rules.passage import Passage
@@ -21,15 +22,33 @@ if TYPE_CHECKING:
 app = typer.Typer()
 policies = typer.Typer(help="Work with the policy pack.", no_args_is_help=True)
 app.add_typer(policies, name="policies")
-policies.command()(pack_check.check)
-policies.command()(hindsight.backtest)
-policies.command()(hindsight.drift)
 QueryFile = Annotated[Path | None, typer.Option("--file", help="A file with one query a line.")]
 MAX_QUERY_FILE_BYTES = 1_000_000
 
 
+@policies.command()
+def check(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The pack. Default: POLICY_DIR.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find faults in the rules, and rules that no longer match their policies."""
+    from supplier_agent.policy.check import check_pack
+    from supplier_bot.settings import load_settings
+
+    require_folder(folder)
+    settings = load_settings()
+    findings = check_pack(folder or settings.policy_dir, settings.groups)
+    ok = all(finding.level != "error" for finding in findings)
+    text = "\n".join(f"{f.file}:{f.line}: {f.level}: {f.message}" for f in findings)
+    emit_check(ok, {"findings": [f._asdict() for f in findings]}, text or "The policy pack has no faults.", as_json)
+
+
+policies.command()(hindsight.backtest)
+policies.command()(hindsight.drift)
+
+
 def _queries(query: str, file: Path | None) -> list[str]:
-    """All are checked first, so that a bad one wastes no paid answers."""
+    """Reads the queries. All are checked first, so that a bad one wastes no paid answers."""
     from supplier_agent.files.decoding import decode
     from supplier_agent.policy.questions import checked_question
 
@@ -90,13 +109,22 @@ def ask(
 
 
 def _index(live_pack: LivePack, *, rebuild: bool = False) -> str:
-    """Bring the index up to date, and say on standard error what it lacks. Returns the index's note."""
+    """Brings the index up to date, and says on standard error what it lacks. Returns the index's note."""
     for fault in live_pack.prose.skipped:
         say(f"Skipped: {fault}", err=True)
-    note = live_pack.index.sync(live_pack.prose.passages, rebuild=rebuild, progress=show_indexing)
+    note = live_pack.index.sync(live_pack.prose.passages, rebuild=rebuild, progress=_show_indexing)
     if note:
         say(note, err=True)
     return note
+
+
+def _show_indexing(done: int, total: int) -> None:
+    """Counts up on one line in a terminal, and on a line for each batch in a log."""
+    line = f"Indexing: {done:,} of {total:,} passages"
+    if sys.stderr.isatty():
+        typer.echo(f"{line}\r", err=True, nl=done == total)
+    else:
+        say(line, err=True)
 
 
 def _emit_each(queries: list[str], rows: Sequence[object], texts: list[str], *, batch: bool, as_json: bool) -> None:

@@ -1,5 +1,6 @@
-"""Commands on suppliers and on people."""
+"""Commands on people, on suppliers and on what runs out."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -67,3 +68,16 @@ def back(user: As, as_json: AsJson = False) -> None:
     with runtime() as run:
         ended = run.service.delegations.end(Caller(user, "terminal"))
     emit({"ended": bool(ended)}, "The delegation has ended." if ended else "There was no delegation.", as_json)
+
+
+@app.command()
+def renewals(days: Annotated[int, typer.Option(help="How far to look ahead.")] = 90, as_json: AsJson = False) -> None:
+    """List the notice windows, certificates, confirmations and exceptions that run out soon."""
+    with runtime() as run:
+        found = run.service.suppliers.falling_due(days, None)
+    lines = [
+        f"{each.due_on}  {each.id}  {each.supplier_name}, owner {each.owner or 'none'}. {each.text}"
+        + (" Warned." if each.warned else "")
+        for each in found
+    ]
+    emit([asdict(each) for each in found], "\n".join(lines) or f"Nothing falls due in the next {days} days.", as_json)

@@ -77,7 +77,7 @@ def screen(
 
 
 def _conclude(run: Runtime, results: list[Loaded], as_json: bool) -> None:
-    """Report on the lists, then screen the known suppliers against them."""
+    """Reports on the lists, then screens the known suppliers against them."""
     from supplier_agent.diligence.rescreen import rescreen
 
     text = "\n".join(map(_loaded_text, results)) or "Nothing was loaded: address files hold no names."

@@ -8,17 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_bot.cli.common import AsJson, emit, runtime
+from supplier_bot.cli.common import AsJson, counted, emit, runtime
 
 if TYPE_CHECKING:
     from supplier_bot.admin.backups import Done
 
 app = typer.Typer()
 File = Annotated[Path, typer.Argument(metavar="FILE")]
-
-
-def _requests(count: int) -> str:
-    return f"{count:,} request{'' if count == 1 else 's'}"
 
 
 def _report(done: Done, headline: str, as_json: bool, **more: object) -> None:
@@ -32,7 +28,7 @@ def backup(file: File, as_json: AsJson = False) -> None:
 
     with runtime() as run:
         done, holds_key = back_up(run, file)
-    _report(done, f"Saved {_requests(done.requests)} to {file}.", as_json, file=str(file), holds_key=holds_key)
+    _report(done, f"Saved {counted(done.requests)} to {file}.", as_json, file=str(file), holds_key=holds_key)
 
 
 @app.command()
@@ -46,7 +42,7 @@ def restore(
 
     with runtime() as run:
         done = backups.restore(run, file, force)
-    _report(done, f"Restored {_requests(done.requests)} from {file}.", as_json, file=str(file))
+    _report(done, f"Restored {counted(done.requests)} from {file}.", as_json, file=str(file))
 
 
 @app.command()
@@ -56,7 +52,7 @@ def move_to_postgres(as_json: AsJson = False) -> None:
 
     with runtime() as run:
         done = backups.move_to_postgres(run)
-    _report(done, f"Moved {_requests(done.requests)} to PostgreSQL.", as_json)
+    _report(done, f"Moved {counted(done.requests)} to PostgreSQL.", as_json)
 
 
 @app.command()
@@ -66,4 +62,4 @@ def rebuild(as_json: AsJson = False) -> None:
 
     with runtime() as run:
         count = rebuild(run.cases)
-    emit({"ok": True, "requests": count}, f"Rebuilt {_requests(count)} from the ledger.", as_json)
+    emit({"ok": True, "requests": count}, f"Rebuilt {counted(count)} from the ledger.", as_json)

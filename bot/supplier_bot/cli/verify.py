@@ -1,4 +1,4 @@
-"""Commands that prove the ledger, and look after its key."""
+"""Commands that prove the ledger or a bundle of its evidence, and look after its key."""
 
 from __future__ import annotations
 
@@ -9,14 +9,77 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from supplier_agent.domain.approval.people import OPERATOR
 from supplier_agent.text.errors import InputError, SetupError, Unavailable
-from supplier_bot.cli.common import AsJson, emit, progress, require_store, runtime
+from supplier_bot.cli.common import AsJson, RequestId, emit, emit_check, progress, read_file, require_store, runtime
 
 if TYPE_CHECKING:
+    from supplier_agent.audit.verify.bundle_check import Checked
     from supplier_agent.audit.verify.whole_store import Verification
     from supplier_bot.wiring import Runtime
 
 app = typer.Typer()
+Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="The file to write.")]
+_UNCONFIRMED = (
+    "The signer is NOT confirmed: anyone can sign a bundle with a key of their own. "
+    "Ask the admin for the key's fingerprint, and give it with --trust."
+)
+
+
+@app.command()
+def evidence(request_id: RequestId, out: Out, as_json: AsJson = False) -> None:
+    """Save a request's signed history as one file that an auditor can check."""
+    with runtime() as run:
+        out.write_bytes(run.service.queries.evidence(request_id, None))
+        fingerprint = run.cases.ledger.key.fingerprint
+    text = f"Saved the evidence to {out}.\nFingerprint of the signing key: {fingerprint}"
+    emit({"ok": True, "file": str(out), "fingerprint": fingerprint}, text, as_json)
+
+
+@app.command()
+def verifier(out: Out, as_json: AsJson = False) -> None:
+    """Save the web page that checks an evidence bundle with no network."""
+    from supplier_agent.audit.verify.evidence import VERIFIER
+
+    out.write_bytes(VERIFIER.read_bytes())
+    emit({"ok": True, "file": str(out)}, f"Saved {out}. Open it in a browser, and drop a bundle on it.", as_json)
+
+
+def _verify_file(file: Path, trust: str | None, as_json: bool) -> None:
+    from supplier_agent.audit.verify.bundle_check import MAX_BUNDLE_BYTES, check_bundle, parse_fingerprint
+
+    trusted = None if trust is None else parse_fingerprint(trust)
+    checked = check_bundle(read_file(file, MAX_BUNDLE_BYTES))
+    confirmed, whose = None, "the key that you trust" if trusted else "this store's key"
+    if not checked.fault:
+        confirmed = checked.is_from(trusted) if trusted else _is_from_this_store(checked)
+    if confirmed is False:
+        checked.fault = (
+            f"The bundle was not signed with {whose}. It was signed again, comes from another installation, "
+            "or is older than that key. To check it against another key, give that key's fingerprint with --trust."
+        )
+    if checked.fault:
+        lines = [f"FAILED: {checked.fault}"]
+    else:
+        lines = [
+            f"{'PASSED' if confirmed else 'INTACT'}: {checked.request_id}, {checked.events} events, "
+            f"exported {checked.exported_at}.",
+            f"It was signed with {whose}." if confirmed else _UNCONFIRMED,
+        ]
+    lines += [f"Signer's fingerprint: {fingerprint}" for fingerprint in checked.fingerprints[-1:]]
+    emit_check(not checked.fault, {"signer_confirmed": bool(confirmed), **asdict(checked)}, "\n".join(lines), as_json)
+
+
+def _is_from_this_store(checked: Checked) -> bool | None:
+    """Says whether this store's key signed the bundle, or None if this machine has no store."""
+    from supplier_agent.audit.verify.evidence import is_ours
+    from supplier_agent.store.derived.request_list import count_by_status
+
+    try:
+        with runtime() as run:
+            return is_ours(run.cases, checked) if run.has_store and count_by_status(run.database) else None
+    except SetupError as error:
+        raise SetupError(f"{error} To check the bundle without this store, give --trust FINGERPRINT.") from error
 
 
 @app.command()
@@ -29,21 +92,18 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check an evidence bundle or, with no file, the whole ledger. A request that fails is halted."""
-    from supplier_bot.cli.evidence import verify_file
-
     if seal if file else trust:
         raise InputError("--trust goes with a FILE, and --seal with the whole ledger. Leave one out.")
     if file:
-        verify_file(file, trust, as_json)
+        _verify_file(file, trust, as_json)
         return
-    if seal is not None and not re.fullmatch("[0-9a-f]{16,64}", seal := seal.strip("` ").lower()):
+    seal = seal and seal.strip("` ").lower()
+    if seal is not None and not re.fullmatch("[0-9a-f]{16,64}", seal):
         raise InputError("A seal is 16 to 64 hex digits. Copy it from the bot's daily message.")
     with runtime() as run:
         result, key = _verify_ledger(run, seal), run.cases.ledger.key.fingerprint
-    found = {"ok": not result.failed, **asdict(result), "seal": result.seal and result.seal.hash, "fingerprint": key}
-    emit(found, "\n".join([*_in_words(result), f"Key: {key}", *result.notes]), as_json)
-    if result.failed:
-        raise typer.Exit(1)
+    found = {**asdict(result), "seal": result.seal and result.seal.hash, "fingerprint": key}
+    emit_check(not result.failed, found, "\n".join([*_in_words(result), f"Key: {key}", *result.notes]), as_json)
 
 
 def _verify_ledger(run: Runtime, seal: str | None) -> Verification:
@@ -80,7 +140,6 @@ def _in_words(result: Verification) -> list[str]:
 def seal(as_json: AsJson = False) -> None:
     """Seal the ledger now. `serve` does this each day, and posts each seal."""
     from supplier_agent.audit.verify.seals import make_seal
-    from supplier_agent.domain.approval.people import OPERATOR
     from supplier_bot.jobs.sealing import seal_soon
 
     with runtime() as run:
@@ -99,7 +158,6 @@ def rotate_key(
 ) -> None:
     """Sign with a new key from now on. Old events still verify."""
     from supplier_agent.audit.verify.seals import make_seal
-    from supplier_agent.domain.approval.people import OPERATOR
     from supplier_agent.store.ledger.keys import SigningKey, new_secret, write_secret
     from supplier_bot.jobs.sealing import seal_soon
 
@@ -111,7 +169,8 @@ def rotate_key(
         make_seal(run.cases, OPERATOR)
         seal_soon(run.cases)
         # On disk before the ledger depends on it.
-        key, draft = SigningKey(secret := new_secret()), out or run.data_dir / "signing.key.new"
+        secret = new_secret()
+        key, draft = SigningKey(secret), out or run.data_dir / "signing.key.new"
         write_secret(draft, secret)
         with run.database.write() as connection:
             run.cases.ledger.rotate(connection, key, OPERATOR)

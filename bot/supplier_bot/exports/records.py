@@ -1,24 +1,68 @@
-"""Records as files."""
+"""Records as files, and approved suppliers in the import layouts of accounting systems."""
 
 import json
+import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
-from supplier_agent.audit.approved import approved_suppliers
+from supplier_agent.audit.approved import ApprovedSupplier, approved_suppliers
 from supplier_agent.domain.approval.events import Recorded
+from supplier_agent.store.cases import Cases
 from supplier_agent.text.clock import today
 from supplier_agent.text.errors import InputError
-from supplier_bot.exports.accounting import LAYOUTS, MAX_SUPPLIERS
-from supplier_bot.exports.spreadsheets import Sheet, write_csv, write_workbook
-from supplier_bot.wiring import Runtime
+from supplier_bot.exports.spreadsheets import Sheet, csv_text, write_csv, write_workbook
 
+MAX_SUPPLIERS = 999  # In one file: with the header, 1,000 rows.
+MAX_COMPANY_CHARS = 50
 Rows = Iterable[dict[str, Any]]
 COLUMNS = [*Recorded.model_fields, "ledger_hash"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: str
+    filled: Mapping[str, str]  # Each column that we can fill, with the detail that goes into it.
+    name_chars: int
+    barred: str = ""  # From names.
+
+    @property
+    def columns(self) -> list[str]:
+        return self.header.split(",")
+
+    def rows(self, suppliers: Iterable[ApprovedSupplier]) -> Iterator[dict[str, str]]:
+        """Makes a row for each supplier. Both systems go by name, so a name that is taken gets the supplier's id."""
+        taken = set()
+        for supplier in suppliers:
+            words = re.sub(r"\s+", " ", supplier.name.translate(dict.fromkeys(map(ord, self.barred), " "))).strip()
+            whole = csv_text(words) or supplier.id
+            if (name := whole[: self.name_chars].strip()).casefold() in taken:
+                name = f"{whole[: self.name_chars - len(supplier.id) - 3].strip()} ({supplier.id})"
+            taken.add(name.casefold())
+            details = vars(supplier) | {"name": name, "company": whole[:MAX_COMPANY_CHARS].strip()}
+            yield {column: details.get(self.filled.get(column, ""), "") for column in self.columns}
+
+
+LAYOUTS = {
+    "quickbooks": Layout(
+        "Full Name,Company,Email,Phone,Mobile,Fax,Website,Street,City,State,ZIP code,Country,"
+        "Opening Balance,Opening Balance Date,Tax ID",
+        {"Full Name": "name", "Company": "company", "Website": "website", "Country": "country", "Tax ID": "tax_id"},
+        name_chars=100,
+        barred=':"',
+    ),
+    "xero": Layout(
+        "*ContactName,AccountNumber,EmailAddress,FirstName,LastName,POAttentionTo,POAddressLine1,POAddressLine2,"
+        "POAddressLine3,POAddressLine4,POCity,PORegion,POPostalCode,POCountry,Website,TaxNumber",
+        {"*ContactName": "name", "POCountry": "country", "Website": "website", "TaxNumber": "tax_id"},
+        name_chars=255,
+    ),
+}
 
 
 def _json_lines(rows: Rows, _: Sequence[str], out: IO[bytes]) -> None:
@@ -59,17 +103,15 @@ def choose_format(typed: str | None, file: Path | None) -> str:
     return layout
 
 
-def rows_for(run: Runtime, layout: str, failed: list[str]) -> Rows:
-    if layout not in LAYOUTS:
-        return run.service.queries.records(failed.append)
-    return LAYOUTS[layout].rows(approved_suppliers(run.cases, run.service.queries.records(failed.append), today()))
+def rows_for(layout: str, records: Rows, cases: Cases) -> Rows:
+    return LAYOUTS[layout].rows(approved_suppliers(cases, records, today())) if layout in LAYOUTS else records
 
 
-def parts_for(run: Runtime, layout: str, failed: list[str]) -> list[Rows]:
+def parts_for(layout: str, rows: Rows) -> list[Rows]:
     """Splits the rows into as many files as the layout needs."""
     if layout not in LAYOUTS:
-        return [rows_for(run, layout, failed)]
-    rows = list(rows_for(run, layout, failed))
+        return [rows]
+    rows = list(rows)
     return [rows[start : start + MAX_SUPPLIERS] for start in range(0, len(rows) or 1, MAX_SUPPLIERS)]
 
 

@@ -45,7 +45,7 @@ def _bars(values: Mapping[str, Decimal | int], exact: Callable[[Decimal], str] =
 
 
 def _rounded(number: Decimal) -> str:
-    """Short enough to stand over a narrow column."""
+    """Writes a number short enough to stand over a narrow column."""
     for unit, size in (("B", 10**9), ("M", 10**6), ("k", 10**3)):
         if number >= size * 0.9995:
             return f"{number / size:.{0 if number >= 10 * size else 1}f}".removesuffix(".0") + unit

@@ -75,9 +75,8 @@ def amend(post: Poster, request_id: str, action: Edit) -> Response:
 
 
 def _as_typed(given: Mapping[str, object]) -> dict[str, str]:
-    return {
-        name: ("yes" if value else "no") if isinstance(value, bool) else str(value) for name, value in given.items()
-    }
+    words = {True: "yes", False: "no"}
+    return {name: words[value] if isinstance(value, bool) else str(value) for name, value in given.items()}
 
 
 def _detached(post: Post) -> list[str]:

@@ -1,4 +1,4 @@
-"""Commands for the REST API: its tokens and its description."""
+"""Commands for other programs: the REST API's tokens and description, and MCP."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ SCOPES = ("read", "submit", "decide")
 app = typer.Typer()
 tokens = typer.Typer(help="Make, list and revoke tokens for the REST API.", no_args_is_help=True)
 app.add_typer(tokens, name="tokens")
+mcp_app = typer.Typer()  # Apart, so that `--help` lists it last.
+app.add_typer(mcp_app)
 
 
 @tokens.command()
@@ -55,8 +57,9 @@ def revoke(token_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJs
     """End a token at once."""
     from supplier_agent.store.tokens import API
 
+    token_id = token_id.strip().lower()
     with runtime() as run:
-        if not run.tokens.revoke(API, token_id := token_id.strip().lower()):
+        if not run.tokens.revoke(API, token_id):
             raise Denied("There is no token with that id. `supplier-bot tokens list` shows the ids.")
     emit({"id": token_id, "revoked": True}, f"The token {token_id} is revoked.", as_json)
 
@@ -70,6 +73,17 @@ def openapi() -> None:
     with runtime() as run:
         fields = run.form.fields
         emit(describe(ROUTES, fields, run.public_url), "", as_json=True)
+
+
+@mcp_app.command()
+def mcp() -> None:
+    """Serve read-only policy tools to an MCP client, over standard input and output."""
+    from supplier_bot.cli.mcp_server import build_server
+    from supplier_bot.monitoring.logs import start_logging
+
+    start_logging()
+    with runtime() as run:
+        build_server(run).run()
 
 
 def _json(token: Token) -> dict[str, Any]:
