@@ -15,7 +15,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from supplier_agent.files.assets import asset
 from supplier_agent.files.decoding import decode
-from supplier_agent.model.prices import Price
+from supplier_agent.model.metering import Price
 from supplier_agent.text.errors import SetupError
 from supplier_bot.mail.server import MailServer, parse_sender, parse_server
 

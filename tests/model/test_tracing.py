@@ -105,7 +105,7 @@ def test_an_admin_can_opt_in_to_text(langsmith):
 def test_a_disabled_tracer_overrules_the_environment(langsmith):
     code = """
 from langchain_core.runnables import RunnableLambda
-from supplier_agent.tracing import Tracer, span
+from supplier_agent.model.tracing import Tracer, span
 with span("outside", "chain", {}), Tracer().run(), span("inside", "chain", {}):
     RunnableLambda(print).invoke("done")
 """
@@ -117,7 +117,7 @@ def test_a_hanging_langsmith_does_not_keep_the_process_alive(langsmith):
     langsmith.hang = True
     code = f"""
 import threading
-from supplier_agent.tracing import Tracer, span
+from supplier_agent.model.tracing import Tracer, span
 tracer = Tracer(True, {langsmith.api_key!r}, {langsmith.url!r})
 with tracer.run(), span("step", "chain", dict()):
     pass
@@ -132,7 +132,7 @@ def test_heavy_libraries_load_only_on_first_use():
     code = """
 import sys
 import supplier_agent.policy.search.index, supplier_agent.policy.search.embedders, supplier_agent.policy.prose
-from supplier_agent.tracing import span
+from supplier_agent.model.tracing import span
 with span("outside", "chain", {}):
     print({"lancedb", "pyarrow", "fastembed", "huggingface_hub", "google.genai", "langsmith"} & set(sys.modules))
 """

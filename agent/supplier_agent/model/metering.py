@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Protocol
+from datetime import date
+from typing import NamedTuple, Protocol
 
 _request: ContextVar[str | None] = ContextVar("charged_request", default=None)
 
@@ -47,3 +48,24 @@ def metered(meter: Meter | None) -> Iterator[list[Tokens]]:
         if meter:
             for tokens in used:
                 meter.record(tokens, _request.get())
+
+
+class Price(NamedTuple):
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        return round((input_tokens * self.input + output_tokens * self.output) / 1e6, 9)
+
+
+ASSUMED = Price(5, 25)  # For a model with no known price. High, so that the cap errs towards stopping early.
+_LISTED = {  # Google's prices, each with its first day, newest first.
+    "gemini-3.8-flash": ((date(2027, 1, 1), Price(1.5, 7.5)), (date.min, Price(0.75, 3.75))),
+    "gemini-embedding-2": ((date.min, Price(0.2, 0)),),
+}
+
+
+def list_price(model: str, day: date) -> Price | None:
+    return next((price for since, price in _LISTED.get(model.removeprefix("models/"), ()) if since <= day), None)

@@ -8,8 +8,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from supplier_agent.model.faults import ModelError
-from supplier_agent.model.metering import Tokens
-from supplier_agent.model.prices import ASSUMED, Price, list_price
+from supplier_agent.model.metering import ASSUMED, Price, Tokens, list_price
 from supplier_agent.store import model_calls
 from supplier_agent.store.database import Database
 from supplier_agent.store.engines import STORE_FAULTS

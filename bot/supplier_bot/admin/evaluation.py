@@ -7,10 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from supplier_agent.evals.cases import EvalCase, QuestionCase, RequestCase, load_cases
-from supplier_agent.evals.questions import try_question
 from supplier_agent.evals.report import Report, Result
-from supplier_agent.evals.requests import try_request
-from supplier_agent.evals.trial import Trial
+from supplier_agent.evals.trial import Trial, try_question, try_request
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.pack import CASES_FOLDER, RULES_FILE, Pack, load_pack
 from supplier_agent.store.derived import register

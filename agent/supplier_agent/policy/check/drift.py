@@ -62,8 +62,8 @@ def _figures(parts: Sequence[Passage]) -> list[Figure]:
 
 def _states(stated: Sequence[Figure], number: Decimal) -> bool:
     """Say whether the policy states the number. `> 49999.99` fits "50,000 or more", and `< 50000` "up to 49,999"."""
-    steps = [step for least, step in _SLACK if number >= least]
-    return any(number + step in figure.readings for figure in stated for step in (0, *steps))
+    steps = [Decimal(0), *(step for least, step in _SLACK if number >= least)]
+    return any(number + step in figure.readings for figure in stated for step in steps)
 
 
 def _converts(stated: Sequence[Figure], number: Decimal, parts: Sequence[Passage], book: Rulebook) -> bool:

@@ -6,10 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from supplier_agent.files.tables.amounts import currency_codes, currency_in, read_amounts
+from supplier_agent.files.tables.amounts import currency_codes, currency_in, read_amounts, without_totals
 from supplier_agent.files.tables.days import OrderUnknown, read_dates
 from supplier_agent.files.tables.table import Column, Problem, Row, read_table
-from supplier_agent.files.tables.totals import without_totals
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
 

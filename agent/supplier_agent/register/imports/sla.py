@@ -15,7 +15,7 @@ from supplier_agent.domain.approval.events import ContractSigned, Noticed, Uptim
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.domain.form.fields import CONTRACT
 from supplier_agent.domain.rules.contracts import facts_in
-from supplier_agent.files.tables.months import one_month_a_line, read_months
+from supplier_agent.files.tables.days import one_month_a_line, read_months
 from supplier_agent.files.tables.table import Column, Problem, read_table
 from supplier_agent.register.imports.payments import SUPPLIER_HEADERS
 from supplier_agent.register.imports.terms import Term, Terms
