@@ -1,9 +1,10 @@
 """Transactions, locks and migrations, alike on SQLite and PostgreSQL."""
 
 import hashlib
+import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -14,12 +15,13 @@ from sqlalchemy import Executable, Row, Select, Table, inspect, text, tuple_
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
-from supplier_agent.store.engines import postgres_engine, sqlite_engine
+from supplier_agent.store.engines import connect_sqlite, postgres_engine, sqlite_engine
 from supplier_agent.store.schema import REVISION, TRUTH, metadata
 from supplier_agent.text.errors import SetupError
 
 # The server ends a transaction whose replica hangs or vanishes, which would otherwise hold its lock for hours.
 _LOCK = text("SELECT set_config('idle_in_transaction_session_timeout', '10s', true), pg_advisory_xact_lock(:number)")
+CHECKPOINTS = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")  # LangGraph's tables in PostgreSQL.
 _DISK_FULL = {"sqlstate": "53100", "sqlite_errorname": "SQLITE_FULL"}
 
 
@@ -104,14 +106,35 @@ def _revision(connection: Connection) -> str:
     return str(connection.scalar(text("SELECT version_num FROM alembic_version")) or "")
 
 
-def lock_number(name: str) -> int:
+def checkpoints_are_sound(path: Path) -> bool:
+    try:
+        with closing(connect_sqlite(path)) as connection:
+            connection.execute("SELECT task_path FROM checkpoints, writes LIMIT 1").fetchall()
+            return bool(connection.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)])
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname in ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            return False
+        raise
+
+
+def clear_for_checkpoints(driver: Any) -> None:
+    """Lock LangGraph's tables until this psycopg connection closes, and drop them all if one is missing."""
+    # Polled: its setup builds indexes concurrently, which would deadlock with a replica that waits for the lock.
+    while not driver.execute("SELECT 1 WHERE pg_try_advisory_lock(%s)", [_lock_number("checkpoints")]).fetchone():
+        time.sleep(0.05)
+    tables = (*CHECKPOINTS, "checkpoint_migrations")
+    if any(driver.execute("SELECT 1 WHERE to_regclass(%s) IS NULL", [name]).fetchone() for name in tables):
+        driver.execute(f"DROP TABLE IF EXISTS {', '.join(tables)}")
+
+
+def _lock_number(name: str) -> int:
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
 
 
 def lock(connection: Connection, name: str) -> None:
     """Take a lock until the transaction ends. On SQLite a writer already holds the whole file."""
     if connection.dialect.name != "sqlite":
-        connection.execute(_LOCK, {"number": lock_number(name)})
+        connection.execute(_LOCK, {"number": _lock_number(name)})
 
 
 def after_commit(connection: Connection, callback: Callable[[], None]) -> None:

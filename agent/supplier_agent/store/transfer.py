@@ -8,11 +8,9 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, Table, Text, cast, inspect, select, table
 
-from supplier_agent.store.database import Database
+from supplier_agent.store.database import CHECKPOINTS, Database
 from supplier_agent.store.derived.request_list import FINAL
 from supplier_agent.store.schema import blobs, jobs, messages, metadata, requests
-
-_CHECKPOINTS = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")  # LangGraph's tables in PostgreSQL.
 
 
 def snapshot(source: Database, path: Path) -> None:
@@ -37,7 +35,7 @@ def frozen(database: Database) -> Iterator[Connection]:
 
 def replace_all(source: Connection, target: Connection) -> None:
     """Replace the target's contents. Leases and checkpoints describe work on the old ones, so both go."""
-    for name in (*metadata.tables, *filter(inspect(target).has_table, _CHECKPOINTS)):
+    for name in (*metadata.tables, *filter(inspect(target).has_table, CHECKPOINTS)):
         target.execute(table(name).delete())
     _copy(source, target)
     target.execute(jobs.update().values(owner=None, leased_until=0))

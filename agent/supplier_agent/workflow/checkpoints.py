@@ -1,7 +1,6 @@
 """Where LangGraph keeps its bookmarks. They can be lost at any time: `repair` makes a place for new ones."""
 
 import sqlite3
-import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,7 +9,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from supplier_agent.store.database import Database, lock_number
+from supplier_agent.store.database import Database, checkpoints_are_sound, clear_for_checkpoints
 from supplier_agent.store.engines import connect_sqlite, journal_mode
 
 
@@ -45,27 +44,15 @@ class SqliteCheckpoints:
 
     def _connect(self) -> sqlite3.Connection:
         with self._database.write():  # The ledger's lock makes processes that start together take turns.
-            if not self._is_sound():
+            if not checkpoints_are_sound(self._path):
                 self._path.unlink(missing_ok=True)
                 with closing(connect_sqlite(self._path)) as connection:
                     SqliteSaver(connection).setup()
                     connection.execute(f"PRAGMA journal_mode={journal_mode()}").fetchall()
         return connect_sqlite(self._path)
 
-    def _is_sound(self) -> bool:
-        try:
-            with closing(connect_sqlite(self._path)) as connection:
-                connection.execute("SELECT task_path FROM checkpoints, writes LIMIT 1").fetchall()
-                return bool(connection.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)])
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname in ("SQLITE_ERROR", "SQLITE_CORRUPT", "SQLITE_NOTADB"):
-                return False
-            raise
-
 
 class PostgresCheckpoints:
-    _TABLES = ("checkpoints", "checkpoint_blobs", "checkpoint_writes", "checkpoint_migrations")
-
     def __init__(self, database: Database) -> None:
         from langgraph.checkpoint.postgres import PostgresSaver
         from psycopg.rows import dict_row
@@ -92,13 +79,5 @@ class PostgresCheckpoints:
 
         connection: psycopg.Connection[Any]
         with psycopg.connect(**self._options) as connection:
-
-            def holds(condition: str, *values: object) -> bool:
-                return connection.execute(f"SELECT 1 WHERE {condition}", values).fetchone() is not None
-
-            # Polled: setup builds indexes concurrently, which would deadlock with a replica that waits for the lock.
-            while not holds("pg_try_advisory_lock(%s)", lock_number("checkpoints")):
-                time.sleep(0.05)
-            if not all(holds("to_regclass(%s) IS NOT NULL", table) for table in self._TABLES):
-                connection.execute(f"DROP TABLE IF EXISTS {', '.join(self._TABLES)}")
+            clear_for_checkpoints(connection)
             PostgresSaver(connection).setup()

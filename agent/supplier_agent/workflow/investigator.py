@@ -40,7 +40,6 @@ class Investigator:
             with self.database.read() as connection:
                 data = get_blob(connection, file.hash)
         except LedgerError:
-            return Reading(
-                name=file.name, fault=f"The stored copy of {file.name} is missing or changed; tell an admin."
-            )
+            fault = f"The stored copy of {file.name} is missing or changed; tell an admin."
+            return Reading(name=file.name, fault=fault)
         return read_document(file.name, data, case.supplier_name, None if case.confidential else self.gemini)

@@ -51,9 +51,8 @@ def _add_group(report: Report, entry: e.Entry, event: e.GroupObserved, before: t
     old, new = set(before or ()), set(event.members)
     joined = "(first seen)" if before is None else ", ".join(sorted(new - old))
     left, now = ", ".join(sorted(old - new)), ", ".join(event.members) or "(nobody)"
-    report.rows.add(
-        GROUPS, entry.at, event.group, joined, left, now, "the bot" if entry.door == "system" else entry.door
-    )
+    seen_by = "the bot" if entry.door == "system" else entry.door
+    report.rows.add(GROUPS, entry.at, event.group, joined, left, now, seen_by)
     report.tally["group_changes"] += before is not None
 
 
