@@ -1,10 +1,7 @@
 """Runs a pack's cases on scratch stores, for the terminal and for Slack."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from supplier_agent.evals.cases import EvalCase, QuestionCase, RequestCase, load_cases
 from supplier_agent.evals.report import Report, Result
@@ -13,9 +10,7 @@ from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.pack import CASES_FOLDER, RULES_FILE, Pack, load_pack
 from supplier_agent.store.derived import register
 from supplier_agent.text.errors import InputError, SetupError
-
-if TYPE_CHECKING:
-    from supplier_bot.wiring import Runtime
+from supplier_bot.wiring import Runtime
 
 
 def evaluate(
@@ -26,7 +21,7 @@ def evaluate(
     repeat: int = 1,
     watch: Callable[[Sequence[EvalCase]], Iterable[EvalCase]] = iter,
 ) -> Report:
-    """`watch` wraps each round of cases, to show progress."""
+    """Runs the cases and scores them. `watch` wraps each round of cases, to show progress."""
     cases = load_cases(path or run.settings.policy_dir / CASES_FOLDER)
     if not grounded:
         cases = _for_the_model_alone(cases, run)
@@ -56,7 +51,7 @@ def _for_the_model_alone(cases: Sequence[EvalCase], run: Runtime) -> list[EvalCa
 
 
 def _pack_on_disk(live_pack: LivePack, cases: Sequence[EvalCase]) -> Pack:
-    """A broken edit must fail here, not pass on the last good pack. Questions alone need no rules."""
+    """Loads the pack afresh, so that a broken edit cannot pass on the last good one. Questions need no rules."""
     pack = load_pack(live_pack.folder)
     if RULES_FILE in pack.files or any(isinstance(case, RequestCase) for case in cases):
         pack.checked()

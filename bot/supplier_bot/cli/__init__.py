@@ -20,7 +20,6 @@ MODULES = (
     "contracts",
     "imports",
     "evaluation",
-    "hindsight",
     "store",
     "verify",
     "exports",

@@ -1,14 +1,28 @@
-"""The command that checks a pack against its cases."""
+"""Commands that try rules on cases or on past requests: eval, replay, backtest and drift."""
 
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.text.errors import Unavailable
-from supplier_bot.cli.common import AsJson, emit, runtime, say
+from supplier_agent.text.errors import Denied, InputError, Unavailable
+from supplier_bot.cli.common import AsJson, RequestId, counted, emit, emit_check, progress, require_folder, runtime, say
+
+if TYPE_CHECKING:
+    from supplier_agent.audit.replay.backtest import Backtest
+    from supplier_agent.audit.replay.edits import Edit
+    from supplier_agent.audit.replay.friction_report import Drift
+    from supplier_agent.audit.replay.replayer import Replay
+    from supplier_agent.policy.check.lines import Lines
 
 app = typer.Typer()
+IDS_SHOWN = 10
 
 
 @app.command("eval")
@@ -49,3 +63,142 @@ def run_cases(
         say(f"Sent the results to the LangSmith project {langsmith.project}.", err=True)
     if not report.ok:
         raise typer.Exit(1)
+
+
+@app.command()
+def replay(request_id: RequestId, as_json: AsJson = False) -> None:
+    """Derive a request's decision again, and check that each approver had authority then."""
+    with runtime() as run:
+        if not run.has_store:
+            raise Denied(f"There are no requests in {run.settings.data_dir}. Check DATA_DIR.")
+        result = run.replayer.replay(request_id)
+    emit_check(result.ok, asdict(result), "\n".join(_replay_lines(result)), as_json)
+
+
+def backtest(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The draft pack.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new file for every change, as JSON Lines.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run past requests through a draft pack, and list what would change."""
+    from supplier_agent.audit.replay.backtest import backtest as run_backtest
+    from supplier_agent.policy.pack import load_pack
+    from supplier_agent.store.ledger.assessments import past_requests
+
+    require_folder(folder)
+    if out and out.exists():
+        raise InputError(f"{out} already exists. Name a new file.")
+    draft = load_pack(folder).checked().gate
+    with runtime() as run, out.open("x") if out else nullcontext() as file, progress("Backtesting") as advance:
+        past = past_requests(run.database, advance) if run.has_store else ()
+        each = (lambda change: print(json.dumps(change.as_json()), file=file)) if file else None
+        result = run_backtest(past, draft, each=each)
+    emit_check(not result.damaged, result.as_json(), "\n".join(_backtest_lines(result)), as_json)
+
+
+def drift(as_json: AsJson = False) -> None:
+    """Find recurring friction, and suggest a change to the rules. Nothing is changed."""
+    from supplier_agent.audit.replay import friction_report
+    from supplier_agent.policy.check.lines import Lines
+    from supplier_agent.policy.pack import load_pack
+
+    with runtime() as run:
+        pack = load_pack(run.settings.policy_dir)
+        gate = pack.gate
+        with progress("Reading requests") as advance:
+            result = friction_report.drift(friction_report.recent(run.cases, advance) if run.has_store else (), gate)
+    lines = Lines(pack.rules_text)
+    suggestions = [
+        found._asdict()
+        | {"edits": [edit._asdict() | {"line": _line_of(edit, lines)} for edit in found.edits]}
+        | {"backtest": tested.as_json()}
+        for found, tested in result.suggestions
+    ]
+    summary = {"ok": True, **vars(result), "enough_history": result.enough_history, "suggestions": suggestions}
+    emit(summary, "\n".join(_drift_lines(result, lines)), as_json)
+
+
+def _some(ids: Sequence[str], total: int) -> str:
+    return ", ".join(ids[:IDS_SHOWN]) + (f" and {total - IDS_SHOWN:,} more" if total > IDS_SHOWN else "")
+
+
+def _replay_lines(replay: Replay) -> Iterator[str]:
+    yield f"{replay.request_id}: {replay.status}"
+    for found in replay.events:
+        mark = "FAILED" if found.faults else "ok"
+        yield f"  {mark:<6} event {found.seq}, revision {found.revision}: {found.event} {found.text}".rstrip()
+        yield from (f"         Fault: {fault.rstrip('.')}." for fault in found.faults)
+        yield from (f"         Note: {note}" for note in found.notes)
+    if replay.halted:
+        yield f"  FAILED the request is halted: {replay.halted}"
+    if not replay.ok:
+        yield "The replay failed. Do not rely on this request, and run `supplier-bot verify`."
+    elif any(found.event == "Assessed" for found in replay.events):
+        yield "The pinned rules give the same result, and everyone who decided had authority then."
+    else:
+        yield "It has not been assessed, so there is no decision to replay."
+
+
+def _backtest_lines(result: Backtest) -> Iterator[str]:
+    if not (result.requests or result.damaged):
+        yield "There are no past requests to run through these rules."
+        return
+    yield from _totals(result)
+    for change in result.changes:
+        yield f"\n{change.request_id}\n  was:      {change.before}\n  would be: {change.after}"
+    if result.changed > len(result.changes):
+        yield f"\nThese are the first {len(result.changes)} of {result.changed:,} changes. `--out FILE` writes all."
+    if absent := [f"{name} ({count:,})" for name, count in sorted(result.absent.items()) if name not in result.needed]:
+        yield f"\nThe draft also reads facts that some requests lack, and was run without them: {', '.join(absent)}."
+    if result.damaged:
+        yield f"\nLeft out as damaged: {_some(result.damaged_ids, result.damaged)}. Run `supplier-bot verify`."
+    yield "\nEach assessment was checked against its hash. `supplier-bot verify` checks signatures and chains."
+
+
+def _totals(result: Backtest) -> Iterator[str]:
+    yield f"{result.changed:,} of {counted(result.requests)} would change."
+    for (before, after), count in result.moves.most_common():
+        yield f"  {count:,}: {before}{', with other steps' if before == after else f' → {after}'}"
+    if result.undecided:
+        ids = _some(result.undecided_ids, result.undecided)
+        yield f"{counted(result.undecided)} cannot be judged, and so count neither as changes nor as work: {ids}."
+        yield from (f"  The draft needs {name}, absent from {counted(n)}." for name, n in result.needed.most_common())
+    if result.work:
+        yield "Decisions asked of each group:"
+        yield from (f"  {who}: {old:,} → {new:,} ({new - old:+,})" for who, old, new in result.work)
+
+
+def _line_of(edit: Edit, lines: Lines) -> int | None:
+    """Finds the line that an edit changes, or None if the file has no [reminders] yet."""
+    if edit.rule:
+        return lines.of("rule", edit.rule - 1, edit.key or "")
+    return lines.of("reminders", 0, edit.key or "") if lines.has("reminders") else None
+
+
+def _drift_lines(drift: Drift, lines: Lines) -> Iterator[str]:
+    from supplier_agent.audit.replay.friction_report import ENOUGH
+
+    if not drift.enough_history:
+        yield f"Too little history: people have decided on {counted(drift.decided)}, and a pattern takes {ENOUGH}."
+    elif not drift.suggestions:
+        yield f"No recurring friction in {counted(drift.requests)}. A rule or a step is judged once it has {ENOUGH}."
+    for found, tested in drift.suggestions:
+        yield found.finding
+        yield f"  Evidence: {_some(found.supporting, len(found.supporting))}"
+        if found.contrary:
+            yield f"  Against: {_some(found.contrary, len(found.contrary))}"
+        yield f"  Suggestion: {found.advice}"
+        for edit in found.edits:
+            line = f", line {number}" if (number := _line_of(edit, lines)) else ""
+            place = f"    rules.toml{line}, {f'rule {edit.rule}' if edit.rule else '[reminders]'}"
+            old, new = (f"{edit.key} = {json.dumps(value, ensure_ascii=False)}" for value in (edit.old, edit.new))
+            yield f"{place}:\n    - {old}\n    + {new}" if edit.key else f"{place}: remove it"
+        yield "  Backtest:"
+        yield from (f"    {line}" for line in _totals(tested))
+        yield ""
+    if drift.halted:
+        yield f"Left out as halted: {counted(drift.halted)}. Run `supplier-bot verify`."
+    if drift.suggestions:
+        yield "Nothing was changed. If you adopt a suggestion, reword the rule's message and its policy to match."

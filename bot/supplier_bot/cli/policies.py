@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli import hindsight
+from supplier_bot.cli import evaluation
 from supplier_bot.cli.common import AsJson, emit, emit_check, read_file, require_folder, runtime, say
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def check(
     emit_check(ok, {"findings": [f._asdict() for f in findings]}, text or "The policy pack has no faults.", as_json)
 
 
-policies.command()(hindsight.backtest)
-policies.command()(hindsight.drift)
+policies.command()(evaluation.backtest)
+policies.command()(evaluation.drift)
 
 
 def _queries(query: str, file: Path | None) -> list[str]:
