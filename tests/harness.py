@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 
 from supplier_agent.files.assets import asset
+from supplier_bot import serve
 from supplier_bot.sandbox import Sandbox
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
@@ -69,7 +70,7 @@ class Office:
     def start(self, **settings):
         self.env |= settings
         self.run = self.open()
-        self.url = self.run.serve().url
+        self.url = serve.start(self.run).url
         self._connect(self.url)
         return self
 

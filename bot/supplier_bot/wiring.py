@@ -33,13 +33,18 @@ from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.keys import SigningKey, key_in_file
 from supplier_agent.store.ledger.streams import is_empty, open_ledger
 from supplier_agent.store.queue.jobs import Job, Jobs
+from supplier_agent.store.queue.kinds import DRIVE
+from supplier_agent.store.queue.messages import PostedMessages
+from supplier_agent.store.queue.pacing import Pacer
 from supplier_agent.store.rebuild import looks_lost, rebuild
 from supplier_agent.store.tokens import Tokens
 from supplier_agent.text.clock import Clock, utc_now
 from supplier_agent.text.errors import SetupError
 from supplier_agent.workflow.gate_inputs import GateInputs
 from supplier_agent.workflow.reminders import Reminding
+from supplier_bot.jobs.queue import Queue
 from supplier_bot.jobs.worker import Worker
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.settings import Settings, address
 from supplier_bot.slack.ids import SLACK_IDS
 
@@ -47,25 +52,25 @@ if TYPE_CHECKING:
     from supplier_agent.audit.replay.replayer import Replayer
     from supplier_agent.workflow.graph import Workflow
     from supplier_agent.workflow.research import Researcher
+    from supplier_bot.jobs.doors import Parts
     from supplier_bot.mail.smtp import Smtp
     from supplier_bot.slack.api import SlackApi
     from supplier_bot.slack.seal_posts import SealPosts
     from supplier_bot.slack.workspace import SlackWorkspace
     from supplier_bot.web.dashboard.entry import Entry
-    from supplier_bot.web.server import Server
 
 
 class Runtime:
     def __init__(self, settings: Settings, clock: Clock = utc_now) -> None:
         self.settings, self.clock = settings, clock
         self.rehearsal = False
-        self._cleanup = ExitStack()
+        self.cleanup = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+        self.cleanup.close()
 
     @cached_property
     def data_dir(self) -> Path:
@@ -78,7 +83,7 @@ class Runtime:
     @cached_property
     def database(self) -> Database:
         database = Database(self.settings.database_url or self.data_dir / "ledger.db")
-        self._cleanup.callback(database.close)
+        self.cleanup.callback(database.close)
         return database
 
     @cached_property
@@ -230,6 +235,14 @@ class Runtime:
         return Service(queries, *parts, self.form, self.check, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property
+    def parts(self) -> Parts:
+        from supplier_bot.jobs.doors import Parts
+
+        s, queue, posts = self.settings, Queue(self.cases), PostedMessages(self.database)
+        pacer, limit = Pacer(self.database, s.slack_post_interval), RateLimit(s.rate_limit_per_minute)
+        return Parts(self.service, self.directory, self.asker, queue, self.tokens, posts, pacer, limit, self.public_url)
+
+    @cached_property
     def replayer(self) -> Replayer:
         from supplier_agent.audit.replay.replayer import Replayer
 
@@ -241,7 +254,7 @@ class Runtime:
         tracer = Tracer(
             s.langsmith_tracing, s.langsmith_api_key, s.langsmith_endpoint, s.langsmith_project, s.langsmith_show_text
         )
-        self._cleanup.callback(tracer.close)
+        self.cleanup.callback(tracer.close)
         return tracer
 
     @cached_property
@@ -267,7 +280,7 @@ class Runtime:
             checkpoints: Checkpoints = SqliteCheckpoints(self.database, self.data_dir / "checkpoints.db")
         else:
             checkpoints = PostgresCheckpoints(self.database)
-        self._cleanup.callback(checkpoints.close)
+        self.cleanup.callback(checkpoints.close)
         investigator = Investigator(self.database, self.gemini, None if self.rehearsal else self.researcher)
         reminding = Reminding(self.cases, self.directory, self.delegations, self.clock)
         parts = (self.cases, self.live_pack, self.versions, self.gate_inputs, self.register, reminding, self.sanctions)
@@ -283,8 +296,8 @@ class Runtime:
 
     def finish(self, request_id: str) -> None:
         """Do the request's graph work now, under the same lease as any worker."""
-        with Worker(self.jobs, {"drive": self.drive}, lanes={}) as worker:
-            worker.run_now(f"drive:{request_id}")
+        with Worker(self.jobs, {DRIVE: self.drive}, lanes={}) as worker:
+            worker.run_now(f"{DRIVE}:{request_id}")
 
     def finish_all(self) -> None:
         """The same for every request that a command sent back to be assessed."""
@@ -306,9 +319,3 @@ class Runtime:
                 scratch.live_pack = self.live_pack
                 scratch.usage, scratch.rehearsal = self.usage, True  # Its calls count against the real cap.
                 yield scratch
-
-    def serve(self) -> Server:
-        """Start the whole bot. It drains and stops when this runtime closes."""
-        from supplier_bot.serve import Serving
-
-        return Serving(self, self._cleanup).start()

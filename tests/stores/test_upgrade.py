@@ -1,24 +1,58 @@
 """Every store that an earlier version wrote must open, and its paused request must finish."""
 
 import json
+import math
 import shutil
 from pathlib import Path
 
 import pytest
 
 from supplier_agent.audit.verify.evidence import check_bundle
+from supplier_bot.jobs.kinds import KINDS
+from supplier_bot.sandbox.files import File
 from supplier_bot.sandbox.screens import Message
+from supplier_bot.sandbox.workspace import ResponseUrl
+from tests.harness import in_days
+from tests.standins.mailbox import Mailbox
+from tests.stores.write import CONTRACT, Receiver, sql
 
 STORES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+WITH_JOBS = [store for store in STORES if store.name.endswith("queued-jobs")]
 
 
-@pytest.fixture(params=STORES, ids=lambda folder: folder.name)
-def old(request, office):
+def folder_name(folder):
+    return folder.name
+
+
+@pytest.fixture
+def old(kept, office):
     """Puts a copy of the store in place, and returns what it holds."""
-    shutil.copytree(request.param / "data", office.env["DATA_DIR"])
-    return json.loads((request.param / "expected.json").read_text())
+    shutil.copytree(kept / "data", office.env["DATA_DIR"])
+    expected = json.loads((kept / "expected.json").read_text())
+    if "messages" in expected:
+        restore_slack(office, expected)
+    return expected
 
 
+def restore_slack(office, old):
+    """Makes this sandbox the Slack that the store knew: its address, its messages and what its jobs refer to."""
+    sql(office, f"UPDATE jobs SET payload = replace(payload, '{old['slack_url']}', '{office.slack.url}')")
+    sql(office, f"UPDATE jobs SET payload = json_set(payload, '$.arguments.last', '{in_days(9)}') WHERE kind = 'away'")
+    workspace = office.slack._workspace
+    for user in list(workspace.users):
+        workspace.dm(user)
+    for message in old["messages"]:
+        workspace.add(Message(**message | {"shared": ()}))
+    for (text,) in sql(office, "SELECT payload FROM jobs"):
+        payload = json.loads(text)
+        if url := payload.get("origin", {}).get("response_url"):
+            address = ResponseUrl(payload["origin"]["user"], office.slack.channel, None, math.inf)
+            workspace.response_urls[url.rpartition("/")[2]] = address
+        for file in payload.get("files", ()):
+            workspace.files[file["id"]] = File(file["name"], CONTRACT, file["user"], file["id"])
+
+
+@pytest.mark.parametrize("kept", STORES, ids=folder_name)
 def test_an_old_store_reads_the_same(office, old):
     run = office.open()
     assert {name: run.service.queries.case(name).status for name in old["statuses"]} == old["statuses"]
@@ -31,6 +65,7 @@ def test_an_old_store_reads_the_same(office, old):
         assert not check_bundle(old["evidence"].encode()).fault
 
 
+@pytest.mark.parametrize("kept", [store for store in STORES if store not in WITH_JOBS], ids=folder_name)
 def test_the_button_of_an_old_card_finishes_its_request(office, old):
     bot = office.start()
     blocks = [
@@ -42,3 +77,70 @@ def test_the_button_of_an_old_card_finishes_its_request(office, old):
     statuses = {name: bot.run.service.queries.case(name).status for name in old["statuses"]}
     assert statuses == old["statuses"] | {old["paused"]: "APPROVED_AND_RECORDED"}
     assert [record["request_id"] for record in bot.records()[len(old["records"]) :]] == [old["paused"]]
+
+
+@pytest.mark.parametrize("kept", WITH_JOBS, ids=folder_name)
+def test_old_jobs_finish_and_the_posted_card_still_works(office, old):
+    for kind, lane, text in sql(office, "SELECT kind, lane, payload FROM jobs"):
+        payload = json.loads(text)
+        assert lane == ("files" if "files" in payload else KINDS[kind].lane)
+        assert all(isinstance(payload[key], wanted) for key, wanted in KINDS[kind].payload.items()), kind
+
+    with Mailbox() as mailbox, Receiver() as receiver:
+        bot = office.start(**mailbox.env(), **receiver.env())
+        slack, rita, dana, ada = bot.slack, bot.rita, bot.dana, bot.ada
+        slack.wait(lambda: not bot.run.jobs.backlog(), timeout=60)
+        card = next(card for card in slack.messages() if "PAUSED-1" in card.text)
+        dana.click(card, "Approve")
+        bot.shows(card, "and recorded")
+        bot.settle()
+        assert bot.run.jobs.stuck() == []
+        bot.stop()
+
+    statuses = {row["request_id"]: row["status"] for row in bot.open().service.queries.requests(100)}
+    assert statuses == old["statuses"] | {
+        "PAUSED-1": "APPROVED_AND_RECORDED",
+        "CLICKED-1": "APPROVED_AND_RECORDED",
+        "UNASSESSED-1": "PENDING",
+        "QUEUED-1": "PENDING",
+        "BLOCKED-1": "PENDING",
+        "BIRCH-1": "PENDING",
+    }
+    assert sorted((message["type"], message["data"]["request_id"]) for message in receiver.got) == [
+        ("request.approved", "CLICKED-1"),
+        ("request.approved", "PAUSED-1"),
+        ("request.rejected", "REJECTED-1"),
+    ]
+    assert len(mailbox.to("kim@alder.example")) == 1
+    assert "POSTED-1" in dana.home.text
+    effects = {
+        rita: [
+            "Received as *POSTED-1*",
+            "These are the closest passages",
+            "The signed contract is kept with *RECORDED-1*",
+            "Your latest requests",
+            "to sam@alder.example, waits for an approver",
+            "Open the dashboard",
+            "Dry run: it needs an ordinary review",
+            "Pellucid Print: ✅ *Approved*",
+            "You have no delegate",
+            "*ENDING-1* is marked not to renew",
+        ],
+        dana: ["The evidence for *RECORDED-1* is in your direct messages"],
+        ada: [
+            "Suspended: do not buy",
+            "<@UOMAR> stands in for you",
+            "EVALUATION",
+            "leave them out.\nscan.pdf is damaged",
+        ],
+    }
+    for person, expected in effects.items():
+        told = [message.text for message in person.private() + person.dms()]
+        assert [words for words in expected if not any(words in text for text in told)] == []
+
+    channels = [slack.channel, *(person.dm_channel for person in (rita, dana, ada, bot.dev, bot.omar))]
+    posts = [post for channel in channels for post in slack.messages(channel)]
+    shown = [message for post in posts for message in (post, *slack.replies(post))]
+    marks = [json.dumps(message.metadata) for message in shown if message.metadata]
+    assert len(marks) == len(set(marks))
+    assert {message["ts"] for message in old["messages"]} < {message.ts for message in shown}

@@ -9,6 +9,7 @@ import pytest
 from supplier_agent.domain.approval.commands import Approve, Ask, Reject
 from supplier_agent.domain.approval.events import Answered
 from supplier_agent.domain.approval.people import Caller
+from supplier_bot import serve
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.browser import browser  # noqa: F401
@@ -226,7 +227,7 @@ def test_it_works_with_no_slack_settings(tmp_path, cli, either_store):
     env = {"DATA_DIR": str(tmp_path / "data"), "GROUP_DIRECTORS": "dana@example.com", "EMBEDDINGS": "off"}
     env |= either_store | {"PUBLIC_URL": "https://127.0.0.1:1"}
     with Runtime(parse_settings(env | {"PORT": "0"})) as run:
-        url = run.serve().url
+        url = serve.start(run).url
         link = cli("dashboard", "--as", "rita@example.com", "--json", **env).json["url"]
         cookie = httpx.post(link.replace(env["PUBLIC_URL"], url)).headers["set-cookie"]
         assert {"HttpOnly", "Secure", "SameSite=lax", "Path=/dashboard"} <= set(cookie.split("; "))

@@ -11,6 +11,7 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
 from supplier_agent.store.derived import request_list
 from supplier_agent.store.queue.jobs import TIMERS, Job
+from supplier_agent.store.queue.kinds import HAND_OVER
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import InputError
 
@@ -40,7 +41,7 @@ class Delegations:
             for member in (actor.id, person.id):
                 self._cases.ledger.append(connection, _stream(member), [event], actor)
             delay = max(0, (starts - self._clock()).total_seconds())
-            self._cases.jobs.queue(connection, "hand_over", actor.id, {"person": actor.id}, TIMERS, delay)
+            self._cases.jobs.queue(connection, HAND_OVER, actor.id, {"person": actor.id}, TIMERS, delay)
         return event
 
     def end(self, actor: Actor) -> Delegated | None:

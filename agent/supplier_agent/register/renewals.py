@@ -21,7 +21,6 @@ from supplier_agent.store.derived import deadlines
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, LedgerError
 
-JOB = "renewals"
 MAX_DAYS = 3650
 PAGE = 50
 NOT_YOURS = "Only the person who asked for it, or its owner, may renew it or decline to."

@@ -11,6 +11,7 @@ from supplier_agent.audit.verify.evidence import make_bundle
 from supplier_agent.domain.approval.actions import Offer, offers
 from supplier_agent.domain.approval.authority import free_seats, may_read
 from supplier_agent.domain.approval.case import Case, Status
+from supplier_agent.domain.approval.events import Entry
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step
@@ -19,6 +20,7 @@ from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED, Directory
 from supplier_agent.register.trends import Trends, trends
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import listing, request_list
+from supplier_agent.store.imported import entries_of
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, Unavailable
 from supplier_agent.text.values import shorten
@@ -51,13 +53,13 @@ class Queries:
 
     def case(self, request_id: str) -> Case:
         """Loads a request for the operator or the bot itself. People go through `read`."""
-        case = self._find(request_id)
+        case = self.find(request_id)
         if not case.exists:
             raise Denied(f"There is no request {shorten(request_id, 64)}. Check the id.")
         return case
 
     def read(self, request_id: str, caller: Caller) -> Case:
-        case = self._find(request_id)
+        case = self.find(request_id)
         actor = self.actor(caller, case.reader_groups)
         if case.exists and may_read(case, actor):
             return case
@@ -73,7 +75,11 @@ class Queries:
         """Makes the signed bundle, for whoever may read the request. No caller: the operator."""
         return make_bundle(self._cases, self.read(request_id, caller) if caller else self.case(request_id))
 
-    def _find(self, request_id: str) -> Case:
+    def imported_entries(self, line_id: str) -> list[Entry]:
+        return entries_of(self._cases, line_id)
+
+    def find(self, request_id: str) -> Case:
+        """Loads a request for the bot itself. It is empty if there is none."""
         request_id = request_id.strip()
         return self._cases.get(request_id) if ID_PATTERN.fullmatch(request_id) else Case(request_id)
 

@@ -19,9 +19,9 @@ from supplier_agent.domain.approval.commands import (
     Verdict,
 )
 from supplier_agent.domain.approval.decide import decide
-from supplier_agent.domain.approval.events import Event, RefusalReason, Refused, stamp
+from supplier_agent.domain.approval.events import Event, Mailed, RefusalReason, Refused, stamp
 from supplier_agent.domain.approval.imported import is_imported
-from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
 from supplier_agent.domain.form.request import Request, as_given, with_changes
 from supplier_agent.domain.rules.findings import Reading
@@ -211,6 +211,10 @@ class Service:
             if likely and (case := self._cases.get(row["request_id"])).record and case.given == answers:
                 return case.id
         return None
+
+    def record_mail(self, request_id: str, mailed: Mailed) -> None:
+        with self._cases.changing(request_id) as (connection, case):
+            self._cases.save(connection, case, [mailed], SYSTEM)
 
     def execute(self, request_id: str, command: Command, caller: Caller, once: str | None = None) -> Outcome:
         case = self.queries.case(request_id)

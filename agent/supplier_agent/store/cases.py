@@ -15,6 +15,7 @@ from supplier_agent.store.database import Database, after_commit, lock, put
 from supplier_agent.store.derived.request_list import lost_ending, project
 from supplier_agent.store.ledger.streams import Ledger
 from supplier_agent.store.queue.jobs import TIMERS, Jobs
+from supplier_agent.store.queue.kinds import ASSESS_LANE, DECIDE_LANE, DRIVE, PUBLISH, PUBLISH_LANE, WAKE
 from supplier_agent.store.schema import counters, requests
 
 log = logging.getLogger(__name__)
@@ -64,13 +65,15 @@ class Cases:
 
     def wake(self, connection: Connection, case: Case) -> None:
         # Decisions have their own lane, so that they never wait behind a model call.
-        self.jobs.queue(connection, "drive", case.id, {"request_id": case.id}, "decide" if case.drafted else "assess")
+        self.jobs.queue(
+            connection, DRIVE, case.id, {"request_id": case.id}, DECIDE_LANE if case.drafted else ASSESS_LANE
+        )
 
     def show(self, connection: Connection, request_id: str, delay: float = 0) -> None:
-        self.jobs.queue(connection, "publish", request_id, {"request_id": request_id}, "publish", delay)
+        self.jobs.queue(connection, PUBLISH, request_id, {"request_id": request_id}, PUBLISH_LANE, delay)
 
     def wake_in(self, connection: Connection, request_id: str, seconds: float) -> None:
-        self.jobs.queue(connection, "wake", request_id, {"request_id": request_id}, TIMERS, max(seconds, 0))
+        self.jobs.queue(connection, WAKE, request_id, {"request_id": request_id}, TIMERS, max(seconds, 0))
 
     def wake_now(self, request_id: str) -> None:
         with self.database.write() as connection:

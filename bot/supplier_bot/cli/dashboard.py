@@ -10,7 +10,7 @@ app = typer.Typer()
 @app.command()
 def dashboard(user: As, as_json: AsJson = False) -> None:
     """Print a link that signs one person in to the dashboard, once. `serve` must be running."""
-    from supplier_bot.web.dashboard.entry import LINK_TERMS
+    from supplier_bot.wording.sign_in import LINK_TERMS
 
     with runtime() as run:
         require_store(run)

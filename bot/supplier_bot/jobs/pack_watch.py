@@ -2,17 +2,19 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from supplier_agent.policy.live_pack import LivePack
+from supplier_bot.jobs.alerts import Alert
+from supplier_bot.jobs.queue import Queue
 
 INTERVAL_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def watch_pack(live_pack: LivePack, tell_admins: Callable[[str, str], None]) -> Iterator[None]:
+def watch_pack(live_pack: LivePack, queue: Queue) -> Iterator[None]:
     stop, indexed, told = threading.Event(), live_pack.pack.version, set[tuple[str, str]]()
 
     def look() -> None:
@@ -24,7 +26,7 @@ def watch_pack(live_pack: LivePack, tell_admins: Callable[[str, str], None]) -> 
         }
         for line, detail in troubles - told:
             if detail:
-                tell_admins(line, detail)
+                queue.alert(Alert(line, detail))
         told = troubles
         if pack.version != indexed:
             live_pack.warm()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.store.queue.jobs import Job, Later
-from supplier_bot.slack.views.blocks import Content, note
+from supplier_bot.jobs.alerts import Alert
+from supplier_bot.jobs.queue import Queue
 
 RETRY_SECONDS = 3600
 
@@ -16,7 +17,7 @@ class SanctionsUpdates:
     addresses: Mapping[str, str]
     hours: float
     rescreen: Callable[[], object]
-    alert: Callable[[str, Content], None]
+    queue: Queue
 
     def run(self, job: Job) -> None:
         if not self.hours:
@@ -28,7 +29,7 @@ class SanctionsUpdates:
             faults = "\n".join(f"{result.source}: {result.fault}" for result in results if result.fault)
         if faults:
             line = "⚠️ A sanctions list was not updated. The stored one stands, and the bot tries again within an hour."
-            self.alert("sanctions update", note(line, faults))
+            self.queue.alert(Alert(line, faults), "sanctions update")
         self.sanctions.warm()
         self.rescreen()
         seconds = self.hours * 3600

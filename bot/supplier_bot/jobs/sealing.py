@@ -1,31 +1,37 @@
 """The daily round: verify the ledger, seal it, and post the seal."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Protocol
 
-from supplier_agent.audit.verify.seals import make_seal, seals_in
+from supplier_agent.audit.verify.seals import Seal, make_seal, seals_in
 from supplier_agent.audit.verify.whole_store import Verification, verify
 from supplier_agent.domain.approval.events import SealLost
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.queue.jobs import TIMERS, Job, Later
+from supplier_agent.store.queue.jobs import Job, Later
+from supplier_agent.store.queue.kinds import RECURRING
 from supplier_agent.store.rebuild import rebuild
-from supplier_bot.slack.alerts import alert_admins
-from supplier_bot.slack.seal_posts import SealPosts
-from supplier_bot.slack.views.blocks import note
+from supplier_bot.jobs.alerts import Alert
+from supplier_bot.jobs.queue import Queue
 
 EVERY = timedelta(days=1)
 FAULTS_SHOWN = 20
 
 
+class SealPosts(Protocol):
+    def latest(self) -> str | None: ...
+
+    def post(self, seal: Seal, fingerprint: str, signature: str) -> None: ...
+
+
 def seal_soon(cases: Cases) -> None:
-    with cases.database.write() as connection:
-        cases.jobs.queue(connection, "seal", "recurring", {}, TIMERS)
+    Queue(cases).add("seal", RECURRING, {})
 
 
 def report(cases: Cases, result: Verification) -> None:
     if result.failed:
         line = "🛑 *The ledger failed verification.* `supplier-bot verify` lists every fault, and the remedy."
         detail = "\n".join(map(str, result.faults[:FAULTS_SHOWN]))
-        alert_admins(cases, f"verify:{detail}", note(line, detail))
+        Queue(cases).alert(Alert(line, detail), f"verify:{detail}")
 
 
 class Sealing:
@@ -38,10 +44,12 @@ class Sealing:
         with cases.database.read() as connection:
             system = cases.ledger.read(connection, "system")
         seals = seals_in(system.entries)
-        last = seals[-1].at if seals else system.entries[0].at if system.entries else now - EVERY
+        began = system.entries[0].at if system.entries else now - EVERY
+        last = seals[-1].at if seals else began
         known = [e.event.hash if isinstance(e.event, SealLost) else e.hash for e in system.entries]
         if system.fault or now >= last + EVERY or posted not in (None, *known):
-            report(cases, result := verify(cases, posted))
+            result = verify(cases, posted)
+            report(cases, result)
             if result.faults and all(fault.derived for fault in result.faults):
                 rebuild(cases)
             if system.fault or not system.entries:  # Nothing is added to a broken chain.

@@ -18,6 +18,8 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.queue import announcements
 from supplier_agent.store.queue.jobs import Job
 from supplier_agent.text.errors import Unavailable
+from supplier_bot.jobs.doors import Door
+from supplier_bot.jobs.kinds import KINDS
 
 DEADLINE_SECONDS = 15
 _OUTCOMES = {
@@ -28,13 +30,21 @@ _OUTCOMES = {
 }
 
 
+def webhook_door(cases: Cases, url: str | None, key: bytes | None) -> Door:
+    if not (url and key):
+        announcements.switch_off(cases.database)
+        return Door()
+    webhook = Webhook(cases, url, key)
+    return Door({"announce": webhook.announce, "webhook": webhook.deliver})
+
+
 class Webhook:
     def __init__(self, cases: Cases, url: str, key: bytes) -> None:
         self._cases, self._url, self._key = cases, url, key
         self._since = announcements.switch_on(cases.database)
 
     def announce(self, job: Job) -> None:
-        """Fixes the message, so that every attempt sends the same."""
+        """Queues the message for an outcome. Its body is fixed here, so that every attempt sends the same."""
         case = self._cases.get(job.payload["request_id"])
         if case.status not in _OUTCOMES:
             return
@@ -49,7 +59,7 @@ class Webhook:
         with self._cases.database.write() as connection:
             if announcements.is_first(connection, message_id):
                 payload = {"request_id": case.id, "id": message_id, "body": body}
-                self._cases.jobs.queue(connection, "webhook", message_id, payload, "webhook")
+                self._cases.jobs.queue(connection, "webhook", message_id, payload, KINDS["webhook"].lane)
 
     def deliver(self, job: Job) -> None:
         message_id, body, now = job.payload["id"], job.payload["body"], str(int(time.time()))
@@ -68,7 +78,7 @@ class Webhook:
             raise Unavailable(f"WEBHOOK_URL answered {status}. {fix}.")
 
     async def _post(self, client: httpx.AsyncClient, body: str) -> int:
-        """The answer's body is never read."""
+        """Posts the message and returns the status. The answer's body is never read."""
         async with asyncio.timeout(DEADLINE_SECONDS), client, client.stream("POST", self._url, content=body) as answer:
             return answer.status_code
 

@@ -11,9 +11,10 @@ from typing import Self
 from supplier_agent.store.engines import database_fault
 from supplier_agent.store.queue.jobs import LEASE_SECONDS, Job, Jobs, Later
 from supplier_agent.text.errors import SupplierError
+from supplier_bot.monitoring.health import OK
 from supplier_bot.monitoring.logs import working_on
 
-Handler = Callable[[Job], None]
+Handler = Callable[[Job], object]
 Watcher = Callable[[Job, float, Exception | None], None]  # A job that ended, its seconds, and its failure.
 POLL_SECONDS = 0.2
 DRAIN_SECONDS = 10
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def backoff(failures: int) -> float:
-    """Every few seconds while someone may be mending the fault, then once a minute. A job is never given up."""
+    """Returns the wait before another try: seconds while someone may be mending the fault, then a minute."""
     return float(min(5, 0.5 * 2**failures)) if failures < 60 else 60
 
 
@@ -52,9 +53,8 @@ class Worker:
         for _thread in range(sum(self._lanes.values())):
             self._claimed.put(None)
 
-    @property
-    def healthy(self) -> bool:
-        return self._dispatcher.is_alive() and time.monotonic() - self._last_round < 5
+    def state(self) -> str:
+        return OK if self._dispatcher.is_alive() and time.monotonic() - self._last_round < 5 else "stalled"
 
     def run_now(self, key: str) -> None:
         """Return once the job is done, whether here or by the process that holds it."""
@@ -132,5 +132,5 @@ def _known(error: Exception) -> Exception | None:
 
 
 def cause_of(error: Exception) -> str:
-    """An unknown error's message could quote a request, so only its type is kept."""
+    """Describes a failure. An unknown error's message could quote a request, so only its type is kept."""
     return str(_known(error) or f"An unexpected {type(error).__name__}; the log has its place.")

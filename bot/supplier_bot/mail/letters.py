@@ -35,7 +35,7 @@ class Letter:
 
 
 def letters(case: Case, company: str) -> list[Letter]:
-    """Only what still holds: a call that has been overtaken is not sent late."""
+    """Lists the letters that still hold, so that a call that has been overtaken is not sent late."""
     if case.halted or not case.exists:
         return []
     own = [
@@ -96,7 +96,8 @@ def _for_requester(case: Case) -> Iterator[tuple[str, str, str, Purpose | None]]
 
 def _notices(case: Case) -> Iterator[Letter]:
     for entry in case.entries:
-        if isinstance(event := entry.event, Noticed):
+        event = entry.event
+        if isinstance(event, Noticed):
             subject, text = f"{NOTICES[event.kind]}: {case.id}", _about(case) if case.confidential else event.text
             yield from (Letter(f"notice:{entry.seq}:{person}", person, subject, text) for person in event.people)
 

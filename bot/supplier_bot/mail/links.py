@@ -5,9 +5,7 @@ from dataclasses import asdict, dataclass
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
-from supplier_agent.people.directory import Directory
-from supplier_agent.service.requests import Service
-from supplier_agent.store.tokens import Tokens
+from supplier_bot.jobs.doors import Parts
 from supplier_bot.mail.letters import Letter, Purpose
 
 LINK_PATH = "/link"
@@ -33,16 +31,17 @@ class Link:
 
     @property
     def once(self) -> str:
-        """Stored with the link's effect, in one transaction, so of two racing uses only one has any."""
+        """Names the link's one use. It is stored with the effect, so of two racing uses only one has any."""
         return f"{_KIND}:{self.id}"
 
 
 class Links:
-    def __init__(self, tokens: Tokens, service: Service, directory: Directory, public_url: str) -> None:
-        self._tokens, self._service, self._directory, self._url = tokens, service, directory, public_url + LINK_PATH
+    def __init__(self, parts: Parts) -> None:
+        self._tokens, self._service, self._directory = parts.tokens, parts.service, parts.directory
+        self._url = parts.public_url + LINK_PATH
 
     def terms_for(self, case: Case, letter: Letter) -> Terms | None:
-        """None: the letter has no link, or its reader has no step left to fill."""
+        """Returns what the letter's link is bound to, or None if it has none or its reader has no step left."""
         if letter.link == "decide":
             steps = self._service.queries.steps_of(case, Caller(letter.address, "mail"))
             return Terms("decide", case.id, case.digest, steps[0].key) if steps else None

@@ -68,7 +68,7 @@ class Smtp:
 
 
 def _cause(error: OSError) -> str:
-    """Not in the server's own words, which may quote a mail."""
+    """Describes a failure, though not in the server's own words, which may quote a mail."""
     match error:
         case ssl.SSLCertVerificationError():
             return f"has a certificate that cannot be trusted ({error.verify_message})"

@@ -10,6 +10,7 @@ from supplier_agent.files.assets import asset
 from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.streams import tamper
 from supplier_bot.sandbox import Message, Person, Sandbox
+from supplier_bot.serve import start
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 
@@ -66,7 +67,7 @@ def stage(port: int = 0, pack: str = "starter") -> Iterator[tuple[Sandbox, Cast,
         own["POLICY_DIR"] = str(asset("policies") / pack)
         groups = {f"GROUP_{group.upper()}": f"@{group}" for group in members} | {"GROUP_ADMINS": "UADA"}
         with Runtime(parse_settings(slack.env() | own | groups)) as run:
-            run.serve()
+            start(run)
             slack.wait(lambda: slack.connections)
             yield slack, cast, run.database
 

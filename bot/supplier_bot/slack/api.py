@@ -39,7 +39,7 @@ class SlackFault(Unavailable):
 
     @property
     def maybe_done(self) -> bool:
-        """The call may have taken effect all the same."""
+        """Says whether the call may have taken effect all the same."""
         return self.code in ("no_answer", "internal_error", "fatal_error", "request_timeout", "service_unavailable")
 
 

@@ -9,8 +9,7 @@ from slack_bolt import Ack
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS, Approve, Reject
-from supplier_agent.service.form import Form
-from supplier_agent.store.cases import Cases
+from supplier_agent.service.requests import Service
 from supplier_agent.text.addresses import parse_address
 from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError
@@ -37,8 +36,8 @@ def form_origin(body: Body) -> tuple[Origin, Body]:
 
 
 class Buttons:
-    def __init__(self, cases: Cases, form: Form, inbox: Inbox, modals: Modals) -> None:
-        self._cases, self._form, self._inbox, self._modals = cases, form, inbox, modals
+    def __init__(self, service: Service, inbox: Inbox, modals: Modals) -> None:
+        self._service, self._form, self._inbox, self._modals = service, service.form, inbox, modals
 
     def click(self, ack: Ack, body: Body) -> None:
         name, value = body["actions"][0]["action_id"], body["actions"][0].get("value", "")
@@ -61,7 +60,7 @@ class Buttons:
 
     def _open_for_approver(self, name: str, request_id: str, digest: str, origin: Origin, trigger_id: str) -> None:
         def view() -> Block:
-            case = self._cases.get(request_id)
+            case = self._service.queries.find(request_id)
             # What an old button opens must not show what came after it.
             shown = case if case.digest == digest else Case(case.id)
             return dialogs.FOR_APPROVERS[name](
@@ -97,7 +96,7 @@ class Buttons:
         carried: Body = {"response_url": origin.response_url}
         if name == "withdraw":  # It shows nothing of the request, so an admin may open it too.
             return dialogs.withdraw(Case(request_id), request_id=request_id, **carried)
-        case = self._cases.get(request_id)
+        case = self._service.queries.find(request_id)
         if origin.user not in case.parties:
             raise Denied("You have no such request. `/supplier-request status` lists yours.")
         fields, typed = self._form.fields, {name: str(value) for name, value in case.given.items()}

@@ -38,7 +38,7 @@ class Subcommand:
 
 
 def unescape(text: str) -> str:
-    """Slack sends three entities, and may wrap an address that it recognised."""
+    """Restores what was typed. Slack sends three entities, and may wrap an address that it recognised."""
     text = re.sub(r"<(?:https?://|mailto:)[^|>]+\|([^>]+)>|<(https?://[^>]+)>", lambda m: m[1] or m[2], text)
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
@@ -51,12 +51,12 @@ def subcommand(text: str) -> Subcommand | None:
 
 
 def could_be_dry_run(text: str) -> bool:
-    """`Check Acme spend=5k` may name a supplier or ask for a check, so it must not be submitted unseen."""
+    """Says whether text such as `Check Acme spend=5k` may ask for a check, and so must not be submitted unseen."""
     return text.casefold().split()[:1] == ["check"]
 
 
 def inline_facts(text: str, fields: Sequence[Field]) -> tuple[dict[str, str], dict[str, str]]:
-    """The key=value pairs, and any faults in how they were given. Text before the first key names the supplier."""
+    """Reads the key=value pairs, and any faults in them. Text before the first key names the supplier."""
     names = key_names(fields)
     prose = {field.name for field in fields if field.multiline}
     facts: dict[str, str] = {}

@@ -23,7 +23,7 @@ _LASTING = {"file_not_found": _GONE, "file_deleted": _GONE, "missing_scope": _NO
 
 
 def download(api: SlackApi, file: dict[str, Any], limit: int, deadline: float = DEADLINE_SECONDS) -> bytes:
-    """At most `limit` bytes. An InputError will last, and a SlackFault may pass. Neither names the file."""
+    """Fetches at most `limit` bytes. An InputError will last, and a SlackFault may pass. Neither names the file."""
     if file.get("file_access") == "check_file_info" or not file.get("url_private"):
         file = _look_up(api, file["id"])
     if file.get("mode") == "tombstone":
@@ -38,7 +38,7 @@ def download(api: SlackApi, file: dict[str, Any], limit: int, deadline: float = 
 
 
 def upload(api: SlackApi, channel: str, name: str, data: bytes, comment: str) -> None:
-    """`channel` is the id of a channel or a direct message, never of a person. `comment` is mrkdwn."""
+    """Shares a file in a channel or a direct message, given by its id and never a person's. `comment` is mrkdwn."""
     if not data:
         raise InputError(f"{name} is empty, and Slack takes no empty file. Send one that has content.")
     api.call("files.upload_v2", channel=channel, filename=name, file=data, initial_comment=comment or None)
@@ -54,7 +54,7 @@ def _look_up(api: SlackApi, file_id: str) -> dict[str, Any]:
 
 
 async def _fetch(url: str, token: str, limit: int, deadline: float) -> bytes:
-    """A coroutine, because a socket's time-out bounds each read and a dripping reply outlasts it."""
+    """Reads the file under one deadline. A socket's time-out bounds each read, and a dripping reply outlasts it."""
     import httpx
 
     headers = {"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"}

@@ -4,10 +4,10 @@ from slack_bolt import Ack
 
 from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
 from supplier_agent.service.requests import Service
-from supplier_agent.store.queue.jobs import Job
 from supplier_agent.text.errors import Denied
+from supplier_bot.jobs.doors import Job
 from supplier_bot.slack.buttons import Body, delivery
-from supplier_bot.slack.inbox import Inbox
+from supplier_bot.slack.inbox import Handlers, Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views import forwarding
@@ -18,7 +18,11 @@ from supplier_bot.wording.labels import forward_in_words
 class Forwarding:
     def __init__(self, service: Service, inbox: Inbox, modals: Modals) -> None:
         self._service, self._inbox, self._modals = service, inbox, modals
-        self.actions = {action.__name__: action for action in (self.send_on, self.agree_to_send, self.take_over)}
+        self.handlers: Handlers = {
+            "send_on": self.send_on,
+            "agree_to_send": self.agree_to_send,
+            "take_over": self.take_over,
+        }
 
     def click(self, ack: Ack, body: Body) -> None:
         name, origin = body["actions"][0]["action_id"], Origin(body["user"]["id"], body.get("response_url"))

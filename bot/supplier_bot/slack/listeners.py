@@ -11,8 +11,8 @@ from slack_bolt.authorization import AuthorizeResult
 from supplier_agent.domain.form.request import ID_KEYS, ID_PATTERN
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.service.form import Form
-from supplier_agent.store.engines import database_fault
 from supplier_agent.text.errors import FieldErrors, Unavailable
+from supplier_bot.jobs.doors import database_fault
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.buttons import FOR_REQUESTERS, Body, Buttons, delivery, form_origin
 from supplier_bot.slack.command_text import could_be_dry_run, inline_facts, subcommand, unescape
@@ -103,7 +103,7 @@ class Listeners:
         return {}
 
     def message(self, body: Body, event: Body) -> None:
-        """A DM or a mention is a question about policy."""
+        """Takes a DM or a mention as a question about policy."""
         private = event.get("channel_type") == "im"
         if event.get("bot_id") or event.get("subtype") not in (None, "file_share", "thread_broadcast"):
             return
@@ -121,7 +121,7 @@ class Listeners:
 
 
 def _on_error(error: Exception) -> BoltResponse:
-    """No acknowledgement, so Slack tells the person that it did not go through."""
+    """Withholds the acknowledgement, so that Slack tells the person that it did not go through."""
     log.error(
         "A Slack request was not stored, so it was not acknowledged. %s",
         database_fault(error) or (error if isinstance(error, Unavailable) else ""),

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Self
 
 from supplier_agent.text.errors import SupplierError
 from supplier_bot.slack.api import SlackApi, SlackFault
@@ -20,16 +19,13 @@ class Modals:
         self._api, self._replies = api, replies
         self._pool = ThreadPoolExecutor(64, "modal")
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._pool.shutdown()
 
     def open(
-        self, trigger_id: str, view: Callable[[], Block], origin: Origin, why_not: Callable[[], str] = str
+        self, trigger_id: str, view: Callable[[], Block], origin: Origin, why_not: Callable[[], str] = lambda: ""
     ) -> None:
-        """`why_not` runs once the modal is up, so that nobody fills in a form that would be refused."""
+        """Opens a modal, then asks `why_not`, so that nobody fills in a form that would be refused."""
         self._pool.submit(self._open, trigger_id, view, origin, why_not)
 
     def _open(self, trigger_id: str, view: Callable[[], Block], origin: Origin, why_not: Callable[[], str]) -> None:

@@ -8,16 +8,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from supplier_agent.domain.approval.imported import is_imported
-from supplier_agent.store.cases import Cases
-from supplier_agent.store.imported import entries_of
-from supplier_agent.store.queue.jobs import LEASE_SECONDS, Job, Later
-from supplier_agent.store.queue.messages import Posted, PostedMessages
-from supplier_agent.store.queue.pacing import Pacer
-from supplier_bot.slack.alerts import Alerts
+from supplier_bot.jobs.alerts import Alert
+from supplier_bot.jobs.doors import LEASE_SECONDS, PUBLISH, Job, Later, Parts, Posted
 from supplier_bot.slack.api import SlackFault
 from supplier_bot.slack.replies import UNREACHABLE
-from supplier_bot.slack.views.blocks import Groups, mention, note
-from supplier_bot.slack.views.card import halted_notice
+from supplier_bot.slack.views.blocks import Groups, mention
+from supplier_bot.slack.views.card import halted_alert
 from supplier_bot.slack.views.messages import Message, messages, notice_messages
 from supplier_bot.slack.workspace import SlackWorkspace
 
@@ -29,29 +25,19 @@ _GONE = ("message_not_found", "cant_update_message", "edit_window_closed")
 
 
 class Publisher:
-    def __init__(
-        self,
-        cases: Cases,
-        store: PostedMessages,
-        pacer: Pacer,
-        workspace: SlackWorkspace,
-        groups: Groups,
-        alerts: Alerts,
-        channel: str,
-        mail: bool,
-    ) -> None:
-        self._mail = mail
-        self._cases, self._store, self._pacer, self._alerts = cases, store, pacer, alerts
+    def __init__(self, parts: Parts, workspace: SlackWorkspace, groups: Groups, channel: str) -> None:
+        self._service, self._queue, self._store, self._pacer = parts.service, parts.queue, parts.posts, parts.pacer
+        self._mail = parts.directory.has_mail
         self._workspace, self._api, self._groups, self._channel = workspace, workspace.api, groups, channel
 
     def publish(self, job: Job) -> None:
         began = time.monotonic()
-        case = self._cases.get(job.payload["request_id"])
+        case = self._service.queries.find(job.payload["request_id"])
         posted = self._store.of(case.id)
         # A fault holds back only the later messages to the same place, so each place keeps its order.
         held: dict[str | None, SlackFault | Later] = {}
         if is_imported(case.id):
-            wanted = notice_messages(case.id, entries_of(self._cases, case.id))
+            wanted = notice_messages(case.id, self._service.queries.imported_entries(case.id))
         else:
             wanted = messages(case, self._groups, mail=self._mail)
         for message in wanted:
@@ -63,23 +49,22 @@ class Publisher:
                 except SlackFault as fault:
                     if message.user and fault.code in UNREACHABLE:
                         line = f"⚠️ {mention(message.user)} cannot get messages in Slack, so was not told of {case.id}."
-                        self._alerts.admins(f"unreachable:{message.user}", note(line))
+                        self._queue.alert(Alert(line), f"unreachable:{message.user}")
                     else:
                         held[message.user] = Later(fault.retry_after) if fault.retry_after else fault
-        if time.monotonic() - began > LEASE_SECONDS and not self._cases.jobs.holds(job):
+        if time.monotonic() - began > LEASE_SECONDS and not self._queue.holds(job):
             # This process stalled and another took over, so it may just have shown an older state.
             self.refresh(post for post in posted.values() if post.key in {m.key for m in wanted if m.live})
         if case.halted:
-            self._alerts.admins(f"halted:{case.id}", halted_notice(case))
+            self._queue.alert(halted_alert(case), f"halted:{case.id}")
         if held:
             raise min(held.values(), key=lambda cause: cause.seconds if isinstance(cause, Later) else -1)
 
     def refresh(self, posts: Iterable[Posted]) -> None:
-        """Have these messages edited again. One that turns out to be gone is posted again."""
+        """Has these messages edited again. One that turns out to be gone is posted again."""
         for post in posts:
             self._store.mark_stale(post)
-            with self._cases.database.write() as connection:
-                self._cases.show(connection, post.request_id)
+            self._queue.add(PUBLISH, post.request_id, {"request_id": post.request_id})
 
     def _ensure(self, request_id: str, message: Message, wanted: list[Message], posted: dict[str, Posted]) -> None:
         content = hashlib.sha256(json.dumps(asdict(message.content)).encode()).hexdigest()
@@ -100,7 +85,7 @@ class Publisher:
             posted[message.key] = post
 
     def _update(self, post: Posted, message: Message, content: str) -> Posted | None:
-        """None if the message was deleted, or can no longer be edited."""
+        """Edits a message. Returns None if it was deleted, or can no longer be edited."""
         try:
             self._api.call("chat.update", channel=post.channel, ts=post.ts, parse="none", **asdict(message.content))
         except SlackFault as fault:

@@ -5,10 +5,8 @@ import uuid
 from dataclasses import asdict, dataclass
 
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.store.database import Database
-from supplier_agent.store.queue.jobs import Job, Jobs, Later
-from supplier_agent.store.queue.pacing import Pacer
-from supplier_agent.store.queue.receipts import remember
+from supplier_bot.jobs.doors import Job, Later, Pacer
+from supplier_bot.jobs.queue import Queue
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.views.blocks import Content
 
@@ -32,15 +30,13 @@ class Origin:
 
 
 class Replies:
-    def __init__(self, api: SlackApi, database: Database, jobs: Jobs, pacer: Pacer) -> None:
-        self._api, self._database, self._jobs, self._pacer = api, database, jobs, pacer
+    def __init__(self, api: SlackApi, queue: Queue, pacer: Pacer) -> None:
+        self._api, self._queue, self._pacer = api, queue, pacer
 
     def send(self, origin: Origin, content: Content, once: str | None = None) -> None:
-        """Of several replies with the same `once`, only the first is sent."""
+        """Queues a reply. Of several with the same `once`, only the first is sent."""
         payload = {"origin": asdict(origin), "content": asdict(content)}
-        with self._database.write() as connection:
-            if once is None or remember(connection, once, {}):
-                self._jobs.queue(connection, "reply", uuid.uuid4().hex, payload, "replies")
+        self._queue.add("reply", uuid.uuid4().hex, payload, once)
 
     def deliver(self, job: Job) -> None:
         self.send_now(Origin(**job.payload["origin"]), Content(**job.payload["content"]))

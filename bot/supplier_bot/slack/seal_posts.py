@@ -15,7 +15,7 @@ class SealPosts:
         self._workspace, self._api, self._channel = workspace, workspace.api, channel
 
     def latest(self) -> str | None:
-        """Anyone can copy metadata, so the message must also be ours."""
+        """Returns the hash of the newest posted seal. Anyone can copy metadata, so the message must also be ours."""
         history = self._api.pages(
             "conversations.history",
             "messages",

@@ -2,12 +2,11 @@
 
 from itertools import groupby, islice
 
-from supplier_agent.store.queue.jobs import Job, Later
-from supplier_agent.store.queue.messages import Posted, PostedMessages
+from supplier_bot.jobs.doors import Job, Later, Posted, PostedMessages
+from supplier_bot.jobs.kinds import KINDS
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.publisher import SHUT, Publisher
 
-SWEEP_SECONDS = 30
 MESSAGES_READ = 1000
 
 
@@ -15,7 +14,7 @@ class Sweeper:
     def __init__(self, publisher: Publisher, store: PostedMessages, api: SlackApi) -> None:
         self._publisher, self._store, self._api = publisher, store, api
 
-    def sweep(self, _: Job) -> None:
+    def sweep(self, job: Job) -> None:
         try:
             self._api.call("auth.test")  # So that /health knows of a revoked token, and of a mended link.
             for channel, cards in groupby(self._store.waiting_cards(MESSAGES_READ), lambda card: card.channel):
@@ -24,8 +23,7 @@ class Sweeper:
         except SlackFault as fault:
             if not fault.retry_after:
                 raise
-            raise Later(max(SWEEP_SECONDS, fault.retry_after)) from fault
-        raise Later(SWEEP_SECONDS)
+            raise Later(max(KINDS[job.kind].period or 0, fault.retry_after)) from fault
 
     def _missing(self, channel: str, cards: list[Posted]) -> list[Posted]:
         oldest = min(float(card.ts or 0) for card in cards) - 1

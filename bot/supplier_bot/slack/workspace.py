@@ -41,7 +41,7 @@ class SlackWorkspace:
         return Person(user["id"], profile.get("email"), outsider, user.get("tz") or "UTC", profile.get("real_name", ""))
 
     def _list_accounts(self) -> dict[str, str]:
-        """Active ones too, so that an older list still knows someone who was deactivated a moment ago."""
+        """Maps addresses to accounts, active ones too, so that an older list knows someone just deactivated."""
         users = self.api.pages("users.list", "members")
         return {mail.casefold(): user["id"] for user in users if (mail := (user.get("profile") or {}).get("email"))}
 
@@ -49,7 +49,7 @@ class SlackWorkspace:
         return set(self.api.call("usergroups.users.list", usergroup=self._group_id(id_or_handle))["users"])
 
     def describe(self, directory: Directory, group: str) -> str:
-        """A group's name with its members as mentions, which also notifies them."""
+        """Gives a group's name with its members as mentions, which also notifies them."""
         entries = directory.groups.get(group, ())
         shown = []
         for entry in entries[:10]:
@@ -76,7 +76,7 @@ class SlackWorkspace:
         raise SlackFault("usergroups.list", "no_such_subteam")
 
     def _channel_id(self, channel: str) -> str:
-        """From an id, a link to the channel, or its name."""
+        """Finds a channel from its id, a link to it, or its name."""
         if found := re.search(r"(?:^|/|<#)([CG][A-Z0-9_]+)(?:$|[/|>?])", channel):
             return found[1]
         for candidate in self.api.pages("conversations.list", "channels", types="public_channel,private_channel"):

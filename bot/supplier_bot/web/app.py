@@ -1,21 +1,23 @@
 """The HTTP routes."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-from fastapi import FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
+from supplier_bot.jobs.doors import Door, Parts
+from supplier_bot.mail.links import LINK_PATH, Links
+from supplier_bot.mail.smtp import Smtp
 from supplier_bot.monitoring.health import Health
 from supplier_bot.monitoring.metrics import Metrics
-
-SlackDoor = Callable[[bytes, Mapping[str, str]], tuple[int, str, str]]
-MAX_BODY_BYTES = 1_000_000
+from supplier_bot.web.api.app import api_door
+from supplier_bot.web.dashboard.app import dashboard_door
+from supplier_bot.web.dashboard.entry import PATH, Entry
+from supplier_bot.web.links import link_door
 
 
 def build_web(health: Health, metrics: Metrics, doors: Mapping[str, ASGIApp]) -> FastAPI:
@@ -43,13 +45,12 @@ def build_web(health: Health, metrics: Metrics, doors: Mapping[str, ASGIApp]) ->
     return web
 
 
-def slack_door(dispatch: SlackDoor) -> FastAPI:
-    door = FastAPI(openapi_url=None)
-    door.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
-
-    @door.post("/events")
-    async def slack_events(request: Request) -> Response:
-        status, body, content_type = await run_in_threadpool(dispatch, await request.body(), request.headers)
-        return Response(body, status, media_type=content_type)
-
-    return door
+def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:
+    """Returns the API, the dashboard and, if there is mail, the pages behind its links."""
+    routes = {
+        "/api": api_door(parts.service, parts.asker, parts.tokens, parts.limit, parts.public_url),
+        PATH: dashboard_door(parts.service, parts.directory, entry, parts.limit),
+    }
+    if smtp:
+        routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company)
+    return Door(routes=routes)

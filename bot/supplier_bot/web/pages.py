@@ -19,10 +19,10 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from supplier_agent.domain.approval.case import Status
 from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
-from supplier_agent.store.engines import database_fault
 from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError, SupplierError, Unavailable
 from supplier_agent.text.money import show_amount
+from supplier_bot.jobs.doors import database_fault
 from supplier_bot.wording import findings, history, labels, remedies
 
 _FOLDER = Path(__file__).parent / "templates"

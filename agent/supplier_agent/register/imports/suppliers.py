@@ -9,7 +9,6 @@ from supplier_agent.domain.approval.people import OPERATOR
 from supplier_agent.domain.form.currency import Rate
 from supplier_agent.files.tables.table import Problem, Row
 from supplier_agent.people.directory import MAIL_ADDRESS, IdForms
-from supplier_agent.register import renewals
 from supplier_agent.register.imports.supplier_list import read_suppliers
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
@@ -17,6 +16,7 @@ from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.derived import register
 from supplier_agent.store.ledger.blobs import content_hash
 from supplier_agent.store.queue.jobs import TIMERS
+from supplier_agent.store.queue.kinds import RECURRING, RENEWALS
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import cents
 from supplier_agent.text.values import clean_text, shorten
@@ -65,7 +65,7 @@ def import_suppliers(
         if not _is_known(cases, connection, source):
             event = SupplierListImported(file=clean_text(shorten(name, 200), 200), rows=result.rows)
             cases.ledger.append(connection, f"import/{source}", [event], OPERATOR)
-            cases.jobs.queue(connection, renewals.JOB, "recurring", {}, TIMERS)
+            cases.jobs.queue(connection, RENEWALS, RECURRING, {}, TIMERS)
     result.problems.sort(key=lambda problem: (problem.sheet, problem.line))
     return result
 

@@ -31,7 +31,7 @@ def mention(person: str) -> str:
 
 
 def when(at: datetime) -> str:
-    """Slack shows it in the reader's time zone."""
+    """Writes a time that Slack shows in the reader's time zone."""
     return f"<!date^{int(at.timestamp())}^{{date_short_pretty}} at {{time}}|{at:%Y-%m-%d %H:%M} UTC>"
 
 
@@ -62,7 +62,7 @@ def actions(*buttons: Block, **more: Any) -> Block:
 
 
 def note(line: str, detail: str = "") -> Content:
-    """A line of our own mrkdwn, over words from elsewhere."""
+    """Puts a line of our own mrkdwn over words from elsewhere."""
     parts = [detail[start : start + TEXT_LIMIT] for start in range(0, min(len(detail), 3 * TEXT_LIMIT), TEXT_LIMIT)]
     text = f"{line} {escape(shorten(detail, 300))}".strip()
     return Content(mrkdwn(text)["text"], [section(mrkdwn(line)), *(section(plain(part)) for part in parts)])

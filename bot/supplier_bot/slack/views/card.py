@@ -1,11 +1,13 @@
 """The approval card: what a director needs to decide on a phone, most important first."""
 
+from dataclasses import astuple
 from urllib.parse import quote
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.rules.assessment import Check, Citation, Fact
 from supplier_agent.text.values import shorten
+from supplier_bot.jobs.alerts import Alert
 from supplier_bot.slack.views.blocks import (
     Block,
     Content,
@@ -60,14 +62,18 @@ def card(case: Case, groups: Groups, *, buttons: bool = True) -> Content:
 
 
 def halted_notice(case: Case) -> Content:
-    return note(
+    return note(*astuple(halted_alert(case)))
+
+
+def halted_alert(case: Case) -> Alert:
+    return Alert(
         f"🛑 *{case.id} is HALTED.* Its ledger failed verification, so nothing more will be recorded for it.",
         f"Cause: {case.halted}. An admin should restore the database from a backup.",
     )
 
 
 def _is_long(case: Case) -> bool:
-    """The list of steps needs the room that advice and quotes have on a short card."""
+    """Says whether the list of steps needs the room that advice and quotes have on a short card."""
     return len(case.steps) > 2 and case.gate_status != "BLOCKED"
 
 
@@ -83,7 +89,7 @@ def summary(case: Case, lead: str = "") -> list[Block]:
 
 
 def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[Block]:
-    """All that the rules and the register found. No button is shown without it."""
+    """Shows all that the rules and the register found. No button is shown without it."""
     listed = checks_to_show(case, assessed)
     passed = ""
     if len(listed) > FEW_RULES:  # Those that ask for a step are in the list of steps.
@@ -127,7 +133,7 @@ def _outcome(case: Case) -> str:
 
 
 def _other_facts(case: Case, in_checks: set[str]) -> list[str]:
-    """A line for each source, with the facts that nothing else shows."""
+    """Gives a line for each source, with the facts that nothing else shows."""
     hidden = _IN_THE_HEAD | in_checks
     # What the requester declared is out of date once someone has vouched for it.
     vouched = [check for step in case.steps if _is_signed(case, step.key) for check in case.checks_of(step.key)]
@@ -147,7 +153,7 @@ def _is_signed(case: Case, step_key: str) -> bool:
 
 
 def _accepted(case: Case, check: Check) -> str:
-    """Later approvers need the reason for an exception beside its terms."""
+    """Shows the reason for an exception, which later approvers need beside its terms."""
     if check.effect != "exception" or not _is_signed(case, check.step):
         return ""
     reason = shorten(" ".join(case.signed(check.step)[0].decision.comment.split()), 160)
@@ -155,7 +161,7 @@ def _accepted(case: Case, check: Check) -> str:
 
 
 def _check(check: Check, known: tuple[Fact, ...], quoted: set[str]) -> str:
-    """Adds its quote to `quoted`, so that the card has each once."""
+    """Shows a check, and adds its quote to `quoted`, so that the card has each once."""
     facts = [fact for name in check.facts for fact in known if fact.name == name]
     mark, result = (_MARKS[check.effect], RESULT_WORDS[check.effect]) if check.fired else ("✅", "passed")
     message = f" {check.message}" if check.fired and (check.effect == "exception" or check.needs_reason) else ""

@@ -29,7 +29,7 @@ def request_form(
     attached: Sequence[str] = (),
     wanted: Sequence[str] = (),
 ) -> Block:
-    """Prefilled only with what the person typed: no answer has a default. `wanted` asks for documents."""
+    """Builds the form, prefilled only with what the person typed. `wanted` asks for documents."""
     fields = [field for field in fields if field.in_form or field.name in typed]
     names = {field.name for field in fields}
     blocks = [context(plain(f"⚠️ {name}: {error}")) for name, error in errors.items() if name not in names]
@@ -74,7 +74,7 @@ def file_input(label: str, most: int = 10, **more: Any) -> Block:
 
 
 def chosen_files(view: Mapping[str, Any]) -> dict[str, Any]:
-    """The files to fetch and the names to remove, as far as there are any."""
+    """Returns the files to fetch and the names to remove, as far as there are any."""
     state = {name: next(iter(actions.values())) for name, actions in view["state"]["values"].items()}
     chosen = {
         "files": state.get(ATTACHMENTS, {}).get("files"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Called, CallReason, Entry, Returned, ReviewRequested
-from supplier_agent.store.queue.messages import CARD
+from supplier_bot.jobs.doors import CARD
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.blocks import Block, Content, Groups, mention, mrkdwn, note, plain, section
@@ -61,17 +61,17 @@ def messages(case: Case, groups: Groups, *, mail: bool = False) -> list[Message]
 
 
 def notice_messages(line_id: str, entries: Sequence[Entry]) -> list[Message]:
-    """All that there is for an imported supplier, which has no card."""
+    """Lists the notices, which are all that there is for an imported supplier."""
     return [Message(*notice) for notice in notices(line_id, entries)]
 
 
 def _calls(case: Case, groups: Groups) -> Iterator[Message]:
-    """Each call brings a copy of the card, and retires that person's earlier copy."""
+    """Gives each call a copy of the card, and retires that person's earlier copy."""
     calls = [
-        (entry.seq, person, event.why)
+        (entry.seq, person, entry.event.why)
         for entry in case.entries
-        if isinstance(event := entry.event, Called)
-        for person in filter(USER_ID.fullmatch, event.people)
+        if isinstance(entry.event, Called)
+        for person in filter(USER_ID.fullmatch, entry.event.people)
     ]
     copy = card(case, groups) if calls else None
     for seq, person, why in calls:
@@ -83,7 +83,7 @@ def _calls(case: Case, groups: Groups) -> Iterator[Message]:
 
 
 def _notices(case: Case, offer: list[Block]) -> Iterator[tuple[str, Content]]:
-    """The requester's receipt, and one DM for each outcome."""
+    """Yields the requester's receipt, and one DM for each outcome."""
     what, buttons = f"{case.supplier_name}, {spend_in_words(case)}.", requester_buttons(case)
     follow = f"I will tell you the outcome here. To check on it: `/supplier-request status {case.id}`"
     yield "receipt", note(f"📨 Received as *{case.id}*. {follow}", what).plus([] if case.finished else buttons)

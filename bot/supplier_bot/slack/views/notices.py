@@ -9,9 +9,10 @@ from supplier_bot.wording.labels import NOTICES, notice_in_words
 
 
 def notices(line_id: str, entries: Sequence[Entry]) -> Iterator[tuple[str, Content, str]]:
-    """Each with its key, and the person who gets it."""
+    """Yields each notice with its key and the person who gets it."""
     for entry in entries:
-        if isinstance(event := entry.event, Noticed):
+        event = entry.event
+        if isinstance(event, Noticed):
             content = note(f"{NOTICES[event.kind]}: *{line_id}*.", event.text)
             content = content.plus([_choice(line_id)] if event.to_owner else [])
             for person in filter(USER_ID.fullmatch, event.people):

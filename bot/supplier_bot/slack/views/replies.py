@@ -131,7 +131,7 @@ def dry_run_result(assessment: Assessment, groups: Groups) -> Content:
 
 
 def evaluation(report: Report) -> Content:
-    """Scores and failures come first, because a long report is cut."""
+    """Shows an evaluation. Scores and failures come first, because a long report is cut."""
     results = sorted(report.results, key=lambda result: result.verdict)
     return note(f"*{report.last_line}*", "\n".join([*report.summary(), "", *(result.line for result in results)]))
 

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.policy.questions import Asker
 from supplier_agent.service.requests import Service
-from supplier_agent.store.tokens import API, Token, Tokens
+from supplier_bot.jobs.doors import API, Token, Tokens
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.api.errors import Failure, respond
 

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 
 from supplier_agent.policy.questions import Asker
 from supplier_agent.service.requests import Service
-from supplier_agent.store.tokens import Tokens
+from supplier_bot.jobs.doors import Tokens
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.api import lookups, requests
 from supplier_bot.web.api.access import Guard

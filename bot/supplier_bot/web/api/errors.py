@@ -11,8 +11,8 @@ from starlette.requests import ClientDisconnect
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import RefusalReason
-from supplier_agent.store.engines import database_fault
 from supplier_agent.text import errors
+from supplier_bot.jobs.doors import database_fault
 from supplier_bot.wording.refusals import refusal_in_words
 
 _SEE = "/api/openapi.json lists what there is."

@@ -4,12 +4,11 @@ import secrets
 
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.service.requests import Service
-from supplier_agent.store.tokens import Token, Tokens
+from supplier_bot.jobs.doors import Token, Tokens
+from supplier_bot.wording.sign_in import LINK_MINUTES
 
 PATH = "/dashboard"
-LINK_MINUTES = 10
 SESSION_SECONDS = 8 * 3600
-LINK_TERMS = f"It signs in whoever opens it, so keep it private. It works once, within {LINK_MINUTES} minutes."
 _LINK, _SESSION = "dashboard_link", "dashboard_session"
 
 

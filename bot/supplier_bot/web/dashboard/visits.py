@@ -15,7 +15,7 @@ from starlette.datastructures import FormData
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.service.requests import Service
 from supplier_agent.service.uploads import Upload
-from supplier_agent.store.tokens import Token
+from supplier_bot.jobs.doors import Token
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.dashboard.entry import Entry
 from supplier_bot.web.pages import HEADERS, page

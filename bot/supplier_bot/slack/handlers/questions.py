@@ -6,8 +6,8 @@ from typing import Any
 
 from supplier_agent.policy.questions import Asker, Turn
 from supplier_agent.service.requests import Service
-from supplier_agent.store.queue.jobs import Job
 from supplier_agent.text.money import show_amount
+from supplier_bot.jobs.doors import Job
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.command_text import unescape
 from supplier_bot.slack.replies import Origin

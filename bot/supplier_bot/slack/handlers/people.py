@@ -1,24 +1,40 @@
-"""Jobs that concern a person or a supplier rather than one request."""
+"""Jobs that concern a person: their Home tab, their time away, their dashboard link and an admin's evaluation."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
+from supplier_agent.evals.report import Report
 from supplier_agent.service.requests import Service
-from supplier_agent.store.queue.jobs import Job
 from supplier_agent.text.errors import Denied
+from supplier_bot.jobs.doors import Job
 from supplier_bot.slack.api import SlackApi
+from supplier_bot.slack.inbox import Handlers
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, mention, note
 from supplier_bot.slack.views.home import MAX_OWN, MAX_WAITING, closed_home, home
+from supplier_bot.wording.sign_in import LINK_TERMS
 
 
-class Desk:
-    def __init__(self, service: Service, api: SlackApi, replies: Replies) -> None:
-        self._service, self._api, self._replies = service, api, replies
-        self.actions = {f.__name__: f for f in (self.home, self.away, self.back, self.supplier, self.suspend)}
-        self.actions["decline_renewal"] = self.decline_renewal
+class People:
+    def __init__(
+        self,
+        service: Service,
+        api: SlackApi,
+        replies: Replies,
+        link: Callable[[str], str],
+        evaluate: Callable[[], Report],
+    ) -> None:
+        self._service, self._api, self._replies, self._link, self._evaluate = service, api, replies, link, evaluate
+        self.handlers: Handlers = {
+            "home": self.home,
+            "away": self.away,
+            "back": self.back,
+            "dashboard": self.dashboard,
+            "eval": self.evaluation,
+        }
 
-    def home(self, _: Job, origin: Origin) -> Content | None:
+    def home(self, _: Job, origin: Origin) -> None:
         try:
             waiting = self._service.queries.queue(origin.caller, MAX_WAITING + 1)
             own = [
@@ -29,7 +45,6 @@ class Desk:
         except Denied as error:
             view = closed_home(str(error))
         self._api.call("views.publish", user_id=origin.user, view=view)
-        return None
 
     def away(self, job: Job, origin: Origin) -> Content | None:
         given = job.payload["arguments"]
@@ -43,19 +58,10 @@ class Desk:
         ended = self._service.delegations.end(origin.caller)
         return note(f"{mention(ended.delegate)} no longer stands in for you." if ended else "You have no delegate.")
 
-    def supplier(self, job: Job, origin: Origin) -> Content | None:
-        return replies.suppliers(
-            self._service.suppliers.find(job.payload["argument"], origin.caller), job.payload["argument"]
-        )
+    def dashboard(self, _: Job, origin: Origin) -> None:
+        """Sends the link at once, because a queued reply would put its secret in the database."""
+        self._replies.send_now(origin, note(f"🔑 <{self._link(origin.user)}|Open the dashboard>", LINK_TERMS))
 
-    def decline_renewal(self, job: Job, origin: Origin) -> Content | None:
-        if self._service.decline_renewal(job.payload["argument"], origin.caller, job.key):
-            return None
-        return note("It was already marked not to renew. The bot gives no notice to the supplier: you must.")
-
-    def suspend(self, job: Job, origin: Origin) -> Content | None:
-        given = job.payload["arguments"]
-        supplier = self._service.suppliers.suspend(
-            given["name"], given["comment"], origin.caller, suspended=given["suspended"]
-        )
-        return replies.suppliers([supplier], given["name"])
+    def evaluation(self, _: Job, origin: Origin) -> Content:
+        self._service.queries.member(origin.caller, "admins")
+        return replies.evaluation(self._evaluate())

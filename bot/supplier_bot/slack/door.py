@@ -1,0 +1,67 @@
+"""Puts the Slack door together."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+
+from supplier_agent.evals.report import Report
+from supplier_bot.jobs.doors import PUBLISH, Door, Parts
+from supplier_bot.jobs.worker import Handler
+from supplier_bot.slack.alerts import Alerts
+from supplier_bot.slack.buttons import Buttons
+from supplier_bot.slack.connection import Connection
+from supplier_bot.slack.forwarding import Forwarding
+from supplier_bot.slack.handlers.people import People
+from supplier_bot.slack.handlers.questions import Questions
+from supplier_bot.slack.handlers.requests import Requests
+from supplier_bot.slack.handlers.suppliers import Suppliers
+from supplier_bot.slack.inbox import Handlers, Inbox
+from supplier_bot.slack.listeners import Listeners, build_app
+from supplier_bot.slack.modals import Modals
+from supplier_bot.slack.publisher import Publisher
+from supplier_bot.slack.replies import Replies
+from supplier_bot.slack.sweeper import Sweeper
+from supplier_bot.slack.throttle import Throttle
+from supplier_bot.slack.workspace import SlackWorkspace
+
+
+def slack_door(
+    parts: Parts,
+    channel: str,
+    signing_secret: str | None,
+    app_token: str | None,
+    workspace: SlackWorkspace,
+    dashboard_link: Callable[[str], str],
+    evaluate: Callable[[], Report],
+) -> Door:
+    service, api, groups = parts.service, workspace.api, partial(workspace.describe, parts.directory)
+    replies = Replies(api, parts.queue, parts.pacer)
+    inbox, modals, alerts = Inbox(service, parts.queue, replies, groups), Modals(api, replies), Alerts(parts, replies)
+    forwarding = Forwarding(service, inbox, modals)
+    publisher = Publisher(parts, workspace, groups, channel)
+    answered: Handlers = {
+        **Requests(service, workspace, inbox, groups).handlers,
+        **People(service, api, replies, dashboard_link, evaluate).handlers,
+        **Suppliers(service).handlers,
+        **forwarding.handlers,
+        "ask": Questions(service, parts.asker, api).answer,
+    }
+    handlers: dict[str, Handler] = {
+        **dict.fromkeys(answered, partial(inbox.handle, answered)),
+        PUBLISH: publisher.publish,
+        "reply": replies.deliver,
+        "alert": alerts.deliver,
+        "sweep": Sweeper(publisher, parts.posts, api).sweep,
+    }
+    listeners = Listeners(service.form, inbox, modals, Buttons(service, inbox, modals))
+    app = build_app(api, signing_secret, listeners, Throttle(parts.limit, replies))
+    for name in forwarding.handlers:
+        app.action(name)(forwarding.click)
+    connection = Connection(app, api, app_token)
+
+    @contextmanager
+    def connected() -> Iterator[None]:
+        with closing(modals), connection.open():
+            yield
+
+    return Door(handlers, connection.routes, (alerts.watch,), connected(), {"slack": connection.state})

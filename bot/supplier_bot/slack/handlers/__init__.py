@@ -1,0 +1,1 @@
+"""The jobs behind commands and clicks. What one returns is the person's private answer."""

@@ -1,0 +1,96 @@
+"""Jobs that make, change or show a request."""
+
+from supplier_agent.domain.approval.commands import VERDICTS, Answer, Command, Withdraw
+from supplier_agent.files.documents import MAX_FILE_BYTES
+from supplier_agent.service.requests import Service
+from supplier_agent.service.uploads import Upload
+from supplier_agent.text.errors import InputError
+from supplier_bot.jobs.doors import Job
+from supplier_bot.slack.api import SlackFault
+from supplier_bot.slack.files import download, upload
+from supplier_bot.slack.inbox import Handlers, Inbox
+from supplier_bot.slack.replies import Origin
+from supplier_bot.slack.views import replies
+from supplier_bot.slack.views.blocks import Content, Groups, note
+from supplier_bot.slack.workspace import SlackWorkspace
+
+COMMANDS: dict[str, type[Command]] = {**VERDICTS, "answer": Answer, "withdraw": Withdraw}
+FETCH_ATTEMPTS = 5
+
+
+class Requests:
+    def __init__(self, service: Service, workspace: SlackWorkspace, inbox: Inbox, groups: Groups) -> None:
+        self._service, self._inbox, self._groups = service, inbox, groups
+        self._workspace, self._api = workspace, workspace.api
+        self.handlers: Handlers = {
+            "submit": self._submit,
+            "check": self._check,
+            "click": self._click,
+            "amend": self._amend,
+            "signed": self._signed,
+            "status": self._status,
+            "evidence": self._evidence,
+        }
+
+    def _submit(self, job: Job, origin: Origin) -> Content:
+        outcome = self._service.submit(job.payload["facts"], origin.caller, job.key, files=self._fetch(job))
+        return note(self._inbox.refusal(outcome)) if outcome.refusal else replies.receipt(outcome)
+
+    def _check(self, job: Job, origin: Origin) -> Content:
+        return replies.dry_run_result(self._service.check(job.payload["facts"], origin.caller), self._groups)
+
+    def _click(self, job: Job, origin: Origin) -> Content | None:
+        command = COMMANDS[job.payload["command"]](**job.payload["arguments"])
+        return self._inbox.after(
+            self._service.execute(job.payload["request_id"], command, origin.caller, job.key), origin
+        )
+
+    def _amend(self, job: Job, origin: Origin) -> Content | None:
+        p = job.payload
+        more = {"revision": p["revision"], "files": self._fetch(job), "detach": p.get("detach", ())}
+        outcome = self._service.amend(p["request_id"], p["facts"], origin.caller, job.key, **more)
+        return self._inbox.after(outcome, origin) or note(
+            f"✏️ *{outcome.case.id}* is amended, and will be assessed again."
+        )
+
+    def _signed(self, job: Job, origin: Origin) -> Content | None:
+        outcome = self._service.attach_signed(job.payload["request_id"], self._fetch(job)[0], origin.caller, job.key)
+        return self._inbox.after(outcome, origin) or replies.signed_contract(outcome.case)
+
+    def _fetch(self, job: Job) -> list[Upload]:
+        """Downloads the job's files. One that cannot be had does not hold up its request for long."""
+        uploads = []
+        for file in job.payload.get("files", ()):
+            name = str(file.get("name", ""))
+            try:
+                uploads.append(Upload(name, download(self._api, file, MAX_FILE_BYTES)))
+            except InputError as error:
+                uploads.append(Upload(name, fault=f"{name}: {error}"))
+            except SlackFault:
+                if job.attempts < FETCH_ATTEMPTS:
+                    raise
+                uploads.append(Upload(name, fault=f"Slack did not hand over {name}; attach it again."))
+        return uploads
+
+    def _status(self, job: Job, origin: Origin) -> Content:
+        if request_id := job.payload["argument"]:
+            return replies.status(self._service.queries.read(request_id, origin.caller), origin.user)
+        return replies.own_requests(
+            self._service.queries.requests(15, requester=self._service.queries.member(origin.caller).id)
+        )
+
+    def _evidence(self, job: Job, origin: Origin) -> Content:
+        request_id = job.payload["request_id"]
+        bundle = self._service.queries.evidence(request_id, origin.caller)
+        comment = (
+            f"🔏 The evidence for *{request_id}*. To check it, drop it on the verifier page, "
+            "which an admin can give you together with the signing key's fingerprint."
+        )
+        try:
+            upload(self._api, self._workspace.dm_channel(origin.user), f"{request_id}-evidence.json", bundle, comment)
+        except SlackFault as fault:
+            if (fault.maybe_done or fault.retry_after) and job.attempts < FETCH_ATTEMPTS:
+                raise
+            remedy = f"Try again, or ask an admin to run: supplier-bot evidence {request_id} --out FILE"
+            return note("Slack did not take the file.", f"It said: {fault.code}. {remedy}")
+        return note(f"🔏 The evidence for *{request_id}* is in your direct messages.")
