@@ -10,10 +10,8 @@ from supplier_bot.cli.common import guarded
 # In the order of `--help`.
 MODULES = (
     "running",
-    "setup",
     "requests",
     "forwarding",
-    "dashboard",
     "register",
     "policies",
     "sanctions",

@@ -6,11 +6,23 @@ from typing import Annotated
 import typer
 
 from supplier_agent.domain.approval.people import Caller
-from supplier_bot.cli.common import As, AsJson, emit, runtime
+from supplier_bot.cli.common import As, AsJson, emit, require_store, runtime, say
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The supplier's name.")]
 Reason = Annotated[str, typer.Option(help="Any employee can see it.")]
+
+
+@app.command()
+def dashboard(user: As, as_json: AsJson = False) -> None:
+    """Print a link that signs one person in to the dashboard, once. `serve` must be running."""
+    from supplier_bot.wording.sign_in import LINK_TERMS
+
+    with runtime() as run:
+        require_store(run)
+        url = run.dashboard_entry.link(user)
+    emit({"url": url}, url, as_json)
+    say(f"{LINK_TERMS} Its address comes from PUBLIC_URL, or else PORT.", err=True)
 
 
 @app.command()
