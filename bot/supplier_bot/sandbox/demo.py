@@ -54,7 +54,7 @@ TAMPERED = 'supplier="Quillon Freight" spend=90k data=no security=no sanctions=c
 
 @contextmanager
 def stage(port: int = 0, pack: str = "starter") -> Iterator[tuple[Sandbox, Cast, Database]]:
-    """It reads none of the user's settings, so it can reach neither their workspace nor their store."""
+    """Starts the bot in a sandbox. It reads no settings, so it reaches neither the user's workspace nor store."""
     with Sandbox(mode="socket", port=port) as slack, tempfile.TemporaryDirectory() as folder:
         people, members, slack.hint = COMPANIES[pack]
         cast = {

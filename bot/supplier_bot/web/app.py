@@ -21,7 +21,7 @@ from supplier_bot.web.links import link_door
 
 
 def build_web(health: Health, metrics: Metrics, doors: Mapping[str, ASGIApp]) -> FastAPI:
-    """Each door is an app under its own path, with its own limits and its own way of knowing people."""
+    """Mounts each door under its own path, with its own limits and its own way of knowing people."""
     web = FastAPI(openapi_url=None)
 
     @web.get("/")

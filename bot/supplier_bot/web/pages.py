@@ -78,7 +78,7 @@ def notice(title: str, text: str, status: int = 200, home: str = "") -> HTMLResp
 
 
 def pages_app(max_body_bytes: int, home: str = "") -> FastAPI:
-    """An app whose every error is a page. Those pages lead back to `home`."""
+    """Makes an app whose every error is a page. Those pages lead back to `home`."""
     app = FastAPI(openapi_url=None)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_body_bytes)
 

@@ -21,11 +21,11 @@ class Entry:
         return f"{self.url}/enter/{self._tokens.issue(_LINK, member.id, {}, LINK_MINUTES * 60)[0]}"
 
     def invited(self, link_secret: str) -> Token | None:
-        """Looking does not use the link up."""
+        """Finds the link, without using it up."""
         return self._tokens.find(_LINK, link_secret)
 
     def begin(self, link: Token) -> str | None:
-        """The session's secret, unless someone else has just used the link."""
+        """Starts a session and gives its secret, unless someone else has just used the link."""
         self._service.queries.member(Caller(link.person, "dashboard"))
         if not self._tokens.revoke(_LINK, link.id):
             return None

@@ -59,7 +59,7 @@ class Visit:
         return self.site.service
 
     def count(self) -> None:
-        """For what changes something, or costs much."""
+        """Counts a call that changes something, or costs much, against the rate limit."""
         if not self.site.limit.allows(self.session.person):
             raise HTTPException(429, "That is too much for one minute. Wait a little, and try again.")
 
@@ -78,7 +78,7 @@ class Post(Visit):
         return texts(self.form)
 
     def once(self, target: str, *files: Upload) -> str:
-        """The same for a double click, but not for a form that was changed and sent again."""
+        """Makes a key that is the same for a double click, but not for a form that was changed and sent again."""
         content = json.dumps([target, self.typed, [file.attachment.hash for file in files]])
         return f"dashboard:{self.session.id}:{hashlib.sha256(content.encode()).hexdigest()}"
 
@@ -105,7 +105,7 @@ Visitor = Annotated[Visit, Depends(_visit)]
 
 
 async def _post(request: Request, visit: Visitor) -> AsyncIterator[Post]:
-    """The body is read only once its sender is known."""
+    """Reads the posted form, once its sender is known."""
     async with request.form(max_files=MAX_FILE_PARTS) as form:
         if not secrets.compare_digest(ascii(form.get("_csrf")), ascii(visit.session.terms["csrf"])):
             raise HTTPException(403, FOREIGN_FORM)
