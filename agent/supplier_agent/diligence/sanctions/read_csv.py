@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dateutil.parser import parse
-
 from supplier_agent.diligence.sanctions.parties import (
     OFAC_NON_SDN,
     OFAC_SDN,
@@ -19,6 +17,7 @@ from supplier_agent.diligence.sanctions.parties import (
     Unreadable,
     distinct,
 )
+from supplier_agent.text.dates import readings
 
 Row = dict[str, str]
 CSL_COLUMNS = {"source", "name", "alt_names", "programs"}
@@ -126,8 +125,6 @@ def _uk_party(list_id: str, rows: list[_UkName]) -> Party:
 
 
 def _report_date(line: str) -> str:
-    try:
-        text = line.partition(":")[2].strip()
-        return parse(text, dayfirst=not text[:4].isdigit()).date().isoformat()
-    except (ValueError, OverflowError):
-        return ""
+    days, whole = readings(line.partition(":")[2].strip())
+    day = days.get(True) or days.get(False)
+    return day.isoformat() if day and whole else ""
