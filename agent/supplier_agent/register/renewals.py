@@ -8,8 +8,6 @@ from datetime import date, timedelta
 from functools import cache, lru_cache
 from itertools import islice
 
-from sqlalchemy import Connection
-
 from supplier_agent.domain.approval.events import Event
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
@@ -17,6 +15,7 @@ from supplier_agent.domain.approval.renewals import Agreement, Deadline
 from supplier_agent.people.directory import Directory
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import deadlines
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, LedgerError
@@ -46,7 +45,7 @@ class Renewals:
         self._cases, self._directory, self._clock = cases, directory, clock
 
     def warn(self, days: int) -> None:
-        """Running it twice tells nobody twice."""
+        """Warn of the deadlines in the next `days` days. Running it twice tells nobody twice."""
         today = self._clock().date()
         until = today + timedelta(days)
         find, admins = lru_cache(10_000)(self._find), cache(lambda: sorted(self._directory.members("admins")))
@@ -70,7 +69,7 @@ class Renewals:
                 deadlines.note(connection, agreement)
 
     def _find(self, owner: str) -> str | None:
-        """Their Slack id, if they are still a full member."""
+        """Find the owner's Slack id, if they are still a full member."""
         with suppress(InputError):
             person = self._directory.identify(Caller(owner, "system"))
             if self._directory.ids.person.fullmatch(person.id) and self._directory.is_active(person.id):
@@ -78,7 +77,7 @@ class Renewals:
         return None
 
     def upcoming(self, days: int, reader: Callable[[Agreement], bool] | None) -> list[Upcoming]:
-        """Soonest first, with what is overdue."""
+        """List the deadlines in the next `days` days, soonest first, with those that are overdue."""
         if not 0 <= days <= MAX_DAYS:
             raise InputError(f"Give a number of days from 0 to {MAX_DAYS:,}.")
         today = self._clock().date()
@@ -115,7 +114,7 @@ class Renewals:
         return Agreement.of(self._cases.get(line_id))
 
     def own(self, line_id: str, actor: Actor) -> Agreement:
-        """One that this person may still renew, or decline to."""
+        """Get an agreement that this person may still renew, or decline to."""
         agreement = self.get(line_id)
         if agreement is None or not any(map(actor.is_, agreement.parties)):
             raise Denied(NOT_YOURS)
@@ -131,7 +130,7 @@ class Renewals:
 
     @contextmanager
     def _changing(self, line_id: str) -> Iterator[tuple[Connection, Agreement | None, Append]]:
-        """The agreement's entries follow what is appended."""
+        """Hold an agreement for a change. Its entries follow what is appended."""
         cases = self._cases
         with cases.database.write() as connection:
             if is_imported(line_id):

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from typing import Literal, TypedDict
 
 from langgraph.types import Command, interrupt
-from sqlalchemy import Connection
 
 from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.diligence.rescreen import new_matches
@@ -22,6 +21,7 @@ from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.register.suppliers import Register, lock_register
 from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import Connection
 from supplier_agent.text.errors import LedgerError
 from supplier_agent.text.redaction import redact
 from supplier_agent.workflow.gate_inputs import GateInputs
@@ -114,7 +114,7 @@ class Nodes:
         return {}
 
     def review(self, state: State) -> Command[Literal["investigate", "review", "record", "__end__"]]:
-        """The one node that pauses. The resume value only wakes it: the ledger says what was decided."""
+        """Pause until someone acts. The resume value only wakes this node: the ledger says what was decided."""
         case = self.cases.get(state["request_id"])
         if case.assessed and case.drafted and not (case.finished or case.fully_approved):
             case = self.reminding.attend(case, self.versions.get(case.assessed.policy_version).gate.book)
@@ -159,7 +159,7 @@ class Nodes:
 
 
 def _query(assessed: Assessed) -> str:
-    """What the request is about, in words. It names no policy, so `eval` can tell whether search alone finds one."""
+    """Say what the request is about. It names no policy, so `eval` can tell whether search alone finds one."""
     by_name = {fact.name: fact for fact in assessed.facts}
     fired = [check for check in assessed.assessment.checks if check.fired]
     topics = [f"{by_name[name].label}: {by_name[name].shown}." for c in fired for name in c.facts if name in by_name]
