@@ -6,6 +6,7 @@ from supplier_agent.audit.groups import observe_groups
 from supplier_agent.diligence.rescreen import rescreen
 from supplier_agent.store.queue.kinds import DRIVE, HAND_OVER, RENEWALS, WAKE
 from supplier_agent.store.rebuild import counts_differ, rebuild
+from supplier_agent.store.upkeep import tidy
 from supplier_agent.text.errors import SetupError
 from supplier_bot.admin.evaluation import evaluate
 from supplier_bot.jobs.doors import Door
@@ -13,7 +14,6 @@ from supplier_bot.jobs.kinds import LANES
 from supplier_bot.jobs.pack_watch import watch_pack
 from supplier_bot.jobs.sanctions_updates import SanctionsUpdates
 from supplier_bot.jobs.sealing import Sealing
-from supplier_bot.jobs.tidying import tidy
 from supplier_bot.jobs.webhook import webhook_door
 from supplier_bot.jobs.worker import Handler, Worker
 from supplier_bot.mail.mailer import mail_door
@@ -45,9 +45,9 @@ def start(run: Runtime) -> Server:
     watchers = [watcher for door in doors for watcher in door.watchers]
     run.jobs.retry_failed()
     worker = enter(Worker(run.jobs, handlers, LANES, (metrics.watch, *watchers)))
+    enter(watch_pack(run.live_pack, run.parts.queue))
     for door in doors:
-        if door.connection:
-            enter(door.connection)
+        door.connect(run.cleanup)
     states = {name: state for door in doors for name, state in door.health.items()}
     routes = {path: app for door in doors for path, app in door.routes.items()}
     return enter(server.serving(build_web(Health(run.database, {"worker": worker.state, **states}), metrics, routes)))
@@ -77,4 +77,4 @@ def _own_work(run: Runtime) -> Door:
         "groups": lambda _: observe_groups(run.cases, run.directory),
         "seal": Sealing(run.cases, run.seal_posts).attend,
     }
-    return Door(handlers, connection=watch_pack(run.live_pack, queue))
+    return Door(handlers)

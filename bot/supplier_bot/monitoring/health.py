@@ -8,7 +8,7 @@ from cachetools import TTLCache, cachedmethod
 
 from supplier_agent.store.database import Database
 from supplier_agent.store.engines import database_fault
-from supplier_agent.store.probe import probe
+from supplier_agent.store.upkeep import probe
 
 OK = "ok"
 DEGRADED = "not answering"  # Requests are still stored, and delivered later.

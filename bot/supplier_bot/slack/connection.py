@@ -1,7 +1,6 @@
 """The two ways in from Slack: Socket Mode, and signed HTTP."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -22,23 +21,18 @@ class Connection:
         self._socket: SocketModeHandler | None = None
         self.routes = {} if app_token else {"/slack": _signed_http(app)}
 
-    @contextmanager
-    def open(self) -> Iterator[None]:
-        """Holds Socket Mode open, if it is set up."""
+    def open(self, cleanup: ExitStack) -> None:
+        """Opens Socket Mode, if it is set up."""
         if not self._app_token:
-            yield
             return
         try:
             url = self._api.call("apps.connections.open", app_token=self._app_token)["url"]
         except SlackFault as fault:
             raise SetupError(f"Cannot open Socket Mode with SLACK_APP_TOKEN. {fault}") from fault
         self._socket = SocketModeHandler(self._app, self._app_token, ping_interval=2, concurrency=32)
-        try:
-            self._socket.client.wss_uri = url
-            self._socket.connect()  # type: ignore[no-untyped-call]
-            yield
-        finally:
-            self._socket.close()  # type: ignore[no-untyped-call]
+        cleanup.callback(self._socket.close)
+        self._socket.client.wss_uri = url
+        self._socket.connect()  # type: ignore[no-untyped-call]
 
     def state(self) -> str:
         if self._socket and not self._socket.client.is_connected():

@@ -1,7 +1,7 @@
 """Puts the Slack door together."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from supplier_agent.evals.report import Report
@@ -16,12 +16,10 @@ from supplier_bot.slack.handlers.questions import Questions
 from supplier_bot.slack.handlers.requests import Requests
 from supplier_bot.slack.handlers.suppliers import Suppliers
 from supplier_bot.slack.inbox import Handlers, Inbox
-from supplier_bot.slack.listeners import Listeners, build_app
+from supplier_bot.slack.listeners import Listeners, Throttle, build_app
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.publisher import Publisher
 from supplier_bot.slack.replies import Replies
-from supplier_bot.slack.sweeper import Sweeper
-from supplier_bot.slack.throttle import Throttle
 from supplier_bot.slack.workspace import SlackWorkspace
 
 
@@ -51,7 +49,7 @@ def slack_door(
         PUBLISH: publisher.publish,
         "reply": replies.deliver,
         "alert": alerts.deliver,
-        "sweep": Sweeper(publisher, parts.posts, api).sweep,
+        "sweep": publisher.sweep,
     }
     listeners = Listeners(service.form, inbox, modals, Buttons(service, inbox, modals))
     app = build_app(api, signing_secret, listeners, Throttle(parts.limit, replies))
@@ -59,9 +57,8 @@ def slack_door(
         app.action(name)(forwarding.click)
     connection = Connection(app, api, app_token)
 
-    @contextmanager
-    def connected() -> Iterator[None]:
-        with closing(modals), connection.open():
-            yield
+    def connect(cleanup: ExitStack) -> None:
+        cleanup.callback(modals.close)
+        connection.open(cleanup)
 
-    return Door(handlers, connection.routes, (alerts.watch,), connected(), {"slack": connection.state})
+    return Door(handlers, connection.routes, (alerts.watch,), connect, {"slack": connection.state})

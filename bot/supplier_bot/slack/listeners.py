@@ -1,11 +1,13 @@
 """The Bolt app. A listener parses, hands over and acknowledges; it holds no rule and waits for no network."""
 
 import logging
+import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from typing import Any
 
-from slack_bolt import Ack, App, BoltResponse
+from slack_bolt import Ack, App, BoltContext, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 
 from supplier_agent.domain.form.request import ID_KEYS, ID_PATTERN
@@ -13,13 +15,13 @@ from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.service.form import Form
 from supplier_agent.text.errors import FieldErrors, Unavailable
 from supplier_bot.jobs.doors import database_fault
+from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.buttons import FOR_REQUESTERS, Body, Buttons, delivery, form_origin
 from supplier_bot.slack.command_text import could_be_dry_run, inline_facts, subcommand, unescape
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
-from supplier_bot.slack.replies import Origin
-from supplier_bot.slack.throttle import Throttle
+from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import note
 from supplier_bot.slack.views.dialogs import FOR_APPROVERS
 from supplier_bot.slack.views.forms import DETACH, chosen_files, request_form, typed_values
@@ -118,6 +120,27 @@ class Listeners:
     def home_opened(self, event: Body) -> None:
         if event.get("tab") == "home":
             self._inbox.accept("home", event["user"], Origin(event["user"]))
+
+
+class Throttle:
+    """Refuses a person who acts faster than any person does."""
+
+    def __init__(self, limit: RateLimit, replies: Replies) -> None:
+        self._limit, self._replies = limit, replies
+
+    def check(self, body: dict[str, Any], context: BoltContext, next_: Callable[[], BoltResponse]) -> BoltResponse:
+        user = context.user_id
+        if user is None or self._limit.allows(user):
+            return next_()
+        words = f"Nothing was done: that is over {self._limit.per_minute:,} actions in a minute. Wait, then try again."
+        if "command" in body:
+            return BoltResponse(status=200, body={"text": words})
+        if body.get("type") == "view_submission":  # The form stays open, so nothing typed is lost.
+            first = next(iter(body["view"]["state"]["values"]))
+            return BoltResponse(status=200, body={"response_action": "errors", "errors": {first: words}})
+        origin = Origin(user, body.get("response_url"))
+        self._replies.send(origin, note(words), once=f"throttled:{user}:{int(time.time() // 60)}")
+        return BoltResponse(status=200, body="")
 
 
 def _on_error(error: Exception) -> BoltResponse:

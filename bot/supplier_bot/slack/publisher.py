@@ -6,10 +6,12 @@ import random
 import time
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from itertools import groupby, islice
 
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.doors import LEASE_SECONDS, PUBLISH, Job, Later, Parts, Posted
+from supplier_bot.jobs.kinds import KINDS
 from supplier_bot.slack.api import SlackFault
 from supplier_bot.slack.replies import UNREACHABLE
 from supplier_bot.slack.views.blocks import Groups, mention
@@ -19,8 +21,9 @@ from supplier_bot.slack.workspace import SlackWorkspace
 
 EVENT_TYPE = "supplier_request_message"
 CLOCK_SKEW_SECONDS = 300
+MESSAGES_READ = 1000
 IN_FLIGHT_SECONDS = 2  # A post that got no answer may still be on its way.
-SHUT = ("is_archived", "channel_not_found", "not_in_channel")
+_SHUT = ("is_archived", "channel_not_found", "not_in_channel")
 _GONE = ("message_not_found", "cant_update_message", "edit_window_closed")
 
 
@@ -37,7 +40,7 @@ class Publisher:
         # A fault holds back only the later messages to the same place, so each place keeps its order.
         held: dict[str | None, SlackFault | Later] = {}
         if is_imported(case.id):
-            wanted = notice_messages(case.id, self._service.queries.imported_entries(case.id))
+            wanted = list(notice_messages(case.id, self._service.queries.imported_entries(case.id)))
         else:
             wanted = messages(case, self._groups, mail=self._mail)
         for message in wanted:
@@ -54,13 +57,40 @@ class Publisher:
                         held[message.user] = Later(fault.retry_after) if fault.retry_after else fault
         if time.monotonic() - began > LEASE_SECONDS and not self._queue.holds(job):
             # This process stalled and another took over, so it may just have shown an older state.
-            self.refresh(post for post in posted.values() if post.key in {m.key for m in wanted if m.live})
+            self._refresh(post for post in posted.values() if post.key in {m.key for m in wanted if m.live})
         if case.halted:
             self._queue.alert(halted_alert(case), f"halted:{case.id}")
         if held:
             raise min(held.values(), key=lambda cause: cause.seconds if isinstance(cause, Later) else -1)
 
-    def refresh(self, posts: Iterable[Posted]) -> None:
+    def sweep(self, job: Job) -> None:
+        """Notices a waiting card that someone has deleted. Slack tells only apps that read every message."""
+        try:
+            self._api.call("auth.test")  # So that /health knows of a revoked token, and of a mended link.
+            for channel, cards in groupby(self._store.waiting_cards(MESSAGES_READ), lambda card: card.channel):
+                # Only a suspicion: the publisher's edit settles it.
+                self._refresh(card for card in self._missing(channel, list(cards)) if card.content)
+        except SlackFault as fault:
+            if not fault.retry_after:
+                raise
+            raise Later(max(KINDS[job.kind].period or 0, fault.retry_after)) from fault
+
+    def _missing(self, channel: str, cards: list[Posted]) -> list[Posted]:
+        oldest = min(float(card.ts or 0) for card in cards) - 1
+        history = self._api.pages("conversations.history", "messages", channel=channel, oldest=f"{oldest:.6f}")
+        try:
+            read = list(islice(history, MESSAGES_READ))
+        except SlackFault as fault:
+            if fault.code in _SHUT:
+                return cards
+            raise
+        if len(read) == MESSAGES_READ:
+            oldest = float(read[-1]["ts"])
+        # A deleted message that has replies stays in the history as a tombstone.
+        present = {message["ts"] for message in read if message.get("subtype") != "tombstone"}
+        return [card for card in cards if card.ts not in present and float(card.ts or 0) > oldest]
+
+    def _refresh(self, posts: Iterable[Posted]) -> None:
         """Has these messages edited again. One that turns out to be gone is posted again."""
         for post in posts:
             self._store.mark_stale(post)
@@ -90,7 +120,7 @@ class Publisher:
             self._api.call("chat.update", channel=post.channel, ts=post.ts, parse="none", **asdict(message.content))
         except SlackFault as fault:
             moved = (
-                fault.code in SHUT and not message.user and post.channel != self._workspace.channel_id(self._channel)
+                fault.code in _SHUT and not message.user and post.channel != self._workspace.channel_id(self._channel)
             )
             if fault.code in _GONE or moved:
                 return None

@@ -4,16 +4,34 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.events import Called, CallReason, Entry, Returned, ReviewRequested
+from supplier_agent.domain.approval.events import (
+    Called,
+    CallReason,
+    Entry,
+    Noticed,
+    RenewalDeclined,
+    Returned,
+    ReviewRequested,
+)
 from supplier_bot.jobs.doors import CARD
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import forwarding
-from supplier_bot.slack.views.blocks import Block, Content, Groups, mention, mrkdwn, note, plain, section
+from supplier_bot.slack.views.blocks import (
+    Block,
+    Content,
+    Groups,
+    actions,
+    button,
+    mention,
+    mrkdwn,
+    note,
+    plain,
+    section,
+)
 from supplier_bot.slack.views.card import card, halted_notice
-from supplier_bot.slack.views.notices import notices
 from supplier_bot.slack.views.progress import requester_buttons, signers
 from supplier_bot.wording.history import history
-from supplier_bot.wording.labels import spend_in_words
+from supplier_bot.wording.labels import NOTICES, notice_in_words, spend_in_words
 from supplier_bot.wording.memo import decision, memo_text
 from supplier_bot.wording.remedies import fixes, guide, questions
 
@@ -58,11 +76,6 @@ def messages(case: Case, groups: Groups, *, mail: bool = False) -> list[Message]
             content = note(f"📝 *Memo on {case.id}.* Decision: {decision(case, mention)}", memo_text(case))
             wanted.append(Message("memo", content, user=home, parent=CARD))
     return wanted
-
-
-def notice_messages(line_id: str, entries: Sequence[Entry]) -> list[Message]:
-    """Lists the notices, which are all that there is for an imported supplier."""
-    return [Message(*notice) for notice in notices(line_id, entries)]
 
 
 def _calls(case: Case, groups: Groups) -> Iterator[Message]:
@@ -117,3 +130,28 @@ def _notices(case: Case, offer: list[Block]) -> Iterator[tuple[str, Content]]:
         yield "approved", note(line, "\n".join(lines)).plus(buttons)
     if case.halted:
         yield "halted", halted_notice(case)
+
+
+def notice_messages(line_id: str, entries: Sequence[Entry]) -> Iterator[Message]:
+    """Yields a DM for each thing that the bot noticed. They are all that there is for an imported supplier."""
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, Noticed):
+            content = note(f"{NOTICES[event.kind]}: *{line_id}*.", event.text)
+            content = content.plus([_renewal_buttons(line_id)] if event.to_owner else [])
+            for person in filter(USER_ID.fullmatch, event.people):
+                yield Message(f"notice:{entry.seq}:{person}", content, user=person)
+        elif isinstance(event, RenewalDeclined) and USER_ID.fullmatch(entry.actor):
+            line = f"🗓️ *{line_id}* is marked not to renew."
+            yield Message(f"declined:{entry.seq}", note(line, notice_in_words(event, entry.at)), user=entry.actor)
+
+
+def _renewal_buttons(line_id: str) -> Block:
+    confirm = {
+        "title": plain("Do not renew?"),
+        "text": plain("Its warnings stop. You must give the supplier notice yourself: the bot does not."),
+        "confirm": plain("Do not renew"),
+        "deny": plain("Cancel"),
+    }
+    renew = button("Renew", "renew", line_id, style="primary")
+    return actions(renew, button("Do not renew", "decline_renewal", line_id, confirm=confirm))
