@@ -65,7 +65,7 @@ class Reminding:
             return now
 
     def _plan(self, case: Case, book: Rulebook) -> Plan:
-        """Slack rations group look-ups, so a recent one may show that there is nothing to do, but no more."""
+        """Plan the reminders. Slack rations look-ups, so a recent one may show that nothing is due, but no more."""
         with self._lock:
             fresh = _Roster(self._directory, self._delegations)
             recent = self._recent.setdefault(None, fresh)

@@ -84,9 +84,8 @@ def _take(
     same = [a for a in approvals if new.annual_spend_usd is None or a.spend_cents == cents(new.annual_spend_usd)]
     if approvals and not register.imported(connection, supplier_id):
         if old or same:  # It would count twice.
-            result.problems.append(
-                row.problem(f"{new.name} is approved here as {approvals[0].request_id}, which stands.")
-            )
+            stands = f"{new.name} is approved here as {approvals[0].request_id}, which stands."
+            result.problems.append(row.problem(stands))
             return None
         also = f"{new.name} also has the approval {approvals[0].request_id}, for another amount. Both count."
         result.problems.append(row.problem(also))
