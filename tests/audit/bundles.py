@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from supplier_agent.audit.verify.bundle_check import digest
-from supplier_agent.domain.approval.commands import Approve, Reject, Withdraw
+from supplier_agent.domain.approval.actions import Approve, Reject, Withdraw
 from supplier_agent.domain.approval.people import SYSTEM, Caller
 from supplier_agent.service.uploads import Upload
 from supplier_agent.store.ledger.keys import SigningKey

@@ -14,7 +14,7 @@ import pytest
 from supplier_agent.audit.replay.backtest import LISTED, backtest
 from supplier_agent.audit.replay.edits import bounds_of
 from supplier_agent.audit.replay.friction_report import drift
-from supplier_agent.domain.approval import commands as c
+from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller

@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 from supplier_agent.audit.groups import observe_groups
 from supplier_agent.audit.report.contents import Period, Report
 from supplier_agent.audit.report.summary import summarise
-from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.events import GroupObserved
 from supplier_agent.domain.approval.people import SYSTEM, Caller
 from supplier_agent.model.gemini import Gemini

@@ -9,7 +9,7 @@ import pytest
 
 from supplier_agent.audit.verify.seals import make_seal
 from supplier_agent.audit.verify.whole_store import verify
-from supplier_agent.domain.approval.commands import Approve, Reject
+from supplier_agent.domain.approval.actions import Approve, Reject
 from supplier_agent.domain.approval.events import Withdrawn
 from supplier_agent.domain.approval.people import OPERATOR, Caller
 from supplier_agent.service.uploads import Upload

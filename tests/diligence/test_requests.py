@@ -3,7 +3,7 @@
 import pytest
 
 from supplier_agent.diligence.rescreen import rescreen
-from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.service.uploads import Upload
 from tests.harness import SMALL, a_request, copy_pack, honest_draft, in_days

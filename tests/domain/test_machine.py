@@ -13,7 +13,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from supplier_agent.domain.approval import commands as c
+from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import decide
@@ -86,7 +86,8 @@ class Deciding(RuleBasedStateMachine):
         return replace(attempt, **pick([{}] * 14 + FLAWS))
 
     def digest(self, attempt):
-        return {"current": self.case.content_digest, "old": self.cards[-1], None: None}[attempt.card]
+        unseen = None if attempt.door == "terminal" else ""  # As the doors build it.
+        return {"current": self.case.content_digest, "old": self.cards[-1], None: unseen}[attempt.card]
 
     def send(self, command, attempt, allowed, optional=False):
         """The events of a command that went through. It must go through exactly when the model allows it."""
@@ -164,12 +165,18 @@ class Deciding(RuleBasedStateMachine):
 
     def reject(self, attempt=None):
         attempt = attempt or self.attempt()
-        if self.send(c.Reject(self.digest(attempt), attempt.words), attempt, self.model.seats(attempt)):
+        if self.send(
+            c.Reject(self.digest(attempt), attempt.words, attempt.door != "terminal"),
+            attempt,
+            self.model.seats(attempt),
+        ):
             self.model.closed = "REJECTED_BY_HUMAN"
 
     def question(self):
         attempt, kind = self.attempt(), self.random.choice(["ask", "return"])
-        if self.send(c.VERDICTS[kind](self.digest(attempt), attempt.words), attempt, self.model.may_ask(attempt)):
+        if self.send(
+            c.ACTIONS[kind].command(self.digest(attempt), attempt.words), attempt, self.model.may_ask(attempt)
+        ):
             self.model.question = (kind, attempt.who.name)
             if self.random.random() < 0.5:
                 self.answer()

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from supplier_agent.domain.approval.actions import Amend, Answer, Approve, Ask
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import Amend, Answer, Approve, Ask
 from supplier_agent.domain.approval.decide import decide
 from supplier_agent.domain.approval.events import Called, Refused, Rerouted, Stalled, Submitted
 from supplier_agent.domain.approval.people import Actor

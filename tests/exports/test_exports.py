@@ -68,7 +68,7 @@ def test_an_accounting_layout_lists_each_standing_supplier_once(office, cli):
     soon = date.fromordinal(
         date.fromisoformat(next(run.service.queries.records())["approved_at"][:10]).toordinal() + 40
     )
-    assert [s.name for s in approved_suppliers(run.cases, run.service.queries.records(), soon)] == [
+    assert [s.name for s in approved_suppliers(run.cases, run.register, run.service.queries.records(), soon)] == [
         "Northstar Analytics"
     ]
 

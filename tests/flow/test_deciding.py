@@ -1,6 +1,6 @@
 import pytest
 
-from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.people import Caller
 from tests.harness import NORTHSTAR, SMALL, UNREVIEWED
 

@@ -7,7 +7,7 @@ import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from sqlalchemy import text
 
-from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.events import Approved
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.store.ledger.keys import new_secret

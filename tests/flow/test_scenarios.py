@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from langgraph.types import Command
 
-from supplier_agent.domain.approval.commands import Approve
+from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.people import Caller
 from tests.harness import NORTHSTAR, SMALL, a_request, honest_draft
 

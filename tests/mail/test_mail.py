@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from supplier_agent.domain.approval.commands import Ask
+from supplier_agent.domain.approval.actions import Ask, SendOn
 from supplier_agent.domain.approval.events import Act, Called
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.rules.rulebook import parse_rules
@@ -160,7 +160,7 @@ def test_a_supplier_sees_only_the_question_and_answers_only_for_themselves(mailb
     secret = service.submit(a_request(supplier_name="Hush Works", confidential=True), rita).case.id
     bot.run.finish(secret)
     service.execute(secret, Ask(None, "Why?"), Caller("UDANA", "terminal"))
-    assert service.send_on(secret, "kim@example.com", rita).refusal == "not_for_supplier"
+    assert service.execute(secret, SendOn("kim@example.com"), rita).refusal == "not_for_supplier"
 
 
 def test_without_slack_a_request_goes_from_question_to_outcome_by_mail(mailbox, office, web, cli, page):  # noqa: F811

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from supplier_agent.domain.approval.commands import Approve, Withdraw
+from supplier_agent.domain.approval.actions import Approve, Withdraw
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.text.company_names import country_code, domain_key, name_key, tax_key
 from tests.harness import a_request, in_days

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from supplier_agent.diligence.rescreen import rescreen
-from supplier_agent.domain.approval.commands import Approve, DeclineRenewal, Reject
+from supplier_agent.domain.approval.actions import Approve, DeclineRenewal, Reject
 from supplier_agent.domain.approval.events import Noticed
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.register.imports.supplier_list import read_suppliers

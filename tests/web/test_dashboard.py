@@ -6,7 +6,7 @@ import re
 import httpx
 import pytest
 
-from supplier_agent.domain.approval.commands import Approve, Ask, Reject
+from supplier_agent.domain.approval.actions import Approve, Ask, Reject
 from supplier_agent.domain.approval.events import Answered
 from supplier_agent.domain.approval.people import Caller
 from supplier_bot import serve

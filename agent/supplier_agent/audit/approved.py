@@ -20,14 +20,15 @@ class ApprovedSupplier:
     country: str
 
 
-def approved_suppliers(cases: Cases, records: Iterable[Mapping[str, Any]], today: date) -> Iterator[ApprovedSupplier]:
+def approved_suppliers(
+    cases: Cases, register: Register, records: Iterable[Mapping[str, Any]], today: date
+) -> Iterator[ApprovedSupplier]:
     """List the suppliers of `records`, which come oldest first. A confidential one adds and changes none."""
     ends: dict[str, dict[str, str]] = defaultdict(dict)
     for record in records:
         if not record.get("confidential"):
             supplier_id = record.get("supplier_id") or supplier_id_for(record["supplier_name"])
             ends[supplier_id][record["request_id"]] = record.get("ends_on") or date.max.isoformat()
-    register = Register(cases)
     for supplier_id, ends_on in ends.items():
         with cases.database.read() as connection:
             history = [cases.load(connection, request_id) for request_id in ends_on]

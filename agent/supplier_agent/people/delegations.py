@@ -2,13 +2,11 @@
 
 from datetime import date, datetime, time, timedelta
 
-from sqlalchemy import Connection
-
 from supplier_agent.domain.approval.events import Delegated, Undelegated
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.people.directory import Directory
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock
+from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.derived import request_list
 from supplier_agent.store.queue.jobs import TIMERS, Job
 from supplier_agent.store.queue.kinds import HAND_OVER
@@ -79,7 +77,8 @@ class Delegations:
         """Returns the delegations by or to this person that have not ended, by principal."""
         found: dict[str, Delegated] = {}
         for entry in self._cases.ledger.whole(connection, _stream(person)):
-            if isinstance(event := entry.event, Delegated | Undelegated):
+            event = entry.event
+            if isinstance(event, Delegated | Undelegated):
                 found.pop(event.principal.casefold(), None)
                 if isinstance(event, Delegated) and event.ends > self._clock():
                     found[event.principal.casefold()] = event

@@ -4,11 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
-from sqlalchemy import Connection
-
 from supplier_agent.domain.approval import suppliers
+from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.events import Reinstated, Reopened, Suspended
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
@@ -17,9 +15,9 @@ from supplier_agent.domain.rules.contracts import doubts
 from supplier_agent.domain.rules.facts import facts_of
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock
+from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.derived import register
-from supplier_agent.text.clock import Clock, utc_now
+from supplier_agent.text.clock import Clock
 from supplier_agent.text.company_names import name_key, supplier_id_for
 from supplier_agent.text.dates import months_after
 from supplier_agent.text.errors import Denied, InputError
@@ -50,7 +48,7 @@ class Supplier:
 
 
 class Register:
-    def __init__(self, cases: Cases, clock: Clock = utc_now) -> None:
+    def __init__(self, cases: Cases, clock: Clock) -> None:
         self._cases, self._clock = cases, clock
 
     def inform(

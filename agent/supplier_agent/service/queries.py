@@ -5,13 +5,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, get_args
 
-from sqlalchemy import ColumnElement
-
 from supplier_agent.audit.verify.evidence import make_bundle
-from supplier_agent.domain.approval.actions import Offer, offers
 from supplier_agent.domain.approval.authority import free_seats, may_read
 from supplier_agent.domain.approval.case import Case, Status
 from supplier_agent.domain.approval.events import Entry
+from supplier_agent.domain.approval.offers import Offer, offers
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step
@@ -20,10 +18,14 @@ from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED, Directory
 from supplier_agent.register.trends import Trends, trends
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import listing, request_list
+from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.imported import entries_of
 from supplier_agent.text.clock import Clock
-from supplier_agent.text.errors import Denied, InputError, Unavailable
+from supplier_agent.text.errors import Denied, InputError, NotFound, Unavailable
 from supplier_agent.text.values import shorten
+
+# One answer whether it is absent or hidden, so that ids cannot be probed.
+_HIDDEN = "There is no such request that you may read. Only its requester and approvers, admins and auditors may."
 
 
 class Queries:
@@ -65,11 +67,9 @@ class Queries:
             return case
         if actor.unchecked:
             raise Unavailable(UNCHECKED)
-        # One answer whether it is absent or hidden, so that ids cannot be probed.
-        hidden = (
-            "There is no such request that you may read. Only its requester and approvers, admins and auditors may."
-        )
-        raise Denied(MEMBERS_ONLY if actor.outsider else hidden)
+        if actor.outsider:
+            raise Denied(MEMBERS_ONLY)
+        raise NotFound(_HIDDEN)
 
     def evidence(self, request_id: str, caller: Caller | None) -> bytes:
         """Makes the signed bundle, for whoever may read the request. No caller: the operator."""
@@ -85,11 +85,8 @@ class Queries:
 
     def offers(self, case: Case, caller: Caller) -> list[Offer]:
         """Lists what this person can do now to a request that they have read."""
-        return (
-            []
-            if case.finished
-            else offers(case, self.actor(caller, case.approver_groups | {"admins"}), self._clock().date())
-        )
+        found = offers(case, self.actor(caller, case.approver_groups | {"admins"}), self._clock().date())
+        return [offer for offer in found if self._directory.has_mail or offer.action.name != "send_on"]
 
     def steps_of(self, case: Case, caller: Caller) -> list[Step]:
         """Lists the open steps that the caller could fill now, the fittest first."""
@@ -122,7 +119,7 @@ class Queries:
     def trends(self, months: int, caller: Caller) -> Trends:
         return trends(self._cases.database, self._readable(caller)[1], self._clock().date(), months)
 
-    def _readable(self, caller: Caller) -> tuple[Actor, ColumnElement[bool]]:
+    def _readable(self, caller: Caller) -> tuple[Actor, Filter]:
         actor = self.reader(caller)
         if actor.unchecked:  # A shorter list would pass for the whole.
             raise Unavailable(UNCHECKED)

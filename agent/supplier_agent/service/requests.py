@@ -1,12 +1,10 @@
 """The one door that every interface uses."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from supplier_agent.domain.approval.authority import is_party
-from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import (
+from supplier_agent.domain.approval.actions import (
     AgreeToSend,
     Amend,
     Answer,
@@ -16,8 +14,11 @@ from supplier_agent.domain.approval.commands import (
     DeclineRenewal,
     SendOn,
     Submit,
+    TakeOver,
     Verdict,
 )
+from supplier_agent.domain.approval.authority import is_party
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import decide
 from supplier_agent.domain.approval.events import Event, Mailed, RefusalReason, Refused, stamp
 from supplier_agent.domain.approval.imported import is_imported
@@ -46,6 +47,15 @@ REPEAT_WINDOW = timedelta(days=30)
 
 
 @dataclass(frozen=True)
+class Once:
+    """Names one delivery of a command. A second with the same key gets the first one's outcome."""
+
+    key: str
+    checks_content: bool = False  # The caller chose the key, and may use it again by mistake.
+    outlives_refusal: bool = False  # A refusal does not use it up.
+
+
+@dataclass(frozen=True)
 class Outcome:
     case: Case
     refusal: RefusalReason | None = None
@@ -58,10 +68,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Service:
-    """Changes requests, and holds the service's other parts.
-
-    `once` names one delivery of a command: a second with the same name gets the first one's outcome.
-    """
+    """Changes requests, and holds the service's other parts."""
 
     queries: Queries
     suppliers: Suppliers
@@ -74,8 +81,15 @@ class Service:
     _clock: Clock
 
     def submit(
-        self, raw: Mapping[str, object], caller: Caller, once: str | None = None, *, files: Sequence[Upload] = ()
+        self,
+        raw: Mapping[str, object],
+        caller: Caller,
+        once: Once | None = None,
+        *,
+        files: Sequence[Upload] = (),
+        by_words: bool = False,
     ) -> Outcome:
+        """Makes a request. With `by_words`, the words of one that was lately approved are taken for a repeat of it."""
         actor = self.queries.member(caller)
         request = self.form.resolve(raw)
         request_id, supersedes = request.request_id, None
@@ -91,11 +105,11 @@ class Service:
                 raise InputError(f"{earlier.id} is confidential, so the request that supersedes it must be too.")
             # A renewal that failed hands on what it was to replace.
             supersedes = earlier.id if earlier.record else earlier.context.replaces or earlier.id
-        elif request_id is None and caller.door == "slack" and not files:
+        elif request_id is None and by_words and not files:
             request_id = self._approved_twin(as_given(request.answers, request.conversions), actor)
         command = Submit(request.answers, request.conversions, supersedes, attach((), files))
         content = ""
-        if once and caller.door == "rest":  # There the caller chooses the name, and may use it again by mistake.
+        if once and once.checks_content:
             given = sorted(as_given(request.answers, request.conversions).items())
             content = content_hash(repr((given, request_id, request.supersedes, command.attachments)).encode())
         return self._run(request_id, command, actor, once, files, content)
@@ -105,14 +119,14 @@ class Service:
         request_id: str,
         changes: Mapping[str, object],
         caller: Caller,
-        once: str | None = None,
+        once: Once | None = None,
         *,
         revision: int | None = None,
         comment: str = "",
         files: Sequence[Upload] = (),
         detach: Collection[str] = (),
     ) -> Outcome:
-        """`revision` is the one that the caller saw. Answers that `changes` does not name stay as they are."""
+        """Makes a new revision. `revision` is the one that the caller saw. Answers that `changes` omits stay."""
         case = self.queries.case(request_id)
         actor = self._directory.checked_actor(caller)
         request, attachments = Request({}, None, {}), case.attachments
@@ -123,8 +137,8 @@ class Service:
         command = Amend(revision or case.revision, request.answers, request.conversions, comment, attachments)
         return self._run(case.id, command, actor, once, files)
 
-    def attach_signed(self, request_id: str, file: Upload, caller: Caller, once: str | None = None) -> Outcome:
-        """Compare the signed contract with what was approved."""
+    def attach_signed(self, request_id: str, file: Upload, caller: Caller, once: Once | None = None) -> Outcome:
+        """Compares the signed contract with what was approved."""
         from supplier_agent.diligence.documents.reader import read_document  # Slow to load, and few commands need it.
 
         case, actor, attachment = self.queries.case(request_id), self._directory.checked_actor(caller), file.attachment
@@ -141,70 +155,22 @@ class Service:
         return self._run(case.id, AttachSigned(attachment, reading, self._overseers(case)), actor, once, [file])
 
     def _overseers(self, case: Case) -> tuple[str, ...]:
-        """Its approvers or, if the rules cleared it, those who would have been."""
+        """Names its approvers or, if the rules cleared it, those who would have been."""
         return tuple(approval.by for approval in case.approvals) or tuple(
             sorted(self._directory.reachable("directors"))
         )
 
-    def answer(
-        self, request_id: str, text: str, caller: Caller, once: str | None = None, *, question: str | None = None
-    ) -> Outcome:
-        """To an approver's question, or else to the first that the rules ask. `question` is the key that was seen."""
-        case = self.queries.case(request_id)
-        if case.asks and (asked := open_question(case)) and question in (None, asked.key):
-            if case.asks[0].asks == ATTACHMENTS:
-                raise InputError("That question asks for a document. Amend the request, and attach it.")
-            if not text.strip():
-                raise InputError("The answer is empty. Give one, and try again.")
-            return self.amend(case.id, {case.asks[0].asks: text}, caller, once, revision=case.revision)
-        return self.execute(case.id, Answer(text, question), caller, once)
-
-    def send_on(
-        self,
-        request_id: str,
-        address: str,
-        caller: Caller,
-        once: str | None = None,
-        *,
-        question: str | None = None,
-        wording: str = "",
-    ) -> Outcome:
-        """Have the open question mailed to the supplier. `question` is the key of the one that the caller saw."""
-        if not self._directory.has_mail:
-            raise InputError("Mail is not set up. An admin must set SMTP_URL and MAIL_FROM.")
-        address = parse_address(address)
-        command = SendOn(address, self._directory.can_mail(address), question, wording)
-        return self.execute(request_id, command, caller, once)
-
-    def agree_to_send(self, request_id: str, forward: int, caller: Caller, once: str | None = None) -> Outcome:
-        """To one mail to an address outside the allowed domains. `forwards(case)` has the numbers."""
-        return self.execute(request_id, AgreeToSend(forward), caller, once)
-
     def answer_as_supplier(
-        self, request_id: str, forward: int, text: str, files: Sequence[Upload] = (), once: str | None = None
+        self, request_id: str, forward: int, text: str, files: Sequence[Upload] = (), once: Once | None = None
     ) -> Outcome:
-        """Only for the holder of that mail's link. They act under a name that no person can have."""
+        """Takes the answer of whoever holds that mail's link. They act under a name that no person can have."""
         case, attachments = self.queries.case(request_id), attach((), files)
         for fault in filter(None, (file.fault for file in attachments)):
             raise InputError(fault)
         command = AnswerAsSupplier(forward, text, attachments)
         return self._run(case.id, command, Actor("the supplier", "mail"), once, files)
 
-    def take_over(self, request_id: str, forward: int, caller: Caller, once: str | None = None) -> Outcome:
-        """The requester gives the supplier's answer as their own."""
-        case = self.queries.read(request_id, caller)
-        sent = forwards(case).get(forward)
-        if not (sent and sent.current and (reply := sent.reply)):
-            raise Denied(f"{case.id} has no such answer from the supplier to a question that is still open.")
-        if not reply.attachments:
-            return self.answer(case.id, reply.text, caller, once)
-        with self._cases.database.read() as connection:
-            files = [Upload(file.name, get_blob(connection, file.hash)) for file in reply.attachments]
-        comment = f"Taken over from the answer of {reply.address}."
-        return self.amend(case.id, {}, caller, once, revision=case.revision, comment=comment, files=files)
-
     def _approved_twin(self, answers: dict[str, Value], actor: Actor) -> str | None:
-        """Nobody types an id in Slack, so there the same words from the same person are the same request."""
         recently = stamp(self._clock() - REPEAT_WINDOW)
         for row in self.queries.requests(20, requester=actor.id):
             likely = row["supplier_name"] == answers["supplier_name"] and row["submitted_at"] > recently
@@ -216,12 +182,47 @@ class Service:
         with self._cases.changing(request_id) as (connection, case):
             self._cases.save(connection, case, [mailed], SYSTEM)
 
-    def execute(self, request_id: str, command: Command, caller: Caller, once: str | None = None) -> Outcome:
+    def execute(self, request_id: str, command: Command, caller: Caller, once: Once | None = None) -> Outcome:
+        """Carries out any action that needs no form of answers and no file."""
         case = self.queries.case(request_id)
+        if isinstance(command, TakeOver):
+            return self._take_over(case, command.forward, caller, once)
+        if isinstance(command, Answer) and case.asks:
+            return self._answer_rule(case, command, caller, once)
+        if isinstance(command, SendOn):
+            command = self._addressed(command)
         return self._run(case.id, command, self.queries.actor(caller, _groups_for(command, case)), once)
 
+    def _answer_rule(self, case: Case, answer: Answer, caller: Caller, once: Once | None) -> Outcome:
+        """Meets the first question of the rules by an amendment."""
+        asked = open_question(case)
+        if asked is None or answer.question not in (None, asked.key):
+            return self._run(case.id, answer, self.queries.actor(caller, ()), once)
+        if case.asks[0].asks == ATTACHMENTS:
+            raise InputError("That question asks for a document. Amend the request, and attach it.")
+        if not answer.comment.strip():
+            raise InputError("The answer is empty. Give one, and try again.")
+        return self.amend(case.id, {case.asks[0].asks: answer.comment}, caller, once, revision=case.revision)
+
+    def _addressed(self, command: SendOn) -> SendOn:
+        if not self._directory.has_mail:
+            raise InputError("Mail is not set up. An admin must set SMTP_URL and MAIL_FROM.")
+        address = parse_address(command.address)
+        return replace(command, address=address, allowed=self._directory.can_mail(address))
+
+    def _take_over(self, case: Case, forward: int, caller: Caller, once: Once | None) -> Outcome:
+        sent = forwards(self.queries.read(case.id, caller)).get(forward)
+        if not (sent and sent.current and (reply := sent.reply)):
+            raise Denied(f"{case.id} has no such answer from the supplier to a question that is still open.")
+        if not reply.attachments:
+            return self.execute(case.id, Answer(reply.text), caller, once)
+        with self._cases.database.read() as connection:
+            files = [Upload(file.name, get_blob(connection, file.hash)) for file in reply.attachments]
+        comment = f"Taken over from the answer of {reply.address}."
+        return self.amend(case.id, {}, caller, once, revision=case.revision, comment=comment, files=files)
+
     def precheck(self, request_id: str, command: Command, caller: Caller) -> Outcome:
-        """Try a command before its details are typed. Only a refusal is stored."""
+        """Tries a command before its details are typed. Only a refusal is stored."""
         case = self.queries.case(request_id)
         actor = self.queries.actor(caller, _groups_for(command, case))
         with self._cases.database.write() as connection:
@@ -236,12 +237,13 @@ class Service:
         request_id: str | None,
         command: Command,
         actor: Actor,
-        once: str | None,
+        once: Once | None,
         files: Sequence[Upload] = (),
         content: str = "",
     ) -> Outcome:
+        key = once.key if once else None
         with self._cases.database.write() as connection:
-            if earlier := recall(connection, once):
+            if earlier := recall(connection, key):
                 if earlier.get("content", "") != content:
                     raise KeyReused("That key was used for a request with other content. Use a new key for this one.")
                 return Outcome(self._cases.load(connection, earlier["id"]), earlier["refusal"], earlier["repeated"])
@@ -252,13 +254,13 @@ class Service:
             for file in files if events and not refusal else ():
                 if file.attachment.hash:
                     put_blob(connection, file.data)
-            if not (refusal and actor.door == "mail"):  # There `once` names a link, which a refusal must not spend.
+            if not (refusal and once and once.outlives_refusal):
                 result = {"id": case.id, "refusal": refusal, "repeated": not events, "content": content}
-                remember(connection, once, result)
+                remember(connection, key, result)
         return Outcome(case, refusal, repeated=not events)
 
-    def decline_renewal(self, line_id: str, caller: Caller, once: str | None = None) -> bool:
-        """False if it was marked so before."""
+    def decline_renewal(self, line_id: str, caller: Caller, once: Once | None = None) -> bool:
+        """Marks an agreement not to renew, and returns False if it was marked so before."""
         actor = self.queries.member(caller)
         agreement = self.suppliers.renewals.own(line_id, actor)
         if is_imported(agreement.id):
@@ -269,7 +271,7 @@ class Service:
 
 
 def _groups_for(command: Command, case: Case) -> set[str]:
-    """Each group costs a look-up, so only those that can matter."""
+    """Names only the groups that can matter, since each costs a look-up."""
     if isinstance(command, Verdict):
         return case.approver_groups | ({"admins"} if case.context.suspended else set())
     return case.approver_groups if isinstance(command, SendOn | AgreeToSend) else {"admins"}

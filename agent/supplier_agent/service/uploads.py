@@ -30,7 +30,7 @@ class Upload:
 def attach(
     kept: Sequence[Attachment], uploads: Sequence[Upload], dropped: Collection[str] = ()
 ) -> tuple[Attachment, ...]:
-    """A new file replaces an earlier one of its name."""
+    """Works out a revision's files. A new file replaces an earlier one of its name."""
     if unknown := set(dropped) - {file.name for file in kept}:
         raise InputError(f"No attachment is named {shorten(min(unknown), 100)}. Check the name.")
     new = [upload.attachment for upload in uploads]

@@ -29,6 +29,10 @@ class Denied(SupplierError):
     """The request does not exist, or this person may not do this."""
 
 
+class NotFound(Denied):
+    """There is no such request, as far as this person may know."""
+
+
 class Unavailable(SupplierError):
     """Something outside did not answer. Trying again later may work."""
 

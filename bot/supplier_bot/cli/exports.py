@@ -26,7 +26,7 @@ def records(
 
     layout, failed = records.choose_format(layout, out), list[str]()
     with runtime() as run:
-        rows = records.rows_for(layout, run.service.queries.records(failed.append), run.cases)
+        rows = records.rows_for(layout, run.service.queries.records(failed.append), run.cases, run.register)
         if out and str(out) != "-":
             files: list[str] = []
             for number, part in enumerate(records.parts_for(layout, rows), 1):

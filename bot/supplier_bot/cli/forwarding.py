@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from supplier_bot.cli.common import As, AsJson, RequestId, runtime
-from supplier_bot.cli.requests import conclude
+from supplier_bot.cli.common import As, AsJson, RequestId
+from supplier_bot.cli.requests import act
 
 app = typer.Typer()
 mail = typer.Typer(help="Mail a request's open question to the supplier. `serve` sends it.", no_args_is_help=True)
@@ -23,25 +23,16 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Send the open question on, as the requester or an approver."""
-    from supplier_agent.domain.approval.people import Caller
-
-    with runtime() as run:
-        conclude(run, run.service.send_on(request_id, address, Caller(user, "terminal"), wording=wording), as_json)
+    act("send_on", request_id, user, as_json, address=address, wording=wording)
 
 
 @mail.command()
 def agree(request_id: RequestId, number: Number, user: As, as_json: AsJson = False) -> None:
     """Agree, as an approver, to one mail outside the allowed domains."""
-    from supplier_agent.domain.approval.people import Caller
-
-    with runtime() as run:
-        conclude(run, run.service.agree_to_send(request_id, number, Caller(user, "terminal")), as_json)
+    act("agree_to_send", request_id, user, as_json, forward=number)
 
 
 @mail.command()
 def take_over(request_id: RequestId, number: Number, user: As, as_json: AsJson = False) -> None:
     """Give the supplier's answer as your own, as the requester."""
-    from supplier_agent.domain.approval.people import Caller
-
-    with runtime() as run:
-        conclude(run, run.service.take_over(request_id, number, Caller(user, "terminal")), as_json)
+    act("take_over", request_id, user, as_json, forward=number)

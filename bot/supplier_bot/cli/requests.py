@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from supplier_agent.domain.approval.actions import ACTIONS, VERDICTS
+from supplier_agent.domain.approval.people import Caller
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, read_file, runtime, say
 
 if TYPE_CHECKING:
@@ -21,12 +23,7 @@ Attach = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A contr
 RequestFile = Annotated[Path, typer.Argument(metavar="FILE", help="A request in JSON, or - for standard input.")]
 
 
-class Verdict(StrEnum):
-    approve = "approve"
-    reject = "reject"
-    ask = "ask"
-    return_ = "return"
-    distinguish = "distinguish"
+Verdict = StrEnum("Verdict", VERDICTS)  # type: ignore[misc]
 
 
 def _uploads(paths: list[Path] | None) -> list[Upload]:
@@ -56,8 +53,6 @@ def check(file: RequestFile, as_json: AsJson = False) -> None:
 @app.command()
 def submit(file: RequestFile, user: As, attach: Attach = None, as_json: AsJson = False) -> None:
     """Submit a request, and assess it."""
-    from supplier_agent.domain.approval.people import Caller
-
     request = _request_in(file)
     with runtime() as run:
         conclude(run, run.service.submit(request, Caller(user, "terminal"), files=_uploads(attach)), as_json)
@@ -75,12 +70,7 @@ def decide(
     as_json: AsJson = False,
 ) -> None:
     """Decide your step of a request, under the same rules as in Slack. `approve` also confirms and accepts."""
-    from supplier_agent.domain.approval.commands import VERDICTS, Approve
-    from supplier_agent.domain.approval.people import Caller
-
-    command = Approve(None, comment, until) if verdict is Verdict.approve else VERDICTS[verdict](None, comment)
-    with runtime() as run:
-        conclude(run, run.service.execute(request_id, command, Caller(user, "terminal")), as_json)
+    act(verdict, request_id, user, as_json, comment=comment, until=until)
 
 
 @app.command()
@@ -94,8 +84,6 @@ def amend(
     as_json: AsJson = False,
 ) -> None:
     """Change an open request. It is assessed again, and earlier approvals are void."""
-    from supplier_agent.domain.approval.people import Caller
-
     changes, caller = _request_in(file) if file else {}, Caller(user, "terminal")
     with runtime() as run:
         outcome = run.service.amend(
@@ -107,8 +95,6 @@ def amend(
 @app.command()
 def signed(request_id: RequestId, file: Path, user: As, as_json: AsJson = False) -> None:
     """Attach the signed contract to an approved request, and report terms that differ."""
-    from supplier_agent.domain.approval.people import Caller
-
     with runtime() as run:
         conclude(run, run.service.attach_signed(request_id, _uploads([file])[0], Caller(user, "terminal")), as_json)
 
@@ -116,20 +102,20 @@ def signed(request_id: RequestId, file: Path, user: As, as_json: AsJson = False)
 @app.command()
 def answer(request_id: RequestId, text: str, user: As, as_json: AsJson = False) -> None:
     """Answer the question that a request waits for."""
-    from supplier_agent.domain.approval.people import Caller
-
-    with runtime() as run:
-        conclude(run, run.service.answer(request_id, text, Caller(user, "terminal")), as_json)
+    act("answer", request_id, user, as_json, comment=text)
 
 
 @app.command()
 def withdraw(request_id: RequestId, user: As, comment: str = "", as_json: AsJson = False) -> None:
     """Close an open request, as its requester or an admin."""
-    from supplier_agent.domain.approval.commands import Withdraw
-    from supplier_agent.domain.approval.people import Caller
+    act("withdraw", request_id, user, as_json, comment=comment)
 
+
+def act(name: str, request_id: str, user: str, as_json: bool, **given: object) -> None:
+    """Takes an action. The terminal shows no card, so a verdict is on whatever is under review, at any step."""
+    command = ACTIONS[name].build(given, digest=None, kind=None, needs_reason=False)
     with runtime() as run:
-        conclude(run, run.service.execute(request_id, Withdraw(comment), Caller(user, "terminal")), as_json)
+        conclude(run, run.service.execute(request_id, command, Caller(user, "terminal")), as_json)
 
 
 def conclude(run: Runtime, outcome: Outcome, as_json: bool) -> None:

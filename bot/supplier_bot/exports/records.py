@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from supplier_agent.audit.approved import ApprovedSupplier, approved_suppliers
 from supplier_agent.domain.approval.events import Recorded
+from supplier_agent.register.suppliers import Register
 from supplier_agent.store.cases import Cases
 from supplier_agent.text.clock import today
 from supplier_agent.text.errors import InputError
@@ -103,8 +104,10 @@ def choose_format(typed: str | None, file: Path | None) -> str:
     return layout
 
 
-def rows_for(layout: str, records: Rows, cases: Cases) -> Rows:
-    return LAYOUTS[layout].rows(approved_suppliers(cases, records, today())) if layout in LAYOUTS else records
+def rows_for(layout: str, records: Rows, cases: Cases, register: Register) -> Rows:
+    if layout not in LAYOUTS:
+        return records
+    return LAYOUTS[layout].rows(approved_suppliers(cases, register, records, today()))
 
 
 def parts_for(layout: str, rows: Rows) -> list[Rows]:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
+from supplier_agent.service.requests import Once
 from supplier_bot.jobs.doors import Parts
 from supplier_bot.mail.letters import Letter, Purpose
 
@@ -30,9 +31,9 @@ class Link:
     terms: Terms
 
     @property
-    def once(self) -> str:
+    def once(self) -> Once:
         """Names the link's one use. It is stored with the effect, so of two racing uses only one has any."""
-        return f"{_KIND}:{self.id}"
+        return Once(f"{_KIND}:{self.id}", outlives_refusal=True)
 
 
 class Links:

@@ -3,12 +3,15 @@
 import json
 import uuid
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from slack_bolt import Ack
 
+from supplier_agent.domain.approval.actions import ACTIONS, MAX_COMMENT_CHARS, Action
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS, Approve, Reject
+from supplier_agent.domain.approval.offers import trial
+from supplier_agent.domain.approval.supplier_questions import question_for_supplier
 from supplier_agent.service.requests import Service
 from supplier_agent.text.addresses import parse_address
 from supplier_agent.text.clock import today
@@ -23,7 +26,7 @@ from supplier_bot.slack.views.forms import chosen_files, request_form, typed_val
 from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
 
 Body = dict[str, Any]
-FOR_REQUESTERS = ("amend", "answer", "resubmit", "withdraw", "signed", "renew", "decline_renewal")
+ACTION_IDS = (*ACTIONS, "new_request", "resubmit", "renew", "away", "evidence")
 
 
 def delivery(body: Body) -> str:
@@ -42,42 +45,40 @@ class Buttons:
     def click(self, ack: Ack, body: Body) -> None:
         name, value = body["actions"][0]["action_id"], body["actions"][0].get("value", "")
         origin = Origin(body["user"]["id"], body.get("response_url"))
-        request_id, _, digest = value.partition("|")
-        if name == "approve":
-            arguments = {"digest": digest, "kind": "approve"}
-            self._inbox.accept(
-                "click", delivery(body), origin, request_id=request_id, command=name, arguments=arguments
-            )
+        request_id, _, bound_to = value.partition("|")  # A digest, or the number of a mail.
+        accept, action = partial(self._inbox.accept, delivery=delivery(body), origin=origin), ACTIONS.get(name)
+        if name == "approve":  # One press: its note is optional, and its button asks for a confirmation.
+            accept("click", request_id=request_id, command=name, arguments={"digest": bound_to, "kind": name})
         elif name == "evidence":
-            self._inbox.accept(name, delivery(body), origin, request_id=request_id)
+            accept(name, request_id=request_id)
         elif name == "decline_renewal":
-            self._inbox.accept(name, delivery(body), origin, argument=value)
-        elif name in dialogs.FOR_APPROVERS:
-            self._open_for_approver(name, request_id, digest, origin, body["trigger_id"])
+            accept(name, argument=value)
+        elif action and "forward" in action.inputs:
+            accept(name, request_id=request_id, forward=int(bound_to))
+        elif action and action.is_verdict:
+            self._open_verdict(action, request_id, bound_to, origin, body["trigger_id"])
         else:
             self.open(name, value, origin, body["trigger_id"])
         ack()
 
-    def _open_for_approver(self, name: str, request_id: str, digest: str, origin: Origin, trigger_id: str) -> None:
+    def _open_verdict(self, action: Action, request_id: str, digest: str, origin: Origin, trigger_id: str) -> None:
         def view() -> Block:
             case = self._service.queries.find(request_id)
             # What an old button opens must not show what came after it.
             shown = case if case.digest == digest else Case(case.id)
-            return dialogs.FOR_APPROVERS[name](
-                shown, request_id=case.id, digest=digest, response_url=origin.response_url
-            )
+            return dialogs.for_action(action, shown, digest=digest, response_url=origin.response_url)
 
-        trials = {kind: Approve(digest, "Trial", today().isoformat(), kind) for kind in ("confirm", "exception")}
-        trial = trials.get(name, Reject(digest, "Trial"))
-        self._modals.open(trigger_id, view, origin, lambda: self._inbox.why_not(origin, request_id, trial))
+        command = trial(action, Case(request_id, digest=digest), today())
+        self._modals.open(trigger_id, view, origin, lambda: self._inbox.why_not(origin, request_id, command))
 
     def open(self, name: str, argument: str, origin: Origin, trigger_id: str) -> None:
-        """A modal that a button and a subcommand share."""
+        """Opens a modal that a button and a subcommand share."""
         carried = {"response_url": origin.response_url}
         typed = {} if argument == "new" else {"supplier_name": argument}
         views: dict[str, Callable[[], Block]] = {
             "new_request": lambda: request_form(self._form.fields, typed, {}, carried),
             "renew": lambda: self._renewal(argument, origin),
+            "send_on": lambda: self._for_supplier(argument, origin),
             "away": lambda: dialogs.away(**carried),
             "suspend": lambda: dialogs.suspension(argument, True, **carried),
             "reinstate": lambda: dialogs.suspension(argument, False, **carried),
@@ -85,6 +86,12 @@ class Buttons:
         view = views.get(name, lambda: self._own(name, argument, origin))
         group = "admins" if name in ("suspend", "reinstate") else None
         self._modals.open(trigger_id, view, origin, lambda: self._inbox.why_not(origin, group=group))
+
+    def _for_supplier(self, request_id: str, origin: Origin) -> Block:
+        case = self._service.queries.read(request_id, origin.caller)
+        if (question := question_for_supplier(case)) is None:
+            raise Denied(f"{case.id} has no open question that could go to the supplier.")
+        return dialogs.send_on(question, request_id=case.id, response_url=origin.response_url)
 
     def _renewal(self, line_id: str, origin: Origin) -> Block:
         agreement, fields = self._inbox.renewable(line_id, origin), self._form.fields
@@ -95,7 +102,7 @@ class Buttons:
     def _own(self, name: str, request_id: str, origin: Origin) -> Block:
         carried: Body = {"response_url": origin.response_url}
         if name == "withdraw":  # It shows nothing of the request, so an admin may open it too.
-            return dialogs.withdraw(Case(request_id), request_id=request_id, **carried)
+            return dialogs.for_action(ACTIONS[name], Case(request_id), **carried)
         case = self._service.queries.find(request_id)
         if origin.user not in case.parties:
             raise Denied("You have no such request. `/supplier-request status` lists yours.")
@@ -105,14 +112,13 @@ class Buttons:
         if case.finished:
             notice = {case.id: "It is closed, and stays as it is. This form makes a new request that supersedes it."}
             return request_form(fields, typed, notice, carried | {"supersedes": case.id})
-        carried["request_id"] = case.id
-        if name == "answer" and not case.asks:
-            return dialogs.answer(case, **carried)
+        if name not in ("amend", "resubmit") and not (name == "answer" and case.asks):
+            return dialogs.for_action(ACTIONS[name], case, **carried)
         if name == "answer":
             fields = tuple(asked_fields(case, fields))
         editable = [field for field in fields if field.name not in FIXED_ANSWERS]
         wanted = asked_documents(case)
-        carried |= {"action": name, "revision": case.revision}
+        carried |= {"request_id": case.id, "action": name, "revision": case.revision}
         return request_form(editable, typed, {}, carried, [file.name for file in case.attachments], wanted)
 
     def dialog(self, ack: Ack, body: Body) -> None:
@@ -129,7 +135,7 @@ class Buttons:
 
 
 def _faults(view: Body, typed: Body) -> dict[str, str]:
-    """What can be told while the modal is still open, so that nothing typed is lost."""
+    """Finds what can be told while the modal is still open, so that nothing typed is lost."""
     required = any(block.get("block_id") == "reason" and not block.get("optional") for block in view["blocks"])
     try:
         if not clean_text(typed.get("reason", ""), MAX_COMMENT_CHARS) and required:

@@ -10,7 +10,6 @@ from supplier_bot.jobs.worker import Handler
 from supplier_bot.slack.alerts import Alerts
 from supplier_bot.slack.buttons import Buttons
 from supplier_bot.slack.connection import Connection
-from supplier_bot.slack.forwarding import Forwarding
 from supplier_bot.slack.handlers.people import People
 from supplier_bot.slack.handlers.questions import Questions
 from supplier_bot.slack.handlers.requests import Requests
@@ -35,13 +34,11 @@ def slack_door(
     service, api, groups = parts.service, workspace.api, partial(workspace.describe, parts.directory)
     replies = Replies(api, parts.queue, parts.pacer)
     inbox, modals, alerts = Inbox(service, parts.queue, replies, groups), Modals(api, replies), Alerts(parts, replies)
-    forwarding = Forwarding(service, inbox, modals)
     publisher = Publisher(parts, workspace, groups, channel)
     answered: Handlers = {
         **Requests(service, workspace, inbox, groups).handlers,
         **People(service, api, replies, dashboard_link, evaluate).handlers,
         **Suppliers(service).handlers,
-        **forwarding.handlers,
         "ask": Questions(service, parts.asker, api).answer,
     }
     handlers: dict[str, Handler] = {
@@ -53,8 +50,6 @@ def slack_door(
     }
     listeners = Listeners(service.form, inbox, modals, Buttons(service, inbox, modals))
     app = build_app(api, signing_secret, listeners, Throttle(parts.limit, replies))
-    for name in forwarding.handlers:
-        app.action(name)(forwarding.click)
     connection = Connection(app, api, app_token)
 
     def connect(cleanup: ExitStack) -> None:

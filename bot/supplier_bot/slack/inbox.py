@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from supplier_agent.domain.approval.commands import Command
+from supplier_agent.domain.approval.actions import Command
 from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.service.requests import Outcome, Service
 from supplier_agent.text.errors import Denied, InputError, LedgerError, SetupError, Unavailable

@@ -17,13 +17,12 @@ from supplier_agent.text.errors import FieldErrors, Unavailable
 from supplier_bot.jobs.doors import database_fault
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.slack.api import SlackApi
-from supplier_bot.slack.buttons import FOR_REQUESTERS, Body, Buttons, delivery, form_origin
+from supplier_bot.slack.buttons import ACTION_IDS, Body, Buttons, delivery, form_origin
 from supplier_bot.slack.command_text import could_be_dry_run, inline_facts, subcommand, unescape
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import note
-from supplier_bot.slack.views.dialogs import FOR_APPROVERS
 from supplier_bot.slack.views.forms import DETACH, chosen_files, request_form, typed_values
 from supplier_bot.slack.views.replies import HELP
 
@@ -175,7 +174,7 @@ def build_app(api: SlackApi, signing_secret: str | None, listeners: Listeners, t
     app.event("message")(listeners.message)
     app.event("app_mention")(listeners.message)
     app.event("app_home_opened")(listeners.home_opened)
-    for name in ("approve", "new_request", "away", "evidence", *FOR_APPROVERS, *FOR_REQUESTERS):
+    for name in ACTION_IDS:
         app.action(name)(listeners.buttons.click)
     app.view("dialog")(listeners.buttons.dialog)
     return app

@@ -1,17 +1,14 @@
 """The pages behind links in mails. Mail scanners open links, so only a POST changes anything."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import get_args
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from supplier_agent.domain.approval.actions import Offer
+from supplier_agent.domain.approval.actions import ACTIONS, Verdict
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import Verdict
+from supplier_agent.domain.approval.offers import Offer
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
-from supplier_agent.domain.rules.assessment import StepKind
 from supplier_agent.files.documents import MAX_FILE_BYTES
 from supplier_agent.service.requests import Outcome, Service
 from supplier_agent.service.uploads import Upload
@@ -22,6 +19,7 @@ from supplier_bot.web.decisions import choices, command_from
 from supplier_bot.web.pages import notice, page, pages_app
 from supplier_bot.web.posted import MAX_FILE_PARTS, texts, uploads
 from supplier_bot.wording.history import history, last_act
+from supplier_bot.wording.labels import by_id
 from supplier_bot.wording.refusals import refusal_in_words
 
 MAX_BODY_BYTES = MAX_FILE_BYTES + 100_000  # With room for the words.
@@ -70,14 +68,13 @@ class _Pages:
             values = {"case": case, "question": open_question(case), "replies": replies, "options": options}
         else:
             values = {"case": case, "choices": choices(case, self._offers(link, case))}
-        values |= {"person": link.caller.id, "name": str, "error": error, "typed": typed or {}}
+        values |= {"person": link.caller.id, "name": by_id, "error": error, "typed": typed or {}}
         return page(f"link_{link.terms.purpose}.html", 400 if error else 200, **values)
 
     def _offers(self, link: Link, case: Case) -> list[Offer]:
         step = next(step for step in case.steps if step.key == link.terms.step)
-        other_kinds = set(get_args(StepKind)) - {step.kind}
-        offers = self._service.queries.offers(case, link.caller)
-        return [Offer(offer.name, step) for offer in offers if offer.step and offer.name not in other_kinds]
+        verdicts = [offer.action for offer in self._service.queries.offers(case, link.caller) if offer.step]
+        return [Offer(action, step) for action in verdicts if action.kind in (None, step.kind)]
 
     def act(self, secret: str, form: Mapping[str, str], files: Sequence[Upload]) -> Response:
         link, case = self.open(secret)  # Again, because an upload can take long.
@@ -99,16 +96,17 @@ class _Pages:
     def _run(self, link: Link, case: Case, form: Mapping[str, str], files: Sequence[Upload]) -> Outcome:
         service, terms, text = self._service, link.terms, form.get("comment", "")
         if terms.purpose == "decide":
-            if not isinstance(command := command_from(form), Verdict):
+            command = command_from(form, digest=terms.digest, step=terms.step)
+            if not isinstance(command, Verdict):
                 raise InputError("This link is only for deciding. Use one of the page's buttons.")
-            bound = replace(command, digest=terms.digest, step=terms.step)
-            return service.execute(case.id, bound, link.caller, link.once)
+            return service.execute(case.id, command, link.caller, link.once)
         if terms.purpose == "supply":
             return service.answer_as_supplier(case.id, terms.forward, text, files, link.once)
-        if taken := next((number for number in forwards(case) if str(number) == form.get("take_over")), None):
-            return service.take_over(case.id, taken, link.caller, link.once)
+        if "take_over" in form:
+            command = command_from({"do": "take_over", "forward": form["take_over"]})
+            return service.execute(case.id, command, link.caller, link.once)
         if files:
             return service.amend(case.id, {}, link.caller, link.once, revision=case.revision, files=files)
         if not text.strip():
             raise InputError("Nothing was sent. Give your answer, and try again.")
-        return service.answer(case.id, text, link.caller, link.once, question=terms.question)
+        return service.execute(case.id, ACTIONS["answer"].build(form, question=terms.question), link.caller, link.once)

@@ -17,13 +17,14 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.case import Status
-from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
 from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError, SupplierError, Unavailable
 from supplier_agent.text.money import show_amount
 from supplier_bot.jobs.doors import database_fault
 from supplier_bot.wording import findings, history, labels, remedies
+from supplier_bot.wording.actions import LABELS
 
 _FOLDER = Path(__file__).parent / "templates"
 _STYLE = (_FOLDER / "style.css").read_text(encoding="utf-8")
@@ -37,8 +38,17 @@ HEADERS = {
     "X-Robots-Tag": "noindex",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
-_LABELS = ("Being assessed", "Pending", "Needs an answer", "Blocked", "Approved", "Rejected", "Withdrawn", "Halted")
-STATUS_WORDS: dict[Status, str] = dict(zip(get_args(Status), _LABELS, strict=True))
+_STATUS_LABELS = (
+    "Being assessed",
+    "Pending",
+    "Needs an answer",
+    "Blocked",
+    "Approved",
+    "Rejected",
+    "Withdrawn",
+    "Halted",
+)
+STATUS_WORDS: dict[Status, str] = dict(zip(get_args(Status), _STATUS_LABELS, strict=True))
 _STATUS_OF = {Denied: 403, InputError: 400, Unavailable: 503}
 _TITLES = {
     400: "That did not work",
@@ -65,7 +75,7 @@ _templates = Environment(
 )
 _templates.filters |= {"day": _day, "amount": show_amount, "sentence": lambda text: text[:1].upper() + text[1:]}
 _templates.globals |= {"findings": findings, "history": history, "labels": labels, "remedies": remedies, "today": today}
-_templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
+_templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "LABELS": LABELS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
 _templates.globals["STYLE"] = Markup(_STYLE)
 
 

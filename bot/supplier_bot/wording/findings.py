@@ -19,9 +19,6 @@ RESULT_WORDS: dict[Effect, str] = {
     "confirm": "needs confirming",
     "exception": "departs from policy",
 }
-KEPT = "The requester sees this, and the ledger keeps it."
-FINAL = "Your approval is recorded under your name and cannot be undone."
-APART = "It then gets its own entry in the register and its own total, and the request is assessed again."
 ASSESSED_AGAIN = "It is assessed again, and approvals that were given so far no longer count."
 FIXED_ANSWERS = ("on_behalf_of", "confidential")  # An amendment cannot change them, so its form leaves them out.
 DOCUMENTS = "The contract, certificates or reports, as PDF, Word or text."
@@ -38,7 +35,7 @@ def awaited(case: Case) -> str:
 
 
 def checks_to_show(case: Case, assessed: Assessed) -> list[Check]:
-    """The gravest first."""
+    """Lists the checks that an approver should see, the gravest first."""
     checks = sorted(assessed.assessment.checks, key=lambda check: (not check.fired, check.effect != "block"))
     shown = [check for check in checks if not check.confirmation and (check.fired or check.effect != "confirm")]
     if case.context.screening.matches:  # No rule on screening has really passed while there is a match.
@@ -58,23 +55,11 @@ def author(draft: Draft) -> str:
     return f"Drafted by {draft.model}; advice only." if draft.model else f"Written by a template: {draft.note}."
 
 
-def point(case: Case, check: Check) -> str:
-    """What someone vouches for when they confirm, or accept an exception."""
-    if check.claim is None:
-        return f"{check.name}: {check.finding(case.facts)}"
-    scope = "; ".join(f"{f.label}: {shorten(f.shown, 60)}" for f in case.facts if f.name in check.claim.scope)
-    return f"{check.name}: {check.message} It also serves later requests with the same facts. {scope}."
-
-
 def asked_fields(case: Case, fields: Iterable[Field]) -> list[Field]:
-    """Those that the rules want answered, in the rules' words."""
+    """Lists the fields that the rules want answered, in the rules' words."""
     asked = {check.asks: {"question": check.message, "required": True, "in_form": True} for check in case.asks}
     return [field.model_copy(update=asked[field.name]) for field in fields if field.name in asked]
 
 
 def asked_documents(case: Case) -> list[str]:
     return [check.message for check in case.asks if check.asks == ATTACHMENTS]
-
-
-def likenesses(case: Case) -> list[str]:
-    return [flag.text for flag in case.context.flags if flag.kind in ("duplicate", "changed")]

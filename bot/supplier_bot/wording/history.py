@@ -13,12 +13,14 @@ from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import Value, shorten
+from supplier_bot.wording.actions import VERDICT_LINES
 from supplier_bot.wording.labels import (
     DOORS,
     GATE_WORDS,
     NOTICES,
     SIGNED_WORDS,
     Names,
+    by_id,
     group_in_words,
     notice_in_words,
     reply_in_words,
@@ -39,7 +41,7 @@ class HistoryLine:
     detail: str = ""  # Words that came from people or files; a door must show them as plain text.
 
 
-def history(case: Case, name: Names = str) -> list[HistoryLine]:
+def history(case: Case, name: Names = by_id) -> list[HistoryLine]:
     then, lines = Case(case.id), []
     for entry in case.entries:
         if words := _tell(case, then, entry, name):
@@ -49,7 +51,7 @@ def history(case: Case, name: Names = str) -> list[HistoryLine]:
 
 
 def evidence_in_words(case: Case) -> list[str]:
-    """All that the bot found out by itself, each with where it came from."""
+    """Lists all that the bot found out by itself, each with where it came from."""
     lines = [f"{f.label}: {f.shown}, against {f.quote}." for f in case.facts if f.source == "screened"]
     for reading in case.readings:
         lines.append(
@@ -80,7 +82,7 @@ def _term_in_words(name: str, value: object) -> str:
 
 
 def what_changed(case: Case, revision: int) -> list[str]:
-    """From the revision before this one."""
+    """Lists what differs from the revision before this one."""
     revisions = [entry.event for entry in case.entries if isinstance(entry.event, e.Submitted | e.Amended)]
     old, new = revisions[revision - 2 : revision]
     before, after = old.answers, new.answers
@@ -106,7 +108,7 @@ def last_act(case: Case, lines: list[HistoryLine], person: str) -> str:
 
 
 def _tell(case: Case, then: Case, entry: e.Entry, name: Names) -> tuple[str, str] | None:
-    """`then` is the request as it stood before the entry."""
+    """Words one entry. `then` is the request as it stood before it."""
     door = DOORS.get(entry.door, "")
     who = name(entry.actor) + door
     match event := entry.event:
@@ -182,16 +184,13 @@ def _tell_act(then: Case, entry: e.Entry, event: e.Act, who: str) -> tuple[str, 
         case e.Approved():
             kind: StepKind = next((step.kind for step in then.steps if step.key == event.step), "approve")
             lines = [f"{c.name}: {c.finding(then.facts)}" for c in then.checks_of(event.step) if kind != "approve"]
-            lines += [f"{'Reason' if kind == 'exception' else 'Comment'}: {event.comment}"] if event.comment else []
+            if event.comment:
+                lines.append(f"{'Reason' if kind == 'exception' else 'Comment'}: {event.comment}")
             return f"{SIGNED_WORDS[kind]} by {who}{f', until {event.until}' if event.until else ''}.", "\n".join(lines)
         case e.Rejected():
             why = f"Reason: {event.comment}" if event.comment else "No reason was given."
             return f"Rejected by {who}.", f"{why}\nLedger head: {entry.hash}"
-        case e.Asked():
-            return f"A question from {who}.", event.comment
-        case e.Returned():
-            return f"Returned for changes by {who}.", event.comment
-    return f"Declared a different supplier by {who}.", event.comment
+    return VERDICT_LINES[type(event)].format(who=who), event.comment
 
 
 def _groups_of(case: Case, step_key: str) -> str:

@@ -39,7 +39,7 @@ def case_json(case: Case) -> dict[str, Any]:
         "waiting_for": [step.key for step in case.open_steps] if case.status == "PENDING" else [],
         "question": questions(case) if case.status == "NEEDS_INFO" else None,
         "question_key": asked.key if (asked := open_question(case)) else None,
-        "guide": guide(case) or None if case.status in ("BLOCKED", "REJECTED_BY_HUMAN") else None,
+        "guide": (guide(case) or None) if case.status in ("BLOCKED", "REJECTED_BY_HUMAN") else None,
         "supplier_mails": list(map(_forward_json, forwards(case).values())),
         "conversions": {name: conversion.model_dump(mode="json") for name, conversion in case.conversions.items()},
         "draft": drafted.draft.model_dump(mode="json") if drafted else None,
@@ -71,7 +71,7 @@ def _forward_json(sent: Forward) -> dict[str, Any]:
 
 
 def supplier_json(supplier: Supplier) -> dict[str, Any]:
-    """What any employee may know: no amount, and nothing that is still open."""
+    """Gives what any employee may know: no amount, and nothing that is still open."""
     return {
         "name": supplier.name,
         "standing": supplier.standing,

@@ -46,6 +46,11 @@ DOORS: dict[Door, str] = {
 SIGNED_WORDS: dict[StepKind, str] = {"approve": "Approved", "confirm": "Confirmed", "exception": "Exception accepted"}
 
 
+def by_id(name: str) -> str:
+    """Names a person or a group by its id, for a door that has no better way."""
+    return name
+
+
 def spend_in_words(case: Case) -> str:
     words = f"{show_amount(case.annual_spend)} a year"
     if case.annual_spend != case.answers["annual_spend_usd"]:
@@ -98,7 +103,8 @@ def group_in_words(group: str) -> str:
 
 def step_in_words(step: Step, group: Callable[[str], str] = group_in_words) -> str:
     task = {"approve": "", "confirm": " to confirm", "exception": " for an exception"}[step.kind]
-    return f"{f'{step.count} of ' if step.count > 1 else ''}{' or '.join(map(group, step.groups))}{task}"
+    count = f"{step.count} of " if step.count > 1 else ""
+    return f"{count}{' or '.join(map(group, step.groups))}{task}"
 
 
 def signer(by: str, act: e.Act, name: Names) -> str:

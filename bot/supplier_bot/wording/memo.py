@@ -1,11 +1,11 @@
 """The memo on a request that has ended. Every word of it comes from the ledger."""
 
 from supplier_agent.domain.approval.case import Case
-from supplier_bot.wording.labels import Names, files_in_words, risk_in_words, signer, spend_in_words
+from supplier_bot.wording.labels import Names, by_id, files_in_words, risk_in_words, signer, spend_in_words
 
 
-def decision(case: Case, name: Names = str) -> str:
-    """Our own words, and people's names."""
+def decision(case: Case, name: Names = by_id) -> str:
+    """States the outcome, in our own words and people's names alone."""
     if case.rejection:
         return (
             f"Rejected by {signer(case.rejection.by, case.rejection.decision, name)} on {case.rejection.entry.at:%F}."
@@ -17,7 +17,7 @@ def decision(case: Case, name: Names = str) -> str:
 
 
 def memo(case: Case) -> dict[str, list[str]]:
-    """The rest, under its headings."""
+    """Gives the rest of the memo, under its headings."""
     record, assessment = case.record, case.assessed.assessment if case.assessed else None
     summary = [f"{case.supplier_name}, {spend_in_words(case)}.", str(case.answers.get("purpose", ""))[:400]]
     findings = []

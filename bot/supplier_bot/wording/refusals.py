@@ -6,7 +6,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import RefusalReason
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED
-from supplier_bot.wording.labels import Names, group_in_words
+from supplier_bot.wording.labels import Names, by_id, group_in_words
 
 _WORDS: dict[RefusalReason, str] = {
     "outsider": MEMBERS_ONLY,
@@ -38,7 +38,7 @@ _WORDS: dict[RefusalReason, str] = {
 
 
 def refusal_in_words(
-    reason: RefusalReason, case: Case, name: Names = str, group: Callable[[str], str] = str, view: str = "card"
+    reason: RefusalReason, case: Case, name: Names = by_id, group: Callable[[str], str] = by_id, view: str = "card"
 ) -> str:
     groups = dict.fromkeys(g for step in case.open_steps for g in case.groups_for(step))
     deciders = " or ".join(group_in_words(g) if g in ROLES else group(g) for g in groups) or "its approvers"

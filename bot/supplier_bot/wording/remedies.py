@@ -23,7 +23,7 @@ def questions(case: Case) -> str:
 
 
 def guide(case: Case) -> str:
-    """Fit to forward to the supplier: it names no approver, and holds nobody's comment or other request."""
+    """Words what may be forwarded to the supplier: it names no approver, comment or other request."""
     checks = case.assessed.assessment.checks if case.assessed else ()
     failed = [c for c in checks if c.fired and c.policy_id and not c.error and c.effect in ("block", "exception")]
     if case.rejection:

@@ -1,40 +1,171 @@
-"""What a person can do to a request now. It is found by trying each command, so it cannot differ from the rules."""
+"""What people can do to a request: a command for each thing, and the table from which every door offers it."""
 
-from dataclasses import dataclass
-from datetime import date
-from typing import get_args
+from __future__ import annotations
 
-from supplier_agent.domain.approval import commands as c
-from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.decide import decide
-from supplier_agent.domain.approval.events import Act, Refused
-from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.rules.assessment import Step, StepKind
-from supplier_agent.domain.rules.findings import Attachment
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal
 
-_WORDS = "Trial"
+from supplier_agent.text.errors import InputError
+
+if TYPE_CHECKING:  # The terminal's help reads the table, and must not wait for pydantic.
+    from supplier_agent.domain.form.currency import Conversion
+    from supplier_agent.domain.rules.assessment import StepKind
+    from supplier_agent.domain.rules.findings import Attachment, Reading
+    from supplier_agent.text.values import Value
+
+MAX_COMMENT_CHARS = 2000
 
 
 @dataclass(frozen=True)
-class Offer:
-    name: str  # A kind of step, or another command's name.
-    step: Step | None  # The one at which a verdict would be given.
+class Command:
+    pass
 
 
-def offers(case: Case, actor: Actor, today: date) -> list[Offer]:
-    trials: dict[str, c.Command] = {
-        **{kind: c.Approve(case.digest, _WORDS, today.isoformat(), kind) for kind in get_args(StepKind)},
-        **{name: verdict(case.digest, _WORDS) for name, verdict in c.VERDICTS.items() if verdict is not c.Approve},
-        "answer": c.Answer(_WORDS),
-        "amend": c.Amend(
-            case.revision, case.answers, case.conversions, attachments=(Attachment(name=_WORDS, hash=""),)
-        ),
-        "withdraw": c.Withdraw(),
-    }
-    steps = {step.key: step for step in case.steps}
-    return [
-        Offer(name, steps[event.step] if isinstance(event, Act) else None)
-        for name, command in trials.items()
-        for event in decide(case, command, actor, today)
-        if not isinstance(event, Refused)
-    ]
+@dataclass(frozen=True)
+class Submit(Command):
+    answers: dict[str, Value]
+    conversions: dict[str, Conversion] = field(default_factory=dict)
+    supersedes: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True)
+class Amend(Command):
+    revision: int  # The one that was edited.
+    answers: dict[str, Value]
+    conversions: dict[str, Conversion] = field(default_factory=dict)
+    comment: str = ""
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True)
+class AttachSigned(Command):
+    attachment: Attachment
+    reading: Reading
+    overseers: tuple[str, ...]  # Who else hears of a difference.
+
+
+@dataclass(frozen=True)
+class DeclineRenewal(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Withdraw(Command):
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Answer(Command):
+    comment: str = ""
+    question: str | None = None  # The key of the one that the caller saw. None: whichever is open.
+
+
+@dataclass(frozen=True)
+class SendOn(Command):
+    address: str = ""
+    question: str | None = None  # The key of the one that the sender saw. None: whichever is open.
+    wording: str = ""  # In place of the question's own.
+    allowed: bool = False  # The service found the address in one of the pack's domains.
+
+
+@dataclass(frozen=True)
+class AgreeToSend(Command):
+    forward: int = 0  # The mail's number.
+
+
+@dataclass(frozen=True)
+class TakeOver(Command):
+    """The requester gives the supplier's answer as their own."""
+
+    forward: int = 0
+
+
+@dataclass(frozen=True)
+class AnswerAsSupplier(Command):
+    forward: int
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict(Command):
+    """A command that needs a seat at an open step."""
+
+    digest: str | None  # None: whatever is under review, for a door that shows no card.
+    comment: str = ""
+    step: str | None = field(default=None, kw_only=True)  # The only one at which it may act.
+
+
+@dataclass(frozen=True)
+class Approve(Verdict):
+    until: str | None = None
+    kind: StepKind | None = None  # None: whichever step is this person's.
+
+
+@dataclass(frozen=True)
+class Reject(Verdict):
+    needs_reason: bool = True
+
+
+class Ask(Verdict):
+    pass
+
+
+class Return(Verdict):
+    pass
+
+
+class Distinguish(Verdict):
+    pass
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str  # Stored in Slack's buttons and in jobs, so never renamed.
+    command: type[Command]
+    inputs: tuple[str, ...] = ("comment",)  # The command's fields that a door fills.
+    kind: StepKind | None = None  # Of the step that it signs.
+    about: Literal["request", "mail", "renewal"] = "request"  # Beside what a door shows it.
+
+    @property
+    def is_verdict(self) -> bool:
+        return issubclass(self.command, Verdict)
+
+    def build(self, given: Mapping[str, Any], **of_the_door: object) -> Command:
+        """Makes the command from what a person gave. A door's own terms count where the command has such a field."""
+        known = {each.name for each in fields(self.command)}
+        values = {name: given[name] for name in self.inputs if given.get(name) is not None}
+        values |= {"digest": given.get("digest") or "", "kind": self.kind} | of_the_door
+        return self.command(**{name: value for name, value in values.items() if name in known})
+
+
+# In the order in which doors show them.
+_ROWS = (
+    Action("approve", Approve, ("comment", "until"), "approve"),
+    Action("confirm", Approve, ("comment", "until"), "confirm"),
+    Action("exception", Approve, ("comment", "until"), "exception"),
+    Action("reject", Reject),
+    Action("ask", Ask),
+    Action("return", Return),
+    Action("distinguish", Distinguish),
+    Action("answer", Answer, ("comment", "question")),
+    Action("amend", Amend, ("answers", "attachments")),
+    Action("signed", AttachSigned, ("attachment",)),
+    Action("withdraw", Withdraw),
+    Action("send_on", SendOn, ("address", "wording", "question"), about="mail"),
+    Action("agree_to_send", AgreeToSend, ("forward",), about="mail"),
+    Action("take_over", TakeOver, ("forward",), about="mail"),
+    Action("decline_renewal", DeclineRenewal, (), about="renewal"),
+)
+ACTIONS = {action.name: action for action in _ROWS}
+# What `decide` takes, in REST and in the terminal. There `approve` signs whichever step is the person's.
+VERDICTS = [action.name for action in _ROWS if action.is_verdict and action.kind in (None, "approve")]
+
+
+def plain_action(name: str) -> Action:
+    """Finds an action that needs no form of answers and no file."""
+    if name not in ACTIONS or ACTIONS[name].command in (Amend, AttachSigned):
+        raise InputError("That form names no action. Open the page again, and use one of its buttons.")
+    return ACTIONS[name]

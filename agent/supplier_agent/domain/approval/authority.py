@@ -23,11 +23,11 @@ def is_barred(case: Case, actor: Actor) -> bool:
 
 
 def seats(case: Case, actor: Actor) -> list[Seat]:
-    """A person's own before a delegate's, and the narrowest step first, which leaves the wider one to others."""
+    """Lists a person's own seats before a delegate's, and the narrowest step first, to leave the wider to others."""
+    holders = [actor, *(away for away in actor.principals if not is_barred(case, away))]
     return [
         Seat(step, group, holder)
-        for holder in (actor, *actor.principals)
-        if holder is actor or not is_barred(case, holder)
+        for holder in holders
         for step in sorted(case.open_steps, key=lambda step: (len(step.groups), step.repeat))
         for group in case.groups_for(step)
         if group in holder.groups or any(map(holder.is_, case.context.people.get(group, ())))
@@ -35,7 +35,7 @@ def seats(case: Case, actor: Actor) -> list[Seat]:
 
 
 def is_free(case: Case, step: Step, *people: Actor) -> bool:
-    """None of them has signed this step, or another that it may not repeat."""
+    """Says whether none of them has signed this step, or another that it may not repeat."""
     if any(person.is_(voucher) for voucher in case.vouched_elsewhere(step) for person in people):
         return False
     repeats = {other.key for other in case.steps if other.repeat or step.repeat} - {step.key}

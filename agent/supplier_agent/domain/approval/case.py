@@ -79,7 +79,8 @@ class Case:
 
     def apply(self, entry: e.Entry) -> None:
         self.entries.append(entry)
-        if isinstance(event := entry.event, e.Act):
+        event = entry.event
+        if isinstance(event, e.Act):
             self.approvers.add(entry.actor)
         if isinstance(event, e.Submitted | e.Amended):
             self.answers, self.conversions, self.attachments = event.answers, event.conversions, event.attachments
@@ -160,7 +161,7 @@ class Case:
 
     @property
     def details(self) -> dict[str, str]:
-        """What tells the supplier from another of its name."""
+        """Gives what tells the supplier from another of its name."""
         keys = {
             "tax_id": tax_key(self.answers.get("tax_id")),
             "domain": domain_key(self.answers.get("website")),
@@ -182,7 +183,7 @@ class Case:
 
     @property
     def annual_spend(self) -> str:
-        """The form's figure, or a contract's if that is higher."""
+        """Gives the form's figure, or a contract's if that is higher."""
         read = [fact.value for fact in self.facts if fact.name == "annual_spend_usd"]
         return str(max([self.answers["annual_spend_usd"], *read], key=Decimal))
 
@@ -223,7 +224,7 @@ class Case:
         return [approval for approval in self.approvals if approval.decision.step == step_key]
 
     def vouched_elsewhere(self, step: Step) -> set[str]:
-        """Those whose confirmation outlived a revision, and so still fills a step that this one may not repeat."""
+        """Names those whose confirmation outlived a revision, and still fills a step that this may not repeat."""
         relied_on = [check.confirmation for check in self.assessed.assessment.checks] if self.assessed else []
         return {
             person.casefold()
@@ -241,7 +242,7 @@ class Case:
 
     @property
     def open_steps(self) -> list[Step]:
-        """The unfilled steps of the earliest stage that has any."""
+        """Lists the unfilled steps of the earliest stage that has any."""
         waiting = [step for step in self.steps if len(self.signed(step.key)) < step.count]
         return [step for step in waiting if step.stage == waiting[0].stage]
 
@@ -251,7 +252,7 @@ class Case:
 
     @property
     def asks(self) -> list[Check]:
-        """The rules' questions to the requester. A block comes first."""
+        """Lists the rules' questions to the requester. A block comes first."""
         return self.assessed.assessment.fired("ask") if self.assessed and self.gate_status == "NEEDS_INFO" else []
 
     @property
@@ -289,7 +290,7 @@ class Case:
 
     @property
     def parties(self) -> tuple[str, ...]:
-        """The requester, and the person for whom they asked."""
+        """Names the requester, and the person for whom they asked."""
         return tuple(dict.fromkeys((self.requester, self.owner)))
 
     @property
@@ -302,12 +303,12 @@ class Case:
 
     @property
     def in_work(self) -> bool:
-        """It waits for the graph, and not for a person."""
+        """Says whether it waits for the graph, and not for a person."""
         return not self.finished and (self.status == "ASSESSING" or self.fully_approved)
 
     @property
     def moves(self) -> int:
-        """Rises with every event that changes something."""
+        """Counts the events that change something."""
         asides = (e.Refused, e.Noticed, e.Forwarded, e.ForwardAgreed, e.SupplierAnswered, e.Mailed)
         return sum(not isinstance(entry.event, asides) for entry in self.entries)
 

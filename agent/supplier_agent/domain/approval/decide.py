@@ -4,7 +4,7 @@ from datetime import date
 from functools import singledispatch
 from typing import Any
 
-from supplier_agent.domain.approval import commands as c
+from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats
 from supplier_agent.domain.approval.case import Case
@@ -109,8 +109,8 @@ def _answer(command: c.Answer, case: Case, actor: Actor, today: date) -> list[e.
     question = open_question(case)
     _require(question is None or command.question in (None, question.key), "stale")
     _require(case.question and isinstance(case.question.decision, e.Asked), "no_question")
-    _require(text := _words(command.comment), "needs_reason")
-    return [e.Answered(text=text)]
+    _require(_words(command.comment), "needs_reason")
+    return [e.Answered(text=_words(command.comment))]
 
 
 @_handle.register
@@ -168,18 +168,24 @@ def _approve(command: c.Approve, case: Case, actor: Actor, today: date) -> list[
     _require(free, "already_signed")
     step = free[0].step
     _require(_words(command.comment) or not needs_reason(case, step), "needs_reason")
-    until, given = None, parse_date(command.until) if command.until else None
-    if step.kind != "approve":
-        latest = latest_expiry(case, step, today)
-        until = given or (latest if step.kind == "confirm" else None)
-        _require(until and today <= until <= (latest or date.max), "bad_expiry")
-    return [e.Approved(**_act(command, case, actor, free[0]), until=until.isoformat() if until else None)]
+    return [e.Approved(**_act(command, case, actor, free[0]), until=_last_day(command, case, step, today))]
+
+
+def _last_day(command: c.Approve, case: Case, step: Step, today: date) -> str | None:
+    given = parse_date(command.until) if command.until else None
+    if step.kind == "approve":
+        return None
+    latest = latest_expiry(case, step, today)
+    until = given or (latest if step.kind == "confirm" else None)
+    if until is None or not today <= until <= (latest or date.max):
+        raise _Refusal("bad_expiry")
+    return until.isoformat()
 
 
 @_handle.register
 def _reject(command: c.Reject, case: Case, actor: Actor, today: date) -> list[e.Event]:
     seat = _seats(command, case, actor)[0]
-    _require(_words(command.comment) or actor.door == "terminal", "needs_reason")
+    _require(_words(command.comment) or not command.needs_reason, "needs_reason")
     return [e.Rejected(**_act(command, case, actor, seat))]
 
 
@@ -215,7 +221,7 @@ def _seats(command: c.Verdict, case: Case, actor: Actor) -> list[Seat]:
     _require(case.digest, "stale" if case.turn.number > 1 and command.digest else "not_ready")
     held = [seat for seat in seats(case, actor) if command.step in (None, seat.step.key)]
     _require(held or not actor.unchecked, "unchecked")
-    current = command.digest == case.digest or (command.digest is None and actor.door == "terminal")
+    current = command.digest in (case.digest, None)
     # After an amendment it may be an earlier stage's turn again; an old button should still say what happened.
     _require(current or not (held or actor.groups & case.approver_groups), "stale")
     _require(held, "not_entitled")

@@ -13,7 +13,7 @@ _ID = re.compile(rf"{_PREFIX}[0-9a-f]{{16}}", re.IGNORECASE)
 
 
 def imported_id(supplier_id: str) -> str:
-    """It takes the place of a request's id, so no request may have one like it."""
+    """Makes the id that takes the place of a request's. No request may have one like it."""
     return _PREFIX + supplier_id
 
 

@@ -53,7 +53,7 @@ class Plan:
         return self
 
     def _attend(self, step: Step) -> bool:
-        """False if nobody can fill the step."""
+        """Calls and reminds those who can fill the step, and returns False if nobody can."""
         case = self.case
         people = self._eligible(step, case.groups_for(step))
         if not people and (people := self._eligible(step, self.book.fallback)):
@@ -102,7 +102,8 @@ class Plan:
         if not terms.after_hours or sum(why == "reminder" for _, why in calls) >= MAX_REMINDERS:
             return
         pause = timedelta(hours=terms.after_hours)
-        last = self.now if person in self._calls else calls[-1][0] if calls else turn.since or self.now
+        called_at = calls[-1][0] if calls else turn.since or self.now
+        last = self.now if person in self._calls else called_at
         if last + pause > self.now:
             self._wake(last + pause)
         elif (opening := next_working_time(self.now, self.roster.zone(person), terms)) > self.now:
@@ -113,7 +114,7 @@ class Plan:
             self._wake(self.now + pause)
 
     def _call(self, people: Iterable[str], why: CallReason) -> None:
-        """Once in a turn."""
+        """Calls each person at most once in a turn."""
         same = (why, "escalated", "reminder") if why == "turn" else (why,)
         for person in people:
             if not any(earlier in same for _, earlier in self.case.turn.calls.get(person, [])):

@@ -60,18 +60,18 @@ class Agreement:
 
     @property
     def notice_by(self) -> str:
-        """With no known notice period, the day on which it ends."""
+        """Gives the last day for notice or, with no known notice period, the day on which it ends."""
         last = date.fromisoformat(self.ends_on).toordinal() - (self.notice_days or 0)
         return date.fromordinal(max(1, last)).isoformat()
 
     @property
     def declined(self) -> bool:
-        """A later import with another end date is another term."""
+        """Says whether this term is not to be renewed. A later import with another end date is another term."""
         return any(isinstance(e.event, RenewalDeclined) and e.event.ends_on == self.ends_on for e in self.entries)
 
     @property
     def deadlines(self) -> list[Deadline]:
-        """Soonest first. What lasts as long as the agreement needs no warning of its own."""
+        """Lists what runs out, soonest first. What lasts as long as the agreement needs no warning of its own."""
         if self.declined or not self.ends_on:
             return []
         end = Deadline("renewal", self.notice_by, "The last day to give notice" if self.notice_days else "The term")
@@ -96,7 +96,7 @@ class Agreement:
         return f"{needs} {deadline.what} {'was' if past else 'is'} {deadline.on}."
 
     def warning(self, deadline: Deadline, today: str, owner: str | None, admins: Sequence[str]) -> Noticed:
-        """`owner` is None if they cannot be reached."""
+        """Words the warning of a deadline. `owner` is None if they cannot be reached."""
         text = f"{self.supplier}: {self.in_words(deadline, today)}"
         if owner is None:
             why = f"Its owner, {self.owner}, has left or is not in Slack" if self.owner else "It has no owner"
@@ -109,7 +109,7 @@ class Agreement:
         return [] if self.declined else [RenewalDeclined(ends_on=self.ends_on, notice_by=notice_by)]
 
     def prefilled(self, fields: Sequence[Field], person: str) -> dict[str, str]:
-        """Without attestations: what the requester vouches for, they must vouch for afresh."""
+        """Fills the form for a renewal. What the requester vouches for, they must vouch for afresh."""
         kept = {f.name for f in fields if f.type != "yesno" and f.name != SCREENING} | {"confidential"}
         notice = {} if self.notice_days is None else {NOTICE_DAYS: self.notice_days}
         answers = {name: str(value) for name, value in {**self.given, **notice}.items() if name in kept}

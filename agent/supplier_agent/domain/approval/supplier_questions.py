@@ -37,7 +37,7 @@ class Forward:
 
 
 def open_question(case: Case) -> Question | None:
-    """An approver's, or else the rules': all that ask for a document, or the first that asks for a fact."""
+    """Finds an approver's question, or else the rules': all that ask for a document, or the first for a fact."""
     if case.status != "NEEDS_INFO":
         return None
     if asked := case.question:

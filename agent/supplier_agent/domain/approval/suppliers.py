@@ -43,6 +43,7 @@ class RegisterRow:
 
     @classmethod
     def of(cls, case: Case) -> "RegisterRow":
+        submitted_at = stamp(case.entries[0].at) if case.entries else ""
         return cls(
             request_id=case.id,
             supplier_id=case.context.supplier_id or supplier_id_for(case.supplier_name),
@@ -57,14 +58,14 @@ class RegisterRow:
             purpose=shorten(str(case.answers.get("purpose", "")), 300),
             owner=case.owner,
             confidential=case.confidential,
-            at=case.record.approved_at if case.record else stamp(case.entries[0].at) if case.entries else "",
+            at=case.record.approved_at if case.record else submitted_at,
             ends_on=case.record.ends_on or None if case.record else None,
             supersedes=case.supersedes,
             notable=bool(case.confirmations or case.blocked_on),
         )
 
     def likeness(self, other: "RegisterRow") -> str:
-        """The strongest sign that both are one supplier."""
+        """Names the strongest sign that both are one supplier."""
         if self.name.casefold() == other.name.casefold():
             return "name"
         signs = {"tax_id": "the same tax id", "name_key": "nearly the same name", "domain": "the same website"}
@@ -72,7 +73,7 @@ class RegisterRow:
 
     @property
     def names_its_supplier(self) -> bool:
-        """Until a person approves it, a request that merely resembles a supplier gives that supplier no new name."""
+        """Says whether the supplier is known by this name. A mere resemblance gives it none until it is approved."""
         own = (supplier_id_for(self.name), supplier_id_for(self.name, self.request_id))
         return self.status == APPROVED or self.supplier_id in own
 
@@ -105,7 +106,7 @@ def renewal_flag(replaced: RegisterRow, facts: Sequence[Fact]) -> Flag:
 
 
 def changed_details(mine: RegisterRow, approved: Sequence[RegisterRow]) -> Iterator[Flag]:
-    """`approved` is newest first. A stored detail is the latest that an approved request gave."""
+    """Flags each detail that differs from the latest that an approved request gave. `approved` is newest first."""
     for key, label in _DETAILS.items():
         stored = next(filter(None, (getattr(row, key) for row in approved)), None)
         if stored and (given := getattr(mine, key)) and given != stored:
@@ -113,7 +114,7 @@ def changed_details(mine: RegisterRow, approved: Sequence[RegisterRow]) -> Itera
 
 
 def flips(facts: Sequence[Fact], case: Case, earlier: Sequence[Case]) -> Iterator[Flag]:
-    """Declared answers that differ from those that a rule blocked, here or in a request that was never approved."""
+    """Flags declared answers that differ from those that a rule blocked, here or in a request never approved."""
     for fact in facts:
         for other in (case, *(other for other in earlier if not other.record)):
             before = other.blocked_on.get(fact.name)
@@ -125,7 +126,7 @@ def flips(facts: Sequence[Fact], case: Case, earlier: Sequence[Case]) -> Iterato
 
 
 def history_flags(case: Case, decided: Sequence[RegisterRow]) -> Iterator[Flag]:
-    """What a person has questioned must come back to a person."""
+    """Flags what a person has questioned, so that it comes back to a person."""
     if decided and decided[0].status == "REJECTED_BY_HUMAN":
         yield Flag(kind="history", text=f"The last request for this supplier, {decided[0].request_id}, was rejected.")
     if any(isinstance(entry.event, Asked | Returned) for entry in case.entries):
@@ -148,7 +149,7 @@ def history_flags(case: Case, decided: Sequence[RegisterRow]) -> Iterator[Flag]:
 
 
 def screening_of(case: Case, now: Screening) -> Screening:
-    """A new name does not shake off what the old one matched."""
+    """Adds what an earlier name of the supplier matched, so that a new name does not shake it off."""
     former = [
         match
         for earlier in case.all_of(Assessed)
@@ -161,20 +162,18 @@ def screening_of(case: Case, now: Screening) -> Screening:
 def usable_confirmations(
     case: Case, earlier: Sequence[Case], decided: Sequence[RegisterRow], today: str
 ) -> tuple[Confirmation, ...]:
-    """Nobody's own word serves their own request, and none serves a company with other details.
+    """Lists the confirmations that still serve: never a party's own, nor one for a company with other details.
 
     A supplier that was cleared as a namesake, and rejected since, must be cleared again.
     """
     rejected = [row for row in decided if row.status != APPROVED]
     parties = {party.casefold() for party in case.parties}
-    return tuple(
-        confirmation
-        for source in (case, *earlier)
-        for confirmation in reversed(source.confirmations)
-        if not source.halted and confirmation.until >= today
-        if all(case.details.get(key, value) == value for key, value in confirmation.details.items())
-        if source is case
-        or confirmation.claim.fact != SCREENING
-        or not any(row.at >= stamp(source.entries[0].at) for row in rejected)
-        if not parties & {person.casefold() for person in confirmation.by}
-    )
+
+    def serves(source: Case, confirmation: Confirmation) -> bool:
+        same_company = all(case.details.get(key, value) == value for key, value in confirmation.details.items())
+        own_word = parties & {person.casefold() for person in confirmation.by}
+        namesake = source is not case and confirmation.claim.fact == SCREENING
+        overturned = namesake and any(row.at >= stamp(source.entries[0].at) for row in rejected)
+        return confirmation.until >= today and same_company and not (source.halted or own_word or overturned)
+
+    return tuple(one for source in (case, *earlier) for one in reversed(source.confirmations) if serves(source, one))

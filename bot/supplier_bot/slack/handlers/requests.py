@@ -1,8 +1,9 @@
 """Jobs that make, change or show a request."""
 
-from supplier_agent.domain.approval.commands import VERDICTS, Answer, Command, Withdraw
+from supplier_agent.domain.approval.actions import ACTIONS
+from supplier_agent.domain.approval.supplier_questions import forwards
 from supplier_agent.files.documents import MAX_FILE_BYTES
-from supplier_agent.service.requests import Service
+from supplier_agent.service.requests import Once, Service
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import InputError
 from supplier_bot.jobs.doors import Job
@@ -13,8 +14,8 @@ from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, Groups, note
 from supplier_bot.slack.workspace import SlackWorkspace
+from supplier_bot.wording.labels import forward_in_words
 
-COMMANDS: dict[str, type[Command]] = {**VERDICTS, "answer": Answer, "withdraw": Withdraw}
 FETCH_ATTEMPTS = 5
 
 
@@ -25,7 +26,7 @@ class Requests:
         self.handlers: Handlers = {
             "submit": self._submit,
             "check": self._check,
-            "click": self._click,
+            **dict.fromkeys(("click", "send_on", "agree_to_send", "take_over"), self._act),
             "amend": self._amend,
             "signed": self._signed,
             "status": self._status,
@@ -33,28 +34,35 @@ class Requests:
         }
 
     def _submit(self, job: Job, origin: Origin) -> Content:
-        outcome = self._service.submit(job.payload["facts"], origin.caller, job.key, files=self._fetch(job))
+        files = self._fetch(job)
+        outcome = self._service.submit(job.payload["facts"], origin.caller, Once(job.key), files=files, by_words=True)
         return note(self._inbox.refusal(outcome)) if outcome.refusal else replies.receipt(outcome)
 
     def _check(self, job: Job, origin: Origin) -> Content:
         return replies.dry_run_result(self._service.check(job.payload["facts"], origin.caller), self._groups)
 
-    def _click(self, job: Job, origin: Origin) -> Content | None:
-        command = COMMANDS[job.payload["command"]](**job.payload["arguments"])
-        return self._inbox.after(
-            self._service.execute(job.payload["request_id"], command, origin.caller, job.key), origin
-        )
+    def _act(self, job: Job, origin: Origin) -> Content | None:
+        """Takes an action. A click names it in its payload, and any other job by its kind."""
+        given = job.payload | job.payload.get("arguments", {})
+        action = ACTIONS[given.get("kind") or given.get("command") or job.kind]
+        outcome = self._service.execute(given["request_id"], action.build(given), origin.caller, Once(job.key))
+        refusal = self._inbox.after(outcome, origin)
+        if action.name == "send_on" and not refusal:
+            return note("✉️ Noted.", forward_in_words(forwards(outcome.case).popitem()[1]))
+        return refusal
 
     def _amend(self, job: Job, origin: Origin) -> Content | None:
         p = job.payload
         more = {"revision": p["revision"], "files": self._fetch(job), "detach": p.get("detach", ())}
-        outcome = self._service.amend(p["request_id"], p["facts"], origin.caller, job.key, **more)
+        outcome = self._service.amend(p["request_id"], p["facts"], origin.caller, Once(job.key), **more)
         return self._inbox.after(outcome, origin) or note(
             f"✏️ *{outcome.case.id}* is amended, and will be assessed again."
         )
 
     def _signed(self, job: Job, origin: Origin) -> Content | None:
-        outcome = self._service.attach_signed(job.payload["request_id"], self._fetch(job)[0], origin.caller, job.key)
+        outcome = self._service.attach_signed(
+            job.payload["request_id"], self._fetch(job)[0], origin.caller, Once(job.key)
+        )
         return self._inbox.after(outcome, origin) or replies.signed_contract(outcome.case)
 
     def _fetch(self, job: Job) -> list[Upload]:

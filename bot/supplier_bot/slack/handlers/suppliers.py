@@ -1,6 +1,6 @@
 """Jobs that concern a supplier in the register."""
 
-from supplier_agent.service.requests import Service
+from supplier_agent.service.requests import Once, Service
 from supplier_bot.jobs.doors import Job
 from supplier_bot.slack.inbox import Handlers
 from supplier_bot.slack.replies import Origin
@@ -23,7 +23,7 @@ class Suppliers:
         )
 
     def decline_renewal(self, job: Job, origin: Origin) -> Content | None:
-        if self._service.decline_renewal(job.payload["argument"], origin.caller, job.key):
+        if self._service.decline_renewal(job.payload["argument"], origin.caller, Once(job.key)):
             return None
         return note("It was already marked not to renew. The bot gives no notice to the supplier: you must.")
 

@@ -1,20 +1,19 @@
 """The small modals that a button or a subcommand opens. Each carries the job and the arguments that it will send."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
+from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS, Action
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
-from supplier_agent.domain.approval.decide import latest_expiry, needs_reason
-from supplier_agent.domain.approval.supplier_questions import open_question
-from supplier_agent.domain.rules.assessment import StepKind
+from supplier_agent.domain.approval.decide import latest_expiry
+from supplier_agent.domain.approval.supplier_questions import Question, open_question
+from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.text.clock import today
 from supplier_bot.slack.views.blocks import Block, modal, option, picker, plain, section, text_input
 from supplier_bot.slack.views.forms import file_input
-from supplier_bot.wording.findings import APART, KEPT, likenesses, point
+from supplier_bot.wording.actions import LABELS, prompt_for
 
-_KEPT = plain(KEPT)
+MAX_POINTS = 90  # A modal holds 100 blocks.
 
 
 def dialog(title: str, verb: str, blocks: list[Block], job: str = "click", **carried: Any) -> Block:
@@ -25,69 +24,51 @@ def _words(label: str, **more: Any) -> Block:
     return text_input("reason", label, MAX_COMMENT_CHARS, **more)
 
 
-def reject(case: Case, **carried: Any) -> Block:
-    blocks = [_words(f"Why are you rejecting {case.id}?", hint=_KEPT)]
-    return dialog("Reject the request", "Reject", blocks, command="reject", **carried)
+def for_action(action: Action, case: Case, **carried: Any) -> Block:
+    """Makes the modal of any action that needs only words, and perhaps a last day."""
+    steps = [step for step in case.open_steps if step.kind == action.kind]
+    prompt, points = prompt_for(action, case, steps), []
+    carried |= {"request_id": case.id, "command": action.name}
+    if "question" in action.inputs:
+        asked = open_question(case)
+        points = [asked.text if asked else "There is no open question."]
+        carried["question"] = asked.key if asked else ""
+    blocks = [section(plain(point)) for point in (*points, *prompt.points)[:MAX_POINTS]]
+    blocks.append(_words(prompt.question, optional=not prompt.required, hint=plain(prompt.label.hint)))
+    if action.kind:
+        blocks.append(_last_day(case, action, steps))
+        carried |= {"command": "approve", "kind": action.kind}
+    if action.name == "ask":  # Its button serves `return` too, since a card has little room.
+        options = [option("An answer", "ask"), option("Changes: return the request", "return")]
+        radio = {"type": "radio_buttons", "options": options, "initial_option": options[0]}
+        blocks.append(picker("command", "What do you need?", radio))
+    return dialog(prompt.label.button, prompt.label.send, blocks, **carried)
 
 
-def ask(case: Case, **carried: Any) -> Block:
-    options = [option("An answer", "ask"), option("Changes: return the request", "return")]
-    need = picker(
-        "command", "What do you need?", {"type": "radio_buttons", "options": options, "initial_option": options[0]}
-    )
-    return dialog("Ask the requester", "Send", [_words(f"Your question about {case.id}", hint=_KEPT), need], **carried)
-
-
-def confirm(case: Case, **carried: Any) -> Block:
-    return dialog("Confirm", "Confirm", _vouching(case, "confirm"), command="approve", kind="confirm", **carried)
-
-
-def exception(case: Case, **carried: Any) -> Block:
-    blocks = _vouching(case, "exception")
-    return dialog("Accept an exception", "Accept", blocks, command="approve", kind="exception", **carried)
-
-
-def _vouching(case: Case, kind: StepKind) -> list[Block]:
-    steps = [step for step in case.open_steps if step.kind == kind]
-    blocks = []
-    for step in steps[:10]:
-        lead = f"For {' or '.join(step.groups)}:\n" if len(steps) > 1 else ""
-        blocks.append(section(plain(lead + "\n".join(f"• {point(case, check)}" for check in case.checks_of(step.key)))))
+def _last_day(case: Case, action: Action, steps: list[Step]) -> Block:
     latest = min(filter(None, (latest_expiry(case, step, today()) for step in steps)), default=None)
-    day = {"type": "datepicker", "initial_date": latest.isoformat() if latest and kind == "confirm" else None}
-    required = any(needs_reason(case, step) for step in steps)
-    return [
-        *blocks,
-        _words("Why is this acceptable?" if required else "A note", optional=not required, hint=_KEPT),
-        picker("until", "Last day on which it holds", day, **({"hint": plain(f"{latest} at most.")} if latest else {})),
-    ]
+    day = {"type": "datepicker", "initial_date": latest.isoformat() if latest and action.kind == "confirm" else None}
+    return picker(
+        "until", "Last day on which it holds", day, **({"hint": plain(f"{latest} at most.")} if latest else {})
+    )
 
 
-def distinguish(case: Case, **carried: Any) -> Block:
+def send_on(question: Question, **carried: Any) -> Block:
+    outside = plain("An approver must first agree to an address outside the allowed domains.")
+    seen = plain("The supplier sees only this. Take out any amount or name that is not for them.")
     blocks = [
-        section(plain("\n".join([*likenesses(case), APART]))),
-        _words("Why is it a different company?", hint=_KEPT),
+        text_input("address", "The supplier's mail address", 200, hint=outside),
+        text_input("wording", "The question", MAX_COMMENT_CHARS, question.text, hint=seen),
     ]
-    return dialog("A different supplier", "Keep them apart", blocks, command="distinguish", **carried)
-
-
-def answer(case: Case, **carried: Any) -> Block:
-    asked = open_question(case)
-    blocks = [section(plain(asked.text if asked else "There is no open question.")), _words("Your answer")]
-    return dialog("Answer a question", "Send", blocks, command="answer", question=asked.key if asked else "", **carried)
-
-
-def withdraw(case: Case, **carried: Any) -> Block:
-    blocks = [_words(f"Why are you withdrawing {case.id}?", optional=True, hint=plain("This cannot be undone."))]
-    return dialog("Withdraw the request", "Withdraw", blocks, command="withdraw", **carried)
+    label = LABELS["send_on"]
+    return dialog(label.button, label.send, blocks, "send_on", question=question.key, **carried)
 
 
 def signed(case: Case, **carried: Any) -> Block:
     hint = plain("I compare it with what was approved, and tell you and the approvers of any difference.")
-    return dialog("The signed contract", "Attach", [file_input(f"For {case.id}", 1, hint=hint)], "signed", **carried)
-
-
-FOR_APPROVERS: dict[str, Callable[..., Block]] = {f.__name__: f for f in (reject, ask, confirm, exception, distinguish)}
+    return dialog(
+        "The signed contract", LABELS["signed"].send, [file_input(f"For {case.id}", 1, hint=hint)], "signed", **carried
+    )
 
 
 def away(**carried: Any) -> Block:

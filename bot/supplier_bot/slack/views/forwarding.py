@@ -1,35 +1,23 @@
 """What Slack shows of a question that goes on to the supplier."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS
-from supplier_agent.domain.approval.supplier_questions import Question, forwards, question_for_supplier
+from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_bot.slack.ids import USER_ID
-from supplier_bot.slack.views.blocks import Block, Content, Groups, actions, button, mention, note, plain, text_input
-from supplier_bot.slack.views.dialogs import dialog
+from supplier_bot.slack.views.blocks import Block, Content, Groups, actions, mention, note
+from supplier_bot.slack.views.progress import action_button
 from supplier_bot.wording.labels import reply_in_words
 
 
 def offer(case: Case) -> list[Block]:
-    ask = button("Ask the supplier", "send_on", case.id)
+    ask = action_button("send_on", case.id)
     return [actions(ask, block_id="supplier")] if question_for_supplier(case) else []
 
 
-def send_on(question: Question, **carried: Any) -> Block:
-    outside = plain("An approver must first agree to an address outside the allowed domains.")
-    seen = plain("The supplier sees only this. Take out any amount or name that is not for them.")
-    blocks = [
-        text_input("address", "The supplier's mail address", 200, hint=outside),
-        text_input("wording", "The question", MAX_COMMENT_CHARS, question.text, hint=seen),
-    ]
-    return dialog("Ask the supplier", "Send", blocks, "send_on", question=question.key, **carried)
-
-
 def agreements(case: Case, groups: Groups) -> Iterator[tuple[str, Content]]:
-    """For the card's thread. An approver's own send needs none."""
+    """Yields the replies that ask an approver to agree to a mail. An approver's own send needs none."""
     for sent in forwards(case).values():
         if sent.event.needs_agreement and sent.by in case.parties:
             content = note(f"A mail about {case.id} no longer waits for an approver.", f"To {sent.event.address}.")
@@ -38,16 +26,16 @@ def agreements(case: Case, groups: Groups) -> Iterator[tuple[str, Content]]:
                 who = [groups(group) for group in named if group not in ROLES]
                 who += [mention(person) for step in case.open_steps for person in case.named_for(step)]
                 line = f"✉️ May this one mail go outside the allowed domains? It is for {' or '.join(who)} to agree."
-                agree = button("Agree to send", "agree_to_send", f"{case.id}|{sent.number}")
+                agree = action_button("agree_to_send", f"{case.id}|{sent.number}")
                 content = note(line, f"To {sent.event.address}: {sent.event.text}").plus([actions(agree)])
             yield f"agreement:{sent.number}", content
 
 
 def replies(case: Case) -> Iterator[tuple[str, Content, str]]:
-    """Each with its key, and the person who gets it."""
+    """Yields each answer of the supplier, with its key and the person who gets it."""
     for sent in forwards(case).values():
         if sent.reply:
             content = note(f"✉️ The supplier answered about *{case.id}*.", reply_in_words(sent.reply))
-            take = button("Use as my answer", "take_over", f"{case.id}|{sent.number}", style="primary")
+            take = action_button("take_over", f"{case.id}|{sent.number}")
             for person in filter(USER_ID.fullmatch, case.parties):
                 yield f"supplier:{sent.number}:{person}", content.plus([actions(take)] if sent.current else []), person

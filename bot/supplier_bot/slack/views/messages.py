@@ -29,7 +29,7 @@ from supplier_bot.slack.views.blocks import (
     section,
 )
 from supplier_bot.slack.views.card import card, halted_notice
-from supplier_bot.slack.views.progress import requester_buttons, signers
+from supplier_bot.slack.views.progress import action_button, requester_buttons, signers
 from supplier_bot.wording.history import history
 from supplier_bot.wording.labels import NOTICES, notice_in_words, spend_in_words
 from supplier_bot.wording.memo import decision, memo_text
@@ -154,4 +154,4 @@ def _renewal_buttons(line_id: str) -> Block:
         "deny": plain("Cancel"),
     }
     renew = button("Renew", "renew", line_id, style="primary")
-    return actions(renew, button("Do not renew", "decline_renewal", line_id, confirm=confirm))
+    return actions(renew, action_button("decline_renewal", line_id, confirm=confirm))

@@ -1,9 +1,12 @@
 """Where a request stands: who has signed, whose turn it is, and their buttons."""
 
+from typing import Any
+
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.events import Returned
+from supplier_agent.domain.approval.offers import open_to_requester, open_verdicts
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.text.clock import today
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views.blocks import (
     Block,
@@ -18,7 +21,8 @@ from supplier_bot.slack.views.blocks import (
     section,
     when,
 )
-from supplier_bot.wording.findings import FINAL, awaited, listed
+from supplier_bot.wording.actions import FINAL, LABELS
+from supplier_bot.wording.findings import awaited, listed
 from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
 
 FEW_SIGNERS = 3  # More are named only in the list of steps.
@@ -51,7 +55,7 @@ def signers(case: Case) -> str:
 
 
 def progress(case: Case) -> list[Block]:
-    """One step for one person needs no list. Later steps mention nobody, because a mention notifies."""
+    """Lists the steps, unless there is one for one person. Later ones mention nobody, since that notifies."""
     checks = case.assessed.assessment.checks if case.assessed else ()
     lines = [
         f"✅ {escape(check.name)}: confirmed by {mention(earlier.by[0])} on {earlier.request_id}, until {earlier.until}"
@@ -103,10 +107,12 @@ def deciders(case: Case, groups: Groups, *, small: bool = False) -> list[Block]:
     return [context(mrkdwn(line)) if small and not case.turn.stalled else section(mrkdwn(line))]
 
 
+def action_button(name: str, value: str, **more: Any) -> Block:
+    label = LABELS[name]
+    return button(label.button, name, value, **({"style": label.tone} if label.tone else {}), **more)
+
+
 def decision_buttons(case: Case, block_id: str = "decision") -> list[Block]:
-    if case.finished or case.fully_approved or not case.digest:
-        return []
-    value = f"{case.id}|{case.digest}"
     title = f"{shorten(case.supplier_name, 80)}: {spend_in_words(case)}"
     confirm = {
         "title": plain("Approve this supplier?"),
@@ -114,32 +120,23 @@ def decision_buttons(case: Case, block_id: str = "decision") -> list[Block]:
         "confirm": plain("Approve"),
         "deny": plain("Cancel"),
     }
-    by_kind = {
-        "approve": button("Approve", "approve", value, style="primary", confirm=confirm),
-        "confirm": button("Confirm", "confirm", value, style="primary"),
-        "exception": button("Accept exception", "exception", value, style="primary"),
-    }
-    kinds = {step.kind for step in case.open_steps} if case.status != "BLOCKED" and not case.asks else set()
-    buttons = [element for kind, element in by_kind.items() if kind in kinds]
-    buttons.append(button("Reject", "reject", value, style="danger"))
-    if case.status == "PENDING":
-        buttons.append(button("Ask", "ask", value))
-    if case.context.duplicates:
-        buttons.append(button("Different supplier", "distinguish", value))
-    return [actions(*buttons, block_id=block_id)]
+    buttons = [
+        action_button(
+            action.name, f"{case.id}|{case.digest}", **({"confirm": confirm} if action.name == "approve" else {})
+        )
+        for action in open_verdicts(case, today())
+        if action.name != "return"  # The modal of Ask offers it.
+    ]
+    return [actions(*buttons, block_id=block_id)] if buttons else []
 
 
 def requester_buttons(case: Case, block_id: str = "requester") -> list[Block]:
-    if case.halted:
-        return []
-    if case.record:
-        buttons = (button("Attach signed contract", "signed", case.id), button("Request a change", "resubmit", case.id))
-        return [actions(*buttons, block_id=block_id)]
-    if case.finished:
-        return [actions(button("Resubmit", "resubmit", case.id), block_id=block_id)]
-    first = button("Amend", "amend", case.id)
-    if case.status == "BLOCKED" or (case.question and isinstance(case.question.decision, Returned)):
-        first = button("Amend and resubmit", "amend", case.id, style="primary")
-    elif case.status == "NEEDS_INFO":
-        first = button("Answer", "answer", case.id, style="primary")
-    return [actions(first, button("Withdraw", "withdraw", case.id), block_id=block_id)]
+    names = [action.name for action in open_to_requester(case, today()) if action.about == "request"]
+    buttons = {name: action_button(name, case.id) for name in names}
+    if "answer" in buttons:
+        del buttons["amend"]
+    elif case.status in ("BLOCKED", "NEEDS_INFO"):
+        buttons["amend"] = button("Amend and resubmit", "amend", case.id, style="primary")
+    if case.finished and not case.halted:
+        buttons["resubmit"] = button("Request a change" if case.record else "Resubmit", "resubmit", case.id)
+    return [actions(*buttons.values(), block_id=block_id)] if buttons else []

@@ -7,11 +7,10 @@ from typing import Annotated, Any
 import anyio
 from fastapi import APIRouter, Header, Query, Request, Response
 
+from supplier_agent.domain.approval.actions import ACTIONS
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.commands import VERDICTS, Approve, Withdraw
-from supplier_agent.people.directory import MEMBERS_ONLY
-from supplier_agent.service.requests import Outcome
-from supplier_agent.text.errors import Denied, FieldErrors
+from supplier_agent.service.requests import Once, Outcome
+from supplier_agent.text.errors import Denied, FieldErrors, NotFound
 from supplier_bot.web.api import shapes
 from supplier_bot.web.api.access import Call, Deciding, Reading, Submitting
 from supplier_bot.web.api.bodies import body_with_files, json_body, shaped
@@ -35,7 +34,7 @@ router = APIRouter(prefix="/requests", tags=["requests"])
 async def submit(call: Submitting, request: Request, response: Response, key: Key = "") -> shapes.Detail:
     """Submit a request as the token's person."""
     raw, files = await body_with_files(request)
-    once = f"rest:{call.caller.id.casefold()!r}:{key}" if key else None
+    once = Once(f"rest:{call.caller.id.casefold()!r}:{key}", checks_content=True) if key else None
     outcome = await call.run(call.service.submit, raw, call.caller, once, files=files)
     if outcome.refusal or outcome.repeated:
         response.status_code = 200
@@ -73,11 +72,10 @@ async def read(call: Reading, request_id: str) -> shapes.Detail:
 async def decide(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
     """Decide your step. `approve` also confirms a fact and accepts an exception."""
     case, body = await _readable(call, request_id), await json_body(request, shapes.Decision)
-    command = VERDICTS[body.verdict](body.digest, body.comment)
-    if body.until:
-        if not isinstance(command, Approve):
-            raise FieldErrors({"until": "Only an approval has a last day. Leave it out."})
-        command = replace(command, until=body.until)
+    action = ACTIONS[body.verdict]
+    if body.until and "until" not in action.inputs:
+        raise FieldErrors({"until": "Only an approval has a last day. Leave it out."})
+    command = action.build(body.model_dump(), kind=None)
     return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
 
@@ -85,8 +83,8 @@ async def decide(call: Deciding, request_id: str, request: Request) -> shapes.De
 async def answer(call: Submitting, request_id: str, request: Request) -> shapes.Detail:
     """Answer the question that your request waits for: of several, the first."""
     case, body = await _readable(call, request_id), await json_body(request, shapes.Reply)
-    outcome = await call.run(call.service.answer, case.id, body.text, call.caller, question=body.question_key)
-    return await _settled(call, outcome)
+    command = ACTIONS["answer"].build({"comment": body.text, "question": body.question_key})
+    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
 
 @router.post("/{request_id}/amend", openapi_extra=takes("Amendment", files=True))
@@ -103,7 +101,8 @@ async def amend(call: Submitting, request_id: str, request: Request) -> shapes.D
 async def withdraw(call: Submitting, request_id: str, request: Request) -> shapes.Detail:
     """Close an open request, as its requester or an admin."""
     case, body = await _readable(call, request_id), await json_body(request, shapes.Withdrawal)
-    return await _settled(call, await call.run(call.service.execute, case.id, Withdraw(body.comment), call.caller))
+    command = ACTIONS["withdraw"].build(body.model_dump())
+    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
 
 @router.get("/{request_id}/evidence")
@@ -119,9 +118,7 @@ async def evidence(call: Reading, request_id: str) -> Response:
 async def _readable(call: Call, request_id: str) -> Case:
     try:
         return await call.run(call.service.queries.read, request_id, call.caller)
-    except Denied as error:
-        if str(error) == MEMBERS_ONLY:
-            raise
+    except NotFound as error:
         raise Failure(404, "not_found", str(error)) from None
 
 

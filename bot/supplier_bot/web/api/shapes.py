@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS, VERDICTS
 from supplier_agent.domain.approval.case import Status
-from supplier_agent.domain.approval.commands import MAX_COMMENT_CHARS, VERDICTS
 from supplier_agent.domain.rules.assessment import GateStatus
 from supplier_agent.policy.questions import MAX_QUESTION_CHARS
 

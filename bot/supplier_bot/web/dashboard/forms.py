@@ -49,7 +49,7 @@ def submit(post: Poster) -> Response:
 @routes.get("/requests/{request_id}/{action}")
 def edit(visit: Visitor, request_id: str, action: Edit) -> Response:
     case = read(visit, request_id)
-    if not any(offer.name == "amend" for offer in visit.service.queries.offers(case, visit.caller)):
+    if not any(offer.action.name == "amend" for offer in visit.service.queries.offers(case, visit.caller)):
         raise Denied(refusal_in_words("already_decided" if case.finished else "not_requester", case, visit.site.name))
     return _page(visit, case, action, _as_typed(case.given) | {"_revision": str(case.revision)})
 

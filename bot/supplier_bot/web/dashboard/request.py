@@ -6,9 +6,8 @@ from fastapi import APIRouter, HTTPException, Response
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
-from supplier_agent.service.requests import Outcome
 from supplier_agent.text.errors import Denied, InputError, Unavailable
-from supplier_bot.web.dashboard.visits import Post, Poster, Visit, Visitor
+from supplier_bot.web.dashboard.visits import Poster, Visit, Visitor
 from supplier_bot.web.decisions import choices, command_from
 from supplier_bot.web.pages import HEADERS
 from supplier_bot.wording.history import history, last_act
@@ -38,24 +37,13 @@ def act(post: Poster, request_id: str) -> Response:
     case = read(post, request_id)
     post.count()
     try:
-        outcome = _run(post, case)
+        outcome = post.service.execute(case.id, command_from(post.typed), post.caller, post.once(case.id))
     except (InputError, Unavailable) as error:
         return _page(post, case, 400, str(error), post.typed)
     if outcome.refusal:
         why = refusal_in_words(outcome.refusal, outcome.case, post.site.name, view="page")
         return _page(post, read(post, case.id), 409, why, post.typed)
     return post.site.redirect(f"/requests/{case.id}?done=1")
-
-
-def _run(post: Post, case: Case) -> Outcome:
-    service, form, once = post.service, post.typed, post.once(case.id)
-    if form.get("do") == "send_on":
-        given = {name: form.get(name, "") for name in ("question", "wording")}
-        return service.send_on(case.id, form.get("address", ""), post.caller, once, **given)
-    if on_mail := {"agree_to_send": service.agree_to_send, "take_over": service.take_over}.get(form.get("do", "")):
-        number = next((number for number in forwards(case) if str(number) == form.get("forward")), 0)
-        return on_mail(case.id, number, post.caller, once)
-    return service.execute(case.id, command_from(form), post.caller, once)
 
 
 @routes.get("/evidence")
@@ -79,6 +67,7 @@ def _page(
     """While the bot works on it, the page reloads itself, and so has no form to type in."""
     reloads = case.in_work and not error and datetime.now(UTC) - case.entries[-1].at < REFRESH_FOR
     offers = [] if reloads else visit.service.queries.offers(case, visit.caller)
+    open_now = [(offer.action.name, offer.forward) for offer in offers]
     lines = history(case, visit.site.name)
     return visit.page(
         "request",
@@ -91,6 +80,6 @@ def _page(
         reloads=reloads,
         choices=choices(case, offers),
         mails=[sent for sent in forwards(case).values() if sent.current],
-        for_supplier=question_for_supplier(case) if visit.site.has_mail else None,
-        amendable=any(offer.name == "amend" for offer in offers),
+        for_supplier=question_for_supplier(case) if ("send_on", None) in open_now else None,
+        open=open_now,
     )

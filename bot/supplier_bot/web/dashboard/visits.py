@@ -13,7 +13,7 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.service.requests import Service
+from supplier_agent.service.requests import Once, Service
 from supplier_agent.service.uploads import Upload
 from supplier_bot.jobs.doors import Token
 from supplier_bot.monitoring.rate_limit import RateLimit
@@ -77,10 +77,10 @@ class Post(Visit):
     def typed(self) -> dict[str, str]:
         return texts(self.form)
 
-    def once(self, target: str, *files: Upload) -> str:
+    def once(self, target: str, *files: Upload) -> Once:
         """Makes a key that is the same for a double click, but not for a form that was changed and sent again."""
         content = json.dumps([target, self.typed, [file.attachment.hash for file in files]])
-        return f"dashboard:{self.session.id}:{hashlib.sha256(content.encode()).hexdigest()}"
+        return Once(f"dashboard:{self.session.id}:{hashlib.sha256(content.encode()).hexdigest()}")
 
 
 def _site(request: Request) -> Site:

@@ -1,0 +1,67 @@
+"""Which actions are open now. Each is found by trying its command, so no door can differ from the rules."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from supplier_agent.domain.approval import actions as c
+from supplier_agent.domain.approval.authority import is_party
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.decide import decide
+from supplier_agent.domain.approval.events import Act, Refused
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.supplier_questions import forwards
+from supplier_agent.domain.rules.assessment import Step
+from supplier_agent.domain.rules.findings import Attachment, Reading
+
+_WORDS = "Trial"
+_FILE = Attachment(name=_WORDS, hash="")
+
+
+@dataclass(frozen=True)
+class Offer:
+    action: c.Action
+    step: Step | None = None  # The one at which a verdict would be given.
+    forward: int | None = None  # The mail that it is about.
+
+
+def trial(action: c.Action, case: Case, today: date, forward: int | None = None) -> c.Command:
+    """Makes the action's command with inputs that cannot be the cause of a refusal."""
+    if action.command is c.AttachSigned:
+        return c.AttachSigned(_FILE, Reading(name=_WORDS), ())
+    if action.command is c.Amend or (action.command is c.Answer and case.asks):  # A rule's question is met by amending.
+        return c.Amend(case.revision, case.answers, case.conversions, attachments=(_FILE,))
+    return action.build({"digest": case.digest, "comment": _WORDS, "until": today.isoformat(), "forward": forward})
+
+
+def offers(case: Case, actor: Actor, today: date) -> list[Offer]:
+    found = []
+    for action in c.ACTIONS.values():
+        for forward in forwards(case) if "forward" in action.inputs else [None]:
+            if offer := _try(action, case, actor, today, forward):
+                found.append(offer)
+    return found
+
+
+def _try(action: c.Action, case: Case, actor: Actor, today: date, forward: int | None) -> Offer | None:
+    if action.command is c.TakeOver:  # It becomes an answer or an amendment.
+        sent = forwards(case)[forward or 0]
+        return Offer(action, forward=forward) if sent.current and sent.reply and is_party(case, actor) else None
+    event = next(iter(decide(case, trial(action, case, today, forward), actor, today)), None)
+    if event is None or isinstance(event, Refused):
+        return None
+    signed = event.step if isinstance(event, Act) else None
+    return Offer(action, next((step for step in case.steps if step.key == signed), None), forward)
+
+
+def open_verdicts(case: Case, today: date) -> list[c.Action]:
+    """Lists the verdicts that anyone could give, for a card that many people see."""
+    groups = frozenset({*case.approver_groups, "admins"})
+    people = [Actor("anyone", "system", groups=groups)]
+    if case.question:  # Whoever asked may go on without the answer.
+        people.append(Actor(case.question.by, "system", groups=groups))
+    verdicts = [action for action in c.ACTIONS.values() if action.is_verdict]
+    return [action for action in verdicts if any(_try(action, case, person, today, None) for person in people)]
+
+
+def open_to_requester(case: Case, today: date) -> list[c.Action]:
+    return [offer.action for offer in offers(case, Actor(case.requester, "system"), today)]
