@@ -4,19 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from supplier_agent.domain.approval.actions import (
-    AgreeToSend,
-    Amend,
-    Answer,
-    AnswerAsSupplier,
-    AttachSigned,
-    Command,
-    DeclineRenewal,
-    SendOn,
-    Submit,
-    TakeOver,
-    Verdict,
-)
+from supplier_agent.domain.approval import actions
 from supplier_agent.domain.approval.authority import is_party
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import decide
@@ -107,7 +95,7 @@ class Service:
             supersedes = earlier.id if earlier.record else earlier.context.replaces or earlier.id
         elif request_id is None and by_words and not files:
             request_id = self._approved_twin(as_given(request.answers, request.conversions), actor)
-        command = Submit(request.answers, request.conversions, supersedes, attach((), files))
+        command = actions.Submit(request.answers, request.conversions, supersedes, attach((), files))
         content = ""
         if once and once.checks_content:
             given = sorted(as_given(request.answers, request.conversions).items())
@@ -134,7 +122,7 @@ class Service:
         if is_party(case, actor) and revision in (None, case.revision):
             attachments = attach(case.attachments, files, detach)
             request = self.form.resolve(with_changes(case.given, changes, self.form.latest_fields()))
-        command = Amend(revision or case.revision, request.answers, request.conversions, comment, attachments)
+        command = actions.Amend(revision or case.revision, request.answers, request.conversions, comment, attachments)
         return self._run(case.id, command, actor, once, files)
 
     def attach_signed(self, request_id: str, file: Upload, caller: Caller, once: Once | None = None) -> Outcome:
@@ -152,7 +140,7 @@ class Service:
                 raise InputError(fault)
             if reading.kind != "contract":
                 raise InputError(f"{attachment.name} does not read like a contract. Attach the signed contract itself.")
-        return self._run(case.id, AttachSigned(attachment, reading, self._overseers(case)), actor, once, [file])
+        return self._run(case.id, actions.AttachSigned(attachment, reading, self._overseers(case)), actor, once, [file])
 
     def _overseers(self, case: Case) -> tuple[str, ...]:
         """Names its approvers or, if the rules cleared it, those who would have been."""
@@ -167,7 +155,7 @@ class Service:
         case, attachments = self.queries.case(request_id), attach((), files)
         for fault in filter(None, (file.fault for file in attachments)):
             raise InputError(fault)
-        command = AnswerAsSupplier(forward, text, attachments)
+        command = actions.AnswerAsSupplier(forward, text, attachments)
         return self._run(case.id, command, Actor("the supplier", "mail"), once, files)
 
     def _approved_twin(self, answers: dict[str, Value], actor: Actor) -> str | None:
@@ -182,18 +170,18 @@ class Service:
         with self._cases.changing(request_id) as (connection, case):
             self._cases.save(connection, case, [mailed], SYSTEM)
 
-    def execute(self, request_id: str, command: Command, caller: Caller, once: Once | None = None) -> Outcome:
+    def execute(self, request_id: str, command: actions.Command, caller: Caller, once: Once | None = None) -> Outcome:
         """Carries out any action that needs no form of answers and no file."""
         case = self.queries.case(request_id)
-        if isinstance(command, TakeOver):
+        if isinstance(command, actions.TakeOver):
             return self._take_over(case, command.forward, caller, once)
-        if isinstance(command, Answer) and case.asks:
+        if isinstance(command, actions.Answer) and case.asks:
             return self._answer_rule(case, command, caller, once)
-        if isinstance(command, SendOn):
+        if isinstance(command, actions.SendOn):
             command = self._addressed(command)
         return self._run(case.id, command, self.queries.actor(caller, _groups_for(command, case)), once)
 
-    def _answer_rule(self, case: Case, answer: Answer, caller: Caller, once: Once | None) -> Outcome:
+    def _answer_rule(self, case: Case, answer: actions.Answer, caller: Caller, once: Once | None) -> Outcome:
         """Meets the first question of the rules by an amendment."""
         asked = open_question(case)
         if asked is None or answer.question not in (None, asked.key):
@@ -204,7 +192,7 @@ class Service:
             raise InputError("The answer is empty. Give one, and try again.")
         return self.amend(case.id, {case.asks[0].asks: answer.comment}, caller, once, revision=case.revision)
 
-    def _addressed(self, command: SendOn) -> SendOn:
+    def _addressed(self, command: actions.SendOn) -> actions.SendOn:
         if not self._directory.has_mail:
             raise InputError("Mail is not set up. An admin must set SMTP_URL and MAIL_FROM.")
         address = parse_address(command.address)
@@ -215,13 +203,13 @@ class Service:
         if not (sent and sent.current and (reply := sent.reply)):
             raise Denied(f"{case.id} has no such answer from the supplier to a question that is still open.")
         if not reply.attachments:
-            return self.execute(case.id, Answer(reply.text), caller, once)
+            return self.execute(case.id, actions.Answer(reply.text), caller, once)
         with self._cases.database.read() as connection:
             files = [Upload(file.name, get_blob(connection, file.hash)) for file in reply.attachments]
         comment = f"Taken over from the answer of {reply.address}."
         return self.amend(case.id, {}, caller, once, revision=case.revision, comment=comment, files=files)
 
-    def precheck(self, request_id: str, command: Command, caller: Caller) -> Outcome:
+    def precheck(self, request_id: str, command: actions.Command, caller: Caller) -> Outcome:
         """Tries a command before its details are typed. Only a refusal is stored."""
         case = self.queries.case(request_id)
         actor = self.queries.actor(caller, _groups_for(command, case))
@@ -235,7 +223,7 @@ class Service:
     def _run(
         self,
         request_id: str | None,
-        command: Command,
+        command: actions.Command,
         actor: Actor,
         once: Once | None,
         files: Sequence[Upload] = (),
@@ -265,16 +253,16 @@ class Service:
         agreement = self.suppliers.renewals.own(line_id, actor)
         if is_imported(agreement.id):
             self.suppliers.renewals.decline_imported(agreement.id, actor)
-        elif self._run(agreement.id, DeclineRenewal(), actor, once).refusal:
+        elif self._run(agreement.id, actions.DeclineRenewal(), actor, once).refusal:
             raise Denied(f"{agreement.id} is not an approval with an end date, so there is nothing to renew.")
         return not agreement.declined
 
 
-def _groups_for(command: Command, case: Case) -> set[str]:
+def _groups_for(command: actions.Command, case: Case) -> set[str]:
     """Names only the groups that can matter, since each costs a look-up."""
-    if isinstance(command, Verdict):
+    if isinstance(command, actions.Verdict):
         return case.approver_groups | ({"admins"} if case.context.suspended else set())
-    return case.approver_groups if isinstance(command, SendOn | AgreeToSend) else {"admins"}
+    return case.approver_groups if isinstance(command, actions.SendOn | actions.AgreeToSend) else {"admins"}
 
 
 def _refusal(events: list[Event]) -> RefusalReason | None:

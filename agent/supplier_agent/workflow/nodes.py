@@ -105,10 +105,7 @@ class Nodes:
         with charging(None if self.rehearsal else case.id):
             draft = write_draft(gemini, case.assessed, retrieved, why)
         event = Drafted(
-            draft=draft,
-            retrieved=retrieved,
-            found_by_search=found,
-            search_note=state.get("search_note", ""),
+            draft=draft, retrieved=retrieved, found_by_search=found, search_note=state.get("search_note", "")
         )
         self.cases.update(case.id, lambda now: [event] if now.basis == case.basis else [])
         return {}

@@ -16,7 +16,7 @@ Reason = Annotated[str, typer.Option(help="Any employee can see it.")]
 @app.command()
 def dashboard(user: As, as_json: AsJson = False) -> None:
     """Print a link that signs one person in to the dashboard, once. `serve` must be running."""
-    from supplier_bot.wording.sign_in import LINK_TERMS
+    from supplier_bot.wording.labels import LINK_TERMS
 
     with runtime() as run:
         require_store(run)

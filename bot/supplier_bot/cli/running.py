@@ -25,8 +25,7 @@ class Pack(StrEnum):
 
 
 PackOption = Annotated[
-    Pack,
-    typer.Option(case_sensitive=False, help="starter: one approver. full: stages, reviews and exceptions."),
+    Pack, typer.Option(case_sensitive=False, help="starter: one approver. full: stages, reviews and exceptions.")
 ]
 _ADVICE = {
     Pack.STARTER: "This is the starter pack. For stages, reviews and exceptions, use `init --pack full` instead.",

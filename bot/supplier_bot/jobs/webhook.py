@@ -15,7 +15,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Halted, Recorded, Rejected, Withdrawn, stamp
 from supplier_agent.model.event_loop import wait_for
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.queue import announcements
+from supplier_agent.store.queue import receipts
 from supplier_agent.store.queue.jobs import Job
 from supplier_agent.text.errors import Unavailable
 from supplier_bot.jobs.doors import Door
@@ -32,7 +32,7 @@ _OUTCOMES = {
 
 def webhook_door(cases: Cases, url: str | None, key: bytes | None) -> Door:
     if not (url and key):
-        announcements.switch_off(cases.database)
+        receipts.switch_webhook_off(cases.database)
         return Door()
     webhook = Webhook(cases, url, key)
     return Door({"announce": webhook.announce, "webhook": webhook.deliver})
@@ -41,7 +41,7 @@ def webhook_door(cases: Cases, url: str | None, key: bytes | None) -> Door:
 class Webhook:
     def __init__(self, cases: Cases, url: str, key: bytes) -> None:
         self._cases, self._url, self._key = cases, url, key
-        self._since = announcements.switch_on(cases.database)
+        self._since = receipts.switch_webhook_on(cases.database)
 
     def announce(self, job: Job) -> None:
         """Queues the message for an outcome. Its body is fixed here, so that every attempt sends the same."""
@@ -57,7 +57,7 @@ class Webhook:
         message_id = f"msg_{hashlib.sha256(f'{origin} {case.id} {kind}'.encode()).hexdigest()[:32]}"
         body = json.dumps({"type": kind, "timestamp": stamp(at), "data": _data(case)})
         with self._cases.database.write() as connection:
-            if announcements.is_first(connection, message_id):
+            if receipts.is_first_announcement(connection, message_id):
                 payload = {"request_id": case.id, "id": message_id, "body": body}
                 self._cases.jobs.queue(connection, "webhook", message_id, payload, KINDS["webhook"].lane)
 

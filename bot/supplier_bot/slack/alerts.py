@@ -11,21 +11,14 @@ from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import note
 
 FAILURES_BEFORE_ALERT = 3  # About two seconds, in which a passing fault has healed.
-_WHAT_WAITS = {
-    "publish": "a message about it cannot be delivered in Slack yet",
-    "drive": "work on it is held up",
-}
+_WHAT_WAITS = {"publish": "a message about it cannot be delivered in Slack yet", "drive": "work on it is held up"}
 log = logging.getLogger(__name__)
 
 
 class Alerts:
     def __init__(self, parts: Parts, replies: Replies) -> None:
-        self._service, self._directory, self._queue, self._replies = (
-            parts.service,
-            parts.directory,
-            parts.queue,
-            replies,
-        )
+        self._service, self._directory, self._queue = parts.service, parts.directory, parts.queue
+        self._replies = replies
 
     def deliver(self, job: Job) -> None:
         alert = Alert.from_payload(job.payload)

@@ -13,20 +13,8 @@ from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import Value, shorten
+from supplier_bot.wording import labels
 from supplier_bot.wording.actions import VERDICT_LINES
-from supplier_bot.wording.labels import (
-    DOORS,
-    GATE_WORDS,
-    NOTICES,
-    SIGNED_WORDS,
-    Names,
-    by_id,
-    group_in_words,
-    notice_in_words,
-    reply_in_words,
-    signer,
-    spend_in_words,
-)
 
 _TERMS = {field.name: field for field in BUILT_IN + CONTRACT + DERIVED}
 _TERMS |= {term: _TERMS[fact] for term, fact in FACT_NAMES.items()}
@@ -41,7 +29,7 @@ class HistoryLine:
     detail: str = ""  # Words that came from people or files; a door must show them as plain text.
 
 
-def history(case: Case, name: Names = by_id) -> list[HistoryLine]:
+def history(case: Case, name: labels.Names = labels.by_id) -> list[HistoryLine]:
     then, lines = Case(case.id), []
     for entry in case.entries:
         if words := _tell(case, then, entry, name):
@@ -94,9 +82,9 @@ def what_changed(case: Case, revision: int) -> list[str]:
         words = next((fact.shown for fact in facts if (fact.name, fact.value) == (name, value)), str(value))
         return "not given" if value is None else shorten(words, 120)
 
-    labels = {fact.name: fact.label for fact in facts}
+    label_of = {fact.name: fact.label for fact in facts}
     return files + [
-        f"{labels.get(name, name)}: {shown(name, before.get(name))} → {shown(name, after.get(name))}"
+        f"{label_of.get(name, name)}: {shown(name, before.get(name))} → {shown(name, after.get(name))}"
         for name in before | after
         if before.get(name) != after.get(name)
     ]
@@ -107,15 +95,15 @@ def last_act(case: Case, lines: list[HistoryLine], person: str) -> str:
     return next((line.words for line in reversed(lines) if line.seq in own), "")
 
 
-def _tell(case: Case, then: Case, entry: e.Entry, name: Names) -> tuple[str, str] | None:
+def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[str, str] | None:
     """Words one entry. `then` is the request as it stood before it."""
-    door = DOORS.get(entry.door, "")
+    door = labels.DOORS.get(entry.door, "")
     who = name(entry.actor) + door
     match event := entry.event:
         case e.Submitted():
             first = Case(case.id, answers=event.answers)
             owner = f" for {name(case.owner)}" if case.owner != case.requester else ""
-            lines = [f"{first.supplier_name}, {spend_in_words(first)}."]
+            lines = [f"{first.supplier_name}, {labels.spend_in_words(first)}."]
             lines += [f"Converted from {conversion}." for conversion in event.conversions.values()]
             lines += [f"Purpose: {event.answers['purpose']}"] if "purpose" in event.answers else []
             return f"Submitted by {who}{owner}.", "\n".join(lines)
@@ -132,12 +120,12 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: Names) -> tuple[str, str
             cites = f"Deciding policies: {', '.join(assessment.policy_ids)}. " if assessment.policy_ids else ""
             asks = "".join(f"\nQuestion: {check.message}" for check in then.asks)
             version = f"Policy version {then.assessed.policy_version[:12]}."
-            return f"Assessed: {GATE_WORDS[assessment.gate_status]}.", "\n".join(
+            return f"Assessed: {labels.GATE_WORDS[assessment.gate_status]}.", "\n".join(
                 [cites + version + asks, *evidence_in_words(then)]
             )
         case e.Act():
-            role = group_in_words(event.group) if event.group in ROLES else f"one of the {event.group}"
-            return _tell_act(then, entry, event, f"{signer(entry.actor, event, name)}{door}, as {role}")
+            role = labels.group_in_words(event.group) if event.group in ROLES else f"one of the {event.group}"
+            return _tell_act(then, entry, event, f"{labels.signer(entry.actor, event, name)}{door}, as {role}")
         case e.Answered():
             return f"Answered by {who}.", event.text
         case e.Forwarded():
@@ -153,7 +141,7 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: Names) -> tuple[str, str
             return "The question was mailed to the supplier.", f"To {event.address}."
         case e.SupplierAnswered():
             return "The supplier answered. It is their word alone, unless the requester takes it over.", (
-                reply_in_words(event)
+                labels.reply_in_words(event)
             )
         case e.Withdrawn():
             return f"Withdrawn by {who}.", event.comment
@@ -171,9 +159,9 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: Names) -> tuple[str, str
             same = "" if event.differences else " No term was found that differs."
             return f"The signed contract was attached by {who}.{same}", event.attachment.name
         case e.Noticed():
-            return f"{NOTICES[event.kind]}.", event.text
+            return f"{labels.NOTICES[event.kind]}.", event.text
         case e.RenewalDeclined():
-            return f"Marked not to renew by {who}.", notice_in_words(event, entry.at)
+            return f"Marked not to renew by {who}.", labels.notice_in_words(event, entry.at)
         case e.Recorded():
             return "Recorded in the ledger.", "\n".join([*event.changes, f"Ledger head: {entry.hash}"])
     return None
@@ -186,7 +174,9 @@ def _tell_act(then: Case, entry: e.Entry, event: e.Act, who: str) -> tuple[str, 
             lines = [f"{c.name}: {c.finding(then.facts)}" for c in then.checks_of(event.step) if kind != "approve"]
             if event.comment:
                 lines.append(f"{'Reason' if kind == 'exception' else 'Comment'}: {event.comment}")
-            return f"{SIGNED_WORDS[kind]} by {who}{f', until {event.until}' if event.until else ''}.", "\n".join(lines)
+            return f"{labels.SIGNED_WORDS[kind]} by {who}{f', until {event.until}' if event.until else ''}.", "\n".join(
+                lines
+            )
         case e.Rejected():
             why = f"Reason: {event.comment}" if event.comment else "No reason was given."
             return f"Rejected by {who}.", f"{why}\nLedger head: {entry.hash}"
@@ -194,4 +184,4 @@ def _tell_act(then: Case, entry: e.Entry, event: e.Act, who: str) -> tuple[str, 
 
 
 def _groups_of(case: Case, step_key: str) -> str:
-    return " or ".join(group_in_words(g) for step in case.steps if step.key == step_key for g in step.groups)
+    return " or ".join(labels.group_in_words(g) for step in case.steps if step.key == step_key for g in step.groups)

@@ -14,6 +14,8 @@ from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.text.money import show_amount
 
 Names = Callable[[str], str]  # How a door writes a person's id.
+LINK_MINUTES = 10
+LINK_TERMS = f"It signs in whoever opens it, so keep it private. It works once, within {LINK_MINUTES} minutes."
 GATE_WORDS: dict[GateStatus, str] = {
     "BLOCKED": "blocked by the rules",
     "NEEDS_INFO": "the requester must answer a question",

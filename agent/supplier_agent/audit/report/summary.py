@@ -80,10 +80,8 @@ def figures_of(report: Report) -> dict[str, Figure]:
         "rotations": _counted("Key rotations", tally["rotations"], "signing key", "replaced"),
     }
     if report.waits:
-        middle, longest = (
-            duration(timedelta(seconds=median(report.waits))),
-            duration(timedelta(seconds=max(report.waits))),
-        )
+        middle = duration(timedelta(seconds=median(report.waits)))
+        longest = duration(timedelta(seconds=max(report.waits)))
         found["median"] = Figure("Median time to decide", middle, f"people took a median of {middle} to decide")
         found["longest"] = Figure("Longest time to decide", longest, f"the slowest decision took {longest}")
     return found

@@ -5,24 +5,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from supplier_agent.diligence.sanctions.parties import (
-    OFAC_NON_SDN,
-    OFAC_SDN,
-    UK,
-    US_CSL,
-    Kind,
-    ListFile,
-    Party,
-    SideFile,
-    Unreadable,
-    distinct,
-)
+from supplier_agent.diligence.sanctions import parties as p
 from supplier_agent.text.dates import readings
 
 Row = dict[str, str]
 CSL_COLUMNS = {"source", "name", "alt_names", "programs"}
 UK_COLUMNS = {"unique id", "name 6", "name type"}
-_KINDS: dict[str, Kind] = {"individual": "person", "vessel": "craft", "aircraft": "craft", "ship": "craft"}
+_KINDS: dict[str, p.Kind] = {"individual": "person", "vessel": "craft", "aircraft": "craft", "ship": "craft"}
 _SUCCESSORS = re.compile(
     r"[;,]?(?<!\s)\s+(and|including) (any|all|its) (successor|sub-?unit|subsidiar).*", re.IGNORECASE
 )
@@ -39,49 +28,49 @@ class _UkName:
     primary: bool
     weak: bool
     regime: str
-    kind: Kind
+    kind: p.Kind
 
 
-def read_ofac(rows: list[list[str]], ended: bool) -> ListFile | SideFile:
+def read_ofac(rows: list[list[str]], ended: bool) -> p.ListFile | p.SideFile:
     """Reads one of OFAC's files. They have no header, so their shape tells them apart."""
     width = len(rows[0])
     rows = [["" if cell.strip() == "-0-" else cell for cell in row] for row in rows]
     if not all(row[0].strip().isdigit() for row in rows):
-        raise Unreadable("has a row without an id")
+        raise p.Unreadable("has a row without an id")
     if width == 12:
         parties = [_ofac_party(row) for row in rows]
         non_sdn = sum(any(map(_NON_SDN_PROGRAM.match, party.programs)) for party in parties)
-        return ListFile(OFAC_NON_SDN if non_sdn > len(parties) / 3 else OFAC_SDN, parties, may_be_cut=not ended)
+        return p.ListFile(p.OFAC_NON_SDN if non_sdn > len(parties) / 3 else p.OFAC_SDN, parties, may_be_cut=not ended)
     if width == 6 and rows[0][1].isdigit():
-        return SideFile("addresses")
+        return p.SideFile("addresses")
     if width == 5 and rows[0][2].lower() in ("aka", "fka", "nka"):
-        side, column = SideFile("aliases", may_be_cut=not ended), 3
+        side, column = p.SideFile("aliases", may_be_cut=not ended), 3
     elif width == 2:
-        side, column = SideFile("comments"), 1
+        side, column = p.SideFile("comments"), 1
     else:
-        raise Unreadable("is not an OFAC, UN, US CSL, EU or UK sanctions list")
+        raise p.Unreadable("is not an OFAC, UN, US CSL, EU or UK sanctions list")
     for row in rows:
         side.texts.setdefault(row[0].strip(), []).append(row[column])
     return side
 
 
 def aliases_in(remarks: str) -> tuple[str, ...]:
-    return distinct(*_ALIAS.findall(remarks))
+    return p.distinct(*_ALIAS.findall(remarks))
 
 
-def _ofac_party(row: list[str]) -> Party:
+def _ofac_party(row: list[str]) -> p.Party:
     list_id, name, kind, programs, *_, remarks = row
-    return Party(
+    return p.Party(
         list_id.strip(),
         _KINDS.get(kind.strip().lower(), "entity"),
         " ".join(name.split()),
-        distinct(*re.split(r"[\[\]]", programs)),
+        p.distinct(*re.split(r"[\[\]]", programs)),
         weak_aliases=aliases_in(remarks),
         remarks=remarks if len(remarks) >= _NEARLY_FULL else "",
     )
 
 
-def read_csl(rows: Iterable[Row]) -> ListFile:
+def read_csl(rows: Iterable[Row]) -> p.ListFile:
     """Reads the US list. Rows past their end date are kept: an order is often renewed before the file shows it."""
     parties = []
     for row in rows:
@@ -89,18 +78,18 @@ def read_csl(rows: Iterable[Row]) -> ListFile:
         # The older layout gives most rows no id.
         made_up = hashlib.sha256(f"{row['source']} {name}".encode()).hexdigest()[:12]
         parties.append(
-            Party(
+            p.Party(
                 row.get("entity_number") or row.get("_id") or made_up,
                 _KINDS.get(row.get("type", "").lower(), "entity"),
                 name,
-                distinct(row["source"].split(" - ")[0], *re.split(r"[;\[\]]", row["programs"])),
-                distinct(*_SUCCESSORS.sub("", row["alt_names"]).split(";")),
+                p.distinct(row["source"].split(" - ")[0], *re.split(r"[;\[\]]", row["programs"])),
+                p.distinct(*_SUCCESSORS.sub("", row["alt_names"]).split(";")),
             )
         )
-    return ListFile(US_CSL, parties)
+    return p.ListFile(p.US_CSL, parties)
 
 
-def read_uk(rows: Iterable[Row], first_line: str) -> ListFile:
+def read_uk(rows: Iterable[Row], first_line: str) -> p.ListFile:
     entries: dict[str, list[_UkName]] = {}
     for row in rows:
         name = _UkName(
@@ -112,16 +101,16 @@ def read_uk(rows: Iterable[Row], first_line: str) -> ListFile:
             kind=_KINDS.get(row.get("designation type", "").lower(), "entity"),
         )
         entries.setdefault(row["unique id"], []).append(name)
-    return ListFile(UK, [_uk_party(list_id, each) for list_id, each in entries.items()], _report_date(first_line))
+    return p.ListFile(p.UK, [_uk_party(list_id, each) for list_id, each in entries.items()], _report_date(first_line))
 
 
-def _uk_party(list_id: str, rows: list[_UkName]) -> Party:
+def _uk_party(list_id: str, rows: list[_UkName]) -> p.Party:
     rows.sort(key=lambda row: not row.primary)
     strong = [row for row in rows if not row.weak]
-    names = distinct(*(row.name for row in strong), *(row.non_latin for row in strong))
-    weak_names = distinct(*(row.name for row in rows if row.weak))
-    regimes = distinct(*(row.regime for row in rows))
-    return Party(list_id, rows[0].kind, next(iter(names + weak_names), ""), regimes, names[1:], weak_names)
+    names = p.distinct(*(row.name for row in strong), *(row.non_latin for row in strong))
+    weak_names = p.distinct(*(row.name for row in rows if row.weak))
+    regimes = p.distinct(*(row.regime for row in rows))
+    return p.Party(list_id, rows[0].kind, next(iter(names + weak_names), ""), regimes, names[1:], weak_names)
 
 
 def _report_date(line: str) -> str:

@@ -6,16 +6,11 @@ from typing import Any
 
 from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval import supplier_questions
 from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.renewals import Agreement
-from supplier_agent.domain.approval.supplier_questions import (
-    MAX_FORWARDS,
-    forwards,
-    open_question,
-    question_for_supplier,
-)
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.contracts import differences
@@ -106,7 +101,7 @@ def _withdraw(command: c.Withdraw, case: Case, actor: Actor, today: date) -> lis
 @_handle.register
 def _answer(command: c.Answer, case: Case, actor: Actor, today: date) -> list[e.Event]:
     _require(is_party(case, actor), "not_requester")
-    question = open_question(case)
+    question = supplier_questions.open_question(case)
     _require(question is None or command.question in (None, question.key), "stale")
     _require(case.question and isinstance(case.question.decision, e.Asked), "no_question")
     _require(_words(command.comment), "needs_reason")
@@ -117,11 +112,11 @@ def _answer(command: c.Answer, case: Case, actor: Actor, today: date) -> list[e.
 def _send_on(command: c.SendOn, case: Case, actor: Actor, today: date) -> list[e.Event]:
     approver = _is_approver(case, actor)
     _require(approver or is_party(case, actor), "unchecked" if actor.unchecked else "not_entitled")
-    _require(open_question(case), "no_question")
-    if (question := question_for_supplier(case)) is None:
+    _require(supplier_questions.open_question(case), "no_question")
+    if (question := supplier_questions.question_for_supplier(case)) is None:
         raise _Refusal("not_for_supplier")
     _require(command.question in (None, question.key), "stale")
-    _require(len(forwards(case)) < MAX_FORWARDS, "too_many_mails")
+    _require(len(supplier_questions.forwards(case)) < supplier_questions.MAX_FORWARDS, "too_many_mails")
     sent = e.Forwarded(
         address=command.address,
         question=question.key,
@@ -138,14 +133,14 @@ def _send_on(command: c.SendOn, case: Case, actor: Actor, today: date) -> list[e
 def _agree_to_send(command: c.AgreeToSend, case: Case, actor: Actor, today: date) -> list[e.Event]:
     _require(not is_barred(case, actor), "own_request")
     _require(_is_approver(case, actor), "unchecked" if actor.unchecked else "not_entitled")
-    if (forward := forwards(case).get(command.forward)) is None or not forward.awaits_agreement:
+    if (forward := supplier_questions.forwards(case).get(command.forward)) is None or not forward.awaits_agreement:
         raise _Refusal("no_forward")
     return [e.ForwardAgreed(forward=forward.number, address=forward.event.address)]
 
 
 @_handle.register
 def _answer_as_supplier(command: c.AnswerAsSupplier, case: Case, actor: Actor, today: date) -> list[e.Event]:
-    if (forward := forwards(case).get(command.forward)) is None or not forward.awaits_reply:
+    if (forward := supplier_questions.forwards(case).get(command.forward)) is None or not forward.awaits_reply:
         raise _Refusal("no_forward")
     text, files = _words(command.text), command.attachments
     _require(forward.event.wants_files or not files, "no_question")

@@ -6,15 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from supplier_agent.domain.form.fields import NUMERIC, WORKED_OUT_FROM, Field
+from supplier_agent.domain.rules import built_in_checks as built_in
 from supplier_agent.domain.rules.assessment import Assessment, Check, Claim, Context, Fact, Flag, GateStatus, Step
-from supplier_agent.domain.rules.built_in_checks import (
-    CONFIRMATION_MONTHS,
-    Result,
-    built_in_checks,
-    flags_for,
-    rate,
-    spared,
-)
 from supplier_agent.domain.rules.condition_source import conjuncts
 from supplier_agent.domain.rules.conditions import Condition, ConditionError, FactValues, Options, Taken, inputs_for
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question_for
@@ -35,7 +28,7 @@ class _Compiled(NamedTuple):
     rule: Rule
     condition: Condition
     idle: Check  # Its result when it does not fire.
-    fired: Result  # And when it does, as far as that is the same for every request.
+    fired: built_in.Result  # And when it does, as far as that is the same for every request.
     asking: dict[str, Check]  # And when it lacks each of its facts.
 
 
@@ -61,7 +54,7 @@ class Gate:
         asking = {name: _fired(idle, effect="ask", asks=f.name, message=f.prompt) for name, f in sources.items()}
         return _Compiled(rule, condition, idle, self._effect(rule, idle), asking)
 
-    def _effect(self, rule: Rule, idle: Check) -> Result:
+    def _effect(self, rule: Rule, idle: Check) -> built_in.Result:
         if rule.document:
             return _fired(idle, asks=ATTACHMENTS), None
         if rule.then == "ask":
@@ -78,7 +71,7 @@ class Gate:
             count=rule.count,
             repeat=rule.repeat,
         )
-        months = rule.valid_months or (CONFIRMATION_MONTHS if rule.then == "confirm" else None)
+        months = rule.valid_months or (built_in.CONFIRMATION_MONTHS if rule.then == "confirm" else None)
         return _fired(idle, message=message, fix=rule.fix, step=step.key, valid_months=months), step
 
     def _compile(self, place: str, when: str) -> Condition:
@@ -103,12 +96,12 @@ class Gate:
         options: Options = {}
         for fact in facts:
             options.setdefault(fact.name, []).append(fact.value)
-        flags = flags_for(facts, context) if flags is None else flags
-        results = list(built_in_checks(str(options.get("supplier_name", [""])[0]), context))
+        flags = built_in.flags_for(facts, context) if flags is None else flags
+        results = list(built_in.built_in_checks(str(options.get("supplier_name", [""])[0]), context))
         # Rules that read the rating run last, and do not feed it.
         given = FactValues(options, self.book.facts, context)
         results += [self._judge(one, given, context) for one in self._rules if "risk" not in one.condition.facts]
-        risk = rate([check for check, _ in results], flags, context)
+        risk = built_in.rate([check for check, _ in results], flags, context)
         given = FactValues(options | {"risk": [risk.level]}, self.book.facts, context)
         results += [self._judge(one, given, context) for one in self._rules if "risk" in one.condition.facts]
         checks = [check for check, _ in results]
@@ -148,7 +141,7 @@ class Gate:
                 return all(condition.holds(inputs) for _, inputs in given.of(condition))
         return False
 
-    def _judge(self, compiled: _Compiled, given: FactValues, context: Context) -> Result:
+    def _judge(self, compiled: _Compiled, given: FactValues, context: Context) -> built_in.Result:
         """Run one rule. Where sources disagree, the reading that asks for more review counts."""
         ways = given.of(compiled.condition)
         if len(ways) == 1:
@@ -156,7 +149,7 @@ class Gate:
         results = (self._run(compiled, taken, context) for taken in ways)
         return max(results, key=lambda r: (r[0].fired, r[0].effect == "block", r[0].effect == "ask", bool(r[0].claim)))
 
-    def _run(self, compiled: _Compiled, taken: Taken, context: Context) -> Result:
+    def _run(self, compiled: _Compiled, taken: Taken, context: Context) -> built_in.Result:
         (rule, condition, idle, (check, step), asking), (values, inputs) = compiled, taken
         try:
             if not condition.holds(inputs):
@@ -174,7 +167,7 @@ class Gate:
             return check.model_copy(update={"fired": bool(question), "message": question}), None
         if step and rule.then == "confirm":
             claim = _claim(rule, step.groups, condition, values)
-            return spared(check.model_copy(update={"claim": claim}), step, context)
+            return built_in.spared(check.model_copy(update={"claim": claim}), step, context)
         return check, step
 
 

@@ -13,7 +13,7 @@ from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, mention, note
 from supplier_bot.slack.views.home import MAX_OWN, MAX_WAITING, closed_home, home
-from supplier_bot.wording.sign_in import LINK_TERMS
+from supplier_bot.wording.labels import LINK_TERMS
 
 
 class People:

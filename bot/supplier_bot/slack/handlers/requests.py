@@ -83,9 +83,8 @@ class Requests:
     def _status(self, job: Job, origin: Origin) -> Content:
         if request_id := job.payload["argument"]:
             return replies.status(self._service.queries.read(request_id, origin.caller), origin.user)
-        return replies.own_requests(
-            self._service.queries.requests(15, requester=self._service.queries.member(origin.caller).id)
-        )
+        person = self._service.queries.member(origin.caller)
+        return replies.own_requests(self._service.queries.requests(15, requester=person.id))
 
     def _evidence(self, job: Job, origin: Origin) -> Content:
         request_id = job.payload["request_id"]

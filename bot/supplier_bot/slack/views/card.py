@@ -8,20 +8,7 @@ from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.rules.assessment import Check, Citation, Fact
 from supplier_agent.text.values import shorten
 from supplier_bot.jobs.alerts import Alert
-from supplier_bot.slack.views.blocks import (
-    Block,
-    Content,
-    Groups,
-    actions,
-    button,
-    context,
-    escape,
-    mention,
-    mrkdwn,
-    note,
-    plain,
-    section,
-)
+from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.progress import deciders, decision_buttons, headline, progress
 from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, warnings
 from supplier_bot.wording.history import what_changed
@@ -39,10 +26,10 @@ _IN_THE_HEAD = {"supplier_name", "annual_spend_usd", "term_months", "total_contr
 _IN_THE_HEAD |= {"on_behalf_of", "confidential"}
 
 
-def card(case: Case, groups: Groups, *, buttons: bool = True) -> Content:
+def card(case: Case, groups: b.Groups, *, buttons: bool = True) -> b.Content:
     if case.halted:
         return halted_notice(case)
-    blocks = [{"type": "header", "text": plain(case.supplier_name, 150)}, *summary(case)]
+    blocks = [{"type": "header", "text": b.plain(case.supplier_name, 150)}, *summary(case)]
     if case.assessed and case.drafted and case.digest:
         blocks += [
             *findings(case, case.assessed, case.drafted),
@@ -53,16 +40,16 @@ def card(case: Case, groups: Groups, *, buttons: bool = True) -> Content:
             *(decision_buttons(case) if buttons else []),
         ]
     if case.finished:
-        blocks.append(actions(button("Evidence", "evidence", case.id), block_id="evidence"))
+        blocks.append(b.actions(b.button("Evidence", "evidence", case.id), block_id="evidence"))
     outcome = case.record.status if case.record and case.record.exceptions else case.gate_status
     ids = [case.id, case.status, outcome, case.supersedes and f"supersedes {case.supersedes}"]
-    blocks.append(context(plain(" · ".join(dict.fromkeys(filter(None, ids))))))
+    blocks.append(b.context(b.plain(" · ".join(dict.fromkeys(filter(None, ids))))))
     title = f"{shorten(case.supplier_name, 80)}: {spend_in_words(case)}"
-    return Content(f"{case.id}, {escape(title)}. {headline(case)}", blocks)
+    return b.Content(f"{case.id}, {b.escape(title)}. {headline(case)}", blocks)
 
 
-def halted_notice(case: Case) -> Content:
-    return note(*astuple(halted_alert(case)))
+def halted_notice(case: Case) -> b.Content:
+    return b.note(*astuple(halted_alert(case)))
 
 
 def halted_alert(case: Case) -> Alert:
@@ -77,18 +64,18 @@ def _is_long(case: Case) -> bool:
     return len(case.steps) > 2 and case.gate_status != "BLOCKED"
 
 
-def summary(case: Case, lead: str = "") -> list[Block]:
-    who = " for ".join(map(mention, case.parties)) + (". 🔒 Confidential" if case.confidential else "")
+def summary(case: Case, lead: str = "") -> list[b.Block]:
+    who = " for ".join(map(b.mention, case.parties)) + (". 🔒 Confidential" if case.confidential else "")
     lines = [f"Why: {shorten(str(case.answers.get('purpose', 'no purpose was given.')), 400)}"]
     if case.revision > 1:
         lines.append(shorten(f"Revision {case.revision}. {'; '.join(what_changed(case, case.revision))}", 400))
     return [
-        section(mrkdwn(f"{lead}{headline(case)}\n*{spend_in_words(case)}*, requested by {who}")),
-        section(plain("\n".join(lines))),
+        b.section(b.mrkdwn(f"{lead}{headline(case)}\n*{spend_in_words(case)}*, requested by {who}")),
+        b.section(b.plain("\n".join(lines))),
     ]
 
 
-def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[Block]:
+def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[b.Block]:
     """Shows all that the rules and the register found. No button is shown without it."""
     listed = checks_to_show(case, assessed)
     passed = ""
@@ -112,14 +99,14 @@ def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[Block]:
         *([f"Earlier: {'; '.join(case.context.earlier)}."] if case.context.earlier else []),
     ]
     texts = [_outcome(case), "\n".join(f"⚠️ {warning}" for warning in warnings(assessed, drafted)), "\n".join(lines)]
-    blocks = [section(plain(text)) for text in texts if text] + _red_flags(case)
-    return blocks + ([context(plain("\n".join(small)))] if small else [])
+    blocks = [b.section(b.plain(text)) for text in texts if text] + _red_flags(case)
+    return blocks + ([b.context(b.plain("\n".join(small)))] if small else [])
 
 
-def _red_flags(case: Case) -> list[Block]:
+def _red_flags(case: Case) -> list[b.Block]:
     flags = case.context.research.red_flags if case.context.research else ()
     return [
-        context(plain(f"🌐 {flag.text}", 300), mrkdwn(f"<{escape(quote(flag.url, safe=_IN_URL))}|source>"))
+        b.context(b.plain(f"🌐 {flag.text}", 300), b.mrkdwn(f"<{b.escape(quote(flag.url, safe=_IN_URL))}|source>"))
         for flag in flags[:3]
     ]
 
@@ -178,18 +165,15 @@ def _check(check: Check, known: tuple[Fact, ...], quoted: set[str]) -> str:
     return f"{mark} {check.name}: {result}.{message}" + (f" {values}." if facts else "") + words
 
 
-def _recommendation(drafted: Drafted, *, brief: bool) -> list[Block]:
+def _recommendation(drafted: Drafted, *, brief: bool) -> list[b.Block]:
     draft = drafted.draft
     advice = f"Recommendation: {draft.recommendation}. {draft.rationale}"
     if brief:  # Nothing that search found is quoted then, so its note is left out.
-        return [context(plain(f"{shorten(advice, 200)} {author(draft)}", 400))]
-    return [
-        section(plain(advice, 900)),
-        context(plain(f"{author(draft)} {drafted.search_note}".strip(), 400)),
-    ]
+        return [b.context(b.plain(f"{shorten(advice, 200)} {author(draft)}", 400))]
+    return [b.section(b.plain(advice, 900)), b.context(b.plain(f"{author(draft)} {drafted.search_note}".strip(), 400))]
 
 
-def _quotes(case: Case, assessed: Assessed, drafted: Drafted) -> list[Block]:
+def _quotes(case: Case, assessed: Assessed, drafted: Drafted) -> list[b.Block]:
     by_id = {citation.policy_id: citation for citation in drafted.retrieved}
     cited = [by_id[name] for name in drafted.draft.cited_policy_ids]
     ruled = {check.policy_id for check in assessed.assessment.checks} | {assessed.default_policy}
@@ -198,18 +182,18 @@ def _quotes(case: Case, assessed: Assessed, drafted: Drafted) -> list[Block]:
         return _quote_for_the_turn(case, cited)
     blocks = [_quote(citation, "Policy", 500) for citation in cited[:CITED_QUOTES]]
     if unquoted := cited[CITED_QUOTES:]:
-        blocks.append(context(plain(f"Also cited: {', '.join(citation.policy_id for citation in unquoted)}", 500)))
+        blocks.append(b.context(b.plain(f"Also cited: {', '.join(citation.policy_id for citation in unquoted)}", 500)))
     return blocks + [_quote(citation, "Related", 220) for citation in related]
 
 
-def _quote_for_the_turn(case: Case, cited: list[Citation]) -> list[Block]:
+def _quote_for_the_turn(case: Case, cited: list[Citation]) -> list[b.Block]:
     """One quote, for a step that is open, and an exception's first. The thread names every deciding policy."""
     steps = sorted(case.open_steps, key=lambda step: step.kind != "exception")
     wanted = [*(check.policy_id for check in case.asks), *(name for step in steps for name in step.policy_ids)]
     quotes = [_quote(citation, "Policy", 200) for name in wanted for citation in cited if citation.policy_id == name]
-    return quotes[:1] or [context(plain("The thread names the deciding policies."))]
+    return quotes[:1] or [b.context(b.plain("The thread names the deciding policies."))]
 
 
-def _quote(citation: Citation, kind: str, length: int) -> Block:
+def _quote(citation: Citation, kind: str, length: int) -> b.Block:
     words = shorten(" ".join(citation.text.split()), length)
-    return context(plain(f"{kind} {shorten(citation.policy_id, 160)}, {shorten(citation.title, 100)}: “{words}”"))
+    return b.context(b.plain(f"{kind} {shorten(citation.policy_id, 160)}, {shorten(citation.title, 100)}: “{words}”"))

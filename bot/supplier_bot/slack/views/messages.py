@@ -3,31 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.events import (
-    Called,
-    CallReason,
-    Entry,
-    Noticed,
-    RenewalDeclined,
-    Returned,
-    ReviewRequested,
-)
 from supplier_bot.jobs.doors import CARD
 from supplier_bot.slack.ids import USER_ID
+from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views import forwarding
-from supplier_bot.slack.views.blocks import (
-    Block,
-    Content,
-    Groups,
-    actions,
-    button,
-    mention,
-    mrkdwn,
-    note,
-    plain,
-    section,
-)
 from supplier_bot.slack.views.card import card, halted_notice
 from supplier_bot.slack.views.progress import action_button, requester_buttons, signers
 from supplier_bot.wording.history import history
@@ -35,7 +16,7 @@ from supplier_bot.wording.labels import NOTICES, notice_in_words, spend_in_words
 from supplier_bot.wording.memo import decision, memo_text
 from supplier_bot.wording.remedies import fixes, guide, questions
 
-_CALLS: dict[CallReason, str] = {
+_CALLS: dict[e.CallReason, str] = {
     "turn": "👉 It is your turn on {id}.",
     "reminder": "⏰ A reminder: {id} waits for you.",
     "escalated": "⏫ {id} has waited too long, and is escalated to you.",
@@ -47,15 +28,15 @@ _CALLS: dict[CallReason, str] = {
 @dataclass(frozen=True)
 class Message:
     key: str  # Stored, so never renamed.
-    content: Content
+    content: b.Content
     user: str | None = None  # A DM to this person; otherwise it goes to the approval channel.
     parent: str | None = None  # The key of the message whose thread it is in.
     live: bool = False  # Edited to follow the ledger; other messages are posted once.
 
 
-def messages(case: Case, groups: Groups, *, mail: bool = False) -> list[Message]:
+def messages(case: Case, groups: b.Groups, *, mail: bool = False) -> list[Message]:
     offer = forwarding.offer(case) if mail else []
-    reviewed = any(isinstance(entry.event, ReviewRequested) for entry in case.entries)
+    reviewed = any(isinstance(entry.event, e.ReviewRequested) for entry in case.entries)
     # A confidential request's card and thread are in its requester's DM.
     home = case.requester if case.confidential else None
     has_home = home is None or USER_ID.fullmatch(home)
@@ -69,89 +50,89 @@ def messages(case: Case, groups: Groups, *, mail: bool = False) -> list[Message]
     wanted += [Message(*reply, live=True) for reply in forwarding.replies(case)]
     wanted += notice_messages(case.id, case.entries)
     if has_home and reviewed:
-        lines = history(case, mention)
-        wanted += [Message(f"reply:{n.seq}", note(n.words, n.detail), user=home, parent=CARD) for n in lines]
+        lines = history(case, b.mention)
+        wanted += [Message(f"reply:{n.seq}", b.note(n.words, n.detail), user=home, parent=CARD) for n in lines]
         wanted += [Message(*asked, parent=CARD, live=True) for asked in forwarding.agreements(case, groups)]
         if case.finished and not case.halted:
-            content = note(f"📝 *Memo on {case.id}.* Decision: {decision(case, mention)}", memo_text(case))
+            content = b.note(f"📝 *Memo on {case.id}.* Decision: {decision(case, b.mention)}", memo_text(case))
             wanted.append(Message("memo", content, user=home, parent=CARD))
     return wanted
 
 
-def _calls(case: Case, groups: Groups) -> Iterator[Message]:
+def _calls(case: Case, groups: b.Groups) -> Iterator[Message]:
     """Gives each call a copy of the card, and retires that person's earlier copy."""
     calls = [
         (entry.seq, person, entry.event.why)
         for entry in case.entries
-        if isinstance(entry.event, Called)
+        if isinstance(entry.event, e.Called)
         for person in filter(USER_ID.fullmatch, entry.event.people)
     ]
     copy = card(case, groups) if calls else None
     for seq, person, why in calls:
-        content = note(f"An earlier notice of {case.id}. It has changed since, or there is a newer card below.")
+        content = b.note(f"An earlier notice of {case.id}. It has changed since, or there is a newer card below.")
         if copy and seq == case.called.get(person):
             current = case.status in ("PENDING", "BLOCKED") and person in case.turn.calls
-            content = note(_CALLS[why].format(id=case.id)).plus(copy.blocks) if current else copy
+            content = b.note(_CALLS[why].format(id=case.id)).plus(copy.blocks) if current else copy
         yield Message(f"call:{seq}:{person}", content, user=person, live=True)
 
 
-def _notices(case: Case, offer: list[Block]) -> Iterator[tuple[str, Content]]:
+def _notices(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content]]:
     """Yields the requester's receipt, and one DM for each outcome."""
     what, buttons = f"{case.supplier_name}, {spend_in_words(case)}.", requester_buttons(case)
     follow = f"I will tell you the outcome here. To check on it: `/supplier-request status {case.id}`"
-    yield "receipt", note(f"📨 Received as *{case.id}*. {follow}", what).plus([] if case.finished else buttons)
+    yield "receipt", b.note(f"📨 Received as *{case.id}*. {follow}", what).plus([] if case.finished else buttons)
     again = f":{case.turn.number}" if case.turn.number > 1 else ""
-    forward = [section(mrkdwn("*You can forward this to the supplier:*")), section(plain(guide(case)))]
+    forward = [b.section(b.mrkdwn("*You can forward this to the supplier:*")), b.section(b.plain(guide(case)))]
     remedy = [*(forward if guide(case) else []), *buttons]
     if unread := [reading.fault for reading in case.readings if reading.fault]:
         line = f"📎 *{case.id}* is kept, but not all of its files could be read. Amend it to attach them again."
-        yield f"unread:{case.revision}", note(line, "\n".join(unread)).plus([] if case.finished else buttons)
+        yield f"unread:{case.revision}", b.note(line, "\n".join(unread)).plus([] if case.finished else buttons)
     if case.status == "BLOCKED":
         yield (
             f"blocked{again}",
-            note(f"⛔ *{case.id}* is blocked.", f"{what}\nTo unblock it:\n{fixes(case)}").plus(remedy),
+            b.note(f"⛔ *{case.id}* is blocked.", f"{what}\nTo unblock it:\n{fixes(case)}").plus(remedy),
         )
     if case.status == "NEEDS_INFO":
         line = f"💬 *{case.id}* waits for your answer."
         if question := case.question:
-            did = "returned" if isinstance(question.decision, Returned) else "has a question about"
-            line, again = f"💬 {mention(question.by)} {did} *{case.id}*.", f":at:{question.entry.seq}"
-        yield f"question{again}", note(line, f"{what}\n{questions(case)}").plus(buttons + offer)
+            did = "returned" if isinstance(question.decision, e.Returned) else "has a question about"
+            line, again = f"💬 {b.mention(question.by)} {did} *{case.id}*.", f":at:{question.entry.seq}"
+        yield f"question{again}", b.note(line, f"{what}\n{questions(case)}").plus(buttons + offer)
     if case.rejection:
         reason = case.rejection.decision.comment or "none was given."
-        line = f"❌ *{case.id}* was rejected by {mention(case.rejection.by)}."
-        yield "rejected", note(line, f"{what}\nReason: {reason}").plus(remedy)
+        line = f"❌ *{case.id}* was rejected by {b.mention(case.rejection.by)}."
+        yield "rejected", b.note(line, f"{what}\nReason: {reason}").plus(remedy)
     if case.withdrawal:
-        yield "withdrawn", note(f"↩️ *{case.id}* was withdrawn by {mention(case.withdrawal.by)}.", what)
+        yield "withdrawn", b.note(f"↩️ *{case.id}* was withdrawn by {b.mention(case.withdrawal.by)}.", what)
     if record := case.record:
-        lines = [what, *(f"Exception until {e.until}: {e.name}. {e.departure}" for e in record.exceptions)]
+        lines = [what, *(f"Exception until {x.until}: {x.name}. {x.departure}" for x in record.exceptions)]
         lines += [f"Next step: {record.next_step}"] if record.next_step else []
         line = f"✅ *{case.id}* was approved by {signers(case) or 'the rules'}, and recorded."
-        yield "approved", note(line, "\n".join(lines)).plus(buttons)
+        yield "approved", b.note(line, "\n".join(lines)).plus(buttons)
     if case.halted:
         yield "halted", halted_notice(case)
 
 
-def notice_messages(line_id: str, entries: Sequence[Entry]) -> Iterator[Message]:
+def notice_messages(line_id: str, entries: Sequence[e.Entry]) -> Iterator[Message]:
     """Yields a DM for each thing that the bot noticed. They are all that there is for an imported supplier."""
     for entry in entries:
         event = entry.event
-        if isinstance(event, Noticed):
-            content = note(f"{NOTICES[event.kind]}: *{line_id}*.", event.text)
+        if isinstance(event, e.Noticed):
+            content = b.note(f"{NOTICES[event.kind]}: *{line_id}*.", event.text)
             content = content.plus([_renewal_buttons(line_id)] if event.to_owner else [])
             for person in filter(USER_ID.fullmatch, event.people):
                 yield Message(f"notice:{entry.seq}:{person}", content, user=person)
-        elif isinstance(event, RenewalDeclined) and USER_ID.fullmatch(entry.actor):
+        elif isinstance(event, e.RenewalDeclined) and USER_ID.fullmatch(entry.actor):
             line = f"🗓️ *{line_id}* is marked not to renew."
-            yield Message(f"declined:{entry.seq}", note(line, notice_in_words(event, entry.at)), user=entry.actor)
+            yield Message(f"declined:{entry.seq}", b.note(line, notice_in_words(event, entry.at)), user=entry.actor)
 
 
-def _renewal_buttons(line_id: str) -> Block:
+def _renewal_buttons(line_id: str) -> b.Block:
     confirm = {
-        "title": plain("Do not renew?"),
-        "text": plain("Its warnings stop. You must give the supplier notice yourself: the bot does not."),
-        "confirm": plain("Do not renew"),
-        "deny": plain("Cancel"),
+        "title": b.plain("Do not renew?"),
+        "text": b.plain("Its warnings stop. You must give the supplier notice yourself: the bot does not."),
+        "confirm": b.plain("Do not renew"),
+        "deny": b.plain("Cancel"),
     }
-    renew = button("Renew", "renew", line_id, style="primary")
-    return actions(renew, action_button("decline_renewal", line_id, confirm=confirm))
+    renew = b.button("Renew", "renew", line_id, style="primary")
+    return b.actions(renew, action_button("decline_renewal", line_id, confirm=confirm))

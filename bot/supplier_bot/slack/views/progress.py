@@ -8,19 +8,7 @@ from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.text.clock import today
 from supplier_agent.text.values import shorten
-from supplier_bot.slack.views.blocks import (
-    Block,
-    Groups,
-    actions,
-    button,
-    context,
-    escape,
-    mention,
-    mrkdwn,
-    plain,
-    section,
-    when,
-)
+from supplier_bot.slack.views import blocks as b
 from supplier_bot.wording.actions import FINAL, LABELS
 from supplier_bot.wording.findings import awaited, listed
 from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
@@ -30,64 +18,65 @@ FEW_SIGNERS = 3  # More are named only in the list of steps.
 
 def headline(case: Case) -> str:
     if case.rejection:
-        who = signer(case.rejection.by, case.rejection.decision, mention)
-        return f"❌ *Rejected* by {who}, {when(case.rejection.entry.at)}"
+        who = signer(case.rejection.by, case.rejection.decision, b.mention)
+        return f"❌ *Rejected* by {who}, {b.when(case.rejection.entry.at)}"
     if case.withdrawal:
-        return f"↩️ *Withdrawn* by {mention(case.withdrawal.by)}, {when(case.withdrawal.entry.at)}"
+        return f"↩️ *Withdrawn* by {b.mention(case.withdrawal.by)}, {b.when(case.withdrawal.entry.at)}"
     if case.record and not case.approvals:
         return "✅ *Cleared by the rules and recorded*, with no review"
     if case.record:
         how = "Approved with an exception" if case.record.exceptions else "Approved"
         people = len({approval.by for approval in case.approvals})
         who = signers(case) if people <= FEW_SIGNERS else f"{people} people"
-        return f"✅ *{how} and recorded*, by {who}, {when(case.approvals[-1].entry.at)}"
+        return f"✅ *{how} and recorded*, by {who}, {b.when(case.approvals[-1].entry.at)}"
     if case.fully_approved:
         return "⏳ *Decided.* The last checks are running."
     if case.status == "BLOCKED":
         return "⛔ *Blocked.* Nobody can approve it as it stands."
     if case.status == "NEEDS_INFO":
         return "💬 *Waiting for the requester*"
-    return f"⏳ *Waiting for {escape(awaited(case))}*" if case.digest else "⏳ *Being assessed*"
+    return f"⏳ *Waiting for {b.escape(awaited(case))}*" if case.digest else "⏳ *Being assessed*"
 
 
 def signers(case: Case) -> str:
-    return ", ".join(dict.fromkeys(signer(approval.by, approval.decision, mention) for approval in case.approvals))
+    return ", ".join(dict.fromkeys(signer(approval.by, approval.decision, b.mention) for approval in case.approvals))
 
 
-def progress(case: Case) -> list[Block]:
+def progress(case: Case) -> list[b.Block]:
     """Lists the steps, unless there is one for one person. Later ones mention nobody, since that notifies."""
     checks = case.assessed.assessment.checks if case.assessed else ()
     lines = [
-        f"✅ {escape(check.name)}: confirmed by {mention(earlier.by[0])} on {earlier.request_id}, until {earlier.until}"
+        f"✅ {b.escape(check.name)}: confirmed by {b.mention(earlier.by[0])} "
+        f"on {earlier.request_id}, until {earlier.until}"
         for check in checks
         if (earlier := check.confirmation)
     ]
     if case.gate_status != "BLOCKED" and (sum(step.count for step in case.steps) > 1 or lines):
         stages = list(dict.fromkeys(step.stage for step in case.steps))
         lines += [_step(case, step, stages.index(step.stage) + 1) for step in case.steps]
-    return [section(mrkdwn("\n".join(lines)))] if lines else []
+    return [b.section(b.mrkdwn("\n".join(lines)))] if lines else []
 
 
 def _step(case: Case, step: Step, stage: int) -> str:
     signed = case.signed(step.key)
-    subject = escape(shorten(", ".join(check.name for check in case.checks_of(step.key)) or "Review", 90))
-    names = ", ".join(signer(approval.by, approval.decision, mention) for approval in signed)
+    subject = b.escape(shorten(", ".join(check.name for check in case.checks_of(step.key)) or "Review", 90))
+    names = ", ".join(signer(approval.by, approval.decision, b.mention) for approval in signed)
     if len(signed) >= step.count:
         until = f", until {signed[0].decision.until}" if signed[0].decision.until else ""
         terse = step.kind == "approve" and len(case.steps) > FEW_SIGNERS
         act = "" if terse else f"{SIGNED_WORDS[step.kind].lower()} by "
         return f"✅ {stage}. {subject}: {act}{names}{until}"
     mark = "⏳" if step in case.open_steps and case.status == "PENDING" else "▫️"
-    who = escape(step_in_words(step))
+    who = b.escape(step_in_words(step))
     obvious = subject.casefold().removesuffix(" review") == who.removeprefix("the ")  # As in "Legal review: legal".
     return f"{mark} {stage}. {subject}{'' if obvious else f': {who}'}" + (f"; signed by {names}" if signed else "")
 
 
-def deciders(case: Case, groups: Groups, *, small: bool = False) -> list[Block]:
+def deciders(case: Case, groups: b.Groups, *, small: bool = False) -> list[b.Block]:
     def members(group: str) -> str:
         if group not in ROLES:
             return groups(group)
-        return f"{group_in_words(group)} ({', '.join(map(mention, case.context.people.get(group, ()))) or 'none'})"
+        return f"{group_in_words(group)} ({', '.join(map(b.mention, case.context.people.get(group, ()))) or 'none'})"
 
     def who(step: Step) -> str:
         added = [
@@ -104,21 +93,21 @@ def deciders(case: Case, groups: Groups, *, small: bool = False) -> list[Block]:
     line = f"*Who may {verb}:* {listed(map(who, case.open_steps))}, but not the requester."
     if case.turn.stalled:
         line += "\n⚠️ Nobody is eligible for a step, so it waits for an admin."
-    return [context(mrkdwn(line)) if small and not case.turn.stalled else section(mrkdwn(line))]
+    return [b.context(b.mrkdwn(line)) if small and not case.turn.stalled else b.section(b.mrkdwn(line))]
 
 
-def action_button(name: str, value: str, **more: Any) -> Block:
+def action_button(name: str, value: str, **more: Any) -> b.Block:
     label = LABELS[name]
-    return button(label.button, name, value, **({"style": label.tone} if label.tone else {}), **more)
+    return b.button(label.button, name, value, **({"style": label.tone} if label.tone else {}), **more)
 
 
-def decision_buttons(case: Case, block_id: str = "decision") -> list[Block]:
+def decision_buttons(case: Case, block_id: str = "decision") -> list[b.Block]:
     title = f"{shorten(case.supplier_name, 80)}: {spend_in_words(case)}"
     confirm = {
-        "title": plain("Approve this supplier?"),
-        "text": plain(f"{title}. {FINAL}", 300),
-        "confirm": plain("Approve"),
-        "deny": plain("Cancel"),
+        "title": b.plain("Approve this supplier?"),
+        "text": b.plain(f"{title}. {FINAL}", 300),
+        "confirm": b.plain("Approve"),
+        "deny": b.plain("Cancel"),
     }
     buttons = [
         action_button(
@@ -127,16 +116,16 @@ def decision_buttons(case: Case, block_id: str = "decision") -> list[Block]:
         for action in open_verdicts(case, today())
         if action.name != "return"  # The modal of Ask offers it.
     ]
-    return [actions(*buttons, block_id=block_id)] if buttons else []
+    return [b.actions(*buttons, block_id=block_id)] if buttons else []
 
 
-def requester_buttons(case: Case, block_id: str = "requester") -> list[Block]:
+def requester_buttons(case: Case, block_id: str = "requester") -> list[b.Block]:
     names = [action.name for action in open_to_requester(case, today()) if action.about == "request"]
     buttons = {name: action_button(name, case.id) for name in names}
     if "answer" in buttons:
         del buttons["amend"]
     elif case.status in ("BLOCKED", "NEEDS_INFO"):
-        buttons["amend"] = button("Amend and resubmit", "amend", case.id, style="primary")
+        buttons["amend"] = b.button("Amend and resubmit", "amend", case.id, style="primary")
     if case.finished and not case.halted:
-        buttons["resubmit"] = button("Request a change" if case.record else "Resubmit", "resubmit", case.id)
-    return [actions(*buttons.values(), block_id=block_id)] if buttons else []
+        buttons["resubmit"] = b.button("Request a change" if case.record else "Resubmit", "resubmit", case.id)
+    return [b.actions(*buttons.values(), block_id=block_id)] if buttons else []

@@ -13,25 +13,13 @@ from supplier_agent.register.suppliers import Supplier
 from supplier_agent.service.requests import Outcome
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.values import shorten
-from supplier_bot.slack.views.blocks import (
-    Content,
-    Groups,
-    actions,
-    button,
-    context,
-    escape,
-    mention,
-    mrkdwn,
-    note,
-    plain,
-    section,
-)
+from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.card import halted_notice
 from supplier_bot.slack.views.progress import headline, progress, requester_buttons
 from supplier_bot.wording.labels import GATE_WORDS, group_in_words, spend_in_words, step_in_words
 from supplier_bot.wording.remedies import fixes, questions
 
-HELP = note(
+HELP = b.note(
     "*Ask for a new supplier*\n"
     "`/supplier-request` opens the form, and `/supplier-request Northstar Analytics` fills in the name.\n"
     "With every fact given, it submits at once:\n"
@@ -51,17 +39,17 @@ HELP = note(
 )
 
 
-def receipt(outcome: Outcome) -> Content:
+def receipt(outcome: Outcome) -> b.Content:
     case = outcome.case
     if outcome.repeated:
-        return note(
+        return b.note(
             f"*{case.id}* was already submitted, so nothing has changed. Its status is `{outcome.status}`. "
             "For a further purchase, submit again and say so in the purpose."
         )
-    return note(f"📨 Received as *{case.id}*. I will send you the outcome in a direct message.")
+    return b.note(f"📨 Received as *{case.id}*. I will send you the outcome in a direct message.")
 
 
-def status(case: Case, reader: str) -> Content:
+def status(case: Case, reader: str) -> b.Content:
     if case.halted:
         return halted_notice(case)
     detail = f"{case.supplier_name}, {spend_in_words(case)}."
@@ -72,13 +60,13 @@ def status(case: Case, reader: str) -> Content:
     elif case.status == "NEEDS_INFO":
         detail += f"\nAsked: {questions(case)}"
     more = [*progress(case), *(requester_buttons(case) if reader in case.parties else [])]
-    return note(f"*{case.id}* · `{case.status}`\n{headline(case)}", detail).plus(more)
+    return b.note(f"*{case.id}* · `{case.status}`\n{headline(case)}", detail).plus(more)
 
 
-def signed_contract(case: Case) -> Content:
+def signed_contract(case: Case) -> b.Content:
     found = case.all_of(ContractSigned)[-1].differences
     verdict = "It differs from what was approved." if found else "I found no term that differs from what was approved."
-    return note(f"📎 The signed contract is kept with *{case.id}*. {verdict}", "\n".join(found))
+    return b.note(f"📎 The signed contract is kept with *{case.id}*. {verdict}", "\n".join(found))
 
 
 _STANDINGS = {
@@ -90,35 +78,35 @@ _STANDINGS = {
 }
 
 
-def suppliers(found: Sequence[Supplier], asked: str) -> Content:
+def suppliers(found: Sequence[Supplier], asked: str) -> b.Content:
     if not found:
-        start = actions(button("New request", "new_request", shorten(asked, 200)))
-        return note("The register has no such supplier, so it is not approved.", asked).plus([start])
+        start = b.actions(b.button("New request", "new_request", shorten(asked, 200)))
+        return b.note("The register has no such supplier, so it is not approved.", asked).plus([start])
     blocks = []
     for supplier in found:
-        blocks.append(section(mrkdwn(f"{escape(supplier.name)}: {_STANDINGS[supplier.standing]}")))
+        blocks.append(b.section(b.mrkdwn(f"{b.escape(supplier.name)}: {_STANDINGS[supplier.standing]}")))
         if supplier.suspended:
-            blocks.append(section(plain(f"Reason: {supplier.suspended}")))
+            blocks.append(b.section(b.plain(f"Reason: {supplier.suspended}")))
         for row in supplier.approvals[:5]:
-            terms = f"{row.request_id}, until {row.ends_on or 'no set date'}. Owner: {mention(row.owner)}."
-            blocks.append(context(plain(f"For: {row.purpose or 'no purpose was given.'}"), mrkdwn(terms)))
+            terms = f"{row.request_id}, until {row.ends_on or 'no set date'}. Owner: {b.mention(row.owner)}."
+            blocks.append(b.context(b.plain(f"For: {row.purpose or 'no purpose was given.'}"), b.mrkdwn(terms)))
         if old := supplier.imported:
             terms = f"{old.request_id}, imported, until {old.ends_on or 'no set date'}. Owner: "
-            blocks.append(context(mrkdwn(f"{terms}{mention(old.owner) or 'none'}.")))
-    return Content(blocks[0]["text"]["text"], blocks)
+            blocks.append(b.context(b.mrkdwn(f"{terms}{b.mention(old.owner) or 'none'}.")))
+    return b.Content(blocks[0]["text"]["text"], blocks)
 
 
-def own_requests(rows: Sequence[Mapping[str, Any]]) -> Content:
+def own_requests(rows: Sequence[Mapping[str, Any]]) -> b.Content:
     if not rows:
-        return note("You have no requests yet. Start one with `/supplier-request`.")
+        return b.note("You have no requests yet. Start one with `/supplier-request`.")
     lines = [
         f"{r['request_id']} · {r['status']} · {shorten(r['supplier_name'], 60)}, {show_amount(r['annual_spend_usd'])}"
         for r in rows
     ]
-    return note("*Your latest requests*", "\n".join(lines))
+    return b.note("*Your latest requests*", "\n".join(lines))
 
 
-def dry_run_result(assessment: Assessment, groups: Groups) -> Content:
+def dry_run_result(assessment: Assessment, groups: b.Groups) -> b.Content:
     line = f"🔎 *Dry run: {GATE_WORDS[assessment.gate_status]}* (`{assessment.gate_status}`). Nothing was stored."
     if not assessment.blocks:
         for step in assessment.steps:
@@ -127,27 +115,27 @@ def dry_run_result(assessment: Assessment, groups: Groups) -> Content:
             )
     why = [f"• {c.cited(f'{c.message} {c.fix}')}" for c in assessment.checks if c.fired]
     ordinary = f"No rule asks for more than an ordinary review. {', '.join(assessment.policy_ids)}".strip()
-    return note(line, "\n".join([*(why or [ordinary]), *(f"⚠️ {flag.text}" for flag in assessment.flags)]))
+    return b.note(line, "\n".join([*(why or [ordinary]), *(f"⚠️ {flag.text}" for flag in assessment.flags)]))
 
 
-def evaluation(report: Report) -> Content:
+def evaluation(report: Report) -> b.Content:
     """Shows an evaluation. Scores and failures come first, because a long report is cut."""
     results = sorted(report.results, key=lambda result: result.verdict)
-    return note(f"*{report.last_line}*", "\n".join([*report.summary(), "", *(result.line for result in results)]))
+    return b.note(f"*{report.last_line}*", "\n".join([*report.summary(), "", *(result.line for result in results)]))
 
 
-def policy_answer(answer: Answer) -> Content:
+def policy_answer(answer: Answer) -> b.Content:
     if answer.has_answer:
         said, footer = answer.answer, f"Written by {answer.model}. Each quote was found in its source. Advice only."
         sources = [(quote.policy_id, quote.title, quote.quote) for quote in answer.citations]
     else:
         said, footer = answer.note, "These are the closest passages, not an answer." if answer.passages else ""
         sources = [(passage.policy_id, passage.title, passage.text) for passage in answer.passages[:3]]
-    blocks = [section(plain(said))]
+    blocks = [b.section(b.plain(said))]
     if footer:
-        blocks.append(context(plain(footer)))
+        blocks.append(b.context(b.plain(footer)))
     blocks += [
-        section(plain(f"{shorten(title, 100)} ({shorten(name, 160)})\n“{shorten(' '.join(words.split()), 700)}”"))
+        b.section(b.plain(f"{shorten(title, 100)} ({shorten(name, 160)})\n“{shorten(' '.join(words.split()), 700)}”"))
         for name, title, words in sources[:10]
     ]
-    return Content(mrkdwn(escape(said))["text"], blocks)
+    return b.Content(b.mrkdwn(b.escape(said))["text"], blocks)

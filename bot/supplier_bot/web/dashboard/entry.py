@@ -5,7 +5,7 @@ import secrets
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.service.requests import Service
 from supplier_bot.jobs.doors import Token, Tokens
-from supplier_bot.wording.sign_in import LINK_MINUTES
+from supplier_bot.wording.labels import LINK_MINUTES
 
 PATH = "/dashboard"
 SESSION_SECONDS = 8 * 3600
