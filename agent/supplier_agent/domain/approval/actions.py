@@ -165,7 +165,7 @@ VERDICTS = [action.name for action in _ROWS if action.is_verdict and action.kind
 
 
 def plain_action(name: str) -> Action:
-    """Finds an action that needs no form of answers and no file."""
-    if name not in ACTIONS or ACTIONS[name].command in (Amend, AttachSigned):
+    """Finds an action that needs no form of answers, no file and no look at the register."""
+    if name not in ACTIONS or ACTIONS[name].command in (Amend, AttachSigned, DeclineRenewal):
         raise InputError("That form names no action. Open the page again, and use one of its buttons.")
     return ACTIONS[name]
