@@ -7,10 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from supplier_agent.files.decoding import decode, tidy
+
 _SLUG_CHARS = 80
 _WRAPPED_CHARS = 40  # A shorter line was ended on purpose.
 _BOLD_HEADING = re.compile(r"(?:\w* ?\d[\d.]*\W+)?[^\W\d]\D{1,70}[^\d.,;]")
 _LIST_ITEM = re.compile(r"\(?\w{1,3}[.)] |[-*•o] ")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_HASHES = re.compile(r"(#{1,6}) (.+)")
 
 
 @dataclass(frozen=True)
@@ -100,3 +104,20 @@ def _unused(slug: str, taken: dict[str, int]) -> str:
         name = f"{slug}-{taken[slug]}"
     taken[name] = 0
     return name
+
+
+def read_text(data: bytes, file: str) -> Iterator[Section]:
+    """Reads plain text. Only a line that starts with # or is underlined counts as a heading."""
+    return outline(unwrap(_text_blocks(tidy(decode(data, file)).splitlines())), file)
+
+
+def _text_blocks(lines: list[str]) -> Iterator[Block]:
+    for line, below in zip(lines, [*lines[1:], ""], strict=False):
+        if not line or _UNDERLINE.fullmatch(line):
+            continue
+        if marked := _HASHES.fullmatch(line):
+            yield Block(marked[2], len(marked[1]))
+        elif _UNDERLINE.fullmatch(below):
+            yield Block(line, 1 if below.startswith("=") else 2)
+        else:
+            yield Block(line)

@@ -109,9 +109,8 @@ def _pattern(quote: str, *, restore: bool) -> re.Pattern[str]:
         elif gap:
             pieces.append(r"[\s*`]++" if gap.strip("*`") else "[*`]*+")
         else:
-            pieces.append(
-                ("[*`]*+" if pieces and not character.isalnum() else "") + re.escape(placeholder or character)
-            )
+            markup = "[*`]*+" if pieces and not character.isalnum() else ""
+            pieces.append(markup + re.escape(placeholder or character))
     start = r"(?<![a-z\d])(?<!\d[.,])" if quote[0].isalnum() else ""
     end = r"(?![a-z\d]|(?<=\d)[.,]\d|'t\b)" if quote[-1].isalnum() else ""
     return re.compile(start + "".join(pieces) + end, re.IGNORECASE)

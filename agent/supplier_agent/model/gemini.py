@@ -161,11 +161,9 @@ class Gemini:
 
         with self._lock:
             if self._client is None:
-                options = types.HttpOptions(
-                    base_url=self.base_url,
-                    timeout=round(self.timeout * 1000),
-                    retry_options=types.HttpRetryOptions(attempts=1),
-                )
+                timeout_ms = round(self.timeout * 1000)
+                once = types.HttpRetryOptions(attempts=1)
+                options = types.HttpOptions(base_url=self.base_url, timeout=timeout_ms, retry_options=once)
                 try:
                     self._client = Client(api_key=self.api_key, vertexai=False, http_options=options)
                 except Exception as error:  # A malformed address, proxy or certificate setting.

@@ -9,8 +9,7 @@ from supplier_agent.domain.rules.passage import MAX_PASSAGE_CHARS, Passage
 from supplier_agent.files.decoding import tidy
 from supplier_agent.files.documents import check_size, extract_docx, extract_pdf
 from supplier_agent.files.json_files import json_values
-from supplier_agent.files.outline import Block, Section, outline
-from supplier_agent.files.read_text import read_text
+from supplier_agent.files.outline import Block, Section, outline, read_text
 from supplier_agent.text.errors import InputError, SetupError
 
 _READABLE = frozenset({".json", ".md", ".markdown", ".txt", ".pdf", ".docx"})

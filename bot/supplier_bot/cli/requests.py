@@ -86,9 +86,8 @@ def amend(
     """Change an open request. It is assessed again, and earlier approvals are void."""
     changes, caller = _request_in(file) if file else {}, Caller(user, "terminal")
     with runtime() as run:
-        outcome = run.service.amend(
-            request_id, changes, caller, comment=comment, files=_uploads(attach), detach=detach or ()
-        )
+        files = _uploads(attach)
+        outcome = run.service.amend(request_id, changes, caller, comment=comment, files=files, detach=detach or ())
         conclude(run, outcome, as_json)
 
 

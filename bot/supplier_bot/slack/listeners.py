@@ -144,11 +144,8 @@ class Throttle:
 
 def _on_error(error: Exception) -> BoltResponse:
     """Withholds the acknowledgement, so that Slack tells the person that it did not go through."""
-    log.error(
-        "A Slack request was not stored, so it was not acknowledged. %s",
-        database_fault(error) or (error if isinstance(error, Unavailable) else ""),
-        exc_info=error,
-    )
+    cause = database_fault(error) or (error if isinstance(error, Unavailable) else "")
+    log.error("A Slack request was not stored, so it was not acknowledged. %s", cause, exc_info=error)
     return BoltResponse(status=500, body="")
 
 

@@ -16,8 +16,7 @@ from supplier_agent.text.errors import InputError
 from supplier_bot.mail.links import LIFE_DAYS, Link, Links
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.decisions import choices, command_from
-from supplier_bot.web.pages import notice, page, pages_app
-from supplier_bot.web.posted import MAX_FILE_PARTS, texts, uploads
+from supplier_bot.web.pages import MAX_FILE_PARTS, notice, page, pages_app, texts, uploads
 from supplier_bot.wording.history import history, last_act
 from supplier_bot.wording.labels import by_id
 from supplier_bot.wording.refusals import refusal_in_words

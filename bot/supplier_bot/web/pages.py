@@ -1,4 +1,4 @@
-"""What all pages share: the templates, the headers that guard them, and how an error is shown."""
+"""What all pages share: the templates, the headers that guard them, posted forms, and how an error is shown."""
 
 import base64
 import hashlib
@@ -13,12 +13,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.case import Status
+from supplier_agent.service.uploads import Upload
 from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError, SupplierError, Unavailable
 from supplier_agent.text.money import show_amount
@@ -58,6 +60,8 @@ _TITLES = {
     410: "No longer valid",
 }
 log = logging.getLogger(__name__)
+MAX_FORM_BYTES = 50_000_000
+MAX_FILE_PARTS = 100  # Above the limit on attachments, so that the service can word that one.
 
 
 def _day(when: date | str) -> str:
@@ -118,3 +122,14 @@ def _explained(error: Exception) -> tuple[int, str]:
             return status, str(error)
     log.error("A page could not be shown. %s", database_fault(error) or error)
     return 503, "Something went wrong on our side. Try again in a minute; if it goes on, tell an admin."
+
+
+def texts(form: FormData) -> dict[str, str]:
+    """Gives the typed values. A browser sends each line break as two characters, but counted it as one."""
+    return {name: value.replace("\r\n", "\n") for name, value in form.items() if isinstance(value, str)}
+
+
+def uploads(form: FormData, name: str) -> list[Upload]:
+    """Reads the files from disk. A browser sends one part with no file name when nothing was chosen."""
+    files = [file for file in form.getlist(name) if isinstance(file, UploadFile)]
+    return [Upload(file.filename or "", file.file.read()) for file in files if file.filename or file.size]

@@ -2,15 +2,39 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
+from decimal import Decimal
 
-from supplier_agent.audit.report.contents import Period, Report
-from supplier_agent.audit.report.requests import add_request
+from supplier_agent.audit.report.contents import EXCEPTIONS, FAULTS, REFUSALS, REQUESTS, UNUSUAL, Period, Report
 from supplier_agent.audit.report.system import add_fault, add_system
 from supplier_agent.audit.verify.seals import missing_heads, seals_in
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case, Signature, fold
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived.request_list import count_by_status
 from supplier_agent.store.rebuild import request_ids
+
+WITHHELD = "(confidential)"
+_STATUS = {"APPROVED_AND_RECORDED": "Approved", "REJECTED_BY_HUMAN": "Rejected", "NEEDS_INFO": "Needs information"}
+_DECISIONS = {
+    "approve": "Approved",
+    "confirm": "Confirmed a fact",
+    "exception": "Accepted an exception",
+    "Asked": "Asked a question",
+    "Distinguished": "Declared a different supplier",
+}
+_WHY: dict[e.RefusalReason, str] = {
+    "outsider": "Not a full member of the workspace",
+    "own_request": "Their own request",
+    "already_signed": "They had already filled a step",
+    "unchecked": "Their groups could not be checked",
+    "not_entitled": "Not in a group that may decide",
+    "stale": "The request had changed since it was shown",
+    "blocked": "The rules block the request",
+    "id_taken": "The id belongs to another request",
+    "not_requester": "Not the requester",
+}
 
 
 @contextmanager
@@ -32,3 +56,84 @@ def make_report(
             done += len(page)
             progress(done, max(done, total))
         yield report
+
+
+def add_request(report: Report, now: Case) -> None:
+    if now.halted:
+        report.rows.add(FAULTS, now.id, _open_to_all(now, now.supplier_name), f"Halted: {now.halted}.")
+        report.tally["halted"] += 1
+    case = fold(now.id, (entry for entry in now.entries if entry.at.date() <= report.period.last))
+    if not case.revision:
+        return
+    case.halted = now.halted
+    for entry in case.entries:
+        if entry.at in report.period:
+            _add_event(report, case, entry)
+    end = next(
+        (entry for entry in case.entries if isinstance(entry.event, e.Recorded | e.Rejected | e.Withdrawn)), None
+    )
+    if end is None or end.at in report.period:
+        _add_outcome(report, case, None if case.halted else end)
+
+
+def _open_to_all(case: Case, words: str) -> str:
+    """Withhold words on a confidential request: a report is passed around, so it gives only the id."""
+    return WITHHELD if case.confidential and words else words
+
+
+def _add_event(report: Report, case: Case, entry: e.Entry) -> None:
+    lead = (entry.at, case.id, _open_to_all(case, case.supplier_name))
+    match event := entry.event:
+        case e.Refused():
+            why = _WHY.get(event.reason) or event.reason.replace("_", " ").capitalize()
+            report.rows.add(REFUSALS, *lead, entry.actor, entry.door, event.command.capitalize(), why)
+        case e.Recorded() if not event.approved_by:
+            report.rows.add(UNUSUAL, *lead, "Approved", "The rules", "automatic", "")
+            report.tally["automatic"] += 1
+        case e.Act() | e.Withdrawn():
+            elsewhere, delegated = entry.door != "slack", isinstance(event, e.Act) and bool(event.on_behalf_of)
+            report.tally.update(outside_slack=elsewhere, delegated=delegated)
+            if how := ", ".join([entry.door] * elsewhere + ["delegated"] * delegated):
+                kind, who = _kind(case, event), _signer(Signature(entry.actor, event, entry))
+                report.rows.add(UNUSUAL, *lead, _DECISIONS.get(kind, kind), who, how, _open_to_all(case, event.comment))
+
+
+def _kind(case: Case, event: e.Event) -> str:
+    if not isinstance(event, e.Approved):
+        return type(event).__name__
+    steps = (step for assessed in case.all_of(e.Assessed) for step in assessed.assessment.steps)
+    return next((step.kind for step in steps if step.key == event.step), "approve")
+
+
+def _add_outcome(report: Report, case: Case, end: e.Entry | None) -> None:
+    submitted, name = case.entries[0].at, _open_to_all(case, case.supplier_name)
+    spend = None if case.confidential else Decimal(case.annual_spend)
+    status = _STATUS.get(case.status, case.status.capitalize())
+    by, at, wait = "", None, None
+    if end is None:
+        report.tally["open"] += not case.halted
+    elif case.record:
+        by, at = "; ".join(map(_signer, case.approvals)), datetime.fromisoformat(case.record.approved_at)
+        status += " with exception" if case.record.exceptions else ""
+        report.tally["approved"] += 1
+        report.approved_usd += spend or 0
+        for item in case.record.exceptions:
+            departure, reason = (_open_to_all(case, words) for words in (item.departure, item.reason))
+            accepted_by = "; ".join(item.accepted_by)
+            report.rows.add(EXCEPTIONS, at, case.id, name, item.policy_id, departure, accepted_by, reason, item.until)
+    elif closed := case.rejection or case.withdrawal:
+        by, at = _signer(closed), end.at
+        report.tally["rejected" if case.rejection else "withdrawn"] += 1
+    if at and not case.withdrawal:
+        wait = at - submitted
+        if by:
+            report.waits.append(wait.total_seconds())
+    requester = " for ".join(case.parties)
+    report.rows.add(REQUESTS, submitted, case.id, name, spend, requester, status, by or (at and "The rules"), at, wait)
+
+
+def _signer(signature: Signature[e.Event]) -> str:
+    act = signature.decision
+    if not isinstance(act, e.Act):
+        return signature.by
+    return f"{signature.by}{f' for {act.on_behalf_of}' if act.on_behalf_of else ''} ({act.group})"

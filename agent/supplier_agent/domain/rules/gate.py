@@ -126,13 +126,9 @@ class Gate:
             groups = ("reviewers", "directors") if "reviewers" in context.groups else ("directors",)
             steps.append(Step(groups=groups, stage=max([1, *(step.stage for step in steps)])))
         cited = list(filter(None, policy_ids)) or filter(None, [self.book.default_policy])
+        distinct = tuple(dict.fromkeys(cited))
         return Assessment(
-            gate_status=status,
-            checks=tuple(checks),
-            steps=tuple(steps),
-            policy_ids=tuple(dict.fromkeys(cited)),
-            flags=flags,
-            risk=risk,
+            gate_status=status, checks=tuple(checks), steps=tuple(steps), policy_ids=distinct, flags=flags, risk=risk
         )
 
     def _clears(self, given: FactValues) -> bool:

@@ -11,16 +11,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from supplier_agent.files.decoding import decode
+from supplier_agent.files.tables import sheets
 from supplier_agent.files.tables.headers import Column, Headers
-from supplier_agent.files.tables.sheets import (
-    MAX_COLUMNS,
-    MAX_FILE_BYTES,
-    MAX_ROWS,
-    Line,
-    Number,
-    csv_lines,
-    workbook_sheets,
-)
+from supplier_agent.files.tables.sheets import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, Line, Number
 from supplier_agent.text.errors import InputError
 
 __all__ = ["MAX_FILE_BYTES", "Column", "Problem", "Row", "Table", "read_table"]
@@ -86,7 +79,7 @@ def read_table(data: bytes, name: str, columns: Sequence[Column], reshape: Resha
         raise InputError(f"{name} has a password or is in Excel's old format. Save it as a plain .xlsx or as CSV.")
     reader = _Reader(name, columns)
     if data.startswith(b"PK\x03\x04"):
-        for title, lines in workbook_sheets(data, name):
+        for title, lines in sheets.workbook_sheets(data, name):
             reader.read(reshape(lines), title)
     else:
         reader.read_text(decode(data, name), reshape)
@@ -110,8 +103,10 @@ class _Reader:
 
     def read_text(self, text: str, reshape: Reshape) -> None:
         stated = re.match(r'"?sep=([^\r\n"])', text, re.IGNORECASE)
-        delimiter = stated[1] if stated else max(",;\t|", key=lambda each: self._fit(csv_lines(text, each), reshape))
-        self.read(reshape(csv_lines(text, delimiter)), "", delimiter)
+        delimiter = (
+            stated[1] if stated else max(",;\t|", key=lambda each: self._fit(sheets.csv_lines(text, each), reshape))
+        )
+        self.read(reshape(sheets.csv_lines(text, delimiter)), "", delimiter)
 
     def _fit(self, lines: Iterable[Line], reshape: Reshape) -> tuple[int, int, int]:
         first = islice(((number, cells) for number, cells in lines if cells and any(cells)), HEADER_WITHIN)

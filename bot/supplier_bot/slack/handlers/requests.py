@@ -60,9 +60,8 @@ class Requests:
         )
 
     def _signed(self, job: Job, origin: Origin) -> Content | None:
-        outcome = self._service.attach_signed(
-            job.payload["request_id"], self._fetch(job)[0], origin.caller, Once(job.key)
-        )
+        signed = self._fetch(job)[0]
+        outcome = self._service.attach_signed(job.payload["request_id"], signed, origin.caller, Once(job.key))
         return self._inbox.after(outcome, origin) or replies.signed_contract(outcome.case)
 
     def _fetch(self, job: Job) -> list[Upload]:

@@ -57,6 +57,10 @@ def button(label: str, action_id: str, value: str, **more: Any) -> Block:
     return {"type": "button", "text": plain(label, 75), "action_id": action_id, "value": value, **more}
 
 
+def confirmation(title: str, text: Block, label: str) -> Block:
+    return {"title": plain(title), "text": text, "confirm": plain(label), "deny": plain("Cancel")}
+
+
 def actions(*buttons: Block, **more: Any) -> Block:
     return {"type": "actions", "elements": list(buttons), **more}
 

@@ -48,9 +48,8 @@ def for_action(action: Action, case: Case, **carried: Any) -> Block:
 def _last_day(case: Case, action: Action, steps: list[Step]) -> Block:
     latest = min(filter(None, (latest_expiry(case, step, today()) for step in steps)), default=None)
     day = {"type": "datepicker", "initial_date": latest.isoformat() if latest and action.kind == "confirm" else None}
-    return picker(
-        "until", "Last day on which it holds", day, **({"hint": plain(f"{latest} at most.")} if latest else {})
-    )
+    hint = {"hint": plain(f"{latest} at most.")} if latest else {}
+    return picker("until", "Last day on which it holds", day, **hint)
 
 
 def send_on(question: Question, **carried: Any) -> Block:

@@ -128,11 +128,7 @@ def notice_messages(line_id: str, entries: Sequence[e.Entry]) -> Iterator[Messag
 
 
 def _renewal_buttons(line_id: str) -> b.Block:
-    confirm = {
-        "title": b.plain("Do not renew?"),
-        "text": b.plain("Its warnings stop. You must give the supplier notice yourself: the bot does not."),
-        "confirm": b.plain("Do not renew"),
-        "deny": b.plain("Cancel"),
-    }
+    warning = b.plain("Its warnings stop. You must give the supplier notice yourself: the bot does not.")
+    confirm = b.confirmation("Do not renew?", warning, "Do not renew")
     renew = b.button("Renew", "renew", line_id, style="primary")
     return b.actions(renew, action_button("decline_renewal", line_id, confirm=confirm))

@@ -103,12 +103,7 @@ def action_button(name: str, value: str, **more: Any) -> b.Block:
 
 def decision_buttons(case: Case, block_id: str = "decision") -> list[b.Block]:
     title = f"{shorten(case.supplier_name, 80)}: {spend_in_words(case)}"
-    confirm = {
-        "title": b.plain("Approve this supplier?"),
-        "text": b.plain(f"{title}. {FINAL}", 300),
-        "confirm": b.plain("Approve"),
-        "deny": b.plain("Cancel"),
-    }
+    confirm = b.confirmation("Approve this supplier?", b.plain(f"{title}. {FINAL}", 300), "Approve")
     buttons = [
         action_button(
             action.name, f"{case.id}|{case.digest}", **({"confirm": confirm} if action.name == "approve" else {})

@@ -13,7 +13,7 @@ from supplier_agent.files.json_files import MAX_JSON_BYTES, read_json
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import InputError
 from supplier_bot.web.api.errors import Failure
-from supplier_bot.web.posted import MAX_FILE_PARTS, MAX_FORM_BYTES, uploads
+from supplier_bot.web.pages import MAX_FILE_PARTS, MAX_FORM_BYTES, uploads
 
 FORM = "multipart/form-data"
 MAX_DEPTH = 2

@@ -9,8 +9,7 @@ from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.dashboard import charts, forms, lists, request
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, Poster, Site, TheSite, Visitor
-from supplier_bot.web.pages import notice, page, pages_app
-from supplier_bot.web.posted import MAX_FORM_BYTES
+from supplier_bot.web.pages import MAX_FORM_BYTES, notice, page, pages_app
 
 _SPENT = f"This link has been used, or has expired. {HOW_TO_ENTER}"
 routes = APIRouter()

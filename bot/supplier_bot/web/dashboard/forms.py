@@ -14,7 +14,7 @@ from supplier_agent.service.uploads import MAX_ATTACHMENTS, Upload
 from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavailable
 from supplier_bot.web.dashboard.request import read
 from supplier_bot.web.dashboard.visits import Post, Poster, Visit, Visitor
-from supplier_bot.web.posted import MAX_FORM_BYTES, uploads
+from supplier_bot.web.pages import MAX_FORM_BYTES, uploads
 from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
 from supplier_bot.wording.refusals import refusal_in_words
 

@@ -18,8 +18,7 @@ from supplier_agent.service.uploads import Upload
 from supplier_bot.jobs.doors import Token
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.dashboard.entry import Entry
-from supplier_bot.web.pages import HEADERS, page
-from supplier_bot.web.posted import MAX_FILE_PARTS, texts
+from supplier_bot.web.pages import HEADERS, MAX_FILE_PARTS, page, texts
 
 COOKIE = "supplier_session"
 HOW_TO_ENTER = (
