@@ -1,6 +1,6 @@
 import pytest
 
-from supplier_agent.domain.approval.actions import Approve
+from supplier_agent.domain.approval.actions import ACTIONS, Approve
 from supplier_agent.domain.approval.people import Caller
 from tests.harness import NORTHSTAR, SMALL, UNREVIEWED
 
@@ -77,7 +77,7 @@ def test_a_stale_digest_and_a_blocked_request_are_refused(bot):
     bot.ask(f"{UNREVIEWED} id=A-2")
     dana, service = Caller("UDANA", "slack"), bot.run.service
     assert service.execute("A-1", Approve("0" * 64), dana).refusal == "stale"
-    assert service.execute("A-1", Approve(None), dana).refusal == "stale"
+    assert service.execute("A-1", ACTIONS["approve"].build({}), dana).refusal == "stale"
     assert service.execute("A-2", Approve(service.queries.case("A-2").digest), dana).refusal == "blocked"
 
 

@@ -132,7 +132,7 @@ def test_a_rejection_on_a_phone_takes_its_reason_to_the_requester(web_demo):
 
     act_as(page, "UDANA")
     card.get_by_role("button", name="Reject").click()
-    form = page.get_by_role("dialog", name="Reject the request")
+    form = page.get_by_role("dialog", name="Reject")
     form.get_by_label("Why are you rejecting").fill("We already pay for this.")
     form.get_by_role("button", name="Reject").click()
     expect(card).to_contain_text("Rejected by @Dana Lindqvist")
@@ -179,13 +179,13 @@ def test_three_stages_with_a_question_an_amendment_and_an_exception_fit_a_phone(
     card_says("Waiting for the manager")
 
     at_home("UMINA").get_by_role("button", name="Ask").click()
-    fill_in(page, "Ask the requester", "Send", {"Your question": "Does the price include support?"})
+    fill_in(page, "Ask", "Ask a question", {"Your question": "Does the price include support?"})
     card_says("Asked: Does the price include support?")
 
     act_as(page, "URITA")
     go_to(page, "dm")
     page.get_by_role("button", name="Answer").click()
-    fill_in(page, "Answer a question", "Send", {"Your answer": "No. I will add it."})
+    fill_in(page, "Answer", "Send answer", {"Your answer": "No. I will add it."})
     card_says("Waiting for the manager")
     at_home("URITA").get_by_role("button", name="Amend").click()
     fill_in(page, "Amend", "Submit", {"Annual spend": "80k"})
@@ -205,7 +205,7 @@ def test_three_stages_with_a_question_an_amendment_and_an_exception_fit_a_phone(
     card_says("confirmed by @Sam Whitlock")
     at_home("ULENA").get_by_role("button", name="Accept exception").click()
     expiry = (datetime.now(UTC).date() + timedelta(days=90)).isoformat()
-    fill_in(page, "Accept an exception", "Accept", {"Why is this": "The price is fixed.", "Last day": expiry})
+    fill_in(page, "Accept exception", "Accept exception", {"Why is this": "The price is fixed.", "Last day": expiry})
     card_says(f"by @Lena Moravec, until {expiry}")
     approve(page, card)
     card_says("Legal review: @Lena Moravec")

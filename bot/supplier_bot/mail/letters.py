@@ -62,8 +62,9 @@ def _calls(case: Case) -> Iterator[Letter]:
             subject, text = (words.format(id=case.id) for words in _FAULTS[event.why])
             yield Letter(f"call:{seq}:{person}", person, subject, text)
         elif case.status == "PENDING":
-            # A link fills one step, so whoever may fill a second gets another once they have signed.
+            # A link works once, so whoever may act again, at a second step or after a pause, gets another.
             key = f"call:{seq}:{sum(approval.by == person for approval in case.approvals)}:{person}"
+            key += f":{case.pause.entry.seq}" if case.pause else ""
             yield Letter(key, person, _TURNS[event.why].format(id=case.id), _about(case), "decide")
 
 

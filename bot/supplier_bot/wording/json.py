@@ -8,7 +8,7 @@ from supplier_agent.domain.approval.supplier_questions import Forward, forwards,
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.register.suppliers import Supplier
 from supplier_bot.wording.memo import decision, memo
-from supplier_bot.wording.remedies import guide, questions
+from supplier_bot.wording.remedies import guide, questions, situation
 
 
 def assessment_json(assessment: Assessment) -> dict[str, Any]:
@@ -38,6 +38,7 @@ def case_json(case: Case) -> dict[str, Any]:
         "notices": [{"kind": notice.kind, "text": notice.text} for notice in case.all_of(Noticed)],
         "waiting_for": [step.key for step in case.open_steps] if case.status == "PENDING" else [],
         "question": questions(case) if case.status == "NEEDS_INFO" else None,
+        "situation": situation(case) or None,
         "question_key": asked.key if (asked := open_question(case)) else None,
         "guide": (guide(case) or None) if case.status in ("BLOCKED", "REJECTED_BY_HUMAN") else None,
         "supplier_mails": list(map(_forward_json, forwards(case).values())),

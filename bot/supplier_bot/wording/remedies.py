@@ -2,6 +2,7 @@
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
+from supplier_bot.wording.actions import VERDICT_LINES
 
 
 def fixes(case: Case) -> str:
@@ -35,3 +36,14 @@ def guide(case: Case) -> str:
         for number, check in enumerate(failed, 1)
     ]
     return "\n\n".join([f"Before we can approve {case.supplier_name} as a supplier, these must be settled:", *points])
+
+
+def situation(case: Case) -> str:
+    """Says why a request stands where it does, in the words of whoever put it there."""
+    if case.rejection:
+        return f"Reason: {case.rejection.decision.comment or 'none was given.'}"
+    if case.status == "NEEDS_INFO":
+        return f"Asked: {questions(case)}"
+    if pause := case.pause:
+        return f"{VERDICT_LINES[type(pause.decision)].format(who='an approver')} {pause.decision.comment}"
+    return f"To unblock it:\n{fixes(case)}" if case.status == "BLOCKED" else ""

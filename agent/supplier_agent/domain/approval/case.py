@@ -256,6 +256,11 @@ class Case:
         return self.assessed.assessment.fired("ask") if self.assessed and self.gate_status == "NEEDS_INFO" else []
 
     @property
+    def pause(self) -> Signature[e.Act] | None:
+        """Gives the approver's act for which it waits. Every door shows that, and nobody is reminded meanwhile."""
+        return None if self.finished else self.question
+
+    @property
     def fully_approved(self) -> bool:
         cleared = bool(self.approvals or (self.digest and self.gate_status == "AUTO_CLEARED"))
         return cleared and not (self.open_steps or self.rejection or self.withdrawal)

@@ -61,7 +61,7 @@ def _amend(command: c.Amend, case: Case, actor: Actor, today: date) -> list[e.Ev
     after = Case(case.id, requester=case.requester, answers=command.answers, conversions=command.conversions)
     # What was shown in the channel cannot be unshown, and nobody may be taken off the list of those who are barred.
     _require((after.confidential, after.parties) == (case.confidential, case.parties), "fixed_answer")
-    # A request that is held may go round again as it is: the rules, or the register, may have changed.
+    # A request that is blocked or questioned may go round again as it is: the rules or the register may have changed.
     changed = (after.given, command.attachments) != (case.given, case.attachments)
     _require(changed or case.status in ("BLOCKED", "NEEDS_INFO"), "unchanged")
     content = {"answers": command.answers, "conversions": command.conversions, "attachments": command.attachments}

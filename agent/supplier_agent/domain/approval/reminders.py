@@ -41,7 +41,7 @@ class Plan:
         case = self.case
         if case.assessed and any(check.error for check in case.assessed.assessment.checks):
             self._call(self.roster.members("admins"), "faulty_rule")
-        if not (case.gate_status == "BLOCKED" or case.asks or case.question):
+        if not (case.gate_status == "BLOCKED" or case.asks or case.pause):
             stalled = tuple(step.key for step in case.open_steps if not self._attend(step))
             if stalled != case.turn.stalled:
                 self.events.append(Stalled(steps=stalled))

@@ -13,7 +13,7 @@ from supplier_bot.slack.views.progress import deciders, decision_buttons, headli
 from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, warnings
 from supplier_bot.wording.history import what_changed
 from supplier_bot.wording.labels import SOURCES, files_in_words, risk_in_words, spend_in_words
-from supplier_bot.wording.remedies import fixes, questions
+from supplier_bot.wording.remedies import situation
 
 FEW_RULES = 4  # Up to here, every rule gets a line of its own.
 CITED_QUOTES = 4
@@ -98,7 +98,11 @@ def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[b.Block]:
         *([f"✅ Passed: {passed}."] if passed else []),
         *([f"Earlier: {'; '.join(case.context.earlier)}."] if case.context.earlier else []),
     ]
-    texts = [_outcome(case), "\n".join(f"⚠️ {warning}" for warning in warnings(assessed, drafted)), "\n".join(lines)]
+    texts = [
+        shorten(situation(case), 2000),
+        "\n".join(f"⚠️ {warning}" for warning in warnings(assessed, drafted)),
+        "\n".join(lines),
+    ]
     blocks = [b.section(b.plain(text)) for text in texts if text] + _red_flags(case)
     return blocks + ([b.context(b.plain("\n".join(small)))] if small else [])
 
@@ -109,14 +113,6 @@ def _red_flags(case: Case) -> list[b.Block]:
         b.context(b.plain(f"🌐 {flag.text}", 300), b.mrkdwn(f"<{b.escape(quote(flag.url, safe=_IN_URL))}|source>"))
         for flag in flags[:3]
     ]
-
-
-def _outcome(case: Case) -> str:
-    if case.rejection:
-        return shorten(f"Reason: {case.rejection.decision.comment or 'none was given.'}", 600)
-    if case.status == "NEEDS_INFO":
-        return shorten(f"Asked: {questions(case)}", 600)
-    return f"To unblock it:\n{fixes(case)}" if case.status == "BLOCKED" else ""
 
 
 def _other_facts(case: Case, in_checks: set[str]) -> list[str]:

@@ -71,7 +71,7 @@ def _calls(case: Case, groups: b.Groups) -> Iterator[Message]:
     for seq, person, why in calls:
         content = b.note(f"An earlier notice of {case.id}. It has changed since, or there is a newer card below.")
         if copy and seq == case.called.get(person):
-            current = case.status in ("PENDING", "BLOCKED") and person in case.turn.calls
+            current = case.status in ("PENDING", "BLOCKED") and person in case.turn.calls and not case.pause
             content = b.note(_CALLS[why].format(id=case.id)).plus(copy.blocks) if current else copy
         yield Message(f"call:{seq}:{person}", content, user=person, live=True)
 

@@ -17,7 +17,7 @@ from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.card import halted_notice
 from supplier_bot.slack.views.progress import headline, progress, requester_buttons
 from supplier_bot.wording.labels import GATE_WORDS, group_in_words, spend_in_words, step_in_words
-from supplier_bot.wording.remedies import fixes, questions
+from supplier_bot.wording.remedies import situation
 
 HELP = b.note(
     "*Ask for a new supplier*\n"
@@ -52,13 +52,7 @@ def receipt(outcome: Outcome) -> b.Content:
 def status(case: Case, reader: str) -> b.Content:
     if case.halted:
         return halted_notice(case)
-    detail = f"{case.supplier_name}, {spend_in_words(case)}."
-    if case.rejection:
-        detail += f"\nReason: {case.rejection.decision.comment or 'none was given.'}"
-    elif case.status == "BLOCKED":
-        detail += f"\nTo unblock it:\n{fixes(case)}"
-    elif case.status == "NEEDS_INFO":
-        detail += f"\nAsked: {questions(case)}"
+    detail = f"{case.supplier_name}, {spend_in_words(case)}.\n{situation(case)}".strip()
     more = [*progress(case), *(requester_buttons(case) if reader in case.parties else [])]
     return b.note(f"*{case.id}* · `{case.status}`\n{headline(case)}", detail).plus(more)
 
