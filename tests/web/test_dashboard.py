@@ -241,7 +241,7 @@ def test_it_works_with_no_slack_settings(tmp_path, cli, either_store):
         ids = [re.search(r"SUP[\d-]+", place)[0] for place in places[:3]]
         for request_id, verdict in zip(ids, (Approve, Approve, Reject), strict=True):
             run.finish(request_id)
-            run.service.execute(request_id, verdict(None), Caller("dana@example.com", "terminal"))
+            run.service.execute(request_id, verdict(None, "Seen."), Caller("dana@example.com", "terminal"))
             run.finish(request_id)
 
         seen, unseen = (
