@@ -214,3 +214,28 @@ def test_a_failed_update_alerts_the_admins_and_is_repeated_in_an_hour(office, pu
     bot = office.start(**publishers.env(), SANCTIONS_UPDATE_HOURS="24")
     assert "answered 503" in bot.told(bot.ada, "was not updated").text
     assert round(seconds_to_next_update(bot) / 3600) == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "found"),
+    [
+        ("Quorvane", ["1"]),
+        ("Briskovar Ltd", ["2"]),
+        ("CHINA COMM CONSTR WKS GRP", ["3"]),
+        ("China Comm Constr Wks", ["3"]),
+        ("Golden", []),
+        ("Hangzhou", []),
+        ("Technologies", []),
+        ("Quorvane Bakery", []),
+        ("China Comet Concert Walks Group", []),
+    ],
+)
+def test_a_company_is_found_by_its_rare_leading_word_or_its_abbreviations(asked, found):
+    names = (
+        "QUORVANE TECHNOLOGIES CO., LTD.",
+        "HANGZHOU BRISKOVAR DIGITAL TECHNOLOGY CO., LTD.",
+        "CHINA COMMUNICATIONS CONSTRUCTION WORKS GROUP (LIMITED)",
+        "GOLDEN SHIPPING LINES",
+    )
+    index = NameIndex({"OFAC SDN": [Party(str(number), "entity", name) for number, name in enumerate(names, 1)]})
+    assert [hit.party.list_id for hit in index.find(asked)] == found

@@ -13,6 +13,7 @@ from rapidfuzz.distance import OSA
 
 from supplier_agent.diligence.sanctions.likeness import score
 from supplier_agent.diligence.sanctions.parties import Party
+from supplier_agent.diligence.sanctions.short_names import LIKENESS, ShortNames
 from supplier_agent.diligence.sanctions.vocabulary import GENERIC, usual
 from supplier_agent.diligence.sanctions.words import Name, is_legal_form, parse, places
 
@@ -63,6 +64,8 @@ class NameIndex:
         self._of_length: dict[int, list[str]] = defaultdict(list)
         for word in self._with_word:
             self._of_length[len(word)].append(word)
+        companies = [name for name in self._names if any(each.party.kind == "entity" for each in self._listings[name])]
+        self._short_names = ShortNames(companies, self._names)
         places()
 
     def find(self, text: str) -> list[Hit]:
@@ -113,6 +116,9 @@ class NameIndex:
             if (likeness := score(asked, name, self._weigh)) >= THRESHOLD:
                 for listing in self._listings[name]:
                     yield likeness, listing
+        for name in self._short_names.meant_by(asked):
+            for listing in self._listings[name]:
+                yield LIKENESS, listing
 
     def _candidates(self, asked: Name) -> set[int]:
         """Finds the names that share much of their weight with this one, or most of their letters."""

@@ -45,6 +45,43 @@ GENERIC = frozenset(
     )
 )
 
+# What a company does, which people leave out when they name it.
+TRADES = frozenset(
+    _each(
+        """aerospace air aircraft airlines airways automation aviation bank banking capital cargo chemical chemicals
+        commercial communication communications computer construction consulting defense design development digital
+        electric electrical electronic electronics energy engineering equipment export finance financial gas heavy
+        import industrial information instruments insurance investment investments lab laboratories leasing lines
+        logistics machinery management manufacturing marine maritime media metal metals microelectronics mining mobile
+        motor motors network networks oil petrochemical petroleum pharmaceutical power research resources science
+        security semiconductor shipbuilding shipping software solutions steel systems technologies technology telecom
+        telecommunications transport travel"""
+    )
+)
+
+# Everyday words that lead the names of many companies, although few of those are listed.
+COMMON_WORDS = frozenset(
+    _each(
+        """access action active advance advanced alliance allied alpha amber anchor apollo apple arrow asian assembly
+        atlantic atlas aurora banco banque beacon better black bridge bright capitol cardinal caribbean castle cedar
+        central century classic cloud coastal combine commander concord connect continental coral cosmos creative
+        crown cruise crystal delta diamond digital direct dolphin dragon dream dynamic eagle earth eastern efficient
+        elite emerald empire energy experts express external falcon federal first flight focus forest former fortune
+        fourth fresh friends frontier fusion future galaxy gamma gateway general genesis giant globe golden grand
+        great green harbor harbour harmony heritage honor horizon ideal imperial impulse infinity infrastructure
+        inner islamic island jupiter kings korean leader liberty light lotus lucky magic major marble master matrix
+        mercury meridian metro ministry modern moment mountain national nationwide nature noble north northern
+        nuclear oasis ocean omega orange orbit orient oriental orion oyster pacific panda paradise patriot pearl
+        perfect phoenix pioneer planet platinum polar political popular positive precision premier premium prestige
+        prime professionals progress proper proven pulse quality quantum rainbow rapid reach regal reliable river
+        royal running russian safety saturn score select shine sigma silver smart smile solar south southeast
+        southern special spectrum spring standard stars sterling stone strategic summit sunny sunrise sunshine super
+        superior supreme sustainable swift synergy target techno tiger titan total tractor trans triangle trust
+        ultimate union unique united unity universal urban valley vector venture victory vision wealth western white
+        working world zenith"""
+    )
+)
+
 _SPELLINGS = """international intl; manufacturing mfg; brothers bros; national natl; association assn assoc;
     department dept; management mgmt mgt; services svcs; service svc; group grp; holdings hldgs; holding hldg;
     technology tech; engineering eng engg; saint st; center centre ctr; organization organisation org; bank bk;
