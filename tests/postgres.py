@@ -60,6 +60,28 @@ class Postgres:
         with psycopg.connect(self.url("postgres"), autocommit=True) as admin:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
+    @contextmanager
+    def pooled(self, url):
+        """The same database behind PgBouncer in transaction mode, which takes its few sessions in turn."""
+        program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+        if program is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("needs PgBouncer")
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        (self.folder / "pool.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port} user=postgres\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
+            "server_round_robin = 1\n"
+        )
+        with subprocess.Popen(
+            [program, "pool.ini"], cwd=self.folder, user=self._user, stderr=subprocess.PIPE
+        ) as pooler:
+            try:
+                assert any(b"process up" in line for line in pooler.stderr)
+                yield url.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.kill()
+
     def _run(self, program, *arguments, check=True):
         command = [self._programs / program, "-D", "data", *arguments]
         subprocess.run(command, cwd=self.folder, user=self._user, check=check, stdout=subprocess.DEVNULL)

@@ -10,6 +10,7 @@ from supplier_agent.store.upkeep import tidy
 from supplier_agent.text.errors import SetupError
 from supplier_bot.admin.evaluation import evaluate
 from supplier_bot.jobs.doors import Door
+from supplier_bot.jobs.heartbeat import heartbeat_door
 from supplier_bot.jobs.kinds import LANES
 from supplier_bot.jobs.pack_watch import watch_pack
 from supplier_bot.jobs.sanctions_updates import SanctionsUpdates
@@ -57,6 +58,7 @@ def open_doors(run: Runtime) -> list[Door]:
     """Returns the bot's own work, and each door that is set up."""
     s, parts, entry = run.settings, run.parts, run.dashboard_entry
     doors = [_own_work(run), web_door(parts, entry, run.smtp), webhook_door(run.cases, s.webhook_url, s.webhook_secret)]
+    doors.append(heartbeat_door(run.database, run.read_key, parts.queue.alert))
     if run.smtp:
         doors.append(mail_door(parts, run.smtp))
     if s.uses_slack:

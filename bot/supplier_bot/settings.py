@@ -4,7 +4,8 @@ import base64
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -47,6 +48,8 @@ def _list_names(value: str) -> tuple[str, ...]:
 
 
 MAX_ENV_BYTES = 100_000
+# Libraries read these from the environment, so `.env` passes them on.
+FOR_LIBRARIES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "LANGSMITH_WORKSPACE_ID")
 SANCTIONS_LISTS = ("ofac", "un", "csl", "eu", "uk")
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Url = Annotated[str, AfterValidator(_web_address)]
@@ -171,25 +174,60 @@ def parse_settings(variables: Mapping[str, str | None]) -> Settings:
 def _members(value: str) -> tuple[str, ...]:
     # A pasted mention, <@U123|dana> or <!subteam^S123|@finance>, stands for its id.
     value = re.sub(r"<(?:@|!subteam\^)(\w+)[^>]*>", r" \1 ", value)
+    # So does an address with its name, as a mail program copies it.
+    value = re.sub(r'(?<![^\s,;])(?:"[^"]*"\s*|[^,;<>"@]{0,100})<([^<>@\s]+@[^<>\s]+)>', r" \1 ", value)
     members = re.findall(r"""[^\s,;\[\]"]+""", value)
     return tuple(m.upper() if re.fullmatch(r"(?i)[uws]\d[a-z0-9]{7,}", m) else m.strip("'") for m in members)
 
 
-def _saved(file: Path) -> dict[str, str]:
-    """Reads a `.env` file. A line that cannot be read stops the bot, because it may be the one that names a group."""
+def _env_text() -> str:
+    file = Path(".env")
+    if not file.is_file():
+        return ""
     if file.stat().st_size > MAX_ENV_BYTES:
         raise SetupError(f"{file} is larger than the limit of {MAX_ENV_BYTES:,} bytes. Keep only settings in it.")
-    text = decode(file.read_bytes(), str(file))
+    return decode(file.read_bytes(), str(file))
+
+
+def _names_in(text: str) -> Iterator[tuple[int, str]]:
+    """Yields each line's number and name. One that cannot be read is an error: it may name a group."""
     for entry in parse_stream(io.StringIO(text)):
-        if entry.error or (entry.key and entry.value is None and ":" in entry.key):
-            written = entry.original.string
-            line = entry.original.line + written.removesuffix(written.lstrip()).count("\n")
-            raise SetupError(f"{file}, line {line} cannot be read. Write it as NAME=value, and close any quotes.")
-    return {name: (value or "").strip("“”‘’") for name, value in dotenv_values(stream=io.StringIO(text)).items()}
+        written, name = entry.original.string, (entry.key or "").upper()
+        line = entry.original.line + written.removesuffix(written.lstrip()).count("\n")
+        if entry.error or (name and entry.value is None and not _is_known(name)):
+            raise SetupError(f".env, line {line} cannot be read. Write NAME=value on one line, and close any quotes.")
+        if name:
+            yield line, name
+
+
+def _is_known(name: str) -> bool:
+    return name.lower() in Settings.model_fields or name in FOR_LIBRARIES or bool(re.fullmatch(r"GROUP_\w+", name))
+
+
+def env_slips() -> Iterator[str]:
+    """Names each line of `.env` that does not do what it seems to. Other programs' settings are left alone."""
+    seen: dict[str, int] = {}
+    known = [*(name.upper() for name in Settings.model_fields if name != "groups"), *FOR_LIBRARIES]
+    for line, name in _names_in(_env_text()):
+        if name in seen:
+            yield f".env sets {name} on lines {seen[name]} and {line}, and only the last counts. Join them."
+        elif not _is_known(name) and (
+            meant := get_close_matches(name, [*known, "GROUP_DIRECTORS", "GROUP_ADMINS"], 1, 0.8)
+        ):
+            yield f".env, line {line}: {name} is no setting, and does nothing. Did you mean {meant[0]}?"
+        seen[name] = line
 
 
 def load_settings() -> Settings:
     """Reads the environment, which wins, and `.env` in the current folder."""
-    file = Path(".env")
-    saved = _saved(file) if file.is_file() else {}
-    return parse_settings({name.upper(): value for name, value in saved.items()} | dict(os.environ))
+    text = _env_text()
+    names = {name for _, name in _names_in(text)}
+    saved = {
+        name.upper(): (value or "").strip("“”‘’") for name, value in dotenv_values(stream=io.StringIO(text)).items()
+    }
+    for name in names.intersection(FOR_LIBRARIES):
+        if saved[name] and name.lower() not in os.environ:
+            os.environ.setdefault(name, saved[name])
+    if "SSL_CERT_FILE" in os.environ:  # LangSmith's and Tavily's clients know it by another name.
+        os.environ.setdefault("REQUESTS_CA_BUNDLE", os.environ["SSL_CERT_FILE"])
+    return parse_settings(saved | dict(os.environ))

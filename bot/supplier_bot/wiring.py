@@ -82,6 +82,11 @@ class Runtime:
 
     @cached_property
     def database(self) -> Database:
+        if not self.has_store and (self.settings.data_dir / "signing.key").exists():
+            raise SetupError(
+                f"{self.settings.data_dir} has a key, but its ledger is gone. Run `supplier-bot restore FILE`, "
+                "or set DATABASE_URL if the store was moved. To start a new ledger, move signing.key away."
+            )
         database = Database(self.settings.database_url or self.data_dir / "ledger.db")
         self.cleanup.callback(database.close)
         return database

@@ -118,10 +118,8 @@ def checkpoints_are_sound(path: Path) -> bool:
 
 
 def clear_for_checkpoints(driver: Any) -> None:
-    """Lock LangGraph's tables until this psycopg connection closes, and drop them all if one is missing."""
-    # Polled: its setup builds indexes concurrently, which would deadlock with a replica that waits for the lock.
-    while not driver.execute("SELECT 1 WHERE pg_try_advisory_lock(%s)", [_lock_number("checkpoints")]).fetchone():
-        time.sleep(0.05)
+    """Lock LangGraph's tables until this psycopg transaction ends, and drop them all if one is missing."""
+    driver.execute("SELECT pg_advisory_xact_lock(%s)", [_lock_number("checkpoint tables")])
     tables = (*CHECKPOINTS, "checkpoint_migrations")
     if any(driver.execute("SELECT 1 WHERE to_regclass(%s) IS NULL", [name]).fetchone() for name in tables):
         driver.execute(f"DROP TABLE IF EXISTS {', '.join(tables)}")

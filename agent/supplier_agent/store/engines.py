@@ -15,6 +15,8 @@ from supplier_agent.text.errors import SetupError
 STORE_FAULTS = (SQLAlchemyError, SetupError)
 # A dead server must be noticed in seconds, or health checks and acknowledgements hang.
 _POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "10000", "keepalives_idle": "10"}
+# A pooler such as PgBouncer may give each transaction another session, in which a prepared statement is unknown.
+DRIVER_OPTIONS = {"prepare_threshold": None}
 
 
 def journal_mode() -> str:
@@ -68,7 +70,9 @@ def postgres_url(text: str) -> URL:
 
 def postgres_engine(text: str) -> Engine:
     try:
-        return create_engine(postgres_url(text), pool_size=12, max_overflow=0, pool_timeout=10)
+        return create_engine(
+            postgres_url(text), pool_size=12, max_overflow=0, pool_timeout=10, connect_args=DRIVER_OPTIONS
+        )
     except ImportError:
         raise SetupError(
             "PostgreSQL needs the extra `postgres`: in the clone, run `pip install '.[postgres]'`."

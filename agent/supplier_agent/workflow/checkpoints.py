@@ -10,7 +10,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from supplier_agent.store.database import Database, checkpoints_are_sound, clear_for_checkpoints
-from supplier_agent.store.engines import connect_sqlite, journal_mode
+from supplier_agent.store.engines import DRIVER_OPTIONS, connect_sqlite, journal_mode
 
 
 class Checkpoints(Protocol):
@@ -60,7 +60,7 @@ class PostgresCheckpoints:
 
         _, options = database.engine.dialect.create_connect_args(database.engine.url)
         options = {name: value for name, value in options.items() if name != "context"}
-        self._options: dict[str, Any] = options | {"autocommit": True, "row_factory": dict_row}
+        self._options: dict[str, Any] = options | DRIVER_OPTIONS | {"autocommit": True, "row_factory": dict_row}
         self._pool: ConnectionPool[Any] = ConnectionPool(kwargs=self._options, min_size=1, timeout=5, open=False)
         self.saver: BaseCheckpointSaver[Any] = PostgresSaver(self._pool, serde=_serializer())
         self._set_up()
@@ -78,6 +78,9 @@ class PostgresCheckpoints:
         from langgraph.checkpoint.postgres import PostgresSaver
 
         connection: psycopg.Connection[Any]
-        with psycopg.connect(**self._options) as connection:
+        with psycopg.connect(**self._options) as connection, connection.transaction():
             clear_for_checkpoints(connection)
-            PostgresSaver(connection).setup()
+            saver = PostgresSaver(connection)
+            # One transaction, since behind a pooler no lock outlasts it. There an index cannot be built concurrently.
+            saver.MIGRATIONS = [step.replace(" CONCURRENTLY", "") for step in saver.MIGRATIONS]
+            saver.setup()

@@ -11,6 +11,7 @@ from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.keys import SigningKey
 from supplier_agent.store.ledger.streams import count_streams, is_empty, open_ledger
 from supplier_agent.store.transfer import doubt_open_cards, frozen, is_intact, replace_all
+from supplier_agent.store.upkeep import is_served, mark_stopped
 from supplier_agent.text.errors import Denied, SetupError
 from supplier_bot.wiring import Runtime
 
@@ -45,6 +46,9 @@ def restore(run: Runtime, file: Path, force: bool) -> Done:
         secret = _key_of(backup.database, run, backup.secret)
         done.notes.append(f"The backup was made at {backup.made_at}.")
         _set_aside_if_unusable(run, force, done)
+        if not run.has_store:
+            (run.data_dir / LEDGER).touch()  # A key without its ledger is refused everywhere else.
+        _require_stopped(run.database)
         with frozen(run.database) as target, backup.database.read() as source:
             if held := count_streams(target, "request/"):
                 if not force:
@@ -60,6 +64,7 @@ def restore(run: Runtime, file: Path, force: bool) -> Done:
                 (run.data_dir / f"{CHECKPOINTS}{suffix}").unlink(missing_ok=True)
             done.requests = count_streams(target, "request/")
     _keep_key(run, secret, done)
+    mark_stopped(run.database)  # The backup may have been made while a bot ran.
     with Runtime(run.settings.model_copy(update={"ledger_signing_key": secret})) as restored:
         cases = restored.cases
         # Slack went on after the backup, so a card may show a decision that this ledger does not hold.
@@ -77,6 +82,7 @@ def move_to_postgres(run: Runtime) -> Done:
         raise SetupError(f"There is no {path} to move. Check DATA_DIR, and the folder you are in.")
     with closing(Database(path)) as old:
         secret = _key_of(old, run, None)
+        _require_stopped(old)
         with frozen(old) as source, frozen(run.database) as target:
             if held := count_streams(target, "request/"):
                 raise Denied(f"The database in DATABASE_URL already holds requests ({held:,}). Give an empty one.")
@@ -86,6 +92,11 @@ def move_to_postgres(run: Runtime) -> Done:
     done.notes.append(f"The SQLite store is kept as {_set_aside(path, 'moved')}. Delete it when all is well.")
     _keep_key(run, secret, done)
     return done
+
+
+def _require_stopped(database: Database) -> None:
+    if is_served(database):
+        raise Denied("The bot is running on this store, so nothing was changed. Stop every `serve`, and try again.")
 
 
 def _key_on_disk(run: Runtime) -> str | None:

@@ -13,6 +13,7 @@ from supplier_agent.people.directory import MAIL_ADDRESS
 from supplier_agent.store.engines import database_fault
 from supplier_agent.store.rebuild import counts_differ
 from supplier_agent.text.errors import SupplierError
+from supplier_bot.settings import env_slips
 from supplier_bot.wiring import Runtime
 
 Level = Literal["OK", "NOTE", "FAIL"]
@@ -54,7 +55,7 @@ def _findings(run: Runtime, checks: Mapping[str, Callable[[Runtime], Results]]) 
 
 
 def _settings(run: Runtime) -> Results:
-    for fault in run.settings.serve_faults():
+    for fault in (*env_slips(), *run.settings.serve_faults()):
         yield "FAIL", fault
     if not run.settings.uses_slack:
         yield "NOTE", "Slack is not set up, so there are no cards. For Slack, set SLACK_BOT_TOKEN and APPROVAL_CHANNEL."

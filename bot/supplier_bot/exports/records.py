@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -127,8 +127,17 @@ def saving(file: Path) -> Iterator[IO[bytes]]:
     """Gives a stream to write the file to. An earlier file of that name stays until the new one is whole."""
     if file.is_dir() or not file.parent.is_dir():
         raise InputError(f"Cannot write {file}. Name a file in a folder that exists.")
-    with tempfile.TemporaryFile() as draft:
-        yield draft
-        draft.seek(0)
-        with file.open("wb") as out:
-            shutil.copyfileobj(draft, out)
+    if file.exists() and not file.is_file():  # A pipe or a device cannot be replaced.
+        with file.open("wb") as stream:
+            yield stream
+        return
+    target = file.resolve()
+    draft = target.with_name(f".draft-{uuid.uuid4().hex}")
+    try:
+        with draft.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield stream
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

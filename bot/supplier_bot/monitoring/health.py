@@ -12,6 +12,7 @@ from supplier_agent.store.upkeep import probe
 
 OK = "ok"
 DEGRADED = "not answering"  # Requests are still stored, and delivered later.
+MISSING = "missing"  # Of the key. The bot is still ready: a restart would lose the copy in its memory.
 FULL_SECONDS = 6  # Longer than a failed job waits before it tries again.
 
 
@@ -22,9 +23,10 @@ class Health:
         self._lock = threading.Lock()
 
     def report(self) -> tuple[bool, dict[str, str]]:
-        parts = {"database": self._probe(), **{name: state() for name, state in self._states.items()}}
-        ready = all(state in (OK, DEGRADED) for state in parts.values())
-        status = "degraded" if DEGRADED in parts.values() else OK
+        states = {"database": self._probe(), **{name: state() for name, state in self._states.items()}}
+        parts = {name: state for name, state in states.items() if state}
+        ready = all(state in (OK, DEGRADED, MISSING) for state in parts.values())
+        status = OK if set(parts.values()) == {OK} else "degraded"
         return ready, {"status": status if ready else "failing", **parts}
 
     @cachedmethod(lambda self: self._recent, lock=lambda self: self._lock)

@@ -74,7 +74,8 @@ def _failure(error: Exception) -> Failure:
             return Failure(status, code, str(error), error.errors if isinstance(error, errors.FieldErrors) else None)
     if known := error if isinstance(error, errors.SetupError) else database_fault(error):
         log.error("A REST call failed: %s", known)
-        return Failure(503, "unavailable", "The bot needs its admin, whose log has the cause. Try again later.")
+        words = "The bot needs its admin, whose log has the cause. A change may have been stored all the same: "
+        return Failure(503, "unavailable", f"{words}later, look for it, or repeat it with the same Idempotency-Key.")
     log.error("A REST call failed", exc_info=error)
     return Failure(500, "internal", "Something unexpected went wrong. Tell the admin, whose log has its place.")
 

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from supplier_agent.domain.approval.actions import ACTIONS
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.service.requests import Once, Outcome
+from supplier_agent.store.engines import database_fault
 from supplier_agent.text.errors import Denied, FieldErrors, NotFound
 from supplier_bot.web.api import shapes
 from supplier_bot.web.api.access import Call, Deciding, Reading, Submitting
@@ -129,5 +130,11 @@ async def _settled(call: Call, outcome: Outcome) -> shapes.Detail:
         raise refused(outcome.refusal, case)
     while case.in_work and time.monotonic() < deadline:
         await anyio.sleep(pause)
-        case, pause = await call.run(call.service.queries.case, case.id), min(pause * 1.5, 0.5)
+        pause = min(pause * 1.5, 0.5)
+        try:
+            case = await call.run(call.service.queries.case, case.id)
+        except Exception as error:
+            if not database_fault(error):
+                raise
+            break  # The change is stored, and the caller must hear so.
     return shapes.Detail(**case_json(case) | {"status": replace(outcome, case=case).status})
