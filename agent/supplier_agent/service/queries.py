@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, get_args
 
 from supplier_agent.audit.verify.evidence import make_bundle
+from supplier_agent.domain.approval.attachments import file_named
 from supplier_agent.domain.approval.authority import free_seats, may_read
 from supplier_agent.domain.approval.case import Case, Status
 from supplier_agent.domain.approval.events import Entry
@@ -16,12 +17,14 @@ from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED, Directory
 from supplier_agent.register.trends import Trends, trends
+from supplier_agent.service.uploads import Upload
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import listing, request_list
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.imported import entries_of
+from supplier_agent.store.ledger.blobs import get_blob
 from supplier_agent.text.clock import Clock
-from supplier_agent.text.errors import Denied, InputError, NotFound, Unavailable
+from supplier_agent.text.errors import Denied, InputError, LedgerError, NotFound, Unavailable
 from supplier_agent.text.values import shorten
 
 # One answer whether it is absent or hidden, so that ids cannot be probed.
@@ -71,9 +74,22 @@ class Queries:
             raise Denied(MEMBERS_ONLY)
         raise NotFound(_HIDDEN)
 
-    def evidence(self, request_id: str, caller: Caller | None) -> bytes:
+    def evidence(self, request_id: str, caller: Caller | None, with_files: bool = False) -> bytes:
         """Makes the signed bundle, for whoever may read the request. No caller: the operator."""
-        return make_bundle(self._cases, self.read(request_id, caller) if caller else self.case(request_id))
+        return make_bundle(self._cases, self.read(request_id, caller) if caller else self.case(request_id), with_files)
+
+    def attachment(self, request_id: str, name: str, caller: Caller) -> Upload:
+        """Returns a file as it was attached, to whoever may read the request. `name` may be its hash."""
+        case = self.read(request_id, caller)
+        try:
+            if case.halted:
+                raise LedgerError(f"it is halted ({case.halted})")
+            file = file_named(case, name)
+            with self._cases.database.read() as connection:
+                return Upload(file.name, get_blob(connection, file.hash))
+        except LedgerError as error:
+            remedy = "An admin should run `supplier-bot verify`."
+            raise LedgerError(f"No file can be given for {case.id}: {error}. {remedy}") from error
 
     def imported_entries(self, line_id: str) -> list[Entry]:
         return entries_of(self._cases, line_id)

@@ -1,4 +1,4 @@
-"""Files on their way into a request."""
+"""Files on their way into a request, or out of it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.approval.people import OPERATOR
+from supplier_agent.domain.approval.people import OPERATOR, Caller
 from supplier_agent.text.errors import InputError, SetupError, Unavailable
-from supplier_bot.cli.common import AsJson, RequestId, emit, emit_check, progress, read_file, require_store, runtime
+from supplier_bot.cli.common import As, AsJson, RequestId, emit, emit_check, progress, read_file, require_store, runtime
 
 if TYPE_CHECKING:
     from supplier_agent.audit.verify.bundle_check import Checked
@@ -27,13 +27,33 @@ _UNCONFIRMED = (
 
 
 @app.command()
-def evidence(request_id: RequestId, out: Out, as_json: AsJson = False) -> None:
+def evidence(
+    request_id: RequestId,
+    out: Out,
+    with_files: Annotated[bool, typer.Option("--with-files", help="Include the attached files.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Save a request's signed history as one file that an auditor can check."""
     with runtime() as run:
-        out.write_bytes(run.service.queries.evidence(request_id, None))
+        out.write_bytes(run.service.queries.evidence(request_id, None, with_files))
         fingerprint = run.cases.ledger.key.fingerprint
     text = f"Saved the evidence to {out}.\nFingerprint of the signing key: {fingerprint}"
     emit({"ok": True, "file": str(out), "fingerprint": fingerprint}, text, as_json)
+
+
+@app.command()
+def attachment(
+    request_id: RequestId,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The file's name, or its hash.")],
+    user: As,
+    out: Out,
+    as_json: AsJson = False,
+) -> None:
+    """Save a file of a request that you may read."""
+    with runtime() as run:
+        file = run.service.queries.attachment(request_id, name, Caller(user, "terminal"))
+    out.write_bytes(file.data)
+    emit({"ok": True, "file": str(out), "sha256": file.attachment.hash}, f"Saved {file.name} to {out}.", as_json)
 
 
 @app.command()

@@ -60,6 +60,7 @@ _ROWS = (
     Kind("click", "clicks", {**DIALOG, **REQUEST, "command": str}),
     Kind("signed", "commands", BUTTON),
     Kind("evidence", "files", BUTTON),
+    Kind("attachments", "files", BUTTON),
     Kind("send_on", "commands", {**DIALOG, **REQUEST}),
     Kind("agree_to_send", "commands", {**BUTTON, "forward": int}),
     Kind("take_over", "commands", {**BUTTON, "forward": int}),

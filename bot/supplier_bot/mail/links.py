@@ -1,6 +1,6 @@
 """What a link in a mail is bound to, and whether it still holds."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
@@ -29,6 +29,7 @@ class Link:
     id: str
     caller: Caller
     terms: Terms
+    secret: str = field(repr=False)  # The end of its address.
 
     @property
     def once(self) -> Once:
@@ -55,7 +56,7 @@ class Links:
 
     def find(self, secret: str) -> Link | None:
         token = self._tokens.find(_KIND, secret)
-        return Link(token.id, Caller(token.person, "mail"), Terms(**token.terms)) if token else None
+        return Link(token.id, Caller(token.person, "mail"), Terms(**token.terms), secret) if token else None
 
     def case_of(self, link: Link) -> Case | None:
         """None: what the link was made for is over, or its holder may no longer do it."""

@@ -94,8 +94,8 @@ class Api:
     def respond(self, key: str, args: Json) -> Reply | None:
         return self._serve(RESPONSE_URL, args, lambda request: self._use_response_url(key, request), error_status=404)
 
-    def download(self, file_id: str, token: str) -> Reply | None:
-        return self._transfer(DOWNLOAD, file_id, lambda: self._send_file(file_id, token))
+    def download(self, file_id: str, token: str, *, to_view: bool) -> Reply | None:
+        return self._transfer(DOWNLOAD, file_id, lambda: self._send_file(file_id, token, to_view))
 
     def upload(self, file_id: str, data: bytes) -> Reply | None:
         return self._transfer(UPLOAD, file_id, lambda: self._take_file(file_id, data))
@@ -116,12 +116,14 @@ class Api:
             self.calls.append(Call(name, args, at, "dropped" if dropped else error))
         return None if dropped else reply
 
-    def _send_file(self, file_id: str, token: str) -> Reply:
+    def _send_file(self, file_id: str, token: str, to_view: bool) -> Reply:
         workspace = self._workspace
         if token != workspace.bot_token or "files:read" not in workspace.manifest.scopes:
             return Reply(200, SIGN_IN_PAGE, "text/html; charset=utf-8")
         if (file := workspace.files.get(file_id)) is None:
             return Reply(404, b"Not found", "text/plain")
+        if to_view and file.mimetype == "application/pdf":  # Slack sends these on to another host.
+            return Reply(302, b"", "text/plain", {"Location": f"https://files.invalid/{file.id}"})
         return Reply(200, file.data, file.mimetype, {"Content-Disposition": "attachment"})
 
     def _take_file(self, file_id: str, data: bytes) -> Reply:

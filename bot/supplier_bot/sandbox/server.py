@@ -73,8 +73,8 @@ class _Handler(BaseHTTPRequestHandler):
         match self.command, path:
             case _, ["api", method]:
                 return self.server.api.call(method, bearer or args.pop("token", ""), args)
-            case "GET", ["files-pri", file_id, *_]:
-                return self.server.api.download(file_id, bearer)
+            case "GET", ["files-pri", file_id, *rest]:
+                return self.server.api.download(file_id, bearer, to_view=rest[:-1] != ["download"])
             case "POST", ["upload", file_id]:
                 return self.server.api.upload(file_id, body)
             case "POST", ["respond", key]:

@@ -24,13 +24,13 @@ _LASTING = {"file_not_found": _GONE, "file_deleted": _GONE, "missing_scope": _NO
 
 def download(api: SlackApi, file: dict[str, Any], limit: int, deadline: float = DEADLINE_SECONDS) -> bytes:
     """Fetches at most `limit` bytes. An InputError will last, and a SlackFault may pass. Neither names the file."""
-    if file.get("file_access") == "check_file_info" or not file.get("url_private"):
+    if file.get("file_access") == "check_file_info" or not _address(file):
         file = _look_up(api, file["id"])
     if file.get("mode") == "tombstone":
         raise InputError(_GONE)
     if (file.get("size") or 0) > limit:
         raise _too_large(limit)
-    url = file.get("url_private") or ""
+    url = _address(file)
     # The slash ends the host, so nothing after it can name another.
     if not url.startswith((f"{FILE_HOST}/", "/".join(api.client.base_url.split("/")[:3]) + "/")):
         raise InputError(_ELSEWHERE)
@@ -42,6 +42,11 @@ def upload(api: SlackApi, channel: str, name: str, data: bytes, comment: str) ->
     if not data:
         raise InputError(f"{name} is empty, and Slack takes no empty file. Send one that has content.")
     api.call("files.upload_v2", channel=channel, filename=name, file=data, initial_comment=comment or None)
+
+
+def _address(file: dict[str, Any]) -> str:
+    """Prefers the address for downloads, since for a PDF the other redirects to a host that must not get the token."""
+    return str(file.get("url_private_download") or file.get("url_private") or "")
 
 
 def _look_up(api: SlackApi, file_id: str) -> dict[str, Any]:

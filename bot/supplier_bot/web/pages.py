@@ -19,10 +19,11 @@ from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
+from supplier_agent.domain.approval.attachments import all_files, current_files
 from supplier_agent.domain.approval.case import Status
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.clock import today
-from supplier_agent.text.errors import Denied, InputError, SupplierError, Unavailable
+from supplier_agent.text.errors import Denied, InputError, LedgerError, SupplierError, Unavailable
 from supplier_agent.text.money import show_amount
 from supplier_bot.jobs.doors import database_fault
 from supplier_bot.wording import findings, history, labels, remedies
@@ -51,7 +52,7 @@ _STATUS_LABELS = (
     "Halted",
 )
 STATUS_WORDS: dict[Status, str] = dict(zip(get_args(Status), _STATUS_LABELS, strict=True))
-_STATUS_OF = {Denied: 403, InputError: 400, Unavailable: 503}
+_STATUS_OF = {LedgerError: 409, Denied: 403, InputError: 400, Unavailable: 503}
 _TITLES = {
     400: "That did not work",
     401: "Please sign in",
@@ -80,6 +81,7 @@ _templates = Environment(
 _templates.filters |= {"day": _day, "amount": show_amount, "sentence": lambda text: text[:1].upper() + text[1:]}
 _templates.globals |= {"findings": findings, "history": history, "labels": labels, "remedies": remedies, "today": today}
 _templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "LABELS": LABELS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
+_templates.globals |= {"all_files": all_files, "current_files": current_files}
 _templates.globals["STYLE"] = Markup(_STYLE)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Noticed, stamp
 from supplier_agent.domain.approval.supplier_questions import Forward, forwards, open_question
@@ -32,6 +33,7 @@ def case_json(case: Case) -> dict[str, Any]:
         "request": case.answers,
         "facts": [fact.model_dump(mode="json") for fact in case.facts],
         "screening": case.context.screening.model_dump(mode="json"),
+        "attachments": [{"name": file.name, "sha256": file.hash} for file in current_files(case)],
         "documents": [reading.model_dump(mode="json") for reading in case.readings],
         "research": case.context.research.model_dump(mode="json") if case.context.research else None,
         "memo": {"Decision": [decision(case)], **memo(case)} if case.finished and not case.halted else None,

@@ -68,6 +68,8 @@ def check_bundle(data: bytes) -> Checked:
             _check_parts(bundle, manifest["parts"])
         with _checking("The policy"):
             _check_policies(bundle)
+        with _checking("An attachment"):
+            _check_attachments(bundle)
     except LedgerError as error:
         checked.fault = str(error)
     return checked
@@ -169,3 +171,16 @@ def _check_policies(bundle: Json) -> None:
         _require(content_hash(rules) == files["rules.toml"], "has other rules than its version")
         known = all(cited["file"] in files and digest(cited) in quoted for cited in policy["passages"])
         _require(known, "has other text than the events quote")
+
+
+def _check_attachments(bundle: Json) -> None:
+    named = set()
+    for item in bundle["events"]:
+        data = item["event"]["data"]
+        files = [data["attachment"]] if "attachment" in data else data.get("attachments", [])
+        named |= {(file["name"], file["hash"]) for file in files}
+    for file in bundle["attachments"]:
+        _require((file["name"], file["sha256"]) in named, "is not one that the events name")
+        if "base64" in file:
+            content = base64.b64decode(file["base64"], validate=True)
+            _require(content_hash(content) == file["sha256"], "does not match its hash")

@@ -5,9 +5,18 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-from supplier_agent.audit.verify.bundle_check import FORMAT, VERSION, Checked, Json, check_bundle, digest
+from supplier_agent.audit.verify.bundle_check import (
+    FORMAT,
+    MAX_BUNDLE_BYTES,
+    VERSION,
+    Checked,
+    Json,
+    check_bundle,
+    digest,
+)
 from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.attachments import all_files
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.rules.assessment import Citation
 from supplier_agent.files.decoding import decode
@@ -18,12 +27,12 @@ from supplier_agent.store.ledger.blobs import get_blob
 from supplier_agent.store.ledger.chain import Row
 from supplier_agent.store.ledger.keys import PublicKey, SigningKey
 from supplier_agent.store.ledger.streams import rows_of
-from supplier_agent.text.errors import LedgerError
+from supplier_agent.text.errors import InputError, LedgerError
 
 VERIFIER = Path(__file__).with_name("verifier.html")
 
 
-def make_bundle(cases: Cases, case: Case) -> bytes:
+def make_bundle(cases: Cases, case: Case, with_files: bool = False) -> bytes:
     """Make a request's bundle, and check it: nothing is handed out that would not pass."""
     try:
         if case.halted:
@@ -36,10 +45,15 @@ def make_bundle(cases: Cases, case: Case) -> bytes:
             parts = {
                 "events": [_readable(row) for row in rows],
                 "policies": [_policy(connection, *pinned) for pinned in _passages_by_version(case).items()],
-                "attachments": _attachments(case),
+                "attachments": _attachments(connection, case, with_files),
                 "keys": _keys(connection, key),
             }
         data = _signed_file(case, parts, key)
+        if with_files and len(data) > MAX_BUNDLE_BYTES:
+            raise InputError(
+                f"With its files, the evidence for {case.id} is over {MAX_BUNDLE_BYTES // 10**6} MB. "
+                "Get it without them, and save each file by itself: the bundle has their hashes."
+            )
         if fault := check_bundle(data).fault:
             raise LedgerError(fault.rstrip("."))
     except LedgerError as error:
@@ -110,12 +124,10 @@ def _policy(connection: Connection, version: str, passages: list[Citation]) -> J
     return {"version": version, "files": files, "rules": rules, **exact, "passages": quoted}
 
 
-def _attachments(case: Case) -> list[Json]:
-    """List the name and hash of the files of every revision."""
-    revisions: list[e.Submitted | e.Amended] = [*case.all_of(e.Submitted), *case.all_of(e.Amended)]
-    files = [file for revision in revisions for file in revision.attachments]
-    files += [file for reply in case.all_of(e.SupplierAnswered) for file in reply.attachments]
-    files += [signed.attachment for signed in case.all_of(e.ContractSigned)]
-    return [
-        {"name": name, "sha256": hashed} for name, hashed in dict.fromkeys((f.name, f.hash) for f in files) if hashed
-    ]
+def _attachments(connection: Connection, case: Case, with_files: bool) -> list[Json]:
+    """List the name and hash of the files of every revision and, if wanted, their content."""
+    listed = [{"name": file.name, "sha256": file.hash} for file in all_files(case)]
+    if with_files:
+        for item in listed:
+            item["base64"] = base64.b64encode(get_blob(connection, item["sha256"])).decode()
+    return listed

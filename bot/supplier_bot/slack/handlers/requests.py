@@ -1,6 +1,7 @@
 """Jobs that make, change or show a request."""
 
 from supplier_agent.domain.approval.actions import ACTIONS
+from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.supplier_questions import forwards
 from supplier_agent.files.documents import MAX_FILE_BYTES
 from supplier_agent.service.requests import Once, Service
@@ -31,6 +32,7 @@ class Requests:
             "signed": self._signed,
             "status": self._status,
             "evidence": self._evidence,
+            "attachments": self._attachments,
         }
 
     def _submit(self, job: Job, origin: Origin) -> Content:
@@ -84,6 +86,27 @@ class Requests:
             return replies.status(self._service.queries.read(request_id, origin.caller), origin.user)
         person = self._service.queries.member(origin.caller)
         return replies.own_requests(self._service.queries.requests(15, requester=person.id))
+
+    def _attachments(self, job: Job, origin: Origin) -> Content:
+        """Sends a request's files by direct message. Once one has gone the job is not repeated, so none comes twice."""
+        case = self._service.queries.read(job.payload["request_id"], origin.caller)
+        files, channel = current_files(case), self._workspace.dm_channel(origin.user)
+        if not files:
+            return note(f"*{case.id}* has no files now.")
+        faults: list[str] = []
+        for number, file in enumerate(files):
+            data = self._service.queries.attachment(case.id, file.hash, origin.caller).data
+            try:
+                upload(self._api, channel, file.name, data, f"📎 A file of *{case.id}*.")
+            except InputError:
+                faults.append(f"{file.name} is empty.")
+            except SlackFault as fault:
+                if fault.retry_after and number == 0 and job.attempts < FETCH_ATTEMPTS:
+                    raise
+                faults.append(f"Slack did not confirm {file.name} ({fault.code}). Try again, or use the dashboard.")
+        if faults:
+            return note(f"📎 Not every file of *{case.id}* could be sent.", "\n".join(faults))
+        return note(f"📎 The files of *{case.id}* are in your direct messages.")
 
     def _evidence(self, job: Job, origin: Origin) -> Content:
         request_id = job.payload["request_id"]

@@ -17,6 +17,7 @@ from supplier_bot.web.api.access import Call, Deciding, Reading, Submitting
 from supplier_bot.web.api.bodies import body_with_files, json_body, shaped
 from supplier_bot.web.api.document import takes
 from supplier_bot.web.api.errors import Failure, refused
+from supplier_bot.web.downloads import download
 from supplier_bot.wording.json import case_json
 
 SETTLE_SECONDS = 5
@@ -107,13 +108,29 @@ async def withdraw(call: Submitting, request_id: str, request: Request) -> shape
 
 
 @router.get("/{request_id}/evidence")
-async def evidence(call: Reading, request_id: str) -> Response:
+async def evidence(
+    call: Reading,
+    request_id: str,
+    with_files: Annotated[bool, Query(description="Include the attached files.")] = False,
+) -> Response:
     """The signed bundle, which `supplier-bot verify` checks."""
     case = await _readable(call, request_id)
-    saved_as = {"Content-Disposition": f'attachment; filename="{case.id}-evidence.json"'}
-    return Response(
-        await call.run(call.service.queries.evidence, case.id, call.caller), 200, saved_as, "application/json"
-    )
+    bundle = await call.run(call.service.queries.evidence, case.id, call.caller, with_files)
+    return download(f"{case.id}-evidence.json", bundle, "application/json")
+
+
+@router.get(
+    "/{request_id}/attachments/{name:path}",
+    response_class=Response,
+    responses={200: {"content": {"application/octet-stream": {}}}},
+)
+async def attachment(call: Reading, request_id: str, name: str) -> Response:
+    """One of the request's `attachments`, by its name or its hash."""
+    try:
+        file = await call.run(call.service.queries.attachment, request_id, name, call.caller)
+    except NotFound as error:
+        raise Failure(404, "not_found", str(error)) from None
+    return download(file.name, file.data)
 
 
 async def _readable(call: Call, request_id: str) -> Case:

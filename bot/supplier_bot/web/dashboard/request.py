@@ -6,10 +6,10 @@ from fastapi import APIRouter, HTTPException, Response
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
-from supplier_agent.text.errors import Denied, InputError, Unavailable
+from supplier_agent.text.errors import Denied, InputError, NotFound, Unavailable
 from supplier_bot.web.dashboard.visits import Poster, Visit, Visitor
 from supplier_bot.web.decisions import choices, command_from
-from supplier_bot.web.pages import HEADERS
+from supplier_bot.web.downloads import download
 from supplier_bot.wording.history import history, last_act
 from supplier_bot.wording.refusals import refusal_in_words
 
@@ -47,13 +47,21 @@ def act(post: Poster, request_id: str) -> Response:
 
 
 @routes.get("/evidence")
-def evidence(visit: Visitor, request_id: str) -> Response:
+def evidence(visit: Visitor, request_id: str, with_files: bool = False) -> Response:
     case = read(visit, request_id)
     visit.count()
-    headers = HEADERS | {"Content-Disposition": f'attachment; filename="{case.id}-evidence.json"'}
-    return Response(
-        visit.service.queries.evidence(case.id, visit.caller), headers=headers, media_type="application/json"
-    )
+    bundle = visit.service.queries.evidence(case.id, visit.caller, with_files)
+    return download(f"{case.id}-evidence.json", bundle, "application/json")
+
+
+@routes.get("/attachments/{name:path}")
+def attachment(visit: Visitor, request_id: str, name: str) -> Response:
+    visit.count()
+    try:
+        file = visit.service.queries.attachment(request_id, name, visit.caller)
+    except NotFound as error:
+        raise HTTPException(404, str(error)) from error
+    return download(file.name, file.data)
 
 
 def _page(
