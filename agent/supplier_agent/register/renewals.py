@@ -110,7 +110,7 @@ class Renewals:
 
     def get(self, line_id: str) -> Agreement | None:
         if is_imported(line_id):
-            return Agreement.imported(imported.entries_of(self._cases, line_id))
+            return Agreement.imported(line_id, imported.entries_of(self._cases, line_id))
         return Agreement.of(self._cases.get(line_id))
 
     def own(self, line_id: str, actor: Actor) -> Agreement:
@@ -135,7 +135,7 @@ class Renewals:
         with cases.database.write() as connection:
             if is_imported(line_id):
                 held = imported.hold(cases, connection, line_id)
-                agreement = Agreement.imported(held)
+                agreement = Agreement.imported(line_id, held)
                 yield connection, agreement, lambda new, by: imported.save(cases, connection, line_id, held, new, by)
             else:
                 case = cases.hold(connection, line_id)

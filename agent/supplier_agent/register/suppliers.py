@@ -57,7 +57,7 @@ class Register:
         """The gate's facts and context. Hold the register's lock, and the total is read and added to as one step."""
         mine = RegisterRow.of(case)
         matches = self._matches(connection, case, mine)
-        supplier_id = next(iter(matches), None) or self._new_id(case)
+        supplier_id = next(iter(matches), None) or self._new_id(connection, case)
         rows = register.history(connection, mine, supplier_id) if matches else []
         year_ago = months_after(date.fromisoformat(context.today), -12).isoformat()
         secrets_of = case.requester if case.confidential and len(case.parties) == 1 else None
@@ -109,8 +109,8 @@ class Register:
         return {row.supplier_id: row for row in best}
 
     @staticmethod
-    def _new_id(case: Case) -> str:
-        plain = supplier_id_for(case.supplier_name)
+    def _new_id(connection: Connection, case: Case) -> str:
+        plain = register.id_for(connection, case.supplier_name, case.id)
         return supplier_id_for(case.supplier_name, case.id) if plain in case.distinct_from else plain
 
     def _suspension(self, connection: Connection, *supplier_ids: str) -> str:
@@ -127,8 +127,9 @@ class Register:
         with self._cases.database.read() as connection:
             rows = [row for row in register.named(connection, name_key(name)) if row.names_its_supplier]
             names = {row.supplier_id: row.name for row in rows}
-            if self._suspension(connection, supplier_id_for(name)):
-                names.setdefault(supplier_id_for(name), name)
+            own_id = register.id_for(connection, name)
+            if self._suspension(connection, own_id):
+                names.setdefault(own_id, name)
             exact = {row.supplier_id for row in rows if row.name.casefold() == name.casefold()}
             found = []
             for supplier_id in sorted(names, key=lambda supplier_id: supplier_id not in exact)[:MAX_FOUND]:

@@ -14,13 +14,39 @@ _SHARED_HOSTS = re.compile(
     r"(?:\w+\.)?(?:gmail|outlook|hotmail|yahoo|icloud|linkedin|facebook|instagram|x|github|google|etsy|upwork)\.com"
 )
 _COUNTRY_NAMES = {"uk": "GB", "great britain": "GB", "england": "GB", "scotland": "GB", "wales": "GB", "russia": "RU"}
+# Marks that writers leave out at will: accents, the points of Hebrew and Arabic, and variation selectors.
+_ACCENTS = re.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]")
+# Legal forms that cleanco knows only in another spelling.
+_LONG_FORMS = re.compile(
+    r"(?<=\S) \(?(?:(?:pty|proprietary|pvt|private|pte)\W{1,3}(?:ltd|limited)|pty|public limited company"
+    r"|limited (?:liability )?(?:company|co|partnership)|(?:sdn|sendirian)\W{1,2}(?:bhd|berhad)|berhad"
+    r"|gesellschaft (?:mit beschrankter haftung|mbh)|aktiengesellschaft|kommanditgesellschaft|aktiebolag"
+    r"|(?:besloten|naamloze) vennootschap|societe (?:anonyme|a responsabilite limitee|par actions simplifiee)"
+    r"|sociedad (?:anonima|limitada)|limitada|societa (?:per azioni|a responsabilita limitata)|kabushiki kaisha)\W*$"
+)
 
 
 def name_key(name: str) -> str:
     """Reduce a name to what its spellings share: `ACME Limited` and `Acme, Ltd.` are both `acme`."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold()))
+    # cleanco takes a vowel sign at the end for punctuation, unless something follows it.
+    guarded = "".join(f"{c}_" if _is_vowel_sign(c) else c for c in plain)
+    bare = _bare(_LONG_FORMS.sub(" ltd", guarded))
+    return "".join(c for c in bare if c.isalnum() or _is_vowel_sign(c)) or plain
+
+
+def ledger_key(name: str) -> str:
+    """Reduce a name as the ledger's ids and claims do. It must never change, so compare names with `name_key`."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    bare = re.sub(r"^the ", "", _basename(_basename(plain)) or plain).replace("&", "and")
-    return re.sub(r"[\W_]", "", bare) or plain
+    return re.sub(r"[\W_]", "", _bare(plain)) or plain
+
+
+def _is_vowel_sign(character: str) -> bool:
+    return unicodedata.category(character) in ("Mn", "Mc") and not _ACCENTS.match(character)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"^the ", "", _basename(_basename(name)) or name).replace("&", "and")
 
 
 def _basename(name: str) -> str:
@@ -60,7 +86,7 @@ def domain_key(website: object) -> str | None:
 
 def supplier_id_for(name: str, apart_as: str = "") -> str:
     """Derive a supplier's id from its name. `apart_as` gives it an id of its own although its name is taken."""
-    return hashlib.sha256(f"{name_key(name)}/{apart_as}".encode()).hexdigest()[:16]
+    return hashlib.sha256(f"{ledger_key(name)}/{apart_as}".encode()).hexdigest()[:16]
 
 
 def country_code(value: object) -> str:

@@ -8,12 +8,11 @@ from decimal import Decimal
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import ContractSigned, Entry, Noticed, NoticeKind, RenewalDeclined
-from supplier_agent.domain.approval.imported import imported_id, terms_in
+from supplier_agent.domain.approval.imported import imported_id, stream_of, terms_in
 from supplier_agent.domain.form.fields import CONTRACT, Field
 from supplier_agent.domain.rules.contracts import facts_in
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.required_documents import KINDS
-from supplier_agent.text.company_names import supplier_id_for
 from supplier_agent.text.values import Value
 
 NOTICE_DAYS = "renewal_notice_days"
@@ -49,13 +48,13 @@ class Agreement:
         return cls(case.id, case.supplier_name, case.owner, case.parties, *terms, case.entries, expiries)
 
     @classmethod
-    def imported(cls, entries: Sequence[Entry]) -> "Agreement | None":
+    def imported(cls, line_id: str, entries: Sequence[Entry]) -> "Agreement | None":
         if (terms := terms_in(entries)) is None:
             return None
         answers = terms.model_dump(include={"annual_spend_usd", "purpose", "website", "tax_id", "country"})
         given = {"supplier_name": terms.name} | {name: value for name, value in answers.items() if value}
         owner = terms.owner or ""
-        line_id = imported_id(supplier_id_for(terms.name))
+        line_id = imported_id(stream_of(line_id).removeprefix("supplier/"))  # It may be typed in any letter case.
         return cls(line_id, terms.name, owner, (owner,), terms.ends_on or "", terms.notice_days, given, entries)
 
     @property

@@ -74,7 +74,7 @@ class RegisterRow:
     @property
     def names_its_supplier(self) -> bool:
         """Says whether the supplier is known by this name. A mere resemblance gives it none until it is approved."""
-        own = (supplier_id_for(self.name), supplier_id_for(self.name, self.request_id))
+        own = (supplier_id_for(self.name, apart_as) for apart_as in ("", self.name_key, self.request_id))
         return self.status == APPROVED or self.supplier_id in own
 
     @property

@@ -7,7 +7,7 @@ from supplier_agent.domain.rules.assessment import Check, Claim, Context, Fact, 
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.findings import Level
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
-from supplier_agent.text.company_names import name_key
+from supplier_agent.text.company_names import ledger_key
 from supplier_agent.text.injection import looks_like_injection
 from supplier_agent.text.values import shorten
 
@@ -40,7 +40,7 @@ def built_in_checks(supplier: str, context: Context) -> Iterator[Result]:
         )
     if matches := context.screening.matches:
         step = Step(kind="confirm", stage=0, groups=("compliance" if "compliance" in context.groups else "directors",))
-        scope = {"supplier_name": name_key(supplier), "matches": ", ".join(sorted(match.key for match in matches))}
+        scope = {"supplier_name": ledger_key(supplier), "matches": ", ".join(sorted(match.key for match in matches))}
         more = f"; and {len(matches) - MATCHES_SHOWN} more" if len(matches) > MATCHES_SHOWN else ""
         check = Check(
             policy_id="",

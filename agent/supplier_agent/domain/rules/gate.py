@@ -12,7 +12,7 @@ from supplier_agent.domain.rules.condition_source import conjuncts
 from supplier_agent.domain.rules.conditions import Condition, ConditionError, FactValues, Options, Taken, inputs_for
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question_for
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
-from supplier_agent.text.company_names import name_key
+from supplier_agent.text.company_names import ledger_key
 from supplier_agent.text.errors import InputError, SetupError
 from supplier_agent.text.values import Value
 
@@ -176,7 +176,7 @@ def _claim(rule: Rule, groups: tuple[str, ...], condition: Condition, values: Ma
     if isinstance(values.get(rule.fact, False), bool):  # It is vouched for as true, whatever the requester declared.
         names.discard(rule.fact)
     scope = {name: values.get(name, "") for name in sorted(names)}
-    scope["supplier_name"] = name_key(str(values.get("supplier_name", "")))
+    scope["supplier_name"] = ledger_key(str(values.get("supplier_name", "")))
     return Claim(policy_id=rule.policy, fact=rule.fact, groups=groups, scope=scope)
 
 

@@ -8,6 +8,7 @@ from supplier_agent.domain.approval.case import WAITING
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
 from supplier_agent.store.schema import register
+from supplier_agent.text.company_names import name_key, supplier_id_for
 
 MAX_ROWS = 200
 _c = register.c
@@ -38,6 +39,21 @@ def engagements(connection: Connection, *where: ColumnElement[bool], limit: int 
 def alike(connection: Connection, mine: RegisterRow) -> list[RegisterRow]:
     signs = {key: getattr(mine, key) or None for key in _SIGNS}  # NULL equals nothing.
     return [RegisterRow(**row) for row in connection.execute(_ALIKE, signs | {"mine": mine.request_id}).mappings()]
+
+
+def id_for(connection: Connection, name: str, besides: str = "") -> str:
+    """Find the id that goes with a name, in confidential requests too. `besides` is the request that asks.
+
+    Two spellings of one name may derive two ids, and two names the same id. The register settles both.
+    """
+    key, plain = name_key(name), supplier_id_for(name)
+    near = or_(_c.name_key == key, _c.supplier_id == plain)
+    rows = connection.execute(select(_c.name, _c.name_key, _c.supplier_id).where(near, _c.request_id != besides))
+    own = [r for r in rows if r.supplier_id in (supplier_id_for(r.name), supplier_id_for(r.name, r.name_key))]
+    if known := {row.supplier_id for row in own if row.name_key == key}:
+        apart = supplier_id_for(name, key)
+        return next((each for each in (apart, plain) if each in known), min(known))
+    return supplier_id_for(name, key) if own else plain
 
 
 def history(connection: Connection, mine: RegisterRow, supplier_id: str) -> list[RegisterRow]:
