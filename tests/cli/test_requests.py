@@ -16,7 +16,9 @@ def test_a_request_from_file_to_record_with_no_server(cli):
     assert [submitted[key] for key in ("request_id", "status", "gate_status", "cited_policy_ids")] == [
         "SUP-2026-001", "PENDING", "DIRECTOR_REVIEW_REQUIRED", ["POL-FIN-002"],
     ]  # fmt: skip
-    refused = cli("decide", "SUP-2026-001", "approve", "--as", "UOMAR", "--json")
+    hidden = cli("decide", "SUP-2026-001", "approve", "--as", "UOMAR", "--json")
+    assert (hidden.code, hidden.json) == (1, cli("decide", "SUP-9", "approve", "--as", "UOMAR", "--json").json)
+    refused = cli("decide", "SUP-2026-001", "approve", "--as", "UADA", "--json", GROUP_ADMINS="UADA")
     assert (refused.code, refused.json["status"], refused.json["refused"]) == (1, "PENDING", "not_entitled")
     assert cli("decide", "sup-2026-001", "Approve", "--as", "UDANA", "--json").json["status"] == "APPROVED_AND_RECORDED"
     assert cli("submit", NORTHSTAR, "--as", "URITA", "--json").json["status"] == "APPROVED_ALREADY_RECORDED"

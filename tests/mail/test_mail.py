@@ -129,7 +129,7 @@ def test_a_supplier_sees_only_the_question_and_answers_only_for_themselves(mailb
     bot.rita.click(agreement, "Agree to send")
     bot.told(bot.rita, "your own request")
     bot.omar.click(agreement, "Agree to send")
-    bot.told(bot.omar, "You may not")
+    bot.told(bot.omar, "Only its requester and approvers")
     bot.settle()
     assert mailbox.mails == []
 
@@ -139,7 +139,7 @@ def test_a_supplier_sees_only_the_question_and_answers_only_for_themselves(mailb
     for text in (sent.text.replace(sent.link, ""), *(shown.partition("</style>")[2] for shown in pages)):
         assert "Where is the data kept?" in text
         assert not re.search("75|SUP-|DANA|Dana|RITA|rita|Spend", text)
-    assert web.post(sent.link, data={"comment": "Here."}, files={"files": ("a.txt", b"a")}).status_code == 400
+    assert 'type="file"' in pages[0]
     assert "has reached Quillon" in web.post(sent.link, data={"comment": "In Dublin. <!channel>"}).text
     assert web.post(sent.link, data={"comment": "In Oslo."}).status_code == 410
     reply(bot, card, "The supplier answered")

@@ -118,7 +118,7 @@ def test_each_deadline_is_told_once_and_only_while_it_matters(office):
     assert len(told(350)) == 3
     decide(run, renewal, Reject(None, "Too dear."), DEV)
     assert told(350)[3:] == ["renewal"]
-    assert run.service.execute(case.id, DeclineRenewal(), OMAR).refusal == "not_requester"
+    assert run.service.execute(case.id, DeclineRenewal(), DEV).refusal == "not_requester"
     assert run.service.execute(renewal.id, DeclineRenewal(), RITA).refusal == "no_term"
     assert [run.service.decline_renewal(case.id, RITA) for _ in range(2)] == [True, False]
     assert run.service.suppliers.falling_due(400, None) == []

@@ -133,11 +133,12 @@ def test_only_the_requester_amends_and_an_admin_may_withdraw(bot):
     card = bot.ask(f"{SMALL} id=R-1")
     bot.omar.command("amend R-1")
     bot.told(bot.omar, "no such request")
-    for person, answer in ((bot.omar, "Only the person who asked"), (bot.ada, None)):
-        person.command("withdraw R-1")
-        person.modal()
-        person.submit()
-        assert answer is None or bot.told(person, answer)
+    bot.dana.command("withdraw R-1")
+    bot.told(bot.dana, "Only the person who asked")
+    assert bot.dana.open_modal.title == "Not possible"
+    bot.ada.command("withdraw R-1")
+    bot.ada.modal()
+    bot.ada.submit()
     assert bot.shows(card, "Withdrawn* by <@UADA>").buttons == ["Evidence"]
     bot.dana.click(card, "Approve")
     bot.told(bot.dana, "already withdrawn")

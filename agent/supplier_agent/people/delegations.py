@@ -26,12 +26,8 @@ class Delegations:
         zone = self._directory.zone(actor.id)
         today = self._clock().astimezone(zone).date()
         first = first or today
-        if person.outsider or actor.is_(person.id):
-            raise InputError("Name someone else, who is a full member of this workspace.")
-        if last < max(first, today):
-            raise InputError("The last day is before the first, or has passed. Correct the dates.")
-        if (last - today).days > MAX_DAYS:
-            raise InputError("A delegation must end within a year. Choose an earlier last day.")
+        for fault in self.faults(actor, delegate, first, last).values():
+            raise InputError(fault)
         starts, ends = (datetime.combine(day, time(), zone) for day in (max(first, today), last + timedelta(1)))
         event = Delegated(principal=actor.id, delegate=person.id, starts=starts, ends=ends)
         with self._cases.database.write() as connection:
@@ -41,6 +37,19 @@ class Delegations:
             delay = max(0, (starts - self._clock()).total_seconds())
             self._cases.jobs.queue(connection, HAND_OVER, actor.id, {"person": actor.id}, TIMERS, delay)
         return event
+
+    def faults(self, actor: Actor, delegate: str, first: date | None, last: date) -> dict[str, str]:
+        """Says what is wrong with the `delegate` and the `last` day."""
+        person = self._directory.identify(Caller(delegate, actor.door))
+        today = self._clock().astimezone(self._directory.zone(actor.id)).date()
+        found = {}
+        if person.outsider or actor.is_(person.id):
+            found["delegate"] = "Name someone else, who is a full member of this workspace."
+        if last < max(first or today, today):
+            found["last"] = "The last day is before the first, or has passed. Correct the dates."
+        elif (last - today).days > MAX_DAYS:
+            found["last"] = "A delegation must end within a year. Choose an earlier last day."
+        return found
 
     def end(self, actor: Actor) -> Delegated | None:
         with self._cases.database.write() as connection:

@@ -18,5 +18,9 @@ class Delegating:
         member = self.queries.member(caller)
         return self.delegations.begin(member, to, parse_date(first) if first else None, parse_date(last))
 
+    def faults(self, caller: Caller, to: str, first: str | None, last: str) -> dict[str, str]:
+        member = self.queries.member(caller)
+        return self.delegations.faults(member, to, parse_date(first) if first else None, parse_date(last))
+
     def end(self, caller: Caller) -> Delegated | None:
         return self.delegations.end(self.queries.member(caller))

@@ -115,7 +115,7 @@ class Service:
         detach: Collection[str] = (),
     ) -> Outcome:
         """Makes a new revision. `revision` is the one that the caller saw. Answers that `changes` omits stay."""
-        case = self.queries.case(request_id)
+        case = self._readable(request_id, actions.Amend, caller)
         actor = self._directory.checked_actor(caller)
         request, attachments = Request({}, None, {}), case.attachments
         # Anyone else, and an edit of an older revision, is refused before its words are read.
@@ -129,7 +129,8 @@ class Service:
         """Compares the signed contract with what was approved."""
         from supplier_agent.diligence.documents.reader import read_document  # Slow to load, and few commands need it.
 
-        case, actor, attachment = self.queries.case(request_id), self._directory.checked_actor(caller), file.attachment
+        case = self._readable(request_id, actions.AttachSigned, caller)
+        actor, attachment = self._directory.checked_actor(caller), file.attachment
         reading = Reading(name=attachment.name)
         if case.record and is_party(case, actor):
             gemini = None if case.confidential else self._gemini
@@ -155,8 +156,18 @@ class Service:
         case, attachments = self.queries.case(request_id), attach((), files)
         for fault in filter(None, (file.fault for file in attachments)):
             raise InputError(fault)
-        command = actions.AnswerAsSupplier(forward, text, attachments)
+        command = actions.AnswerAsSupplier(forward, text, attachments, self._could_take(case, text, files))
         return self._run(case.id, command, Actor("the supplier", "mail"), once, files)
+
+    def _could_take(self, case: Case, text: str, files: Sequence[Upload]) -> bool:
+        """Says whether the request has room for the files, and whether the words would meet a rule's question."""
+        try:
+            attach(case.attachments, files)
+            if case.asks and not files and case.asks[0].asks != ATTACHMENTS:
+                self.form.resolve(with_changes(case.given, {case.asks[0].asks: text}, self.form.latest_fields()))
+        except InputError:
+            return False
+        return True
 
     def _approved_twin(self, answers: dict[str, Value], actor: Actor) -> str | None:
         recently = stamp(self._clock() - REPEAT_WINDOW)
@@ -172,7 +183,7 @@ class Service:
 
     def execute(self, request_id: str, command: actions.Command, caller: Caller, once: Once | None = None) -> Outcome:
         """Carries out any action that needs no form of answers and no file."""
-        case = self.queries.case(request_id)
+        case = self._target(request_id, command, caller)
         if isinstance(command, actions.TakeOver):
             return self._take_over(case, command.forward, caller, once)
         if isinstance(command, actions.Answer) and case.asks:
@@ -180,6 +191,28 @@ class Service:
         if isinstance(command, actions.SendOn):
             command = self._addressed(command)
         return self._run(case.id, command, self.queries.actor(caller, _groups_for(command, case)), once)
+
+    def _target(self, request_id: str, command: actions.Command, caller: Caller) -> Case:
+        """Loads the request of a command. Whoever pressed a button on a public card has already seen it."""
+        if isinstance(command, actions.Verdict) and command.digest:
+            case = self.queries.find(request_id)
+            if case.exists and not case.confidential:
+                return case
+        return self._readable(request_id, type(command), caller)
+
+    def _readable(self, request_id: str, kind: type[actions.Command], caller: Caller) -> Case:
+        """Answers for a request that the caller may not read as for an unknown one. The ledger keeps the attempt."""
+        try:
+            return self.queries.read(request_id, caller)
+        except Denied:
+            case, actor = self.queries.find(request_id), self._directory.actor(caller)
+            if case.exists and not case.halted:
+                refused = Refused(
+                    command=kind.__name__.lower(), reason="outsider" if actor.outsider else "not_entitled"
+                )
+                with self._cases.changing(case.id) as (connection, held):
+                    self._cases.save(connection, held, [refused], actor)
+            raise
 
     def _answer_rule(self, case: Case, answer: actions.Answer, caller: Caller, once: Once | None) -> Outcome:
         """Meets the first question of the rules by an amendment."""
@@ -199,9 +232,11 @@ class Service:
         return replace(command, address=address, allowed=self._directory.can_mail(address))
 
     def _take_over(self, case: Case, forward: int, caller: Caller, once: Once | None) -> Outcome:
-        sent = forwards(self.queries.read(case.id, caller)).get(forward)
+        sent = forwards(case).get(forward)
         if not (sent and sent.current and (reply := sent.reply)):
             raise Denied(f"{case.id} has no such answer from the supplier to a question that is still open.")
+        if not sent.usable:
+            raise InputError("That is not what the question asks for. Answer it yourself, or ask the supplier again.")
         if not reply.attachments:
             return self.execute(case.id, actions.Answer(reply.text), caller, once)
         with self._cases.database.read() as connection:
@@ -211,7 +246,7 @@ class Service:
 
     def precheck(self, request_id: str, command: actions.Command, caller: Caller) -> Outcome:
         """Tries a command before its details are typed. Only a refusal is stored."""
-        case = self.queries.case(request_id)
+        case = self._target(request_id, command, caller)
         actor = self.queries.actor(caller, _groups_for(command, case))
         with self._cases.database.write() as connection:
             case = self._cases.hold(connection, case.id)

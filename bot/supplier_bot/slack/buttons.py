@@ -10,6 +10,7 @@ from slack_bolt import Ack
 
 from supplier_agent.domain.approval.actions import ACTIONS, MAX_COMMENT_CHARS, Action
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.decide import latest_expiry
 from supplier_agent.domain.approval.offers import trial
 from supplier_agent.domain.approval.supplier_questions import question_for_supplier
 from supplier_agent.service.requests import Service
@@ -23,6 +24,7 @@ from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views import dialogs
 from supplier_bot.slack.views.blocks import Block
 from supplier_bot.slack.views.forms import chosen_files, request_form, typed_values
+from supplier_bot.slack.views.replies import TYPED_ANSWER
 from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
 
 Body = dict[str, Any]
@@ -58,7 +60,7 @@ class Buttons:
         elif action and action.is_verdict:
             self._open_verdict(action, request_id, bound_to, origin, body["trigger_id"])
         else:
-            self.open(name, value, origin, body["trigger_id"])
+            self.open(name, value, origin, body["trigger_id"], _typed_answer(body))
         ack()
 
     def _open_verdict(self, action: Action, request_id: str, digest: str, origin: Origin, trigger_id: str) -> None:
@@ -71,7 +73,7 @@ class Buttons:
         command = trial(action, Case(request_id, digest=digest), today())
         self._modals.open(trigger_id, view, origin, lambda: self._inbox.why_not(origin, request_id, command))
 
-    def open(self, name: str, argument: str, origin: Origin, trigger_id: str) -> None:
+    def open(self, name: str, argument: str, origin: Origin, trigger_id: str, answer: str = "") -> None:
         """Opens a modal that a button and a subcommand share."""
         carried = {"response_url": origin.response_url}
         typed = {} if argument == "new" else {"supplier_name": argument}
@@ -83,9 +85,16 @@ class Buttons:
             "suspend": lambda: dialogs.suspension(argument, True, **carried),
             "reinstate": lambda: dialogs.suspension(argument, False, **carried),
         }
-        view = views.get(name, lambda: self._own(name, argument, origin))
-        group = "admins" if name in ("suspend", "reinstate") else None
-        self._modals.open(trigger_id, view, origin, lambda: self._inbox.why_not(origin, group=group))
+        view = views.get(name, lambda: self._own(name, argument, origin, answer))
+        self._modals.open(trigger_id, view, origin, lambda: self._why_not(name, argument, origin))
+
+    def _why_not(self, name: str, argument: str, origin: Origin) -> str:
+        """Tries the form's action, so that nobody fills in what would be refused."""
+        if name in ACTIONS:
+            case = self._service.queries.find(argument)
+            if not (name == "amend" and case.finished):  # That form makes a new request.
+                return self._inbox.why_not(origin, argument, trial(ACTIONS[name], case, today()))
+        return self._inbox.why_not(origin, group="admins" if name in ("suspend", "reinstate") else None)
 
     def _for_supplier(self, request_id: str, origin: Origin) -> Block:
         case = self._service.queries.read(request_id, origin.caller)
@@ -99,7 +108,7 @@ class Buttons:
         carried = {"response_url": origin.response_url, "supersedes": agreement.id}
         return request_form(fields, agreement.prefilled(fields, origin.user), notice, carried)
 
-    def _own(self, name: str, request_id: str, origin: Origin) -> Block:
+    def _own(self, name: str, request_id: str, origin: Origin, answer: str) -> Block:
         carried: Body = {"response_url": origin.response_url}
         if name == "withdraw":  # It shows nothing of the request, so an admin may open it too.
             return dialogs.for_action(ACTIONS[name], Case(request_id), **carried)
@@ -109,13 +118,14 @@ class Buttons:
         fields, typed = self._form.fields, {name: str(value) for name, value in case.given.items()}
         if name == "signed":
             return dialogs.signed(case, request_id=case.id, **carried)
-        if case.finished:
+        if case.finished and name in ("amend", "resubmit"):
             notice = {case.id: "It is closed, and stays as it is. This form makes a new request that supersedes it."}
             return request_form(fields, typed, notice, carried | {"supersedes": case.id})
         if name not in ("amend", "resubmit") and not (name == "answer" and case.asks):
-            return dialogs.for_action(ACTIONS[name], case, **carried)
+            return dialogs.for_action(ACTIONS[name], case, answer, **carried)
         if name == "answer":
             fields = tuple(asked_fields(case, fields))
+            typed |= {case.asks[0].asks: answer} if answer else {}
         editable = [field for field in fields if field.name not in FIXED_ANSWERS]
         wanted = asked_documents(case)
         carried |= {"request_id": case.id, "action": name, "revision": case.revision}
@@ -123,8 +133,9 @@ class Buttons:
 
     def dialog(self, ack: Ack, body: Body) -> None:
         origin, carried = form_origin(body)
-        arguments = carried | typed_values(body["view"])
-        if errors := _faults(body["view"], arguments):
+        given = carried | typed_values(body["view"])
+        arguments = dict(given)
+        if errors := _faults(body["view"], arguments) or self._modals.faults(lambda: self._limits(origin, given)):
             ack(response_action="errors", errors=errors)
             return
         if "reason" in arguments:
@@ -132,6 +143,25 @@ class Buttons:
         job, target = arguments.pop("job"), {key: arguments.pop(key, None) for key in ("request_id", "command")}
         self._inbox.accept(job, body["view"]["id"], origin, arguments=arguments, **target, **chosen_files(body["view"]))
         ack()
+
+    def _limits(self, origin: Origin, given: Body) -> dict[str, str]:
+        """Finds the faults that depend on who the person is: in their delegation, or in the last day of their step."""
+        if given["job"] == "away":
+            return self._service.delegations.faults(origin.caller, given["delegate"], given.get("first"), given["last"])
+        if "until" not in given:
+            return {}
+        case = self._service.queries.find(given["request_id"])
+        steps = [step for step in self._service.queries.steps_of(case, origin.caller) if step.kind == given.get("kind")]
+        latest = latest_expiry(case, steps[0], today()) if steps else None
+        if latest and given["until"] > latest.isoformat():
+            return {"until": f"Its rule allows {latest} at most. Choose that day or an earlier one."}
+        return {}
+
+
+def _typed_answer(body: Body) -> str:
+    """Reads the words that the clicked message offers as an answer, if it has any."""
+    blocks = (body.get("message") or {}).get("blocks", ())
+    return next((block["text"]["text"] for block in blocks if block.get("block_id") == TYPED_ANSWER), "")
 
 
 def _faults(view: Body, typed: Body) -> dict[str, str]:

@@ -18,13 +18,13 @@ from supplier_bot.jobs.doors import database_fault
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.buttons import ACTION_IDS, Body, Buttons, delivery, form_origin
-from supplier_bot.slack.command_text import could_be_dry_run, inline_facts, subcommand, unescape
+from supplier_bot.slack.command_text import inline_facts, meant_subcommand, subcommand, unescape
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import note
 from supplier_bot.slack.views.forms import DETACH, chosen_files, request_form, typed_values
-from supplier_bot.slack.views.replies import HELP
+from supplier_bot.slack.views.replies import HELP, usage
 
 MAX_COMMAND_CHARS = 8000
 log = logging.getLogger(__name__)
@@ -59,7 +59,11 @@ class Listeners:
         if action == "check":
             facts.setdefault("supplier_name", "This supplier")
         errors = self._faults(facts) | errors
-        if not errors and not (action == "submit" and could_be_dry_run(text)):
+        meant = meant_subcommand(text) if action == "submit" else None
+        if meant and text.lstrip()[0].islower():  # With a capital it may well be a supplier, so the form opens too.
+            ack(**asdict(usage(meant)))
+            return
+        if not errors and not meant:
             self._inbox.accept(action, delivery(body), origin, facts=facts)
             ack()
             return
@@ -71,6 +75,8 @@ class Listeners:
         self._modals.open(body["trigger_id"], lambda: form, origin, lambda: self._inbox.why_not(origin))
         if errors:
             ack(**asdict(note("Nothing was submitted yet. Correct this in the form:", str(FieldErrors(errors)))))
+        elif meant:
+            ack(**asdict(usage(meant)))
         else:
             ack()
 

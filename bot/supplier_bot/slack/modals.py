@@ -11,6 +11,7 @@ from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import Block, note
 from supplier_bot.slack.views.forms import refusal_view
 
+CHECK_SECONDS = 1.5  # Slack waits three for the answer to a form.
 log = logging.getLogger(__name__)
 
 
@@ -27,6 +28,13 @@ class Modals:
     ) -> None:
         """Opens a modal, then asks `why_not`, so that nobody fills in a form that would be refused."""
         self._pool.submit(self._open, trigger_id, view, origin, why_not)
+
+    def faults(self, find: Callable[[], dict[str, str]]) -> dict[str, str]:
+        """Runs a check that may ask Slack who someone is. If it cannot tell in time, the form's job decides."""
+        try:
+            return self._pool.submit(find).result(CHECK_SECONDS)
+        except (TimeoutError, SupplierError):
+            return {}
 
     def _open(self, trigger_id: str, view: Callable[[], Block], origin: Origin, why_not: Callable[[], str]) -> None:
         try:

@@ -59,12 +59,15 @@ class _Pages:
     def show(self, link: Link, case: Case, error: str = "", typed: Mapping[str, str] | None = None) -> Response:
         values: dict[str, object]
         if link.terms.purpose == "supply":  # The template gets nothing of the request to show.
-            values = {"company": self._company, "question": forwards(case)[link.terms.forward].event}
+            mail = forwards(case)[link.terms.forward]
+            values = {"company": self._company, "question": mail.event, "takes_files": mail.takes_files}
         elif link.terms.purpose == "answer":
             replies = [sent for sent in forwards(case).values() if sent.current and sent.reply]
             asked = [f for f in self._service.form.fields if case.asks and f.name == case.asks[0].asks]
             options = [one for f in asked for one in (("yes", "no") if f.type == "yesno" else f.choices)]
             values = {"case": case, "question": open_question(case), "replies": replies, "options": options}
+            offers = self._service.queries.offers(case, link.caller)
+            values["usable"] = [offer.forward for offer in offers if offer.action.name == "take_over"]
         else:
             values = {"case": case, "choices": choices(case, self._offers(link, case))}
         values |= {"person": link.caller.id, "name": by_id, "error": error, "typed": typed or {}}

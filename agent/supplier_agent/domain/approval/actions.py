@@ -87,6 +87,7 @@ class AnswerAsSupplier(Command):
     forward: int
     text: str
     attachments: tuple[Attachment, ...] = ()
+    fits: bool = True  # The service found that the request could take it.
 
 
 @dataclass(frozen=True)

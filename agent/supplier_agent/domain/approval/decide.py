@@ -143,9 +143,12 @@ def _answer_as_supplier(command: c.AnswerAsSupplier, case: Case, actor: Actor, t
     if (forward := supplier_questions.forwards(case).get(command.forward)) is None or not forward.awaits_reply:
         raise _Refusal("no_forward")
     text, files = _words(command.text), command.attachments
-    _require(forward.event.wants_files or not files, "no_question")
+    _require(forward.takes_files or not files, "no_question")
     _require(text or files, "needs_reason")
-    return [e.SupplierAnswered(forward=forward.number, address=forward.event.address, text=text, attachments=files)]
+    address = forward.event.address
+    return [
+        e.SupplierAnswered(forward=forward.number, address=address, text=text, attachments=files, fits=command.fits)
+    ]
 
 
 def _is_approver(case: Case, actor: Actor) -> bool:

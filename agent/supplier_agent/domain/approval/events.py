@@ -180,6 +180,7 @@ class SupplierAnswered(Event):
     address: str
     text: str
     attachments: tuple[Attachment, ...] = ()
+    fits: bool = True  # The request could take it as it stood: a rule's question takes only a value of its field.
 
 
 class Mailed(Event):

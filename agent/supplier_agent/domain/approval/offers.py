@@ -45,7 +45,7 @@ def offers(case: Case, actor: Actor, today: date) -> list[Offer]:
 def _try(action: c.Action, case: Case, actor: Actor, today: date, forward: int | None) -> Offer | None:
     if action.command is c.TakeOver:  # It becomes an answer or an amendment.
         sent = forwards(case)[forward or 0]
-        return Offer(action, forward=forward) if sent.current and sent.reply and is_party(case, actor) else None
+        return Offer(action, forward=forward) if sent.usable and is_party(case, actor) else None
     event = next(iter(decide(case, trial(action, case, today, forward), actor, today)), None)
     if event is None or isinstance(event, Refused):
         return None
@@ -55,12 +55,16 @@ def _try(action: c.Action, case: Case, actor: Actor, today: date, forward: int |
 
 def open_verdicts(case: Case, today: date) -> list[c.Action]:
     """Lists the verdicts that anyone could give, for a card that many people see."""
+    return [action for action in c.ACTIONS.values() if action.is_verdict and is_open(action.name, case, today)]
+
+
+def is_open(name: str, case: Case, today: date, forward: int | None = None) -> bool:
+    """Says whether anyone could take this action, for a button that does not know who will press it."""
     groups = frozenset({*case.approver_groups, "admins"})
-    people = [Actor("anyone", "system", groups=groups)]
+    people = [Actor("anyone", "system", groups=groups), Actor(case.requester, "system")]
     if case.question:  # Whoever asked may go on without the answer.
         people.append(Actor(case.question.by, "system", groups=groups))
-    verdicts = [action for action in c.ACTIONS.values() if action.is_verdict]
-    return [action for action in verdicts if any(_try(action, case, person, today, None) for person in people)]
+    return any(_try(c.ACTIONS[name], case, person, today, forward) for person in people)
 
 
 def open_to_requester(case: Case, today: date) -> list[c.Action]:

@@ -23,6 +23,7 @@ class Forward:
     by: str
     event: e.Forwarded
     current: bool  # Its question is still open.
+    takes_files: bool  # A rule's question about a fact takes only words.
     agreed: bool = False
     refused: bool = False
     reply: e.SupplierAnswered | None = None
@@ -34,6 +35,13 @@ class Forward:
     @property
     def awaits_reply(self) -> bool:
         return self.current and not self.awaits_agreement and self.reply is None
+
+    @property
+    def usable(self) -> bool:
+        """Says whether the supplier's answer could be taken as the requester's. Words are no document."""
+        if not (self.current and self.reply and self.reply.fits):
+            return False
+        return bool(self.reply.attachments) or not self.event.wants_files
 
 
 def open_question(case: Case) -> Question | None:
@@ -59,7 +67,8 @@ def forwards(case: Case) -> dict[int, Forward]:
         match event := entry.event:
             case e.Forwarded():
                 current = question is not None and question.key == event.question
-                found[entry.seq] = Forward(entry.seq, entry.actor, event, current)
+                takes_files = event.wants_files or case.question is not None
+                found[entry.seq] = Forward(entry.seq, entry.actor, event, current, takes_files)
             case e.ForwardAgreed():
                 found[event.forward].agreed = True
             case e.Mailed() if event.forward:

@@ -4,17 +4,21 @@ import re
 from itertools import islice
 from typing import Any
 
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.supplier_questions import open_question
 from supplier_agent.policy.questions import Asker, Turn
 from supplier_agent.service.requests import Service
+from supplier_agent.text.errors import Unavailable
 from supplier_agent.text.money import show_amount
 from supplier_bot.jobs.doors import Job
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.command_text import unescape
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views.blocks import Content
-from supplier_bot.slack.views.replies import HELP, policy_answer
+from supplier_bot.slack.views.replies import HELP, answer_offer, policy_answer
 
 MAX_MESSAGES_READ = 400
+MAX_OFFERED = 5
 RECENT_SECONDS = 1800  # In a DM, people follow up without opening the thread.
 
 
@@ -27,6 +31,24 @@ class Questions:
         question = self._words(job.payload["argument"])
         if question.casefold() in ("", "help", "hi", "hello"):
             return HELP
+        in_a_dm = origin.channel and not job.payload["public"]
+        waiting = self._answerable(origin) if in_a_dm else []
+        if not waiting:
+            return self._from_policy(job, origin, person, question)
+        offer = answer_offer(waiting, question)
+        return self._from_policy(job, origin, person, question).plus(offer.blocks) if question.endswith("?") else offer
+
+    def _answerable(self, origin: Origin) -> list[Case]:
+        """Lists this person's requests that wait for an answer in words."""
+        queries = self._service.queries
+        try:
+            rows = queries.search(origin.caller, status="NEEDS_INFO", mine=True, limit=MAX_OFFERED).rows
+        except Unavailable:  # A question about policy can still be answered.
+            return []
+        cases = [queries.case(row["request_id"]) for row in rows]
+        return [case for case in cases if (asked := open_question(case)) and not asked.wants_files]
+
+    def _from_policy(self, job: Job, origin: Origin, person: str, question: str) -> Content:
         # Others read an answer in a channel, so there it must not draw on anybody's requests.
         rows = [] if job.payload.get("public") else self._service.queries.requests(10, requester=person)
         own = [

@@ -24,7 +24,7 @@ def _words(label: str, **more: Any) -> Block:
     return text_input("reason", label, MAX_COMMENT_CHARS, **more)
 
 
-def for_action(action: Action, case: Case, **carried: Any) -> Block:
+def for_action(action: Action, case: Case, typed: str = "", **carried: Any) -> Block:
     """Makes the modal of any action that needs only words, and perhaps a last day."""
     steps = [step for step in case.open_steps if step.kind == action.kind]
     prompt, points = prompt_for(action, case, steps), []
@@ -34,7 +34,7 @@ def for_action(action: Action, case: Case, **carried: Any) -> Block:
         points = [asked.text if asked else "There is no open question."]
         carried["question"] = asked.key if asked else ""
     blocks = [section(plain(point)) for point in (*points, *prompt.points)[:MAX_POINTS]]
-    blocks.append(_words(prompt.question, optional=not prompt.required, hint=plain(prompt.label.hint)))
+    blocks.append(_words(prompt.question, initial=typed, optional=not prompt.required, hint=plain(prompt.label.hint)))
     if action.kind:
         blocks.append(_last_day(case, action, steps))
         carried |= {"command": "approve", "kind": action.kind}

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
+from supplier_agent.domain.approval.offers import is_open
+from supplier_agent.domain.approval.supplier_questions import forwards
 from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.text.clock import today
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views.blocks import Block, Content, Groups, actions, mention, note
 from supplier_bot.slack.views.progress import action_button
@@ -13,7 +15,7 @@ from supplier_bot.wording.labels import reply_in_words
 
 def offer(case: Case) -> list[Block]:
     ask = action_button("send_on", case.id)
-    return [actions(ask, block_id="supplier")] if question_for_supplier(case) else []
+    return [actions(ask, block_id="supplier")] if is_open("send_on", case, today()) else []
 
 
 def agreements(case: Case, groups: Groups) -> Iterator[tuple[str, Content]]:
@@ -21,7 +23,7 @@ def agreements(case: Case, groups: Groups) -> Iterator[tuple[str, Content]]:
     for sent in forwards(case).values():
         if sent.event.needs_agreement and sent.by in case.parties:
             content = note(f"A mail about {case.id} no longer waits for an approver.", f"To {sent.event.address}.")
-            if sent.awaits_agreement:
+            if is_open("agree_to_send", case, today(), sent.number):
                 named = dict.fromkeys(group for step in case.open_steps for group in case.groups_for(step))
                 who = [groups(group) for group in named if group not in ROLES]
                 who += [mention(person) for step in case.open_steps for person in case.named_for(step)]
@@ -36,6 +38,7 @@ def replies(case: Case) -> Iterator[tuple[str, Content, str]]:
     for sent in forwards(case).values():
         if sent.reply:
             content = note(f"✉️ The supplier answered about *{case.id}*.", reply_in_words(sent.reply))
-            take = action_button("take_over", f"{case.id}|{sent.number}")
+            if is_open("take_over", case, today(), sent.number):
+                content = content.plus([actions(action_button("take_over", f"{case.id}|{sent.number}"))])
             for person in filter(USER_ID.fullmatch, case.parties):
-                yield f"supplier:{sent.number}:{person}", content.plus([actions(take)] if sent.current else []), person
+                yield f"supplier:{sent.number}:{person}", content, person

@@ -1,5 +1,6 @@
 """Private answers to subcommands."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,8 +18,9 @@ from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.card import halted_notice
 from supplier_bot.slack.views.progress import headline, progress, requester_buttons
 from supplier_bot.wording.labels import GATE_WORDS, group_in_words, spend_in_words, step_in_words
-from supplier_bot.wording.remedies import situation
+from supplier_bot.wording.remedies import questions, situation
 
+TYPED_ANSWER = "typed_answer"
 HELP = b.note(
     "*Ask for a new supplier*\n"
     "`/supplier-request` opens the form, and `/supplier-request Northstar Analytics` fills in the name.\n"
@@ -37,6 +39,24 @@ HELP = b.note(
     "`/supplier-request eval` checks the policy pack (admins only).\n"
     "`/supplier-request help` shows this."
 )
+
+
+def usage(meant: str) -> b.Content:
+    """Explains the subcommand that someone seems to have meant, with its lines of the help."""
+    lines = [line for line in HELP.text.splitlines() if re.search(rf"(?:request |`){meant}\b", line)]
+    elsewhere = "What waits for you is on my Home tab. `/supplier-request status` lists your requests."
+    how = "\n".join([f"Did you mean `{meant}`?", *lines]) if lines else elsewhere
+    return b.note(f'Nothing was submitted. {how}\nFor a supplier of that name, write `supplier="NAME"`.')
+
+
+def answer_offer(waiting: Sequence[Case], typed: str) -> b.Content:
+    """Offers what was typed in a direct message as the answer to each question that waits."""
+    blocks = [b.section(b.plain(typed), block_id=TYPED_ANSWER)]
+    for case in waiting:
+        blocks.append(b.context(b.plain(f"{case.id}, {case.supplier_name}. Asked: {questions(case)}", 400)))
+        blocks.append(b.actions(b.button(f"Answer {case.id} with this", "answer", case.id, style="primary")))
+    blocks.append(b.context(b.plain("To ask about policy instead, end with a question mark.")))
+    return b.note("💬 Is this your answer? It has not been sent yet.").plus(blocks)
 
 
 def receipt(outcome: Outcome) -> b.Content:
