@@ -1,6 +1,8 @@
 """Questions on a request, and their answers."""
 
-from supplier_agent.domain.approval.actions import Ask, SendOn
+import httpx
+
+from supplier_agent.domain.approval.actions import Answer, Ask, SendOn
 from supplier_agent.domain.approval.events import Answered
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.service.uploads import Upload
@@ -27,6 +29,8 @@ def test_an_answer_typed_in_a_direct_message_is_offered_as_the_answer(bot):
     bot.fill(bot.rita, offer, "Answer R-1 with this")
     bot.slack.wait(lambda: bot.run.service.queries.case("R-1").status == "PENDING")
     assert bot.run.service.queries.case("R-1").all_of(Answered)[0].text == "Two others & a friend."
+    copy = bot.told(bot.dana, "Answered: Two others")
+    assert ("Asked: Who else did you try?" in copy.text, "Approve" in copy.buttons) == (True, True)
 
     bot.rita.click(offer, "Answer R-1 with this")
     bot.told(bot.rita, "has no open question")
@@ -57,3 +61,22 @@ def test_the_suppliers_answer_is_offered_only_where_it_can_be_taken(mailbox, off
     bot.rita.click(bot.told(bot.rita, "kim@example.com: Yes, see this."), "Use as my answer")
     bot.slack.wait(lambda: service.queries.case("ASKED").revision == 2)
     assert [file.name for file in service.queries.case("ASKED").attachments] == ["cover.txt"]
+
+
+def test_question_answer_and_the_suppliers_note_are_beside_the_buttons_at_every_door(mailbox, office):
+    bot = office.rules(RULES).start(**mailbox.env(), GROUP_DIRECTORS="UDANA,chair@example.com")
+    service, card = bot.run.service, bot.ask(f"{NORTHSTAR} id=R-1")
+    bot.slack.wait(lambda: mailbox.to("chair@example.com", "your turn"))
+    service.execute("R-1", Ask(None, "Where is the data kept? " + "Be exact. " * 190), DANA)
+    number = service.execute("R-1", SendOn("kim@example.com", wording="Where?"), RITA).case.entries[-1].seq
+    service.answer_as_supplier("R-1", number, "In Dublin. " + "Truly. " * 100)
+    service.execute("R-1", Answer("Ireland only."), RITA)
+    bot.dana.open_home()
+    link = bot.slack.wait(lambda: mailbox.to("chair@example.com", "your turn")[1:])[-1].link
+    with httpx.Client(trust_env=False) as web:
+        web.post(bot.run.dashboard_entry.link("UDANA"))
+        pages = [web.get(f"{bot.url}/dashboard/requests/R-1").text.partition("Timeline")[0], web.get(link).text]
+    home = bot.slack.wait(lambda: bot.dana.home and "R-1" in bot.dana.home.text and bot.dana.home)
+    for text in (bot.shows(card, "Answered:").text, home.text, *pages):
+        for words in ("Asked: Where is the data kept?", "From kim@example.com: In Dublin.", "Answered: Ireland only."):
+            assert words in text

@@ -10,7 +10,7 @@ from supplier_agent.register.suppliers import Supplier
 from supplier_agent.text.money import show_amount
 from supplier_bot.wording.history import history
 from supplier_bot.wording.labels import GATE_WORDS, forward_in_words, risk_in_words, spend_in_words, step_in_words
-from supplier_bot.wording.remedies import guide, questions, situation
+from supplier_bot.wording.remedies import conversation, guide, questions, situation
 
 NO_REGISTER = "There is no store here, so the supplier's history, suspension and sanctions screening were not read."
 
@@ -43,6 +43,7 @@ def case_text(case: Case, status: str) -> str:
     if case.status == "PENDING" and case.pause:
         parts.append(situation(case))
     elif case.status == "PENDING":
+        parts += [situation(case)] if conversation(case) else []
         parts.append(f"Waiting for: {', and '.join(map(step_in_words, case.open_steps)) or 'the last checks'}")
     elif case.status == "NEEDS_INFO":
         parts.append(f"Waiting for the requester: {questions(case)}")

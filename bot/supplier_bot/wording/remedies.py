@@ -1,8 +1,13 @@
 """What a requester can do about a request that is held or refused."""
 
+from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
+from supplier_agent.text.values import shorten
 from supplier_bot.wording.actions import VERDICT_LINES
+from supplier_bot.wording.labels import reply_in_words
+
+LATEST_LINES = 4
 
 
 def fixes(case: Case) -> str:
@@ -38,7 +43,43 @@ def guide(case: Case) -> str:
     return "\n\n".join([f"Before we can approve {case.supplier_name} as a supplier, these must be settled:", *points])
 
 
-def situation(case: Case) -> str:
+def conversation(case: Case) -> list[str]:
+    """Lists what was asked and answered about an open request. It is empty until someone has answered."""
+    lines: list[str] = []
+    notes: set[str] = set()
+    waiting = answered = False
+    for entry in () if case.finished else case.entries:
+        match event := entry.event:
+            case e.Asked() | e.Returned():
+                lines.append(f"Asked: {event.comment}")
+                waiting = True
+            case e.SupplierAnswered():
+                lines.append(f"The supplier's own note. {reply_in_words(event)}")
+                notes.add(event.text)
+                answered = True
+            case e.Answered():
+                lines.append("Answered with that note." if event.text in notes else f"Answered: {event.text}")
+                waiting, answered = False, True
+            case e.Amended() if waiting:
+                lines.append(f"Answered by amending the request. {event.comment}".strip())
+                waiting, answered = False, True
+            case e.Approved():
+                waiting = False
+    return lines if answered else []
+
+
+def situation(case: Case, room: int | None = None) -> str:
+    """Says where a request stands, after what was asked and answered. In little `room` the latest lines share it."""
+    said = conversation(case)
+    lines = said if said and case.question else [*said, hold_up(case)]
+    lines = [line for line in lines if line]
+    if room and len("\n".join(lines)) > room:
+        latest = lines[-LATEST_LINES:]
+        lines = [shorten(line, room // len(latest)) for line in latest]
+    return "\n".join(lines)
+
+
+def hold_up(case: Case) -> str:
     """Says why a request stands where it does, in the words of whoever put it there."""
     if case.rejection:
         return f"Reason: {case.rejection.decision.comment or 'none was given.'}"

@@ -20,6 +20,7 @@ CITED_QUOTES = 4
 RELATED_QUOTES = 2
 _RISK = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
 QUOTE_CHARS = 320
+SITUATION_CHARS = 2400
 _MARKS = {"block": "⛔", "ask": "💬", "approve": "🔶", "confirm": "🔶", "exception": "❗"}
 _IN_URL = "%/:=&?~#+!$,;@"
 _IN_THE_HEAD = {"supplier_name", "annual_spend_usd", "term_months", "total_contract_value_usd", "purpose"}
@@ -99,7 +100,7 @@ def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[b.Block]:
         *([f"Earlier: {'; '.join(case.context.earlier)}."] if case.context.earlier else []),
     ]
     texts = [
-        shorten(situation(case), 2000),
+        situation(case, SITUATION_CHARS),
         "\n".join(f"⚠️ {warning}" for warning in warnings(assessed, drafted)),
         "\n".join(lines),
     ]
