@@ -62,7 +62,7 @@ def test_an_accounting_layout_lists_each_standing_supplier_once(office, cli):
 
     rows = list(csv.DictReader(io.StringIO(cli("export", "records", "--format", "Xero", **office.env).out)))
     assert [[value for value in row.values() if value] for row in rows] == [
-        ["Northstar Analytics", "DE", "northstar.example", "DE123456789"],
+        ["Northstar Analytics", "DE", "https://northstar.example", "DE123456789"],
         ["Pellucid Print"],
     ]
     soon = date.fromordinal(

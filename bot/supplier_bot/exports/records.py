@@ -46,7 +46,13 @@ class Layout:
                 name = f"{whole[: self.name_chars - len(supplier.id) - 3].strip()} ({supplier.id})"
             taken.add(name.casefold())
             details = vars(supplier) | {"name": name, "company": whole[:MAX_COMPANY_CHARS].strip()}
+            details["url"] = _with_scheme(supplier.website)
             yield {column: details.get(self.filled.get(column, ""), "") for column in self.columns}
+
+
+def _with_scheme(website: str) -> str:
+    """Gives a website as Xero wants it."""
+    return f"https://{website}" if website and "://" not in website else website
 
 
 LAYOUTS = {
@@ -60,7 +66,7 @@ LAYOUTS = {
     "xero": Layout(
         "*ContactName,AccountNumber,EmailAddress,FirstName,LastName,POAttentionTo,POAddressLine1,POAddressLine2,"
         "POAddressLine3,POAddressLine4,POCity,PORegion,POPostalCode,POCountry,Website,TaxNumber",
-        {"*ContactName": "name", "POCountry": "country", "Website": "website", "TaxNumber": "tax_id"},
+        {"*ContactName": "name", "POCountry": "country", "Website": "url", "TaxNumber": "tax_id"},
         name_chars=255,
     ),
 }
