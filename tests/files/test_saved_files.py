@@ -10,6 +10,7 @@ import pytest
 from supplier_agent.evals.cases import load_cases
 from supplier_agent.files.json_files import read_request
 from supplier_agent.files.tables.sheets import csv_lines
+from supplier_agent.files.tables.table import TableFile
 from supplier_agent.policy.pack import Pack, load_pack
 from supplier_agent.policy.prose import read_prose
 from supplier_agent.register.imports.sla import read_measurements
@@ -116,12 +117,13 @@ def test_a_line_of_the_settings_is_never_passed_over(tmp_path, monkeypatch):
 )
 def test_uptime_may_have_a_column_for_each_month(save):
     expected = [("Lark", date(2027, 3, 1), Decimal("99.5")), ("Lark", date(2027, 4, 1), 98)]
-    assert read_measurements(save(), "uptime") == (expected, [])
+    file = read_measurements(TableFile(save(), "uptime"))
+    assert (file.measurements, file.problems) == (expected, [])
 
 
 def test_months_with_no_year_are_not_guessed():
     with pytest.raises(InputError, match="Line 2: “Mar” is not a month of a year"):
-        read_measurements(b"Supplier,Mar,Apr\nLark,99.5,98\n", "uptime")
+        read_measurements(TableFile(b"Supplier,Mar,Apr\nLark,99.5,98\n", "uptime"))
 
 
 def test_an_open_quote_costs_only_its_line():

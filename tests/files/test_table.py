@@ -8,7 +8,7 @@ import pytest
 from openpyxl import Workbook
 
 from supplier_agent.files.tables.sheets import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
-from supplier_agent.files.tables.table import Column, read_table
+from supplier_agent.files.tables.table import Column, TableFile, read_table
 from supplier_agent.register.imports.payments import in_currency, read_payments, totals
 from supplier_agent.register.imports.sla import read_measurements
 from supplier_agent.text.errors import InputError
@@ -18,7 +18,7 @@ PAID = [(date(2027, 3, 2), "Pellucid Print", Decimal("1200.5")), (date(2027, 3, 
 
 
 def read(text, day_first=None):
-    return read_payments(text if isinstance(text, bytes) else text.encode(), "paid.csv", day_first)
+    return read_payments(TableFile(text if isinstance(text, bytes) else text.encode(), "paid.csv"), day_first)
 
 
 def column(header, *cells):
@@ -108,13 +108,15 @@ def test_what_a_row_says_of_its_currency_outranks_the_flag(cells, given, currenc
 def test_uptime_and_months_as_people_write_them():
     rows = ["2027-03;99.5", "03/2027;99.5%", "March 2027;0.995", "Mar-27;99,5", "202703;99,50 %", "31/03/2027;0,995"]
     text = "\n".join(["Vendor;Month;Uptime (%)", *(f"A;{row}" for row in [*rows, "March;99", "2027-03;101"])])
-    found, problems = read_measurements(text.encode(), "sla.csv")
-    assert found == [("A", date(2027, 3, 1), Decimal("99.5"))] * 6
-    assert [problem.line for problem in problems] == [8, 9]
+    file = read_measurements(TableFile(text.encode(), "sla.csv"))
+    assert file.measurements == [("A", date(2027, 3, 1), Decimal("99.5"))] * 6
+    assert [problem.line for problem in file.problems] == [8, 9]
 
 
 def test_a_name_is_never_taken_for_a_header():
-    table = read_table(b"name,kind\nN.A.M.E.,ship\nAcme,name\nname,kind\n", "n.csv", [Column("name", ("name",))])
+    table = read_table(
+        TableFile(b"name,kind\nN.A.M.E.,ship\nAcme,name\nname,kind\n", "n.csv"), [Column("name", ("name",))]
+    )
     assert [row["name"] for row in table.rows] == ["N.A.M.E.", "Acme"]
 
 
@@ -155,5 +157,5 @@ def test_a_report_that_is_grouped_by_vendor_takes_names_from_its_headings():
         "Quillon,,,",
         ",01/20/2027,2,5",
     ]
-    payments = read_payments("\n".join(lines).encode(), "report.csv", None).payments
+    payments = read("\n".join(lines)).payments
     assert [(payment.supplier, payment.amount) for payment in payments] == [("Northstar", 80), ("Quillon", 5)]

@@ -12,13 +12,32 @@ _NOISE_ALLOWED = 2.0
 
 def decode(data: bytes, name: str) -> str:
     """Read a file as editors on Windows, macOS and Linux save it. Every line then ends in a line feed."""
+    return decode_as(data, name)[0]
+
+
+def decode_as(data: bytes, name: str, encoding: str = "") -> tuple[str, str]:
+    """Return a file's text, and the encoding in which it was read: the given one, or else the assumed one."""
     if data.startswith(b"{\\rtf"):
         raise InputError(f"{name} is an RTF file; save it as plain text. In TextEdit: Format > Make Plain Text.")
+    text, encoding = _given(data, name, encoding) if encoding else _assumed(data)
+    if not encoding or "\0" in text:
+        raise InputError(f"{name} cannot be read as text; save it as plain text in UTF-8.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def _given(data: bytes, name: str, encoding: str) -> tuple[str, str]:
+    try:
+        return data.decode(encoding), encoding
+    except LookupError:
+        raise InputError(f"“{encoding}” is not an encoding. Give one such as utf-8, cp1251 or mac_roman.") from None
+    except ValueError:
+        raise InputError(f"{name} is not in the encoding {encoding}. Give another, or save it in UTF-8.") from None
+
+
+def _assumed(data: bytes) -> tuple[str, str]:
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_NOISE_ALLOWED, preemptive_behaviour=False)
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
-    if match is None or "\0" in str(match):
-        raise InputError(f"{name} cannot be read as text; save it as plain text in UTF-8.")
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return ("", "") if match is None else (str(match), match.encoding.replace("_", "-"))
 
 
 def tidy(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
@@ -13,19 +13,20 @@ import typer
 from supplier_agent.domain.approval.people import OPERATOR
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import show_amount
-from supplier_bot.cli.common import AsJson, counted, emit, progress, read_file, runtime, say
+from supplier_bot.cli.common import AsJson, counted, emit, progress, runtime, say
+from supplier_bot.cli.tables import MAX_LISTED, Choices, Encoding, layout_json, layout_text, table_file
 
 if TYPE_CHECKING:
-    from supplier_agent.files.tables.table import Problem
+    from supplier_agent.files.tables.table import Layout
     from supplier_agent.register.imports.overspend import Excess, Paid
     from supplier_agent.register.imports.payments import PaymentFile
-    from supplier_agent.register.imports.sla import SlaReport
+    from supplier_agent.register.imports.sla import SlaReport, UptimeFile
     from supplier_agent.register.imports.spend import SpendReport
 
 app = typer.Typer()
 group = typer.Typer(help="Read suppliers, spend or measured uptime from a CSV or XLSX file.", no_args_is_help=True)
 app.add_typer(group, name="import")
-MAX_LISTED = 20
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show how the file is read, and store nothing.")]
 _OUTCOMES = {
     "imported": "Imported {}.",
     "corrected": "Read {} again. This replaces the earlier import of these rows.",
@@ -39,6 +40,9 @@ def spend(
     currency: Annotated[str, typer.Option("--currency", metavar="C", help="Of rows that name none, such as GBP.")] = "",
     day_first: Annotated[bool, typer.Option("--day-first", help="Read 01/02/2027 as 1 February.")] = False,
     month_first: Annotated[bool, typer.Option("--month-first", help="Read 01/02/2027 as 2 January.")] = False,
+    dry_run: DryRun = False,
+    encoding: Encoding = "",
+    choices: Choices = None,
     as_json: AsJson = False,
 ) -> None:
     """Store payments, and list those that nobody approved or that exceed an approval."""
@@ -48,57 +52,68 @@ def spend(
     if day_first and month_first:
         raise InputError("Give --day-first or --month-first, not both.")
     code = currency and currency_code(currency)
-    read = read_payments(_table_in(file), str(file), day_first if day_first or month_first else None)
+    read = read_payments(table_file(file, encoding, choices), day_first if day_first or month_first else None)
     with runtime() as run:
-        report = import_spend(run.cases, _stored_name(file), read, code, run.live_pack.pack.gate.book.rates, OPERATOR)
-    _emit(_spend_json(report, read), _spend_text(report, read), as_json)
+        report = import_spend(
+            run.cases, _stored_name(file), read, code, run.live_pack.pack.gate.book.rates, OPERATOR, dry_run
+        )
+    units = [read.layout.units["amount"], *(code or "no known currency" for code in report.totals)]
+    read.layout.units["amount"] = ", ".join(filter(None, units))
+    _emit(_spend_json(report, read), _spend_text(report, read, dry_run), read.layout, dry_run, as_json)
 
 
 @group.command()
-def sla(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
+def sla(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    dry_run: DryRun = False,
+    encoding: Encoding = "",
+    choices: Choices = None,
+    as_json: AsJson = False,
+) -> None:
     """Compare measured uptime with what was promised, and report each breach once."""
     from supplier_agent.register.imports.sla import import_sla, read_measurements
 
-    measurements, problems = read_measurements(_table_in(file), str(file))
+    read = read_measurements(table_file(file, encoding, choices))
     with runtime() as run:
-        report = import_sla(run.cases, _stored_name(file), measurements, OPERATOR)
-    _emit(asdict(report) | {"unreadable": problems}, _sla_text(report, problems), as_json)
+        report = import_sla(run.cases, _stored_name(file), read.measurements, OPERATOR, dry_run)
+    found = asdict(report) | {"unreadable": read.problems, "left_out": read.left_out}
+    _emit(found, _sla_text(report, read), read.layout, dry_run, as_json)
 
 
 @group.command("suppliers")
 def import_suppliers(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or XLSX, with one supplier in each row.")],
+    dry_run: DryRun = False,
+    encoding: Encoding = "",
+    choices: Choices = None,
     as_json: AsJson = False,
 ) -> None:
     """Add existing suppliers to the register, marked as imported and not as approved."""
     from supplier_agent.diligence.rescreen import rescreen
     from supplier_agent.domain.form.currency import rates_on
     from supplier_agent.register.imports import suppliers
+    from supplier_agent.register.imports.supplier_list import read_suppliers
     from supplier_agent.text.clock import today
 
-    data = _table_in(file)
+    source, matches = table_file(file, encoding, choices), []
     with runtime() as run:
-        rates = rates_on(today(), run.live_pack.prose.gate.book.rates)
-        with progress("Importing") as show:
-            result = suppliers.import_suppliers(run.cases, run.directory.ids, data, file.name, rates, show)
-        matches = rescreen(run.cases, run.sanctions, run.directory) if run.sanctions.states() else []
-        run.finish_all()
-    done = f"{result.added:,} added and {result.updated:,} updated, as imported and not approved here."
+        read = read_suppliers(source, rates_on(today(), run.live_pack.prose.gate.book.rates))
+        with progress("Reading" if dry_run else "Importing") as show:
+            result = suppliers.import_suppliers(run.cases, run.directory.ids, source, read, show, dry_run)
+        if not dry_run:
+            matches = rescreen(run.cases, run.sanctions, run.directory) if run.sanctions.states() else []
+            run.finish_all()
+    would = "would be " if dry_run else ""
+    done = f"{result.added:,} {would}added and {result.updated:,} updated, as imported and not approved here."
     done = "This file was imported before, so nothing changed." if result.repeated else done
     lines = [
         f"Suppliers: {result.rows:,}. {done}",
         *(f"Line {row.line}: {row.name} lacks: {', '.join(row.lacks)}." for row in result.incomplete),
         *map(str, result.problems),
     ]
-    emit(asdict(result), "\n".join(lines), as_json)
+    _emit(asdict(result), lines, read.layout, dry_run, as_json)
     for line_id, match in matches:
         say(f"Possible sanctions match, {line_id}: {match}", err=as_json)
-
-
-def _table_in(file: Path) -> bytes:
-    from supplier_agent.files.tables.table import MAX_FILE_BYTES
-
-    return read_file(file, MAX_FILE_BYTES)
 
 
 def _stored_name(file: Path) -> str:
@@ -106,14 +121,19 @@ def _stored_name(file: Path) -> str:
     return file.name.encode(errors="replace").decode()
 
 
-def _emit(report: object, lines: Iterator[str], as_json: bool) -> None:
+def _emit(report: Mapping[str, object], lines: Iterable[str], layout: Layout, dry_run: bool, as_json: bool) -> None:
     from pydantic_core import to_jsonable_python
 
-    emit(to_jsonable_python(report), "\n".join(lines), as_json)
+    text = [*lines, "", *layout_text(layout), *(["", "This was a dry run: nothing was stored."] if dry_run else [])]
+    emit(to_jsonable_python({**report, **layout_json(layout), "dry_run": dry_run}), "\n".join(text), as_json)
 
 
-def _spend_json(report: SpendReport, file: PaymentFile) -> object:
+def _spend_json(report: SpendReport, file: PaymentFile) -> dict[str, object]:
     """Gives the report for --json. A file in several currencies has no one total."""
+    sheets = [
+        {"line": 1, "reason": f"the whole sheet, which {why}", "sheet": sheet}
+        for sheet, why in file.layout.sheets_left_out.items()
+    ]
     totals = {code: _decimal(total) for code, total in report.totals.items()}
     currency = next(iter(totals), "") if len(totals) < 2 else None
     return {
@@ -125,13 +145,14 @@ def _spend_json(report: SpendReport, file: PaymentFile) -> object:
         "seen_before": report.seen_before,
         **asdict(report.findings),
         "unreadable": file.problems,
-        "left_out": file.left_out,
+        "left_out": [*file.left_out, *sheets],
     }
 
 
-def _spend_text(report: SpendReport, file: PaymentFile) -> Iterator[str]:
+def _spend_text(report: SpendReport, file: PaymentFile, dry_run: bool) -> Iterator[str]:
     found, sums = report.findings, " and ".join(_money(total, code) for code, total in report.totals.items())
-    yield _OUTCOMES[report.outcome].format(counted(report.rows, "row")) + (f" Total: {sums}." if sums else "")
+    outcome = "Read {}." if dry_run and report.outcome != "unchanged" else _OUTCOMES[report.outcome]
+    yield outcome.format(counted(report.rows, "row")) + (f" Total: {sums}." if sums else "")
     if sum(payment.amount < 0 for payment in file.payments) * 2 > report.rows:
         yield "WARNING: most rows are negative, and count as refunds. If they are payments, overspend is missed."
     if report.seen_before:
@@ -147,16 +168,17 @@ def _spend_text(report: SpendReport, file: PaymentFile) -> Iterator[str]:
     yield from _section("Left out", file.left_out)
 
 
-def _sla_text(report: SlaReport, problems: Sequence[Problem]) -> Iterator[str]:
+def _sla_text(report: SlaReport, file: UptimeFile) -> Iterator[str]:
     new = sum(breach.new for breach in report.breaches)
     yield f"Read {counted(report.rows, 'row')}. New breaches: {new:,}."
-    yield from _section("Not imported, because they cannot be read", problems)
+    yield from _section("Not imported, because they cannot be read", file.problems)
     breaches = sorted(report.breaches, key=lambda breach: not breach.new)
     yield from _section("Breaches", [f"{b.request_id}: {b}{'' if b.new else ' Reported before.'}" for b in breaches])
     yield from _section("Not in the register", report.unknown_suppliers)
     yield from _section("No approval was in force", report.outside_approval)
     yield from _section("No uptime was promised", report.no_promise)
     yield from _section("Not compared, because the request is halted", report.halted)
+    yield from _section("Left out", file.left_out)
 
 
 def _section(title: str, items: Sequence[object]) -> Iterator[str]:

@@ -10,10 +10,12 @@ import typer
 
 from supplier_agent.text.errors import InputError, SetupError
 from supplier_bot.cli.common import AsJson, emit, read_file, runtime, say
+from supplier_bot.cli.tables import Choices, Encoding, layout_text, table_file
 
 if TYPE_CHECKING:
     from supplier_agent.diligence.sanctions.lists import Loaded
     from supplier_agent.domain.rules.findings import Screening
+    from supplier_agent.files.tables.table import TableFile
     from supplier_bot.wiring import Runtime
 
 app = typer.Typer()
@@ -47,6 +49,8 @@ def update(force: Force = False, as_json: AsJson = False) -> None:
 def screen(
     words: Annotated[list[str] | None, typer.Argument(metavar="NAME")] = None,
     file: Annotated[Path | None, typer.Option("--file", help="A CSV or XLSX file with the column `name`.")] = None,
+    encoding: Encoding = "",
+    choices: Choices = None,
     as_json: AsJson = False,
 ) -> None:
     """Look for a name on the loaded lists. Exits with 1 if a list is stale."""
@@ -55,7 +59,7 @@ def screen(
     name = " ".join(words or []).strip()
     if bool(name) == bool(file):
         raise InputError("Give either a name, or --file with a CSV file that has the column `name`.")
-    names = _names_in(file) if file else [name]
+    names, how = _names_in(table_file(file, encoding, choices)) if file else ([name], "")
     if long := next((each for each in names if len(each) > MAX_NAME_CHARACTERS), ""):
         raise InputError(f"“{long[:40]}…” has over {MAX_NAME_CHARACTERS:,} characters. Give one name at a time.")
     with runtime() as run:
@@ -68,6 +72,8 @@ def screen(
     lists = ", ".join(f"{state.source} of {state.list_date}" for state in states)
     text = "\n".join([*(_text(*result) for result in results), f"Lists: {lists}."])
     emit([_row(*result) for result in results], text, as_json)
+    if how:
+        say(f"\n{how}", err=as_json)
     if stale := [state.source for state in states if state.stale]:
         say(
             f"Out of date: {', '.join(stale)}. No name is clear until you run `supplier-bot sanctions update`.",
@@ -99,14 +105,17 @@ def _loaded_text(result: Loaded) -> str:
     return " ".join(filter(None, (f"{result.source}:", state if result.entries else "", result.note)))
 
 
-def _names_in(file: Path) -> list[str]:
-    from supplier_agent.files.tables.table import MAX_FILE_BYTES, Column, read_table
+def _names_in(file: TableFile) -> tuple[list[str], str]:
+    """Read the names in a file, and say how it was read."""
+    from supplier_agent.files.tables.table import Column, read_table
 
-    headers = ("name", "supplier name", "supplier", "vendor name", "vendor", "company name", "company")
-    table = read_table(read_file(file, MAX_FILE_BYTES), str(file), [Column("name", headers)])
+    usual = ("name", "supplier name", "supplier", "vendor name", "vendor", "company name", "company")
+    rivals = (("name", "company name", "company"), ("name", "supplier name"), ("name", "supplier", "vendor"))
+    headers = (*usual, "counterparty", "payee", "legal name")
+    table = read_table(file, [Column("name", headers, rivals=rivals)])
     if table.problems:
-        raise InputError(f"Nothing in {file} was screened. {table.problems[0]}")
-    return [row["name"] for row in table.rows]
+        raise InputError(f"Nothing in {file.name} was screened. {table.problems[0]}")
+    return [row["name"] for row in table.rows], "\n".join(layout_text(table.layout))
 
 
 def _row(name: str, screening: Screening) -> dict[str, object]:

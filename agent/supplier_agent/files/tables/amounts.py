@@ -4,17 +4,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import cache
 
+from supplier_agent.files.tables.currencies import without_marks
 from supplier_agent.files.tables.sheets import Number
 from supplier_agent.files.tables.table import Row
 from supplier_agent.text.errors import InputError
-from supplier_agent.text.money import CURRENCY_SIGNS, MAX_AMOUNT
+from supplier_agent.text.money import MAX_AMOUNT
 from supplier_agent.text.values import shorten
 
-_SIGNS = CURRENCY_SIGNS | {"$": "USD", "US$": "USD", "STERLING": "GBP"}
-# Â£ is a pound sign that was once read in the wrong encoding, and U+FFFD one that was lost.
-_MARK = re.compile(r"Â?£|[€₹¥\ufffd]|[A-Z]{0,2}\$|(?<![A-Z])(?:STERLING|EUROS?|[A-Z]{3})(?![A-Z])")
 _SHAPE = re.compile(r"(?P<before>[-+(]{0,2})(?P<digits>[\d.,']*\d\.?)(?P<power>E\+?\d\d?)?(?P<after>-|\)|CR|DR)?")
 _NOTATIONS = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
@@ -22,21 +19,6 @@ _NOTATIONS = {
 }
 _UNIT = re.compile(r"(?:[£€$(]|\b(?:gbp|usd|eur|in) )\W{0,2}(?:(000s?|k|thousands?)|mn?|millions?)\b", re.IGNORECASE)
 _PLAIN = str.maketrans("−–—‐", "----", " '’=\"")
-
-
-@cache
-def currency_codes() -> frozenset[str]:
-    import pycountry
-
-    return frozenset(currency.alpha_3 for currency in pycountry.currencies)
-
-
-def currency_in(text: str) -> str | None:
-    """Return the currency that a cell or a header names. `$` is the US dollar unless more is said."""
-    marks = sorted(_MARK.findall(text.upper()), key=lambda mark: mark == "$")
-    codes = (_SIGNS.get(mark.removeprefix("Â"), mark) for mark in marks)
-    # ALL and TOP are currencies, but `all` and `Top` are words.
-    return next((c for c in codes if c in _SIGNS.values() or (c in text and c in currency_codes())), None)
 
 
 def read_amounts(rows: Sequence[Row], key: str) -> list[Decimal | InputError | None]:
@@ -53,6 +35,12 @@ def read_amounts(rows: Sequence[Row], key: str) -> list[Decimal | InputError | N
     ]
 
 
+def scales_of(rows: Sequence[Row], key: str) -> list[str]:
+    """Name the scales that the column's headers state, such as thousands."""
+    units = {_unit(header) for header in {row.headers.get(key, "") for row in rows}}
+    return [name for unit, name in ((10**3, "thousands"), (10**6, "millions")) if unit in units]
+
+
 def _unit(header: str) -> int:
     """Return the unit that a header states: `Amount (£000s)` is in thousands."""
     if found := _UNIT.search(header):
@@ -62,8 +50,7 @@ def _unit(header: str) -> int:
 
 def _readings(cell: str) -> dict[str, Decimal]:
     """Return the value under each decimal mark that fits."""
-    typed = unicodedata.normalize("NFKC", cell[:61]).upper()
-    text = _MARK.sub(lambda mark: mark[0] if _is_word(mark[0]) else "", typed).translate(_PLAIN)
+    text = without_marks(unicodedata.normalize("NFKC", cell[:61])).translate(_PLAIN)
     if text in ("-", "--", "NIL"):
         return dict.fromkeys(_NOTATIONS, Decimal(0))
     found = _SHAPE.fullmatch(text)
@@ -75,10 +62,6 @@ def _readings(cell: str) -> dict[str, Decimal]:
         for point, notation in _NOTATIONS.items()
         if notation.fullmatch(found["digits"]) and (point == "." or not isinstance(cell, Number))
     }
-
-
-def _is_word(mark: str) -> bool:
-    return mark.isalpha() and mark not in _SIGNS and mark not in currency_codes()
 
 
 def _choose(cell: str, readings: dict[str, Decimal], shown: set[str], unit: int) -> Decimal | InputError | None:

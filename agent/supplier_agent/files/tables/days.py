@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 
-from supplier_agent.files.tables.headers import Column, Headers
+from supplier_agent.files.tables.headers import Headers, PlacedHeader
 from supplier_agent.files.tables.sheets import MAX_COLUMNS, Line
 from supplier_agent.files.tables.table import Row
 from supplier_agent.text.dates import month_in, readings
@@ -68,27 +68,38 @@ def read_months(rows: Sequence[Row]) -> Iterator[date | InputError]:
             yield _month(row["month"][:40], row["year"][:40]) or InputError(fault)
 
 
-def one_month_a_line(lines: Iterable[Line], columns: Sequence[Column]) -> Iterator[Line]:
+def one_month_a_line(lines: Iterable[Line], headers: Headers) -> Iterator[Line]:
     """Rewrites a table that has a column for each month. Any other passes unchanged."""
-    headers, rest = Headers(columns), iter(lines)
+    rest = iter(lines)
     months: dict[int, str] = {}
     places: dict[str, int] = {}
     for number, whole in rest:
         cells = [cell.strip() for cell in (whole or ())[:MAX_COLUMNS]]
         found = {at: cell for at, cell in enumerate(cells) if cell and _heads_a_month(cell[:40])}
-        named = {} if any(map(_FIGURE.fullmatch, cells)) else headers.places(cells)
+        named = {} if any(map(_FIGURE.fullmatch, cells)) else headers.places(cells).taken
         if not found and headers.required <= named.keys():
             yield number, whole
             yield from rest
         elif found and ("supplier" in named or (len(found) > 1 and 0 not in found)):
             months, places = found, {"supplier": 0} | named
-            yield number, ["supplier", "year", "month", "uptime"]
+            yield number, _header_of_months(cells, months, places)
         elif months and whole:
             by_place = dict(enumerate(cells))
             same = [by_place.get(places.get(key, -1), "") for key in ("supplier", "year")]
             yield from ((number, [*same, month, by_place[at]]) for at, month in months.items() if by_place.get(at))
         else:
             yield number, whole
+
+
+def _header_of_months(cells: list[str], months: dict[int, str], places: dict[str, int]) -> PlacedHeader:
+    """Head the rewritten lines with the file's own words, and end with the headers that are not read."""
+    first, *later = months.values()
+    span = f"{first} to {later[-1]}" if later else first
+    year = cells[places["year"]] if "year" in places else ""
+    read = {*months, places["supplier"], places.get("year")}
+    others = [cell for at, cell in enumerate(cells) if at not in read]
+    taken = {"supplier": 0, "month": 2, "uptime": 3} | ({"year": 1} if year else {})
+    return PlacedHeader([cells[places["supplier"]] or "the first column", year, span, span, *others], taken)
 
 
 @lru_cache(maxsize=1024)

@@ -1,23 +1,30 @@
 """A file of payments, read."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from supplier_agent.files.tables.amounts import currency_codes, currency_in, read_amounts, without_totals
+from supplier_agent.files.tables.amounts import read_amounts, scales_of, without_totals
+from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_codes, currency_in, shared_sign_in
 from supplier_agent.files.tables.days import OrderUnknown, read_dates
-from supplier_agent.files.tables.table import Column, Problem, Row, read_table
+from supplier_agent.files.tables.table import Column, Layout, Problem, Row, Table, TableFile, read_table
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
 
 SUPPLIER_HEADERS = (
-    "supplier", "supplier name", "vendor", "vendor name", "payee", "payee name", "beneficiary", "merchant", "creditor",
+    "supplier name", "supplier", "vendor name", "vendor", "payee name", "payee", "beneficiary", "merchant", "creditor",
     "contact name", "contact", "recipient", "counterparty", "paid to", "provider", "suppliers", "name", "lieferant",
     "kreditor",
     "fournisseur",
 )  # fmt: skip
+SUPPLIER_RIVALS = (("supplier", "vendor"), ("contact name", "contact", "name", "company", "company name"))
+_AMOUNT_RIVALS = (
+    ("amount", "amount paid", "paid amount", "payment amount"),
+    ("net amount", "gross amount", "net", "gross"),
+)
 _AMOUNT_HEADERS = (
     "amount", "amount paid", "paid amount", "payment amount", "net amount", "transaction amount", "ap amount",
     "line amount", "invoice amount", "gross amount", "total amount", "value", "total", "spend", "net", "gross", "debit",
@@ -30,8 +37,8 @@ _DATE_HEADERS = (
 )  # fmt: skip
 _COLUMNS = (
     Column("date", _DATE_HEADERS, loose=True),
-    Column("amount", _AMOUNT_HEADERS, loose=True),
-    Column("supplier", SUPPLIER_HEADERS, required=False, loose=True),
+    Column("amount", _AMOUNT_HEADERS, loose=True, rivals=_AMOUNT_RIVALS),
+    Column("supplier", SUPPLIER_HEADERS, required=False, loose=True, rivals=SUPPLIER_RIVALS),
     Column("credit", ("credit", "credit amount", "paid in", "money in", "received"), required=False),
     Column("currency", ("currency", "currency code", "ccy", "curr", "payment currency", "währung"), required=False),
 )
@@ -43,7 +50,7 @@ class Payment(NamedTuple):
     day: date
     supplier: str
     amount: Decimal
-    currency: str  # "" if unknown. Until `in_currency` settles it, a bare sign is "$".
+    currency: str  # "" if unknown. Until `in_currency` settles it, a sign that currencies share, such as "$", stays.
 
 
 @dataclass(frozen=True)
@@ -52,19 +59,21 @@ class PaymentFile:
     unflagged: list[Payment]  # As they read whatever the flags say, which is what identifies the file.
     problems: list[Problem]
     left_out: list[Problem]
+    layout: Layout
 
 
-def read_payments(data: bytes, name: str, day_first: bool | None) -> PaymentFile:
-    table = read_table(data, name, _COLUMNS)
-    # Beside sheets that name suppliers, one that does not is a summary of them.
-    named = {row.sheet for row in table.rows if "supplier" in row.headers}
-    listed = [row for row in table.rows if not named or row.sheet in named]
-    grouped = not named and any(row.says_total for row in listed)  # As in QuickBooks' reports by vendor.
-    rows = without_totals(listed, "amount", ("date", "supplier"))
+def read_payments(source: TableFile, day_first: bool | None) -> PaymentFile:
+    table, name = read_table(source, _COLUMNS), source.name
+    _leave_out_summaries(table)
+    named = any("supplier" in row.headers for row in table.rows)
+    grouped = not named and any(row.says_total for row in table.rows)  # As in QuickBooks' reports by vendor.
+    rows = without_totals(table.rows, "amount", ("date", "supplier"))
+    _leave_out_repeats(table, rows)
+    rows = [row for row in rows if row.sheet not in table.layout.sheets_left_out]
     kept = {id(row) for row in rows}
     left_out = [row.problem("a note or a total") for row in table.rows if id(row) not in kept]
-    left_out += [Problem(1, "the whole sheet, which lacks the columns", sheet) for sheet in table.other_sheets]
-    file = PaymentFile([], [], table.problems, left_out)
+    file = PaymentFile([], [], table.problems, left_out, table.layout)
+    file.layout.units["amount"] = " and ".join(scales_of(rows, "amount"))
     days = zip(read_dates(rows, "date", day_first), read_dates(rows, "date", True), strict=True)
     for row, amount, (day, fixed) in zip(rows, _amounts(rows), days, strict=True):
         if isinstance(day, OrderUnknown):
@@ -81,6 +90,25 @@ def read_payments(data: bytes, name: str, day_first: bool | None) -> PaymentFile
     if file.problems and not file.payments:
         raise InputError("\n".join([f"No row of {name} can be read.", *map(str, file.problems[:10])]))
     return file
+
+
+def _leave_out_summaries(table: Table) -> None:
+    """Leave out each sheet that names no supplier beside sheets that do, since it is a summary of them."""
+    named = {row.sheet for row in table.rows if "supplier" in row.headers}
+    for sheet in sorted({row.sheet for row in table.rows} - named) if named else ():
+        table.leave_out(sheet, "names no suppliers, so it is taken for a summary")
+
+
+def _leave_out_repeats(table: Table, rows: Sequence[Row]) -> None:
+    """Leave out each sheet whose every row is also on the others, such as a whole year beside its months."""
+    sheets: dict[str, Counter[tuple[str, ...]]] = {}
+    for row in rows:
+        sheets.setdefault(row.sheet, Counter())[tuple(row.cells.values())] += 1
+    everywhere = Counter(tuple(row.cells.values()) for row in rows)
+    for sheet, held in sorted(sheets.items(), key=lambda each: -each[1].total()):
+        if all(everywhere[cells] >= 2 * times for cells, times in held.items()):
+            everywhere.subtract(held)
+            table.leave_out(sheet, "only repeats rows of other sheets")
 
 
 def _amounts(rows: Sequence[Row]) -> Iterable[Decimal | InputError | None]:
@@ -100,7 +128,7 @@ def _currency(row: Row) -> str:
             dollar = "$"
         elif code:
             return code
-    return dollar or shorten(row["currency"].upper(), 20)
+    return dollar or shared_sign_in(f"{row['amount']} {row.headers['amount']}") or shorten(row["currency"].upper(), 20)
 
 
 def currency_code(typed: str) -> str:
@@ -113,6 +141,7 @@ def currency_code(typed: str) -> str:
 def in_currency(payments: Sequence[Payment], given: str) -> list[Payment]:
     """Give each row that names no currency the given one, or else the only one that the other rows name."""
     meant = {"$": given if given in _DOLLARS else "USD"}
+    meant |= {sign: given for sign, codes in SHARED_SIGNS.items() if given in codes}
     named = {meant.get(payment.currency, payment.currency) for payment in payments} - {""}
     meant[""] = given or (named.pop() if len(named) == 1 else "")
     return [payment._replace(currency=meant.get(payment.currency, payment.currency)) for payment in payments]

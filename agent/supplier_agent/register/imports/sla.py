@@ -16,8 +16,8 @@ from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.domain.form.fields import CONTRACT
 from supplier_agent.domain.rules.contracts import facts_in
 from supplier_agent.files.tables.days import one_month_a_line, read_months
-from supplier_agent.files.tables.table import Column, Problem, read_table
-from supplier_agent.register.imports.payments import SUPPLIER_HEADERS
+from supplier_agent.files.tables.table import Column, Layout, Problem, Row, TableFile, read_table
+from supplier_agent.register.imports.payments import SUPPLIER_HEADERS, SUPPLIER_RIVALS
 from supplier_agent.register.imports.terms import Term, Terms
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
@@ -28,13 +28,15 @@ from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
 
 _UPTIME_HEADERS = (
-    "measured uptime", "actual uptime", "measured availability", "actual availability", "uptime", "uptime percent",
-    "availability", "measured", "actual",
+    "measured uptime", "actual uptime", "achieved uptime", "measured availability", "actual availability",
+    "achieved availability", "uptime", "uptime percent", "availability", "measured", "actual", "achieved",
 )  # fmt: skip
 _COLUMNS = (
-    Column("supplier", (*SUPPLIER_HEADERS, "service"), loose=True),
+    Column("supplier", (*SUPPLIER_HEADERS, "service"), loose=True, rivals=SUPPLIER_RIVALS),
     Column("month", ("month", "period", "date"), loose=True),
-    Column("uptime", _UPTIME_HEADERS, loose=True),
+    Column(
+        "uptime", _UPTIME_HEADERS, loose=True, rivals=(("uptime", "availability", "measured", "actual", "achieved"),)
+    ),
     Column("year", ("year",), required=False),
 )
 _PERCENT = re.compile(r"((?:\d{1,3}(?:[.,]\d{1,20})?|[.,]\d{1,20})(?:[Ee][-+]?0?\d)?) ?(%?)")
@@ -46,9 +48,19 @@ class Measurement(NamedTuple):
     percent: Decimal
 
 
-def read_measurements(data: bytes, name: str) -> tuple[list[Measurement], list[Problem]]:
-    table = read_table(data, name, _COLUMNS, lambda lines: one_month_a_line(lines, _COLUMNS))
-    rows = [row for row in table.rows if not (row.is_note or (row.says_total and not row["month"]))]
+@dataclass(frozen=True)
+class UptimeFile:
+    measurements: list[Measurement]
+    problems: list[Problem]
+    left_out: list[Problem]
+    layout: Layout
+
+
+def read_measurements(source: TableFile) -> UptimeFile:
+    table, name = read_table(source, _COLUMNS, one_month_a_line), source.name
+    table.layout.units["uptime"] = "percent"
+    rows = [row for row in table.rows if not _is_remark(row)]
+    left_out = [row.problem("a note or a total") for row in table.rows if _is_remark(row)]
     found, problems = [], table.problems
     for row, month in zip(rows, read_months(rows), strict=True):
         try:
@@ -61,7 +73,11 @@ def read_measurements(data: bytes, name: str) -> tuple[list[Measurement], list[P
             problems.append(row.problem(error))
     if problems and not found:
         raise InputError("\n".join([f"No row of {name} can be read.", *map(str, problems[:10])]))
-    return found, problems
+    return UptimeFile(found, problems, left_out, table.layout)
+
+
+def _is_remark(row: Row) -> bool:
+    return row.is_note or (row.says_total and not row["month"])
 
 
 def _percent(cell: str) -> Decimal:
@@ -97,8 +113,10 @@ class SlaReport:
     halted: list[str] = field(default_factory=list)
 
 
-def import_sla(cases: Cases, name: str, measurements: Sequence[Measurement], actor: Actor) -> SlaReport:
-    if measurements:
+def import_sla(
+    cases: Cases, name: str, measurements: Sequence[Measurement], actor: Actor, dry_run: bool = False
+) -> SlaReport:
+    if measurements and not dry_run:
         _store(cases, name, measurements, actor)
     terms, report, unknown = Terms(cases.database), SlaReport(len(measurements)), dict[str, str]()
     lowest: dict[Term, dict[date, Decimal]] = defaultdict(dict)
@@ -113,7 +131,7 @@ def import_sla(cases: Cases, name: str, measurements: Sequence[Measurement], act
     report.unknown_suppliers.extend(sorted(unknown.values()))
     for term, months in lowest.items():
         if term.approved_here:
-            _watch(cases, term.row.request_id, months, report)
+            _watch(cases, term.row.request_id, months, report, dry_run)
         else:
             report.no_promise.append(f"{term.row.name} (imported, not approved here)")
     return report
@@ -137,7 +155,7 @@ def _in_force(terms: Sequence[Term], month: date) -> list[Term]:
     return [term for term in found if all(other.row.supersedes != term.row.request_id for other in found)]
 
 
-def _watch(cases: Cases, request_id: str, months: dict[date, Decimal], report: SlaReport) -> None:
+def _watch(cases: Cases, request_id: str, months: dict[date, Decimal], report: SlaReport, dry_run: bool) -> None:
     with cases.changing(request_id) as (connection, case):
         if case.halted:
             report.halted.append(request_id)
@@ -152,7 +170,7 @@ def _watch(cases: Cases, request_id: str, months: dict[date, Decimal], report: S
                 report.breaches.append(breach)
                 if breach.new:
                     notices.append(Noticed(kind="uptime", key=key, text=str(breach), people=(case.owner,)))
-            if notices:
+            if notices and not dry_run:
                 cases.save(connection, case, notices, SYSTEM)
 
 

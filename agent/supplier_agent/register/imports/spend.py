@@ -32,7 +32,13 @@ class SpendReport:
 
 
 def import_spend(
-    cases: Cases, name: str, file: PaymentFile, currency: str, rates: Sequence[Rate], actor: Actor
+    cases: Cases,
+    name: str,
+    file: PaymentFile,
+    currency: str,
+    rates: Sequence[Rate],
+    actor: Actor,
+    dry_run: bool = False,
 ) -> SpendReport:
     """Store and compare the payments. The rows name the stream, so a new format or flag makes no second import."""
     stream = f"import/{content_hash(_packed(file.unflagged))}"
@@ -42,7 +48,9 @@ def import_spend(
     payments = in_currency(file.payments, currency)
     blob = _packed(payments)
     event = SpendImported(file=name, blob=content_hash(blob), rows=len(payments), currency=currency)
-    outcome = _store(cases, stream, event, blob, actor) if payments else "unchanged"
+    outcome = _outcome(earlier, event) if payments else "unchanged"
+    if payments and not dry_run:
+        outcome = _store(cases, stream, event, blob, actor)
 
     terms, mine = Terms(cases.database), Counter(map(_plain, payments))
     concerned = {term for supplier in {payment.supplier for payment in payments} for term in terms.of(supplier)}
@@ -57,12 +65,17 @@ def import_spend(
 def _store(cases: Cases, stream: str, event: SpendImported, blob: bytes, actor: Actor) -> Outcome:
     with cases.database.write() as connection:
         lock(connection, stream)
-        earlier = _latest(cases, connection, stream)
-        if earlier and earlier.blob == event.blob:
-            return "unchanged"
-        put_blob(connection, blob)
-        cases.ledger.append(connection, stream, [event], actor)
-    return "corrected" if earlier else "imported"
+        outcome = _outcome(_latest(cases, connection, stream), event)
+        if outcome != "unchanged":
+            put_blob(connection, blob)
+            cases.ledger.append(connection, stream, [event], actor)
+    return outcome
+
+
+def _outcome(earlier: SpendImported | None, event: SpendImported) -> Outcome:
+    if earlier is None:
+        return "imported"
+    return "unchanged" if earlier.blob == event.blob else "corrected"
 
 
 def _latest(cases: Cases, connection: Connection, stream: str) -> SpendImported | None:

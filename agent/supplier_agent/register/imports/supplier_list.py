@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,9 +11,10 @@ from functools import partial
 
 from supplier_agent.domain.approval.events import SupplierImported
 from supplier_agent.domain.form.currency import Conversion, Rate
-from supplier_agent.files.tables.amounts import currency_in, read_amounts
+from supplier_agent.files.tables.amounts import read_amounts, scales_of
+from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_in, shared_sign_in
 from supplier_agent.files.tables.days import read_dates
-from supplier_agent.files.tables.table import Column, Problem, Row, read_table
+from supplier_agent.files.tables.table import Column, Layout, Problem, Row, Table, TableFile, read_table
 from supplier_agent.text.company_names import country_code, supplier_id_for
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import parse_amount
@@ -21,8 +22,8 @@ from supplier_agent.text.values import clean_text, shorten
 
 MAX_NOTICE_DAYS = 3650
 _HEADERS = {
-    "name": "supplier, supplier name, vendor, vendor name, contact name, display name, vendor display name, "
-    "supplier display name, name, company, company name, legal name, full name",
+    "name": "supplier name, supplier, vendor name, vendor, display name, vendor display name, supplier display name, "
+    "name, company, company name, contact name, legal name, full name",
     "company": "company name, company, legal name",
     "owner": "owner email, owner, business owner, contract owner, internal owner, supplier owner, vendor owner, "
     "relationship owner, budget owner, owned by",
@@ -39,7 +40,15 @@ _HEADERS = {
     "tax_id": "tax id, tax number, vat number, vat, ein",
     "country": "country, po country, billing country",
 }
-COLUMNS = [Column(key, tuple(names.split(", ")), required=key == "name") for key, names in _HEADERS.items()]
+_RIVALS = {
+    "name": (("supplier", "vendor"), ("name", "company", "company name")),
+    "annual_spend_usd": (("amount", "spend", "cost", "contract value", "value"),),
+}
+COLUMNS = [
+    Column(key, tuple(names.split(", ")), required=key == "name", rivals=_RIVALS.get(key, ()))
+    for key, names in _HEADERS.items()
+]
+_IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 52}
 _EMPTY = re.compile(r"n/?a|tb[cd]|unknown|none|null|[-–—?]*", re.IGNORECASE)
 _FOOTER = re.compile(
     r"[*#]|\W+$|(?:notes?|source|generated|exported|printed|page|report)\b.*[:\d]|.*\d:\d\d|.{100}", re.IGNORECASE
@@ -51,13 +60,16 @@ _DAYS_IN = {"d": 1, "w": 7, "m": 31, "y": 366}  # Rounded up, so that a warning 
 class SupplierList:
     suppliers: dict[str, tuple[Row, SupplierImported]] = field(default_factory=dict)  # By supplier id.
     problems: list[Problem] = field(default_factory=list)
+    layout: Layout = field(default_factory=Layout)
 
 
-def read_suppliers(data: bytes, name: str, rates: Mapping[str, Rate]) -> SupplierList:
+def read_suppliers(file: TableFile, rates: Mapping[str, Rate]) -> SupplierList:
     """Read a list of suppliers. Only the name is needed: any other unreadable value is reported and left out."""
-    table = read_table(data, name, COLUMNS)
-    found = SupplierList(problems=table.problems)
+    table = read_table(file, COLUMNS)
+    _leave_out_other_lists(table)
+    found = SupplierList(problems=table.problems, layout=table.layout)
     rows = [row for row in table.rows if not _is_remark(row)]
+    found.layout.units |= _units(rows)
     found.problems += [row.problem("A total or a note, so it is left out.") for row in table.rows if _is_remark(row)]
     for row, amount, end in zip(rows, read_amounts(rows, "annual_spend_usd"), read_dates(rows, "ends_on"), strict=True):
         readers: dict[str, Callable[[str], object]] = {
@@ -75,6 +87,27 @@ def read_suppliers(data: bytes, name: str, rates: Mapping[str, Rate]) -> Supplie
         except InputError as error:
             found.problems.append(row.problem(f"Not imported. {error}"))
     return found
+
+
+def _leave_out_other_lists(table: Table) -> None:
+    """Leave out a sheet of staff or the like: it says only `Name`, with at most half of another's columns."""
+    sheets = {row.sheet: row.headers for row in table.rows}
+    most = max(map(len, sheets.values()), default=0)
+    for sheet, headers in sheets.items():
+        vague = re.fullmatch(r"(?:full |contact )?name", headers["name"], re.IGNORECASE)
+        has_terms = {"annual_spend_usd", "notice_days"} & headers.keys()
+        if vague and not has_terms and len(headers) * 2 <= most:
+            table.leave_out(sheet, f"seems to list no suppliers; if it does, head “{headers['name']}” with “Supplier”")
+
+
+def _units(rows: Sequence[Row]) -> dict[str, str]:
+    """Say in which currency, scale and period the amounts were read, and in which unit the notice periods."""
+    priced = [row for row in rows if not _EMPTY.fullmatch(row["annual_spend_usd"])]
+    currencies = sorted({_currency(row) for row in priced})
+    periods = sorted({_period(row.headers["annual_spend_usd"]) for row in priced})
+    amounts = [*scales_of(priced, "annual_spend_usd"), *currencies, *(f"for {period}" for period in periods)]
+    notice = sorted({_notice_unit(row.headers["notice_days"]) for row in rows if row["notice_days"]})
+    return {"annual_spend_usd": ", ".join(amounts), "notice_days": ", ".join(f"{unit}s" for unit in notice)}
 
 
 def _add(found: SupplierList, row: Row, readers: Mapping[str, Callable[[str], object]]) -> None:
@@ -108,22 +141,46 @@ def _owner(cell: str) -> str:
 
 
 def _dollars(row: Row, amount: Decimal | InputError | None, rates: Mapping[str, Rate], cell: str) -> str:
-    header = row.headers["annual_spend_usd"]
     if isinstance(amount, InputError):
         with suppress(InputError):  # As people type it: 75k.
             amount = parse_amount(cell) if re.search("[a-z]", cell, re.IGNORECASE) else amount
     if not isinstance(amount, Decimal):
         raise InputError(str(amount))
-    amount *= next((times for period, times in (("month", 12), ("quarter", 4)) if period in header.casefold()), 1)
-    # A bare $ gives way to the currency that the row or the header names.
-    named = [currency_in(text) for text in (re.sub(r"(?<![A-Za-z])\$", "", cell), row["currency"].upper(), header)]
-    if "¥" in cell + header and not any(named):
-        raise InputError("¥ could be yen or yuan. Write JPY or CNY.")
-    if (currency := next(filter(None, named), row["currency"] or "USD")) == "USD":
+    period, currency = _period(row.headers["annual_spend_usd"]), _currency(row)
+    if (times := _IN_A_YEAR.get(period.removeprefix("a "))) is None:
+        raise InputError(f"It is for {period}. Give the amount for one year.")
+    amount *= times
+    if currency in SHARED_SIGNS:
+        raise InputError(f"{currency.lower()} could be {' or '.join(SHARED_SIGNS[currency])}. Write which.")
+    if currency == "USD":
         return str(parse_amount(amount))
     if currency not in rates:
         raise InputError(f"The policy pack has no rate for {shorten(currency, 20)}. Add one, or give US dollars.")
     return str(Conversion(amount=str(amount), rate=rates[currency]).usd)
+
+
+def _period(header: str) -> str:
+    """Name the time that a column's amounts cover, such as "a month" or "6 months"."""
+    words = header.casefold()
+    if counted := re.search(r"(?<!\d)(\d{1,3}|twelve)[ -]?(year|quarter|month|week)", words):
+        count, unit = int(counted[1].replace("twelve", "12")), counted[2]
+        if count == _IN_A_YEAR[unit]:
+            return "a year"
+        return f"a {unit}" if count == 1 else f"{count} {unit}s"
+    named = (unit for unit in _IN_A_YEAR if unit in words.replace("annual", "year"))
+    return f"a {next(named, 'year')}"
+
+
+def _currency(row: Row) -> str:
+    """Read the currency of a row's amount. A bare $ or ¥ gives way to one that the row or the header names."""
+    cell, header = row["annual_spend_usd"], row.headers["annual_spend_usd"]
+    named = [currency_in(text) for text in (re.sub(r"(?<![A-Za-z])\$", "", cell), row["currency"].upper(), header)]
+    return next(filter(None, named), shared_sign_in(f"{cell} {header}") or row["currency"] or "USD")
+
+
+def _notice_unit(header: str) -> str:
+    stated = re.search("week|month|year", header.lower())
+    return stated[0] if stated else "day"
 
 
 def _day(day: date | InputError | None, _: str) -> str:
@@ -134,8 +191,7 @@ def _day(day: date | InputError | None, _: str) -> str:
 
 def _days(header: str, cell: str) -> int:
     found = re.fullmatch(r"(\d{1,4}(?:\.\d\d?)?)[ -]*(?:(d|w|m|y)(?:ays?|eeks?|ks?|onths?|os?|ears?)?)?", cell.lower())
-    stated = re.search("week|month", header.lower())
-    unit = stated[0][0] if stated else "d"
+    unit = _notice_unit(header)[0]
     days = math.ceil(Decimal(found[1]) * _DAYS_IN[found[2] or unit]) if found else -1
     if not 0 <= days <= MAX_NOTICE_DAYS:
         raise InputError(f"“{shorten(cell, 40)}” is not a notice period. Give days, from 0 to {MAX_NOTICE_DAYS:,}.")

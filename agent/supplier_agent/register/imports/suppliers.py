@@ -1,15 +1,15 @@
 """Seeds the register with suppliers from before the bot."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from supplier_agent.domain.approval.events import SupplierImported, SupplierListImported
 from supplier_agent.domain.approval.imported import imported_id, terms_in
 from supplier_agent.domain.approval.people import OPERATOR
-from supplier_agent.domain.form.currency import Rate
-from supplier_agent.files.tables.table import Problem, Row
+from supplier_agent.files.tables.table import Problem, Row, TableFile
 from supplier_agent.people.directory import MAIL_ADDRESS, IdForms
-from supplier_agent.register.imports.supplier_list import read_suppliers
+from supplier_agent.register.imports.supplier_list import SupplierList
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
@@ -43,10 +43,16 @@ class Result:
 
 
 def import_suppliers(
-    cases: Cases, ids: IdForms, data: bytes, name: str, rates: Mapping[str, Rate], progress: Callable[[int, int], None]
+    cases: Cases,
+    ids: IdForms,
+    file: TableFile,
+    found: SupplierList,
+    progress: Callable[[int, int], None],
+    dry_run: bool = False,
 ) -> Result:
     """Store the suppliers, and last the file's own event, so that an import that was cut short can run again."""
-    found, source = read_suppliers(data, name, rates), content_hash(data)
+    # Read with another encoding or other columns, the same bytes are another import.
+    name, source = file.name, content_hash(file.data + "".join([file.encoding, *file.choices]).encode(errors="replace"))
     if not found.suppliers:
         why = "".join(f"\n{problem}" for problem in found.problems[:5])
         raise InputError(f"{name} names no supplier. Put one in each row below the header.{why}")
@@ -56,14 +62,15 @@ def import_suppliers(
     for start in range(0, len(waiting), BATCH):
         with cases.database.write() as connection:
             for supplier_id, (row, terms) in waiting[start : start + BATCH]:
-                kept = _take(cases, connection, supplier_id, row, terms.model_copy(update={"source": source}), result)
+                new = terms.model_copy(update={"source": source})
+                kept = _take(cases, connection, supplier_id, row, new, result, dry_run)
                 if kept and (lacks := list(_lacks(kept, ids))):
                     result.incomplete.append(Incomplete(row.line, kept.name, lacks))
         progress(min(start + BATCH, len(waiting)), len(waiting))
     with cases.database.write() as connection:
         lock(connection, f"import/{source}")
-        if not _is_known(cases, connection, source):
-            event = SupplierListImported(file=clean_text(shorten(name, 200), 200), rows=result.rows)
+        if not dry_run and not _is_known(cases, connection, source):
+            event = SupplierListImported(file=clean_text(shorten(PurePath(name).name, 200), 200), rows=result.rows)
             cases.ledger.append(connection, f"import/{source}", [event], OPERATOR)
             cases.jobs.queue(connection, RENEWALS, RECURRING, {}, TIMERS)
     result.problems.sort(key=lambda problem: (problem.sheet, problem.line))
@@ -75,7 +82,13 @@ def _is_known(cases: Cases, connection: Connection, source: str) -> bool:
 
 
 def _take(
-    cases: Cases, connection: Connection, supplier_id: str, row: Row, new: SupplierImported, result: Result
+    cases: Cases,
+    connection: Connection,
+    supplier_id: str,
+    row: Row,
+    new: SupplierImported,
+    result: Result,
+    dry_run: bool,
 ) -> SupplierImported | None:
     """Returns the terms that now stand, or None if an approval stands in their place."""
     line_id = imported_id(supplier_id)
@@ -93,7 +106,8 @@ def _take(
     if result.repeated:
         terms = old or new
     elif old is None or terms.model_copy(update={"source": old.source}) != old:
-        imported.save(cases, connection, line_id, held, [terms], OPERATOR)
+        if not dry_run:
+            imported.save(cases, connection, line_id, held, [terms], OPERATOR)
         result.added += old is None
         result.updated += old is not None
     return terms
