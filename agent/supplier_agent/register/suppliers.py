@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from supplier_agent.domain.approval import suppliers
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
+from supplier_agent.domain.approval.attachments import left_out_flags
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Reinstated, Reopened, Suspended
 from supplier_agent.domain.approval.people import SYSTEM, Actor
@@ -88,6 +89,7 @@ class Register:
                 *suppliers.flips(facts, case, notable),
                 *(suppliers.renewal_flag(row, facts) for row in replaced),
                 *suppliers.history_flags(case, decided),
+                *(left_out_flags(case, self._cases.load(connection, case.supersedes)) if case.supersedes else ()),
             ),
         }
         return facts, context.model_copy(update=found)

@@ -75,9 +75,13 @@ class Service:
         once: Once | None = None,
         *,
         files: Sequence[Upload] = (),
+        detach: Collection[str] = (),
         by_words: bool = False,
     ) -> Outcome:
-        """Makes a request. With `by_words`, the words of one that was lately approved are taken for a repeat of it."""
+        """Makes a request. With `by_words`, the words of one that was lately approved are taken for a repeat of it.
+
+        It keeps the files of a request that it supersedes, but for those named in `detach`.
+        """
         actor = self.queries.member(caller)
         request = self.form.resolve(raw)
         request_id, supersedes = request.request_id, None
@@ -95,11 +99,15 @@ class Service:
             supersedes = earlier.id if earlier.record else earlier.context.replaces or earlier.id
         elif request_id is None and by_words and not files:
             request_id = self._approved_twin(as_given(request.answers, request.conversions), actor)
-        command = actions.Submit(request.answers, request.conversions, supersedes, attach((), files))
+        attachments = new_files = attach((), files)
+        if not (request_id and self.queries.find(request_id).exists):  # A repeat is judged by what was sent.
+            carried = self.queries.find(request.supersedes).attachments if request.supersedes else ()
+            attachments = attach(carried, files, detach)
+        command = actions.Submit(request.answers, request.conversions, supersedes, attachments)
         content = ""
         if once and once.checks_content:
             given = sorted(as_given(request.answers, request.conversions).items())
-            content = content_hash(repr((given, request_id, request.supersedes, command.attachments)).encode())
+            content = content_hash(repr((given, request_id, request.supersedes, new_files, *sorted(detach))).encode())
         return self._run(request_id, command, actor, once, files, content)
 
     def amend(

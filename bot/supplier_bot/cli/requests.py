@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 Attach = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A contract or certificate. Repeat for more.")]
+Detach = Annotated[list[str] | None, typer.Option(metavar="NAME", help="An earlier attachment to leave out.")]
 RequestFile = Annotated[Path, typer.Argument(metavar="FILE", help="A request in JSON, or - for standard input.")]
 
 
@@ -51,11 +52,12 @@ def check(file: RequestFile, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def submit(file: RequestFile, user: As, attach: Attach = None, as_json: AsJson = False) -> None:
+def submit(file: RequestFile, user: As, attach: Attach = None, detach: Detach = None, as_json: AsJson = False) -> None:
     """Submit a request, and assess it."""
     request = _request_in(file)
     with runtime() as run:
-        conclude(run, run.service.submit(request, Caller(user, "terminal"), files=_uploads(attach)), as_json)
+        outcome = run.service.submit(request, Caller(user, "terminal"), files=_uploads(attach), detach=detach or ())
+        conclude(run, outcome, as_json)
 
 
 @app.command()
@@ -79,7 +81,7 @@ def amend(
     user: As,
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help="The answers that change, in JSON.")] = None,
     attach: Attach = None,
-    detach: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An attachment to remove.")] = None,
+    detach: Detach = None,
     comment: str = "",
     as_json: AsJson = False,
 ) -> None:

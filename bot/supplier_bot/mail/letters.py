@@ -8,6 +8,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Called, CallReason, Noticed
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
 from supplier_agent.text.addresses import is_address
+from supplier_bot.wording.findings import unfit_files
 from supplier_bot.wording.labels import NOTICES, reply_in_words, spend_in_words
 from supplier_bot.wording.remedies import fixes
 
@@ -74,7 +75,12 @@ def _for_requester(case: Case) -> Iterator[tuple[str, str, str, Purpose | None]]
 
     amend = "Amend it on the dashboard, or where you submitted it."
     if question := open_question(case):
-        yield f"question:{question.key}", f"{case.id} waits for your answer", text(question.text), "answer"
+        yield (
+            f"question:{question.key}",
+            f"{case.id} waits for your answer",
+            text(*unfit_files(case), question.text),
+            "answer",
+        )
         for sent in forwards(case).values():
             if sent.current and sent.reply:
                 words = text(question.text, reply_in_words(sent.reply))

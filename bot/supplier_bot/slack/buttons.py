@@ -28,7 +28,7 @@ from supplier_bot.slack.views.replies import TYPED_ANSWER
 from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
 
 Body = dict[str, Any]
-ACTION_IDS = (*ACTIONS, "new_request", "resubmit", "renew", "away", "evidence")
+ACTION_IDS = (*ACTIONS, "new_request", "resubmit", "renew", "away", "evidence", "attachments")
 
 
 def delivery(body: Body) -> str:
@@ -51,7 +51,7 @@ class Buttons:
         accept, action = partial(self._inbox.accept, delivery=delivery(body), origin=origin), ACTIONS.get(name)
         if name == "approve":  # One press: its note is optional, and its button asks for a confirmation.
             accept("click", request_id=request_id, command=name, arguments={"digest": bound_to, "kind": name})
-        elif name == "evidence":
+        elif name in ("evidence", "attachments"):
             accept(name, request_id=request_id)
         elif name == "decline_renewal":
             accept(name, argument=value)
@@ -104,9 +104,10 @@ class Buttons:
 
     def _renewal(self, line_id: str, origin: Origin) -> Block:
         agreement, fields = self._inbox.renewable(line_id, origin), self._form.fields
-        notice = {agreement.id: "This makes a new request that replaces it. Check the price, and attach the documents."}
+        notice = {agreement.id: "This makes a new request that replaces it. Check the price, and the documents."}
         carried = {"response_url": origin.response_url, "supersedes": agreement.id}
-        return request_form(fields, agreement.prefilled(fields, origin.user), notice, carried)
+        kept = [file.name for file in self._service.queries.find(agreement.id).attachments]
+        return request_form(fields, agreement.prefilled(fields, origin.user), notice, carried, kept)
 
     def _own(self, name: str, request_id: str, origin: Origin, answer: str) -> Block:
         carried: Body = {"response_url": origin.response_url}
@@ -116,11 +117,12 @@ class Buttons:
         if origin.user not in case.parties:
             raise Denied("You have no such request. `/supplier-request status` lists yours.")
         fields, typed = self._form.fields, {name: str(value) for name, value in case.given.items()}
+        kept = [file.name for file in case.attachments]
         if name == "signed":
             return dialogs.signed(case, request_id=case.id, **carried)
         if case.finished and name in ("amend", "resubmit"):
             notice = {case.id: "It is closed, and stays as it is. This form makes a new request that supersedes it."}
-            return request_form(fields, typed, notice, carried | {"supersedes": case.id})
+            return request_form(fields, typed, notice, carried | {"supersedes": case.id}, kept)
         if name not in ("amend", "resubmit") and not (name == "answer" and case.asks):
             return dialogs.for_action(ACTIONS[name], case, answer, **carried)
         if name == "answer":
@@ -129,7 +131,7 @@ class Buttons:
         editable = [field for field in fields if field.name not in FIXED_ANSWERS]
         wanted = asked_documents(case)
         carried |= {"request_id": case.id, "action": name, "revision": case.revision}
-        return request_form(editable, typed, {}, carried, [file.name for file in case.attachments], wanted)
+        return request_form(editable, typed, {}, carried, kept, wanted)
 
     def dialog(self, ack: Ack, body: Body) -> None:
         origin, carried = form_origin(body)

@@ -16,7 +16,9 @@ from supplier_agent.text.errors import InputError
 from supplier_bot.mail.links import LIFE_DAYS, Link, Links
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.decisions import choices, command_from
-from supplier_bot.web.pages import MAX_FILE_PARTS, notice, page, pages_app, texts, uploads
+from supplier_bot.web.downloads import download
+from supplier_bot.web.pages import notice, page, pages_app, texts, uploads
+from supplier_bot.web.posted_forms import Posted, posted
 from supplier_bot.wording.history import history, last_act
 from supplier_bot.wording.labels import by_id
 from supplier_bot.wording.refusals import refusal_in_words
@@ -29,17 +31,25 @@ _GONE = (
 
 
 def link_door(links: Links, service: Service, limit: RateLimit, company: str) -> FastAPI:
-    door, pages = pages_app(MAX_BODY_BYTES), _Pages(links, service, limit, company)
+    door, pages = pages_app(), _Pages(links, service, limit, company)
 
     @door.api_route("/{secret}", methods=["GET", "HEAD"])
     def show(secret: str) -> Response:
         return pages.show(*pages.open(secret))
 
+    @door.get("/{secret}/attachments/{name:path}")
+    def attachment(secret: str, name: str) -> Response:
+        link, case = pages.open(secret)
+        if link.terms.purpose == "supply":  # A supplier may read nothing of the request, whatever their address.
+            raise HTTPException(404)
+        file = service.queries.attachment(case.id, name, link.caller)
+        return download(file.name, file.data)
+
     @door.post("/{secret}")
     async def act(secret: str, request: Request) -> Response:
         await run_in_threadpool(pages.open, secret)  # Nobody without a link gets to upload.
-        async with request.form(max_files=MAX_FILE_PARTS) as form:
-            return await run_in_threadpool(lambda: pages.act(secret, texts(form), uploads(form, "files")))
+        async with posted(request, MAX_BODY_BYTES) as sent:
+            return await run_in_threadpool(pages.act, secret, sent)
 
     return door
 
@@ -70,7 +80,7 @@ class _Pages:
             values["usable"] = [offer.forward for offer in offers if offer.action.name == "take_over"]
         else:
             values = {"case": case, "choices": choices(case, self._offers(link, case))}
-        values |= {"person": link.caller.id, "name": by_id, "error": error, "typed": typed or {}}
+        values |= {"person": link.caller.id, "name": by_id, "error": error, "typed": typed or {}, "here": link.secret}
         return page(f"link_{link.terms.purpose}.html", 400 if error else 200, **values)
 
     def _offers(self, link: Link, case: Case) -> list[Offer]:
@@ -78,10 +88,15 @@ class _Pages:
         verdicts = [offer.action for offer in self._service.queries.offers(case, link.caller) if offer.step]
         return [Offer(action, step) for action in verdicts if action.kind in (None, step.kind)]
 
-    def act(self, secret: str, form: Mapping[str, str], files: Sequence[Upload]) -> Response:
+    def act(self, secret: str, sent: Posted) -> Response:
         link, case = self.open(secret)  # Again, because an upload can take long.
+        form = texts(sent.form)
+        if sent.too_large:
+            shown = self.show(link, case, sent.too_large, form)
+            shown.status_code = 413
+            return shown
         try:
-            outcome = self._run(link, case, form, files)
+            outcome = self._run(link, case, form, uploads(sent.form, "files"))
         except InputError as error:
             return self.show(link, case, str(error), form)
         if link.terms.purpose == "supply":

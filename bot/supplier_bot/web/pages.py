@@ -8,15 +8,13 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import get_args
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
-from starlette.middleware.base import RequestResponseEndpoint
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.attachments import all_files, current_files
@@ -59,6 +57,7 @@ _TITLES = {
     403: "Not possible",
     404: "Not found",
     410: "No longer valid",
+    413: "Too large",
 }
 log = logging.getLogger(__name__)
 MAX_FORM_BYTES = 50_000_000
@@ -93,16 +92,9 @@ def notice(title: str, text: str, status: int = 200, home: str = "") -> HTMLResp
     return page("notice.html", status, title=title, text=text, home=home)
 
 
-def pages_app(max_body_bytes: int, home: str = "") -> FastAPI:
+def pages_app(home: str = "") -> FastAPI:
     """Makes an app whose every error is a page. Those pages lead back to `home`."""
     app = FastAPI(openapi_url=None)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_body_bytes)
-
-    @app.middleware("http")
-    async def word_the_limit(request: Request, call_next: RequestResponseEndpoint) -> Response:
-        if (response := await call_next(request)).status_code != 413:
-            return response
-        return notice("Too large", f"A form can carry {max_body_bytes / 10**6:g} MB. Go back, and send less.", 413)
 
     def explain(_: Request, error: Exception) -> HTMLResponse:
         status, text = _explained(error)

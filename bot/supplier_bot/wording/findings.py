@@ -7,7 +7,7 @@ from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.assessment import Check, Draft, Effect
 from supplier_agent.domain.rules.facts import SCREENING
-from supplier_agent.domain.rules.required_documents import ATTACHMENTS
+from supplier_agent.domain.rules.required_documents import ATTACHMENTS, KINDS
 from supplier_agent.text.injection import looks_like_injection
 from supplier_agent.text.values import shorten
 from supplier_bot.wording.labels import step_in_words
@@ -21,6 +21,7 @@ RESULT_WORDS: dict[Effect, str] = {
 }
 ASSESSED_AGAIN = "It is assessed again, and approvals that were given so far no longer count."
 FIXED_ANSWERS = ("on_behalf_of", "confidential")  # An amendment cannot change them, so its form leaves them out.
+KEPT_FILES = "These stay attached, unless you tick them or attach a file of the same name."
 DOCUMENTS = "The contract, certificates or reports, as PDF, Word or text."
 
 
@@ -62,4 +63,25 @@ def asked_fields(case: Case, fields: Iterable[Field]) -> list[Field]:
 
 
 def asked_documents(case: Case) -> list[str]:
+    return [*unfit_files(case), *_document_questions(case)]
+
+
+def unfit_files(case: Case) -> list[str]:
+    """Says why files that are of no kind asked for did not do. The rule's own question speaks of the others."""
+    asked = " ".join(_document_questions(case))
+    if not asked:
+        return []
+    return [
+        reading.fault or f"{reading.name} ({KINDS[reading.kind]}) is not the kind of document that is asked for."
+        for reading in case.readings
+        if reading.fault or f"'s {KINDS[reading.kind]}" not in asked
+    ]
+
+
+def _document_questions(case: Case) -> list[str]:
     return [check.message for check in case.asks if check.asks == ATTACHMENTS]
+
+
+def needs_file(case: Case) -> bool:
+    """Says whether the rules ask only for documents, so that an answer without a file would be none."""
+    return {check.asks for check in case.asks} == {ATTACHMENTS}

@@ -5,6 +5,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.text.values import shorten
 from supplier_bot.wording.actions import VERDICT_LINES
+from supplier_bot.wording.findings import unfit_files
 from supplier_bot.wording.labels import reply_in_words
 
 LATEST_LINES = 4
@@ -25,7 +26,7 @@ def questions(case: Case) -> str:
             check.message if check.asks == ATTACHMENTS else check.asks,
             check.message if asked else worded or check.message,
         )
-    return "\n".join(asked.values())
+    return "\n".join([*unfit_files(case), *asked.values()])
 
 
 def guide(case: Case) -> str:

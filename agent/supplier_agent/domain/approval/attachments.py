@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.rules.assessment import Flag
 from supplier_agent.domain.rules.findings import Attachment
 from supplier_agent.text.errors import InputError, NotFound
 from supplier_agent.text.values import shorten
@@ -41,3 +42,11 @@ def file_named(case: Case, name: str) -> Attachment:
             return found[0]
     names = ", ".join(dict.fromkeys(file.name for file in all_files(case))) or "none"
     raise NotFound(f"{case.id} has no file named {shorten(name, 100)}. Its files: {names}.")
+
+
+def left_out_flags(case: Case, superseded: Case) -> list[Flag]:
+    """Flags the files of a superseded request that this one lacks, since what they said is no longer tested."""
+    kept = {file.hash for file in case.attachments}
+    names = ", ".join(file.name for file in _stored(superseded.attachments) if file.hash not in kept)
+    text = f"Removed or replaced since {superseded.id}: {shorten(names, 200)}."
+    return [Flag(kind="history", text=text)] if names else []

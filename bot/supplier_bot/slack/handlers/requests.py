@@ -36,8 +36,8 @@ class Requests:
         }
 
     def _submit(self, job: Job, origin: Origin) -> Content:
-        files = self._fetch(job)
-        outcome = self._service.submit(job.payload["facts"], origin.caller, Once(job.key), files=files, by_words=True)
+        more = {"files": self._fetch(job), "detach": job.payload.get("detach", ()), "by_words": True}
+        outcome = self._service.submit(job.payload["facts"], origin.caller, Once(job.key), **more)
         return note(self._inbox.refusal(outcome)) if outcome.refusal else replies.receipt(outcome)
 
     def _check(self, job: Job, origin: Origin) -> Content:

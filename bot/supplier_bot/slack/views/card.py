@@ -3,6 +3,7 @@
 from dataclasses import astuple
 from urllib.parse import quote
 
+from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.rules.assessment import Check, Citation, Fact
@@ -70,9 +71,10 @@ def summary(case: Case, lead: str = "") -> list[b.Block]:
     lines = [f"Why: {shorten(str(case.answers.get('purpose', 'no purpose was given.')), 400)}"]
     if case.revision > 1:
         lines.append(shorten(f"Revision {case.revision}. {'; '.join(what_changed(case, case.revision))}", 400))
+    files = {"accessory": b.button("Get the files", "attachments", case.id)} if current_files(case) else {}
     return [
         b.section(b.mrkdwn(f"{lead}{headline(case)}\n*{spend_in_words(case)}*, requested by {who}")),
-        b.section(b.plain("\n".join(lines))),
+        b.section(b.plain("\n".join(lines)), **files),
     ]
 
 

@@ -8,11 +8,13 @@ from typing import Any
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.text.errors import InputError
+from supplier_agent.text.values import shorten
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views.blocks import Block, context, modal, mrkdwn, option, picker, plain, section, text_input
-from supplier_bot.wording.findings import ASSESSED_AGAIN, DOCUMENTS
+from supplier_bot.wording.findings import ASSESSED_AGAIN, DOCUMENTS, KEPT_FILES
 
 DETACH = "_detach"
+_SIZE_LIMIT = "Slack takes files of up to 10 MB here."
 _TITLES = {
     "submit": ("Request a supplier", "Submit"),
     "check": ("Check before you ask", "Check"),
@@ -35,11 +37,11 @@ def request_form(
     blocks = [context(plain(f"⚠️ {name}: {error}")) for name, error in errors.items() if name not in names]
     blocks += [_input(field, typed.get(field.name, ""), errors.get(field.name)) for field in fields]
     if carried.get("action") != "check":
-        hint = " ".join(wanted) or DOCUMENTS
-        blocks.append(file_input("Documents", hint=plain(hint, 2000), optional=True))
+        advice = f"{shorten(' '.join(wanted), 1800) or DOCUMENTS} {_SIZE_LIMIT} The dashboard takes larger ones."
+        blocks.append(file_input("Documents", hint=plain(advice), optional=bool(fields or not wanted)))
     if attached:
         boxes = {"type": "checkboxes", "options": [option(name, name) for name in dict.fromkeys(attached)]}
-        blocks.append(picker(DETACH, "Remove a document", boxes, optional=True))
+        blocks.append(picker(DETACH, "Remove a document", boxes, hint=plain(KEPT_FILES), optional=True))
     title, verb = _TITLES[carried.get("action", "submit")]
     if carried.get("action") == "amend":
         blocks.append(context(plain(ASSESSED_AGAIN)))
@@ -70,7 +72,7 @@ def _input(field: Field, typed: str, error: str | None) -> Block:
 
 
 def file_input(label: str, most: int = 10, **more: Any) -> Block:
-    return picker(ATTACHMENTS, label, {"type": "file_input", "max_files": most}, **more)
+    return picker(ATTACHMENTS, label, {"type": "file_input", "max_files": most}, **{"hint": plain(_SIZE_LIMIT)} | more)
 
 
 def chosen_files(view: Mapping[str, Any]) -> dict[str, Any]:

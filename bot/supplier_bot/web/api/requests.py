@@ -24,6 +24,7 @@ SETTLE_SECONDS = 5
 Key = Annotated[
     str, Header(alias="Idempotency-Key", max_length=255, description="A repeat with this key makes no second request.")
 ]
+Detach = Annotated[list[str] | None, Query(description="Names of the superseded request's files to leave out.")]
 router = APIRouter(prefix="/requests", tags=["requests"])
 
 
@@ -33,11 +34,13 @@ router = APIRouter(prefix="/requests", tags=["requests"])
     responses={200: {"model": shapes.Detail, "description": "That id is there already, with the same content."}},
     openapi_extra=takes("Request", files=True),
 )
-async def submit(call: Submitting, request: Request, response: Response, key: Key = "") -> shapes.Detail:
+async def submit(
+    call: Submitting, request: Request, response: Response, key: Key = "", detach: Detach = None
+) -> shapes.Detail:
     """Submit a request as the token's person."""
     raw, files = await body_with_files(request)
     once = Once(f"rest:{call.caller.id.casefold()!r}:{key}", checks_content=True) if key else None
-    outcome = await call.run(call.service.submit, raw, call.caller, once, files=files)
+    outcome = await call.run(call.service.submit, raw, call.caller, once, files=files, detach=detach or ())
     if outcome.refusal or outcome.repeated:
         response.status_code = 200
         try:

@@ -9,7 +9,7 @@ from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.dashboard import charts, forms, lists, request
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, Poster, Site, TheSite, Visitor
-from supplier_bot.web.pages import MAX_FORM_BYTES, notice, page, pages_app
+from supplier_bot.web.pages import notice, page, pages_app
 
 _SPENT = f"This link has been used, or has expired. {HOW_TO_ENTER}"
 routes = APIRouter()
@@ -17,7 +17,7 @@ routes = APIRouter()
 
 def dashboard_door(service: Service, directory: Directory, entry: Entry, limit: RateLimit) -> FastAPI:
     site = Site(service, entry, limit, ttl_cache(10_000, 3600)(directory.name), directory.has_mail)
-    door = pages_app(MAX_FORM_BYTES, f"{site.root}/")
+    door = pages_app(f"{site.root}/")
     door.state.site = site
     for router in (lists.routes, request.routes, forms.routes, charts.routes, routes):
         door.include_router(router)

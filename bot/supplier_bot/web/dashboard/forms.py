@@ -13,9 +13,9 @@ from supplier_agent.service.requests import Outcome
 from supplier_agent.service.uploads import MAX_ATTACHMENTS, Upload
 from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavailable
 from supplier_bot.web.dashboard.request import read
-from supplier_bot.web.dashboard.visits import Post, Poster, Visit, Visitor
+from supplier_bot.web.dashboard.visits import Post, Uploader, Visit, Visitor
 from supplier_bot.web.pages import MAX_FORM_BYTES, uploads
-from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
+from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields, needs_file
 from supplier_bot.wording.refusals import refusal_in_words
 
 Edit = Literal["amend", "answer"]
@@ -38,10 +38,10 @@ def new(visit: Visitor, supplier: str = "", supersedes: str = "") -> Response:
 
 
 @routes.post("/new")
-def submit(post: Poster) -> Response:
+def submit(post: Uploader) -> Response:
     def send(answers: dict[str, str], files: list[Upload]) -> Outcome:
         raw = answers | {"supersedes": post.typed.get("_supersedes") or None}
-        return post.service.submit(raw, post.caller, post.once("", *files), files=files)
+        return post.service.submit(raw, post.caller, post.once("", *files), files=files, detach=_detached(post))
 
     return _take(post, None, "submit", send)
 
@@ -55,12 +55,14 @@ def edit(visit: Visitor, request_id: str, action: Edit) -> Response:
 
 
 @routes.post("/requests/{request_id}/{action}")
-def amend(post: Poster, request_id: str, action: Edit) -> Response:
+def amend(post: Uploader, request_id: str, action: Edit) -> Response:
     case = read(post, request_id)
 
     def send(answers: dict[str, str], files: list[Upload]) -> Outcome:
         if post.typed.get("_revision") not in (revisions := {str(n): n for n in range(1, case.revision + 1)}):
             raise InputError("That form names no revision. Open it again from the request's page.")
+        if action == "answer" and needs_file(case) and not files:
+            raise FieldErrors({"_files": "No file was chosen. Choose the document that is asked for."})
         return post.service.amend(
             case.id,
             answers,
@@ -88,6 +90,8 @@ def _take(
 ) -> Response:
     post.count()
     typed, files = post.typed, uploads(post.form, "_files")
+    if post.too_large:
+        return _page(post, case, action, typed, {"_files": post.too_large}, 413)
     try:
         outcome = send({f.name: typed[f.name] for f in post.service.form.fields if f.name in typed}, files)
         if not outcome.refusal:
@@ -99,7 +103,7 @@ def _take(
         errors = {"": str(error)}
     if files:
         errors["_files"] = f"A browser cannot keep files, so choose them again: {', '.join(f.name for f in files)}."
-    return _page(post, case, action, typed, errors)
+    return _page(post, case, action, typed, errors, 400)
 
 
 def _fields(visit: Visit, case: Case | None, action: str, typed: Mapping[str, str]) -> list[Field]:
@@ -109,19 +113,33 @@ def _fields(visit: Visit, case: Case | None, action: str, typed: Mapping[str, st
     return [f for f in fields if (f.in_form or f.name in typed) and not (case and f.name in FIXED_ANSWERS)]
 
 
+def _kept_files(visit: Visit, case: Case | None, supersedes: str) -> list[str]:
+    """Names the files that stay unless they are ticked: the request's own, or those of the one that it replaces."""
+    if supersedes and visit.service.queries.readable([supersedes], visit.caller):
+        case = visit.service.queries.find(supersedes)
+    return list(dict.fromkeys(file.name for file in case.attachments)) if case else []
+
+
 def _page(
-    visit: Visit, case: Case | None, action: str, typed: Mapping[str, str], errors: Mapping[str, str] | None = None
+    visit: Visit,
+    case: Case | None,
+    action: str,
+    typed: Mapping[str, str],
+    errors: Mapping[str, str] | None = None,
+    status: int = 200,
 ) -> Response:
     fields = _fields(visit, case, action, typed)
     return visit.page(
         "form",
-        400 if errors else 200,
+        status,
         case=case,
         action=action,
         fields=fields,
         field_labels={field.name: field.label for field in fields} | {"_files": "Documents"},
         typed=typed,
         errors=errors or {},
+        kept=_kept_files(visit, case, typed.get("_supersedes", "")),
+        needs_file=bool(case and action == "answer" and needs_file(case)),
         detached=_detached(visit) if isinstance(visit, Post) else [],
         wanted=asked_documents(case) if case else [],
         limits=_LIMITS,

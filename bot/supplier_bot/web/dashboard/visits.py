@@ -1,4 +1,4 @@
-"""Who is asking for a page. Every route but the entry takes a `Visitor` or a `Poster`."""
+"""Who is asking for a page. Every route but the entry takes a `Visitor`, a `Poster` or an `Uploader`."""
 
 import hashlib
 import json
@@ -18,7 +18,8 @@ from supplier_agent.service.uploads import Upload
 from supplier_bot.jobs.doors import Token
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.dashboard.entry import Entry
-from supplier_bot.web.pages import HEADERS, MAX_FILE_PARTS, page, texts
+from supplier_bot.web.pages import HEADERS, MAX_FORM_BYTES, page, texts
+from supplier_bot.web.posted_forms import posted
 
 COOKIE = "supplier_session"
 HOW_TO_ENTER = (
@@ -71,6 +72,7 @@ class Visit:
 @dataclass(frozen=True)
 class Post(Visit):
     form: FormData
+    too_large: str  # As in `Posted`.
 
     @property
     def typed(self) -> dict[str, str]:
@@ -105,10 +107,19 @@ Visitor = Annotated[Visit, Depends(_visit)]
 
 async def _post(request: Request, visit: Visitor) -> AsyncIterator[Post]:
     """Reads the posted form, once its sender is known."""
-    async with request.form(max_files=MAX_FILE_PARTS) as form:
-        if not secrets.compare_digest(ascii(form.get("_csrf")), ascii(visit.session.terms["csrf"])):
+    async with posted(request, MAX_FORM_BYTES) as sent:
+        if not secrets.compare_digest(ascii(sent.form.get("_csrf")), ascii(visit.session.terms["csrf"])):
             raise HTTPException(403, FOREIGN_FORM)
-        yield Post(visit.site, visit.session, form)
+        yield Post(visit.site, visit.session, sent.form, sent.too_large)
 
 
-Poster = Annotated[Post, Depends(_post)]
+Uploader = Annotated[Post, Depends(_post)]  # Its route must look at `too_large`.
+
+
+def _whole(post: Uploader) -> Post:
+    if post.too_large:
+        raise HTTPException(413, post.too_large)
+    return post
+
+
+Poster = Annotated[Post, Depends(_whole)]
