@@ -31,6 +31,9 @@ spec:
               value: dana@example.com,dev@example.com
             - name: GROUP_ADMINS
               value: you@example.com
+            # The service's own address. Links to the dashboard, and those in mail, begin with it.
+            - name: PUBLIC_URL
+              value: https://suppliers.example.com
             # An instance's disk is lost when it stops, so the store must be PostgreSQL:
             # postgresql://USER:PASSWORD@/NAME?host=/cloudsql/PROJECT:REGION:INSTANCE
             - name: DATABASE_URL

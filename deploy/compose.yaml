@@ -1,5 +1,6 @@
 # The bot and PostgreSQL. Settings come from .env in the root of the clone; see docs/deployment.md.
 #   docker compose --env-file .env -f deploy/compose.yaml up --build -d
+# In .env, put single quotes around any value with a $ in it, or Compose cuts it there.
 name: supplier-bot
 
 services:
@@ -7,7 +8,10 @@ services:
     build: ..
     env_file: ../.env
     environment:
-      DATABASE_URL: postgresql://supplier:${POSTGRES_PASSWORD:?Set it in .env, from openssl rand -hex 24}@database/supplier
+      DATABASE_URL: postgresql://supplier@database/supplier
+      # Apart from the address, in which some characters would have to be escaped.
+      PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env, from openssl rand -hex 24}
+      PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:3000}
       LEDGER_SIGNING_KEY: ${LEDGER_SIGNING_KEY:?Set it in .env, from openssl rand -base64 32}
       # These describe the container, so values in .env must not replace them.
       DATA_DIR: /data

@@ -169,14 +169,14 @@ def test_only_a_change_to_a_group_is_recorded(office, either_store):
     first = [("admins", "UADA"), ("directors", "UDANA", "UDEV"), ("legal", "URITA")]
     assert observed(run) == observed(run) == first
     office.slack.set_group("SDIRECTORS", "directors", ["UDEV"])
-    office.slack.fail("usergroups.users.list", error="internal_error")
+    office.slack.fail("usergroups.list", error="internal_error")
     assert observed(run) == first
     without_legal = office.open(**either_store)
     assert observed(without_legal) == observed(without_legal) == [*first, ("directors", "UDEV"), ("legal",)]
 
 
 def test_serve_looks_at_the_groups_later_and_not_at_its_start(bot):
-    assert "usergroups.users.list" not in [call.method for call in bot.slack.calls]
+    assert "usergroups.list" not in [call.method for call in bot.slack.calls]
     with bot.run.database.write() as connection:
         assert connection.exec_driver_sql("UPDATE jobs SET due_at = 0 WHERE kind = 'groups'").rowcount == 1
-    bot.slack.wait(lambda: "usergroups.users.list" in [call.method for call in bot.slack.calls])
+    bot.slack.wait(lambda: "usergroups.list" in [call.method for call in bot.slack.calls])

@@ -17,14 +17,17 @@ def test_a_429_is_waited_out_and_an_unchecked_click_decides_nothing(bot):
     card = bot.ask()
     refused, accepted = [call for call in bot.slack.calls if is_card(call.args)]
     assert accepted.at - refused.at >= 1
-    before = len(bot.slack.calls)
-    bot.slack.fail("usergroups.users.list", retry_after=1)
+    bot.settle()
+    bot.slack.fail("usergroups.list", error="internal_error")
     bot.dana.click(card, "Approve")
     assert "try again" in bot.told(bot.dana, "Nothing was decided").text
     assert (bot.records(), bot.slack.current(card).buttons) == ([], ["Approve", "Reject", "Ask"])
+    bot.settle()
+    before = len(bot.slack.calls)
+    bot.slack.fail("usergroups.list", retry_after=1)
     bot.dana.click(card, "Approve")
     bot.shows(card, "APPROVED_AND_RECORDED")
-    refused, accepted = [call for call in bot.slack.calls[before:] if call.method == "usergroups.users.list"]
+    refused, accepted, *_ = [call for call in bot.slack.calls[before:] if call.method == "usergroups.list"]
     assert accepted.at - refused.at >= 1
     assert len(bot.slack.messages()) == 1
 

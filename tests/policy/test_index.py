@@ -71,7 +71,7 @@ def test_progress_counts_only_what_has_to_be_embedded(index):
     calls = []
     for passages in (many, many, (*many, GIFTS)):
         index.sync(passages, progress=lambda done, total: calls.append((done, total)))
-    assert calls == [(0, 120), (100, 120), (120, 120), (0, 1), (1, 1)]
+    assert calls == [(0, 120), (50, 120), (100, 120), (120, 120), (0, 1), (1, 1)]
 
 
 def test_two_packs_can_share_a_folder(index, embedder, tmp_path):

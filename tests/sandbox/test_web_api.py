@@ -116,7 +116,8 @@ def test_history_pages_backwards_and_a_thread_forwards(slack, client):
         return ["".join(message["text"] for message in reply["messages"]) for reply in replies]
 
     assert pages(client.conversations_history) == ["ed", "cb", "a"]
-    assert pages(client.conversations_history, oldest=stamps[1]) == ["ed", "c"]
+    assert pages(client.conversations_history, oldest=stamps[1]) == ["dc", "e"]
+    assert pages(client.conversations_history, oldest=stamps[1], latest="9999999999") == ["ed", "c"]
     assert pages(client.conversations_history, latest=stamps[1], inclusive=True) == ["ba"]
     assert pages(client.conversations_replies, ts=stamps[0]) == ["ax", "yz"]
     assert texts(slack.replies(slack.messages()[0])) == ["x", "y", "z"]

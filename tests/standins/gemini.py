@@ -3,12 +3,14 @@
 import json
 import math
 import re
+import time
 import zlib
 
 from tests.standins.loopback import Drip, Raw, StandIn
 
 __all__ = ["Drip", "GeminiStandIn", "Raw", "brief", "error", "honest_answer", "interaction", "tool_calls"]
 
+MINUTE = 1.0  # The seconds from a first refusal until the limit starts afresh.
 _PREFIX = re.compile(r"^task: search result \| query: |^title: | \| text:")
 
 
@@ -23,6 +25,7 @@ class GeminiStandIn(StandIn):
         self.answer = lambda body: {}
         self.latency = 0.0
         self.fail_embeddings = False
+        self.texts_a_minute, self._texts, self._refused_at = math.inf, 0, None
 
     def env(self):
         return {"GEMINI_API_KEY": self.api_key, "GOOGLE_GEMINI_BASE_URL": self.url}
@@ -53,6 +56,13 @@ class GeminiStandIn(StandIn):
             return error(503, 503, "The service is unavailable.")
         if not 0 < len(body["requests"]) <= 100:
             return error(400, 400, "At most 100 requests can be in one batch.")
+        self._texts += len(body["requests"])
+        if self._texts > self.texts_a_minute:
+            if self._refused_at is None:
+                self._refused_at = time.monotonic()
+            if time.monotonic() < self._refused_at + MINUTE:
+                return exhausted("PerMinute", f"{MINUTE}s")
+            self._texts, self._refused_at = len(body["requests"]), None
         return Raw(200, {"embeddings": [{"values": _bag_of_words(request)} for request in body["requests"]]})
 
 
@@ -93,6 +103,16 @@ def honest_answer(body):
 
 def error(status, code, message=""):
     return Raw(status, {"error": {"code": code, "message": message}})
+
+
+def exhausted(period, delay):
+    """A used-up quota. Its wait is in the body, and there is no Retry-After."""
+    quota = {"quotaId": f"EmbedContentRequests{period}PerUserPerProjectPerModel-FreeTier"}
+    details = [
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [quota]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay},
+    ]
+    return Raw(429, {"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "details": details}})
 
 
 def _bag_of_words(request):

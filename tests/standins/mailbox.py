@@ -9,14 +9,19 @@ from aiosmtpd.smtp import SMTP, AuthResult
 
 
 class Mailbox:
-    def __init__(self, tls=None):
+    def __init__(self, tls=None, starttls=None):
+        self._starttls = {
+            "tls_context": starttls,
+            "require_starttls": bool(starttls),
+            "auth_require_tls": bool(starttls),
+        }
         self.mails, self.answers, self._tls = [], {}, tls  # `answers`: what it says to an address, instead of OK.
 
     def __enter__(self):
         loop = self._loop = asyncio.new_event_loop()
 
         def session():
-            return SMTP(self, hostname="mail.test", authenticator=self._sign_in, auth_require_tls=False, loop=loop)
+            return SMTP(self, hostname="mail.test", authenticator=self._sign_in, loop=loop, **self._starttls)
 
         self._thread = threading.Thread(target=loop.run_forever, daemon=True)
         self._thread.start()

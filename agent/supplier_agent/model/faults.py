@@ -1,5 +1,6 @@
 """Say why a Gemini call failed in our own words. Google's can repeat the key or the prompt."""
 
+import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -48,9 +49,11 @@ def failed_call(exc: Exception) -> ModelError:
         return ModelError(*_BAD_KEY)
     if status in _BY_STATUS:
         return ModelError(*_BY_STATUS[status])
-    wait = _retry_after(exc)
+    wait = max(_retry_after(exc), _retry_delay(error))
+    if status == 429 and _is_spent(error):
+        return ModelError(*_LIMITED)
     if status == 429:
-        return ModelError(*_LIMITED, may_pass=error.get("code") != "quota_exceeded", retry_after=wait)
+        return ModelError(*_LIMITED, may_pass=True, retry_after=wait)
     if status >= 500 or status == 408:
         cause = f"Gemini is unavailable (HTTP {status})."
         return ModelError(cause, "Try again later.", may_pass=True, retry_after=wait)
@@ -78,6 +81,25 @@ def _retry_after(exc: Exception) -> float:
     with suppress(ValueError, OverflowError):
         return max(0, parsedate_to_datetime(value).timestamp() - time.time())
     return 0
+
+
+def _retry_delay(error: dict[str, object]) -> float:
+    """Reads the wait from the error's details, where Gemini writes it like "34.5s"."""
+    for detail in _details(error):
+        if found := re.fullmatch(r"(\d+(?:\.\d+)?)s", str(detail.get("retryDelay"))):
+            return float(found[1])
+    return 0
+
+
+def _is_spent(error: dict[str, object]) -> bool:
+    """Says whether the day's quota is gone. Gemini names a wait of seconds even then."""
+    daily = any("PerDay" in str(detail.get("violations")) for detail in _details(error))
+    return daily or error.get("code") == "quota_exceeded"
+
+
+def _details(error: dict[str, object]) -> list[dict[str, object]]:
+    details = error.get("details")
+    return [detail for detail in details if isinstance(detail, dict)] if isinstance(details, list) else []
 
 
 def _error_in(body: object) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Who is in which group. Look-ups are never cached, so authority is never older than the click."""
+"""Who is in which group. Authority is never judged from a look-up that is older than the click."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -9,6 +9,7 @@ from typing import Protocol
 from zoneinfo import ZoneInfo, available_timezones
 
 from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.people.look_ups import one_look_up
 from supplier_agent.text.addresses import is_within
 from supplier_agent.text.errors import Denied, InputError, Unavailable
 
@@ -80,6 +81,7 @@ class Directory:
         lost_account = bool(self._workspace) and caller.proof == "token" and not by_address
         return Person(name, outsider=caller.proof == "account" or lost_account)
 
+    @one_look_up(joining=True)
     def actor(self, caller: Caller, groups: Iterable[str] = ()) -> Actor:
         """Returns the caller, with those of `groups` that they are in now."""
         try:
@@ -141,6 +143,7 @@ class Directory:
         except Unavailable:
             return set(filter(self.ids.person.fullmatch, self.groups.get(group, ())))
 
+    @one_look_up(joining=True)
     def members(self, group: str) -> set[str]:
         """Returns everyone in the group now, by the id that `identify` gives them. Raises if a look-up fails."""
         people: set[str] = set()

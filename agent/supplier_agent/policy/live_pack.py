@@ -2,13 +2,17 @@
 
 import logging
 import threading
+import time
 from pathlib import Path
 
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.policy.pack import RULES_FILE, Pack, load_pack, pack_paths
 from supplier_agent.policy.search.index import Found, PolicyIndex
+from supplier_agent.policy.search.tables import SAVE_EVERY, Progress
 from supplier_agent.text.errors import SetupError
 
+_SPARE_ROUNDS = 3
+_LONGEST_WAIT_SECONDS = 120
 log = logging.getLogger(__name__)
 
 
@@ -53,6 +57,17 @@ class LivePack:
         """Check the pack and index it, so that the first request does not wait for either."""
         if note := self.index.sync(self.pack.passages):
             log.info(note)
+        if self.index.retry_after:
+            threading.Thread(target=self.finish_index, args=(note,), name="indexing", daemon=True).start()
+
+    def finish_index(self, note: str, progress: Progress | None = None) -> str:
+        """Waits out the rate limit that left this note, as often as the pack needs, and returns the last note."""
+        for _ in range(len(self.prose.passages) // SAVE_EVERY + _SPARE_ROUNDS):
+            if not 0 < (wait := self.index.retry_after) <= _LONGEST_WAIT_SECONDS:
+                break
+            time.sleep(wait)
+            note = self.index.sync(self.prose.passages, progress=progress)
+        return note
 
     def search(self, query: str, limit: int) -> Found:
         return self.index.search(self.prose.passages, query, limit)

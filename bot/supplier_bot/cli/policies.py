@@ -113,6 +113,9 @@ def _index(live_pack: LivePack, *, rebuild: bool = False) -> str:
     for fault in live_pack.prose.skipped:
         say(f"Skipped: {fault}", err=True)
     note = live_pack.index.sync(live_pack.prose.passages, rebuild=rebuild, progress=_show_indexing)
+    if rebuild and live_pack.index.retry_after:
+        say("Waiting for Gemini's rate limit, which can take a minute for each 100 passages.", err=True)
+        note = live_pack.finish_index(note, _show_indexing)
     if note:
         say(note, err=True)
     return note

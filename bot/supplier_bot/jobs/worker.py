@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Self
 
+from supplier_agent.people.look_ups import one_look_up
 from supplier_agent.store.engines import database_fault
 from supplier_agent.store.queue.jobs import LEASE_SECONDS, Job, Jobs, Later
 from supplier_agent.text.errors import SupplierError
@@ -104,7 +105,7 @@ class Worker:
 
     def _run(self, job: Job) -> Exception | None:
         began, failure = time.monotonic(), None
-        with working_on(job.kind, job.payload.get("request_id")):
+        with working_on(job.kind, job.payload.get("request_id")), one_look_up():
             try:
                 try:
                     self._handlers[job.kind](job)

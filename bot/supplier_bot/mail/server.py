@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from supplier_agent.text.addresses import is_address
 
 _PORTS = {"smtp": 587, "smtps": 465}
-_FORM = "write smtp://user:password@host:587, or smtps:// for port 465, with %2F, %3F and %23 for /, ? and #"
+_FORM = "write smtp://user:password@host:587, or :465 for TLS from the start, with %2F, %3F and %23 for /, ? and #"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ def parse_server(url: str) -> MailServer:
     user, password = unquote(parts.username or ""), unquote(parts.password or "")
     if not (user + password).isascii():
         raise ValueError("the user and the password must be in ASCII")
-    return MailServer(parts.hostname, port, parts.scheme == "smtps", user, password)
+    tls_from_start = parts.scheme == "smtps" or port == _PORTS["smtps"]
+    return MailServer(parts.hostname, port, tls_from_start, user, password)
 
 
 def parse_sender(sender: str) -> str:

@@ -1,5 +1,6 @@
 """Hands mail to the server."""
 
+import re
 import smtplib
 import ssl
 from collections.abc import Callable, Iterator
@@ -14,7 +15,9 @@ from supplier_agent.text.errors import Unavailable
 from supplier_bot.mail.server import MailServer
 
 TIMEOUT_SECONDS = 20
-_NO_SUCH_ADDRESS = (550, 551, 553)
+_REFUSALS = (550, 551, 553)
+# The same codes turn away the bot itself: 5.7.x is policy, and 5.1.7 and 5.1.8 are the sender's address.
+_OUR_FAULT = re.compile(r"\b5\.7\.\d|\b5\.1\.[78]\b|relay(?! recipient)|sender|authenticat", re.IGNORECASE)
 Send = Callable[[str, str, str], bool]  # Address, subject and text. False: the server will never take the address.
 
 
@@ -53,9 +56,10 @@ class Smtp:
             try:
                 client.sendmail(self.sender.addr_spec, [address], message.as_bytes())
             except smtplib.SMTPRecipientsRefused as error:
-                if error.recipients[address][0] in _NO_SUCH_ADDRESS:
+                answer = smtplib.SMTPResponseException(*error.recipients[address])
+                if answer.smtp_code in _REFUSALS and not _is_our_fault(answer):
                     return False
-                raise smtplib.SMTPResponseException(*error.recipients[address]) from error
+                raise answer from error
         return True
 
     @contextmanager
@@ -67,6 +71,14 @@ class Smtp:
             raise Unavailable(f"{where} {_cause(error)}. Check it, and SMTP_URL and MAIL_FROM.") from error
 
 
+def _is_our_fault(answer: smtplib.SMTPResponseException) -> bool:
+    """Says whether the server objects to the bot and not to the recipient. An address in its words is no clue."""
+    said = answer.smtp_error
+    text = said.decode(errors="replace") if isinstance(said, bytes) else said
+    words = (word for word in text.split() if "@" not in word)
+    return bool(_OUR_FAULT.search(" ".join(words)))
+
+
 def _cause(error: OSError) -> str:
     """Describes a failure, though not in the server's own words, which may quote a mail."""
     match error:
@@ -76,6 +88,8 @@ def _cause(error: OSError) -> str:
             return "refused the user or the password"
         case smtplib.SMTPNotSupportedError() | ssl.SSLError():
             return "does not offer TLS, or signing in, on that port"
+        case smtplib.SMTPResponseException() if _is_our_fault(error):
+            return f"does not let this user or sender send the mail (code {error.smtp_code})"
         case smtplib.SMTPResponseException():
             return f"answered with the code {error.smtp_code}"
     return "did not answer"

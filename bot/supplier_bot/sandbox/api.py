@@ -10,6 +10,7 @@ from supplier_bot.sandbox import posting
 from supplier_bot.sandbox.errors import ApiError, Breach
 from supplier_bot.sandbox.methods import METHODS, Request
 from supplier_bot.sandbox.shapes import Json
+from supplier_bot.sandbox.tiers import Tiers
 from supplier_bot.sandbox.workspace import Workspace
 
 RESPONSE_URL = "response_url"
@@ -33,6 +34,7 @@ class Faults:
     def __init__(self, latency: Callable[[], float]) -> None:
         self._latency = latency
         self._planned: list[Fault] = []
+        self.tiers: Tiers | None = None
         self._lock = threading.RLock()
         self._stopped = threading.Event()
 
@@ -51,6 +53,8 @@ class Faults:
                     if fault.times is not None:
                         fault.times -= 1
                     return fault
+            if self.tiers and (wait := self.tiers.wait_for(method)):
+                return Fault(method, times=1, error="ratelimited", retry_after=wait, when=None, drop=False)
         return None
 
     def delay(self) -> None:

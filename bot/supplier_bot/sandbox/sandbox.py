@@ -17,6 +17,7 @@ from supplier_bot.sandbox.server import Server
 from supplier_bot.sandbox.shapes import Json
 from supplier_bot.sandbox.signed_http import SignedHttp
 from supplier_bot.sandbox.socket_mode import SocketMode
+from supplier_bot.sandbox.tiers import Tiers
 from supplier_bot.sandbox.workspace import BOT_USER_ID, CHANNEL_ID, TEAM_ID, Group, User, Workspace, parse_manifest
 
 T = TypeVar("T")
@@ -167,6 +168,10 @@ class Sandbox:
         if method not in (*METHODS, RESPONSE_URL, DOWNLOAD, UPLOAD):
             raise ValueError(f"The sandbox has no method {method!r}.")
         self._faults.plan(Fault(method, times, error, retry_after, when, drop))
+
+    def enforce_tiers(self, minute: float = 60) -> None:
+        """Answers 429 to calls beyond Slack's rate limits. A test may shorten the minute."""
+        self._faults.tiers = Tiers(minute)
 
     def mend(self) -> None:
         self._faults.mend()

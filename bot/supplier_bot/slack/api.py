@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from http.client import HTTPException
@@ -11,9 +13,12 @@ from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError, SlackClientError
 
 from supplier_agent.text.errors import SetupError, Unavailable
+from supplier_bot.jobs.doors import Later
 
 TIMEOUT_SECONDS = 20
 SHORT_HOLD_SECONDS = 5
+_FAR_AHEAD_SECONDS = 86400  # Later than any message, even if our clock is behind Slack's.
+_may_wait = ContextVar("may_wait", default=False)
 _BAD_TOKEN = "Copy a current token from the app's settings into .env."
 _REMEDIES = {
     "invalid_auth": _BAD_TOKEN,
@@ -41,6 +46,21 @@ class SlackFault(Unavailable):
     def maybe_done(self) -> bool:
         """Says whether the call may have taken effect all the same."""
         return self.code in ("no_answer", "internal_error", "fatal_error", "request_timeout", "service_unavailable")
+
+
+@contextmanager
+def waiting_out_limits() -> Iterator[None]:
+    """Makes a rate limit postpone the job until `Retry-After`, where it would otherwise count as a failure."""
+    token = _may_wait.set(True)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
+
+
+def postpone_if_limited(fault: SlackFault) -> None:
+    if fault.retry_after and _may_wait.get():
+        raise Later(fault.retry_after) from fault
 
 
 @dataclass(frozen=True)
@@ -75,6 +95,9 @@ class SlackApi:
         return dict(self._send(method, {key: value for key, value in arguments.items() if value is not None}).data)
 
     def pages(self, method: str, items: str, **arguments: Any) -> Iterator[dict[str, Any]]:
+        """Yields the items of every page. A channel's history comes newest first."""
+        if method == "conversations.history":  # Given only `oldest`, Slack would start at the old end.
+            arguments.setdefault("latest", f"{time.time() + _FAR_AHEAD_SECONDS:.6f}")
         cursor = None
         while True:
             page = self.call(method, limit=200, cursor=cursor, **arguments)
@@ -87,6 +110,7 @@ class SlackApi:
             reply = self._attempt(method, arguments)
         except SlackFault as fault:
             self.last_fault = fault.code
+            postpone_if_limited(fault)
             raise
         self.last_fault = None
         return reply

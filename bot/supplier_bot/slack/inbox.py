@@ -10,6 +10,7 @@ from supplier_agent.service.requests import Outcome, Service
 from supplier_agent.text.errors import Denied, InputError, LedgerError, SetupError, Unavailable
 from supplier_bot.jobs.doors import Job
 from supplier_bot.jobs.queue import Queue
+from supplier_bot.slack.api import waiting_out_limits
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import Content, Groups, escape, mention, note
 from supplier_bot.wording.refusals import refusal_in_words
@@ -30,7 +31,8 @@ class Inbox:
         """Runs a job. What its handler returns, or the error that it raises, is the person's private answer."""
         origin = Origin(**job.payload["origin"])
         try:
-            answer = handlers[job.kind](job, origin)
+            with waiting_out_limits():
+                answer = handlers[job.kind](job, origin)
         except (Denied, InputError, LedgerError) as error:
             answer = note("That did not work.", str(error))
         except (Unavailable, SetupError) as error:

@@ -2,21 +2,31 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 
 from cachetools.func import ttl_cache
 
 from supplier_agent.people.directory import MAIL_ADDRESS, Directory, Person
-from supplier_bot.slack.api import SlackApi, SlackFault
+from supplier_agent.people.look_ups import SharedLookUp
+from supplier_bot.slack.api import SlackApi, SlackFault, postpone_if_limited
 from supplier_bot.slack.ids import GROUP_ID
 from supplier_bot.slack.views.blocks import escape, mention
 
 _OUTSIDER_FLAGS = ("deleted", "is_bot", "is_app_user", "is_restricted", "is_ultra_restricted", "is_stranger")
 
 
+@dataclass(frozen=True)
+class UserGroup:
+    id: str
+    handle: str
+    members: frozenset[str]
+
+
 class SlackWorkspace:
     def __init__(self, api: SlackApi) -> None:
         self.api = api
+        self._user_groups = SharedLookUp(self._list_user_groups)
         # Remembered for display and delivery only, never for authority.
         self.channel_id = lru_cache(maxsize=8)(self._channel_id)
         self.dm_channel = lru_cache(maxsize=4096)(self._dm_channel)
@@ -46,7 +56,23 @@ class SlackWorkspace:
         return {mail.casefold(): user["id"] for user in users if (mail := (user.get("profile") or {}).get("email"))}
 
     def members(self, id_or_handle: str) -> set[str]:
-        return set(self.api.call("usergroups.users.list", usergroup=self._group_id(id_or_handle))["users"])
+        return set(self._user_group(id_or_handle).members)
+
+    def _user_group(self, id_or_handle: str) -> UserGroup:
+        try:
+            groups = self._user_groups()
+        except SlackFault as fault:  # It may be the failure of a caller who could not wait.
+            postpone_if_limited(fault)
+            raise
+        for group in groups:
+            if id_or_handle == group.id or id_or_handle.lstrip("@").casefold() == group.handle.casefold():
+                return group
+        raise SlackFault("usergroups.list", "no_such_subteam")
+
+    def _list_user_groups(self) -> list[UserGroup]:
+        """Asks for all groups with their members at once, because Slack allows only about 20 such calls a minute."""
+        groups = self.api.call("usergroups.list", include_users=True)["usergroups"]
+        return [UserGroup(group["id"], group["handle"], frozenset(group.get("users", ()))) for group in groups]
 
     def describe(self, directory: Directory, group: str) -> str:
         """Gives a group's name with its members as mentions, which also notifies them."""
@@ -68,12 +94,7 @@ class SlackWorkspace:
         return mention(person.id if person else entry)
 
     def _group_id(self, id_or_handle: str) -> str:
-        if GROUP_ID.fullmatch(id_or_handle):
-            return id_or_handle
-        for group in self.api.call("usergroups.list")["usergroups"]:
-            if group["handle"].casefold() == id_or_handle.lstrip("@").casefold():
-                return str(group["id"])
-        raise SlackFault("usergroups.list", "no_such_subteam")
+        return id_or_handle if GROUP_ID.fullmatch(id_or_handle) else self._user_group(id_or_handle).id
 
     def _channel_id(self, channel: str) -> str:
         """Finds a channel from its id, a link to it, or its name."""

@@ -7,8 +7,9 @@ from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.routing import Mount, Route
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from supplier_agent.people.look_ups import one_look_up
 from supplier_bot.jobs.doors import Door, Parts
 from supplier_bot.mail.links import LINK_PATH, Links
 from supplier_bot.mail.smtp import Smtp
@@ -38,11 +39,21 @@ def build_web(health: Health, metrics: Metrics, doors: Mapping[str, ASGIApp]) ->
         return Response(metrics.render(), media_type=CONTENT_TYPE_LATEST)
 
     for path, door in doors.items():
-        mount = Mount(path, door)
+        mount = Mount(path, _with_one_look_up(door))
         mount.path_regex = re.compile(mount.path_regex.pattern, re.DOTALL)  # Or a path with %0A would miss its door.
         web.routes.append(mount)
         web.routes.append(Route(path, door))  # The usual redirect to a final slash would drop https behind a proxy.
     return web
+
+
+def _with_one_look_up(door: ASGIApp) -> ASGIApp:
+    """Lets all that one page needs to know of people's groups cost one call to Slack."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        with one_look_up():
+            await door(scope, receive, send)
+
+    return serve
 
 
 def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:

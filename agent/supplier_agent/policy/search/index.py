@@ -12,6 +12,7 @@ from typing import TypeVar
 from cachetools import LRUCache
 
 from supplier_agent.domain.rules.passage import Passage
+from supplier_agent.model.faults import ModelError
 from supplier_agent.model.tracing import span
 from supplier_agent.policy.search.embedders import Embedder
 from supplier_agent.policy.search.ranking import rank
@@ -48,6 +49,7 @@ class _View:
     words: Words
     vectors: Vectors | None = None
     note: str = ""  # Why there are no vectors, if embedding failed.
+    retry_after: float = 0
     answers: LRUCache[tuple[str, int], Found] = field(default_factory=lambda: LRUCache(_REMEMBERED_QUERIES))
 
 
@@ -58,6 +60,12 @@ class PolicyIndex:
         self._embedder = embedder
         self._view: _View | None = None
         self._answers_lock = threading.Lock()
+
+    @property
+    def retry_after(self) -> float:
+        """Returns the seconds that the embedder asked for when it cut the last indexing short, or 0."""
+        view = self._view
+        return view.retry_after if view else 0
 
     def sync(self, passages: tuple[Passage, ...], *, rebuild: bool = False, progress: Progress | None = None) -> str:
         """Index ahead of the first search. Returns what a search would note.
@@ -136,7 +144,8 @@ class PolicyIndex:
                 try:
                     view = replace(view, vectors=Vectors(self._tables, by_key, self._embedder, progress))
                 except Unavailable as exc:
-                    view = replace(view, note=f"{exc} {_WORDS_ONLY}")
+                    wait = exc.retry_after if isinstance(exc, ModelError) else 0
+                    view = replace(view, note=f"{exc} {_WORDS_ONLY}", retry_after=wait)
             self._view = view
             return view
 

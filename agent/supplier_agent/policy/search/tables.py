@@ -14,7 +14,8 @@ from typing import Any
 from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.policy.search.embedders import Document, Embedder
 
-_SAVE_EVERY = 100  # So a rate limit halfway through a large pack does not waste what was already paid for.
+# Each text counts against a free Gemini key's 100 a minute, so a batch must leave room for queries.
+SAVE_EVERY = 50
 _KEEP_OLD_VERSIONS = timedelta(days=1)
 
 Progress = Callable[[int, int], None]  # Passages embedded so far, and the total to embed.
@@ -59,8 +60,8 @@ class Vectors:
         todo = list(missing.items())
         if progress and todo:
             progress(0, len(todo))
-        for start in range(0, len(todo), _SAVE_EVERY):
-            batch = todo[start : start + _SAVE_EVERY]
+        for start in range(0, len(todo), SAVE_EVERY):
+            batch = todo[start : start + SAVE_EVERY]
             self._table.add(_rows(batch, embedder))
             if progress:
                 progress(start + len(batch), len(todo))

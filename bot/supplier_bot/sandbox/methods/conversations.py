@@ -31,7 +31,12 @@ def list_channels(request: Request) -> Json:
 
 @method("conversations.history")
 def history(request: Request) -> Json:
-    return _page(request, _readable(request).timeline(), newest_first=True)
+    """Gives a page, newest first. With `oldest` and no `latest`, the pages start at the old end."""
+    from_old_end = request.args.get("oldest") and not request.args.get("latest")
+    page = _page(request, _readable(request).timeline(), newest_first=not from_old_end)
+    if from_old_end:
+        page["messages"].reverse()
+    return page
 
 
 @method("conversations.replies")
