@@ -6,11 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from supplier_agent.domain.approval.events import Entry, Event, Noticed, RenewalDeclined, SupplierImported
-from supplier_agent.domain.approval.imported import register_row, stream_of
+from supplier_agent.domain.approval.events import Entry, Event, ImportUndone, Noticed, RenewalDeclined, SupplierImported
+from supplier_agent.domain.approval.imported import imported_id, register_row, stream_of
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock, put
+from supplier_agent.store.ledger.streams import ending_of
 from supplier_agent.store.schema import events, register
 
 # A supplier's id is hexadecimal. A range, unlike a prefix, uses the index.
@@ -22,12 +23,32 @@ STREAMS = (
     )
     .distinct()
 )
+_later = events.alias()
+NEVER_UNDONE = STREAMS.where(
+    ~select(_later.c.seq)
+    .where(_later.c.stream == events.c.stream, _later.c.body.like(ending_of(ImportUndone)))
+    .exists()
+)
 
 
 def register_rows(stream: str, entries: list[Entry]) -> list[dict[str, Any]]:
     """Work out what the register should hold for a verified `supplier/<id>` chain."""
     row = register_row(stream.removeprefix("supplier/"), entries)
     return [asdict(row)] if row else []
+
+
+def project(connection: Connection, stream: str, entries: list[Entry]) -> None:
+    """Bring the supplier's line in the register up to date, or remove it if its imports were taken back."""
+    rows = register_rows(stream, entries)
+    for row in rows:
+        put(connection, register, row)
+    if entries and not rows:
+        connection.execute(register.delete().where(register.c.request_id == imported_id(stream.partition("/")[2])))
+
+
+def streams_from(connection: Connection, source: str) -> Sequence[str]:
+    """List the streams of the suppliers that one file added or changed."""
+    return connection.scalars(STREAMS.where(events.c.body.contains(f'"source":"{source}"'))).all()
 
 
 def entries_of(cases: Cases, line_id: str) -> list[Entry]:
@@ -46,7 +67,6 @@ def save(
 ) -> None:
     """Append to the entries that are held in this transaction, and bring them up to date."""
     held += cases.ledger.append(connection, stream_of(line_id), new, actor)
-    for row in register_rows(stream_of(line_id), held):
-        put(connection, register, row)
+    project(connection, stream_of(line_id), held)
     if any(isinstance(event, Noticed | RenewalDeclined) for event in new):
         cases.show(connection, line_id)

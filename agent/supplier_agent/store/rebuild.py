@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import Database, lock, put
+from supplier_agent.store.database import Database, lock
 from supplier_agent.store.derived.register import IS_IMPORTED
 from supplier_agent.store.derived.request_list import project
 from supplier_agent.store.ledger.streams import pages_of_streams
@@ -54,8 +54,7 @@ def _rebuild_imported(cases: Cases) -> None:
         with cases.database.write() as connection:
             lock(connection, "register")
             for (stream,) in page:
-                for row in imported.register_rows(stream, cases.ledger.read(connection, stream).entries):
-                    put(connection, register, row)
+                imported.project(connection, stream, cases.ledger.read(connection, stream).entries)
     known = imported.STREAMS.where(events.c.stream == "supplier/" + register.c.supplier_id).exists()
     with cases.database.write() as connection:
         lock(connection, "register")
@@ -64,7 +63,7 @@ def _rebuild_imported(cases: Cases) -> None:
 
 def looks_lost(database: Database) -> bool:
     """Tell whether a derived table is empty although it should not be."""
-    due = [(register, imported.STREAMS), (requests, _SUBMITTED), (register, _ASSESSED), (records, _APPROVED)]
+    due = [(register, imported.NEVER_UNDONE), (requests, _SUBMITTED), (register, _ASSESSED), (records, _APPROVED)]
     with database.read() as connection:
         return any(
             connection.scalar(select(table.c.request_id).limit(1)) is None and connection.scalar(source.limit(1))

@@ -332,9 +332,10 @@ class SpendImported(Event):
     """A later one in the same stream corrects it."""
 
     file: str
-    blob: str  # The payments, as JSON: date, supplier, amount, currency.
+    blob: str  # The payments, as JSON: date, supplier, amount, currency, and any invoice number.
     rows: int
     currency: str = ""  # As given for rows that name none.
+    invoices: str = ""  # The hash of the file's invoice numbers, if it has any.
 
 
 class UptimeImported(Event):
@@ -368,6 +369,7 @@ class SupplierImported(Event):
     website: str | None = None
     tax_id: str | None = None
     country: str | None = None
+    inactive: bool | None = None  # The books have retired it.
     source: str = ""  # The file's hash, which names its stream.
 
 
@@ -376,6 +378,12 @@ class SupplierListImported(Event):
 
     file: str
     rows: int
+
+
+class ImportUndone(Event):
+    """Takes an import back. It stands in the import's stream, and in that of each supplier that the import changed."""
+
+    source: str  # The hash that names the import's stream.
 
 
 class Suspended(Event):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from supplier_agent.domain.approval.events import Entry, SupplierImported, stamp
+from supplier_agent.domain.approval.events import Entry, ImportUndone, SupplierImported, stamp
 from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
 from supplier_agent.text.company_names import domain_key, name_key, tax_key
 from supplier_agent.text.money import cents
@@ -26,7 +26,14 @@ def stream_of(line_id: str) -> str:
 
 
 def terms_in(entries: Sequence[Entry]) -> SupplierImported | None:
-    return next((entry.event for entry in reversed(entries) if isinstance(entry.event, SupplierImported)), None)
+    """Finds the latest terms that were not taken back."""
+    standing: list[SupplierImported] = []
+    for entry in entries:
+        if isinstance(entry.event, SupplierImported):
+            standing.append(entry.event)
+        elif isinstance(entry.event, ImportUndone):
+            standing = [terms for terms in standing if terms.source != entry.event.source]
+    return standing[-1] if standing else None
 
 
 def register_row(supplier_id: str, entries: Sequence[Entry]) -> RegisterRow | None:

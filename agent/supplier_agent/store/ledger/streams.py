@@ -178,6 +178,11 @@ def streams_begun_by(connection: Connection, prefix: str, kind: type[Event]) -> 
     return connection.scalars(first.where(events.c.body.like(ending_of(kind)))).all()
 
 
+def streams_with(connection: Connection, prefix: str, kind: type[Event]) -> Sequence[str]:
+    streams = select(events.c.stream).where(events.c.stream.startswith(prefix)).distinct()
+    return connection.scalars(streams.where(events.c.body.like(ending_of(kind)))).all()
+
+
 def absent(connection: Connection, heads: Sequence[Head]) -> list[Head]:
     """Return those of these events that the ledger does not hold."""
     query = select(events.c.stream, events.c.seq, events.c.hash).where(events.c.stream.in_([h[0] for h in heads]))
