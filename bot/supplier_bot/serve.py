@@ -12,6 +12,7 @@ from supplier_bot.admin.evaluation import evaluate
 from supplier_bot.jobs.doors import Door
 from supplier_bot.jobs.heartbeat import heartbeat_door
 from supplier_bot.jobs.kinds import LANES
+from supplier_bot.jobs.notifier import notices_door
 from supplier_bot.jobs.pack_watch import watch_pack
 from supplier_bot.jobs.sanctions_updates import SanctionsUpdates
 from supplier_bot.jobs.sealing import Sealing
@@ -64,7 +65,8 @@ def open_doors(run: Runtime) -> list[Door]:
     if s.uses_slack:
         given = (s.approval_channel or "", s.slack_signing_secret, s.slack_app_token)
         doors.append(slack_door(parts, *given, run.workspace, entry.link, partial(evaluate, run)))
-    return doors
+    carriers = [door.carrier for door in reversed(doors) if door.carrier]  # Slack before mail.
+    return [*doors, notices_door(parts, carriers)]
 
 
 def _own_work(run: Runtime) -> Door:

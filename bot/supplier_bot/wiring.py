@@ -32,9 +32,11 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.keys import SigningKey, key_in_file
 from supplier_agent.store.ledger.streams import is_empty, open_ledger
+from supplier_agent.store.queue.homes import Homes
 from supplier_agent.store.queue.jobs import Job, Jobs
 from supplier_agent.store.queue.kinds import DRIVE
 from supplier_agent.store.queue.messages import PostedMessages
+from supplier_agent.store.queue.notices import Notices
 from supplier_agent.store.queue.pacing import Pacer
 from supplier_agent.store.rebuild import looks_lost, rebuild
 from supplier_agent.store.tokens import Tokens
@@ -245,7 +247,8 @@ class Runtime:
 
         s, queue, posts = self.settings, Queue(self.cases), PostedMessages(self.database)
         pacer, limit = Pacer(self.database, s.slack_post_interval), RateLimit(s.rate_limit_per_minute)
-        return Parts(self.service, self.directory, self.asker, queue, self.tokens, posts, pacer, limit, self.public_url)
+        kept = (self.tokens, posts, Notices(self.database), Homes(self.database))
+        return Parts(self.service, self.directory, self.asker, queue, *kept, pacer, limit, self.public_url)
 
     @cached_property
     def replayer(self) -> Replayer:

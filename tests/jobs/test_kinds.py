@@ -23,21 +23,19 @@ def test_with_every_door_open_each_kind_has_one_handler_and_a_lane(office):
     assert {kind.lane for kind in KINDS.values()} <= LANES.keys()
 
 
-def test_without_its_door_a_job_is_dropped_or_logged_or_waits(office, caplog):
+def test_without_its_door_a_job_is_dropped_or_waits(office):
     run = office.open(**NO_SLACK)
     left = [kind for name, kind in KINDS.items() if name not in offered(run)]
     handlers = run.parts.queue.start({})
     assert handlers.keys() == KINDS.keys()
     for kind in left:
-        payload = {"text": "The disk is full."} if kind.name == "alert" else {}
-        run.jobs.add(kind.name, "left", payload, kind.lane)
+        run.jobs.add(kind.name, "left", {}, kind.lane)
         job = run.jobs.claim_key(f"{kind.name}:left")
-        if kind.name in ("publish", "sweep", "announce", "webhook", "mail", "mail_alert", "alert"):
+        if kind.name in ("publish", "sweep", "announce", "webhook", "mail", "redraw_home"):
             handlers[kind.name](job)
         else:
             with pytest.raises(SetupError, match="Slack, which is no longer set up"):
                 handlers[kind.name](job)
-    assert caplog.messages.count("The disk is full.") == 1
 
 
 def test_an_admin_who_has_only_an_address_gets_each_alert_once_by_mail(office):

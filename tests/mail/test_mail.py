@@ -172,7 +172,8 @@ def test_without_slack_a_request_goes_from_question_to_outcome_by_mail(mailbox, 
     first = mail(bot, mailbox, RITA, "waits for your answer").link
     (sent,) = cli("mail", "ask", "R1", KIM, "--as", RITA, "--json", **bot.env).json["supplier_mails"]
     assert cli("mail", "agree", "R1", sent["number"], "--as", RITA, **bot.env).code == 1
-    assert "waits for the supplier" in cli("mail", "agree", "R1", sent["number"], "--as", VICE, **bot.env).out
+    assert KIM in mail(bot, mailbox, VICE, "waits for an approver to agree").text
+    assert "waits to be sent" in cli("mail", "agree", "R1", sent["number"], "--as", VICE, **bot.env).out
 
     page.set_viewport_size({"width": 360, "height": 740})
 
@@ -196,10 +197,10 @@ def test_without_slack_a_request_goes_from_question_to_outcome_by_mail(mailbox, 
 
     stale = mail(bot, mailbox, VICE, "your turn").link
     service.amend("R1", {"purpose": "Charts"}, Caller(RITA, "terminal"))
-    web.post(mail(bot, mailbox, VICE, number=2).link, data={"do": "ask", "comment": "Which team?"})
+    web.post(mail(bot, mailbox, VICE, "your turn", 2).link, data={"do": "ask", "comment": "Which team?"})
     assert web.post(stale, data={"do": "reject", "comment": "No."}).status_code == 410
     assert web.post(mail(bot, mailbox, RITA, "waits for your answer", 2).link, data={"comment": "Sales."}).is_success
-    visit(mail(bot, mailbox, VICE, number=3).link)
+    visit(mail(bot, mailbox, VICE, "your turn", 3).link)
     press("Approve")
     assert f"Approved by {VICE}" in mail(bot, mailbox, RITA, "R1 was approved").text
     bot.settle()

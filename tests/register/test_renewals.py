@@ -73,10 +73,10 @@ def test_the_owner_is_warned_and_renews_or_declines_in_slack(office):
     load(run, HEADER + rows + f"Wren Inc,UOMAR,900,{in_days(70)},45\n")
     bot = office.start()
 
-    warning = bot.told(bot.rita, "renewal: *R-1*")
+    warning = bot.told(bot.rita, "renewal: R-1")
     assert f"It ends on {old.record.ends_on}, with 350 days' notice." in warning.text
     assert warning.buttons == ["Renew", "Do not renew"]
-    assert bot.told(bot.ada, "gone@example.com, has left or is not in Slack").buttons == []
+    assert bot.told(bot.ada, "No message can reach its owner, gone@example.com").buttons == []
     bot.rita.click(warning, "Renew")
     filled = {name for name, value in bot.rita.modal().values.items() if value}
     assert filled == {"supplier_name", "annual_spend_usd", "purpose", "renewal_notice_days"}
@@ -95,6 +95,8 @@ def test_the_owner_is_warned_and_renews_or_declines_in_slack(office):
     bot.omar.command("supplier wren")
     bot.told(bot.omar, "Imported: an existing supplier, not approved here")
     assert [each.supplier_name for each in run.service.suppliers.falling_due(90, None)] == ["Orphan Co"]
+    bot.settle()
+    assert [each.warned for each in run.service.suppliers.falling_due(90, None)] == [True]
 
 
 def test_each_deadline_is_told_once_and_only_while_it_matters(office):
@@ -135,7 +137,7 @@ def test_an_imported_supplier_counts_until_its_renewal_replaces_it(office, eithe
     assert load(run, first).repeated
     warn(run)
     [due] = run.service.suppliers.falling_due(30, RITA)
-    assert (due.due_on, due.warned, due.imported) == (in_days(10), True, True)
+    assert (due.due_on, due.warned, due.imported) == (in_days(10), False, True)
 
     more = submit(run, OMAR, supplier_name="Acme Inc", annual_spend_usd=5)
     assert (total(more), more.context.flags[0].kind) == ("40005.00", "duplicate")

@@ -36,6 +36,7 @@ class Delegations:
                 self._cases.ledger.append(connection, _stream(member), [event], actor)
             delay = max(0, (starts - self._clock()).total_seconds())
             self._cases.jobs.queue(connection, HAND_OVER, actor.id, {"person": actor.id}, TIMERS, delay)
+            self._hand_back(connection, event, (event.ends - self._clock()).total_seconds())
         return event
 
     def faults(self, actor: Actor, delegate: str, first: date | None, last: date) -> dict[str, str]:
@@ -60,16 +61,20 @@ class Delegations:
         if earlier := self._standing(connection, actor.id).get(actor.id.casefold()):
             for member in (actor.id, earlier.delegate):
                 self._cases.ledger.append(connection, _stream(member), [Undelegated(principal=actor.id)], actor)
+            self._hand_back(connection, earlier, 0)
         return earlier
 
+    def _hand_back(self, connection: Connection, delegation: Delegated, seconds: float) -> None:
+        """Has the delegate's requests looked at again when the delegation ends, so that they are released."""
+        name = f"{delegation.principal}:{delegation.delegate}:{'end' if seconds else 'back'}"
+        self._cases.jobs.queue(connection, HAND_OVER, name, {"person": delegation.delegate}, TIMERS, seconds)
+
     def hand_over(self, job: Job) -> None:
-        """Calls a new delegate to what already waits, and bars them from their principal's own requests."""
+        """Wakes a person's requests, so that a new delegate is called or barred, and a former one released."""
         person = self._directory.checked_actor(Caller(job.payload["person"], "system"), self._directory.groups)
-        own = request_list.list_requests(self._cases.database, 1000, requester=person.id, status="PENDING")
-        for request_id in (
-            *request_list.waiting_for(self._cases.database, [person]),
-            *(row["request_id"] for row in own),
-        ):
+        database = self._cases.database
+        waiting = [*request_list.waiting_for(database, [person]), *request_list.open_to(database, person)]
+        for request_id in dict.fromkeys(waiting):
             self._cases.wake_now(request_id)
 
     def delegate_of(self, person: str) -> str | None:

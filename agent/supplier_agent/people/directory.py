@@ -58,6 +58,10 @@ class Directory:
     def can_mail(self, address: str) -> bool:
         return self._mail_domains is not None and is_within(address, self._mail_domains())
 
+    def can_reach(self, person_id: str) -> bool:
+        """Says whether there is a way to send this member a message."""
+        return bool(self._workspace and self.ids.person.fullmatch(person_id)) or self.can_mail(person_id)
+
     def is_user_group(self, entry: str) -> bool:
         """Says whether the entry names a group. A bare word is a handle in a workspace, and a person without one."""
         if self.ids.person.fullmatch(entry) or MAIL_ADDRESS.fullmatch(entry):

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import cache, lru_cache
 from itertools import islice
 
-from supplier_agent.domain.approval.events import Event
+from supplier_agent.domain.approval.events import Event, Mailed
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
 from supplier_agent.domain.approval.renewals import Agreement, Deadline
@@ -17,6 +17,7 @@ from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import deadlines
+from supplier_agent.store.queue.notices import Notices
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, LedgerError
 
@@ -56,23 +57,25 @@ class Renewals:
                     deadlines.note(connection, agreement)
             for agreement in page:
                 if due := [deadline for deadline in agreement.untold if deadline.on <= until.isoformat()]:
-                    owner = find(agreement.owner)
+                    member = find(agreement.owner)
+                    owner = member if member and self._directory.can_reach(member) else None
                     others = [] if owner else admins()
                     # An imported supplier has no thread, so its warning waits until somebody can hear it.
                     if owner or others or not is_imported(agreement.id):
-                        self._tell(agreement, due, today, owner, others)
+                        people = sorted({*others, *filter(None, [member])})  # The owner has it on the dashboard.
+                        self._tell(agreement, due, today, owner, people)
 
-    def _tell(self, seen: Agreement, due: list[Deadline], today: date, owner: str | None, admins: list[str]) -> None:
+    def _tell(self, seen: Agreement, due: list[Deadline], today: date, owner: str | None, others: list[str]) -> None:
         with self._changing(seen.id) as (connection, agreement, append):
             if agreement and len(agreement.entries) == len(seen.entries):  # Otherwise the next round looks again.
-                append([agreement.warning(deadline, today.isoformat(), owner, admins) for deadline in due], SYSTEM)
+                append([agreement.warning(deadline, today.isoformat(), owner, others) for deadline in due], SYSTEM)
                 deadlines.note(connection, agreement)
 
     def _find(self, owner: str) -> str | None:
-        """Find the owner's Slack id, if they are still a full member."""
+        """Find the owner's id, if they are still a full member."""
         with suppress(InputError):
             person = self._directory.identify(Caller(owner, "system"))
-            if self._directory.ids.person.fullmatch(person.id) and self._directory.is_active(person.id):
+            if self._directory.is_active(person.id):
                 return person.id
         return None
 
@@ -91,7 +94,7 @@ class Renewals:
                 due_on=deadline.on,
                 ends_on=agreement.ends_on,
                 text=agreement.in_words(deadline, today.isoformat()),
-                warned=deadline not in agreement.untold,
+                warned=self._was_warned(agreement, deadline),
                 imported=is_imported(agreement.id),
             )
             for agreement in filter(reader, self._read(deadlines.to_list(self._cases.database, today, until)))
@@ -99,6 +102,14 @@ class Renewals:
             if deadline.on <= until.isoformat()
         ]
         return sorted(found, key=lambda each: (each.due_on, each.id))
+
+    def _was_warned(self, agreement: Agreement, deadline: Deadline) -> bool:
+        """Says whether Slack or the mail server took a warning for anyone."""
+        if not (keys := agreement.messages_of(deadline)):
+            return False
+        mails = [entry.event for entry in agreement.entries if isinstance(entry.event, Mailed)]
+        sent = Notices(self._cases.database).sent_keys(agreement.id) | {mail.key for mail in mails if not mail.refused}
+        return bool(keys & sent)
 
     def _read(self, ids: Iterator[str]) -> Iterator[Agreement]:
         for line_id in ids:

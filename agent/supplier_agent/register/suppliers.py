@@ -9,6 +9,7 @@ from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.attachments import left_out_flags
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Reinstated, Reopened, Suspended
+from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
 from supplier_agent.domain.rules.assessment import Context, Fact
@@ -161,8 +162,11 @@ class Register:
         with self._cases.database.write() as connection:
             lock_register(connection)
             if bool(self._suspension(connection, supplier.id)) != suspended:
-                event = Suspended(reason=reason) if suspended else Reinstated(reason=reason)
+                rows = [*supplier.approvals, *filter(None, [supplier.imported])]
+                owners = tuple(sorted({row.owner for row in rows if row.owner}))
+                event = (Suspended if suspended else Reinstated)(reason=reason, name=supplier.name, owners=owners)
                 self._cases.ledger.append(connection, f"supplier/{supplier.id}", [event], admin)
+                self._cases.show(connection, imported_id(supplier.id))
             waiting = register.open_requests(connection, supplier.id)
         reopened = Reopened(reason=f"The supplier was {'suspended' if suspended else 'reinstated'}.")
         for request_id in waiting:

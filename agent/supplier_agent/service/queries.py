@@ -23,6 +23,7 @@ from supplier_agent.store.derived import listing, request_list
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.imported import entries_of
 from supplier_agent.store.ledger.blobs import get_blob
+from supplier_agent.store.queue.notices import Notice, Notices
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, LedgerError, NotFound, Unavailable
 from supplier_agent.text.values import shorten
@@ -152,7 +153,13 @@ class Queries:
 
     def queue(self, caller: Caller, limit: int) -> list[Case]:
         """Lists what waits for this person, oldest first."""
-        actor = self.reader(caller)
+        return self.queue_of(self.reader(caller), limit)
+
+    def notices(self, caller: Caller, limit: int) -> list[Notice]:
+        """Lists what this person was told, or should have been, newest first."""
+        return Notices(self._cases.database).of(self.member(caller).id, limit)
+
+    def queue_of(self, actor: Actor, limit: int) -> list[Case]:
         cases = map(self._cases.get, request_list.waiting_for(self._cases.database, [actor, *actor.principals]))
         return list(islice((case for case in cases if case.status == "PENDING" and free_seats(case, actor)), limit))
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0004"
+REVISION = "0005"
 metadata = MetaData()
 
 # The truth.
@@ -101,6 +101,21 @@ messages = Table(
     Column("content", Text, nullable=False),  # A hash of what is shown.
     Column("begun_at", Double, nullable=False),
     Index("ix_messages_ts", "ts"),
+)
+notices = Table(
+    "notices",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("about", "key", "person")),
+    *(Column(name, Text, nullable=False) for name in ("at", "line", "detail")),
+    *(Column(name, Boolean, nullable=False) for name in ("confidential", "to_owner", "sent")),
+)
+homes = Table(
+    "homes",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("groups", JSON, nullable=False),
+    Column("refusal", Text, nullable=False),
+    Column("used_at", Double, nullable=False),
 )
 model_calls = Table(
     "model_calls",

@@ -1,4 +1,4 @@
-"""What the admins must be told, as plain data. Slack, mail and the log each show it."""
+"""What the admins must be told, as plain data. Each of them gets it as a notice."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class Alert:
-    text: str  # Our own sentence.
+    text: str  # Our own sentence, with no markup.
     detail: str = ""  # Words from elsewhere, which are shown as they are.
 
     @classmethod

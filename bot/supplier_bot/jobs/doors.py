@@ -10,9 +10,11 @@ from supplier_agent.people.directory import Directory
 from supplier_agent.policy.questions import Asker
 from supplier_agent.service.requests import Service
 from supplier_agent.store.engines import database_fault
+from supplier_agent.store.queue.homes import Homes, OpenHome
 from supplier_agent.store.queue.jobs import LEASE_SECONDS, Job, Later
 from supplier_agent.store.queue.kinds import PUBLISH
 from supplier_agent.store.queue.messages import CARD, Posted, PostedMessages
+from supplier_agent.store.queue.notices import Notice, Notices
 from supplier_agent.store.queue.pacing import Pacer
 from supplier_agent.store.tokens import API, Token, Tokens
 from supplier_bot.jobs.queue import Queue
@@ -20,7 +22,8 @@ from supplier_bot.jobs.worker import Handler, Watcher
 from supplier_bot.monitoring.rate_limit import RateLimit
 
 __all__ = ["API", "CARD", "LEASE_SECONDS", "PUBLISH", "Job", "Later", "Pacer", "Posted", "Token", "Tokens"]
-__all__ += ["Door", "Parts", "database_fault"]
+__all__ += ["Carrier", "Door", "Notice", "OpenHome", "Parts", "database_fault"]
+Carrier = Callable[[Notice], bool]  # Sends a notice. False: it has no way to that person.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Parts:
     queue: Queue
     tokens: Tokens
     posts: PostedMessages
+    notices: Notices
+    homes: Homes
     pacer: Pacer
     limit: RateLimit
     public_url: str
@@ -43,3 +48,4 @@ class Door:
     watchers: tuple[Watcher, ...] = ()
     connect: Callable[[ExitStack], object] = lambda _: None  # Lets people in, once the worker runs.
     health: Mapping[str, Callable[[], str]] = field(default_factory=dict)
+    carrier: Carrier | None = None

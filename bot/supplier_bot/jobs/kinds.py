@@ -29,7 +29,7 @@ class Kind:
     name: str
     lane: str
     payload: Payload
-    when_off: Literal["wait", "drop", "log"] = "wait"  # What becomes of a job whose door is not set up.
+    when_off: Literal["wait", "drop"] = "wait"  # What becomes of a job whose door is not set up.
     first_in: float | None = None  # It recurs, and first runs this many seconds after a start.
     period: float | None = None  # Without one, a job that recurs names its own next time.
     follows: str | None = None  # Each job of that kind queues one of this, so no service can hold up another.
@@ -45,12 +45,12 @@ _ROWS = (
     Kind("groups", TIMERS, {}, first_in=20, period=HOUR),  # Late, so that a start asks nothing more of Slack.
     Kind("lists", TIMERS, {}, first_in=0),
     Kind("seal", TIMERS, {}, first_in=60),
-    Kind("alert", "replies", ALERT, "log"),
+    Kind("alert", "replies", ALERT),
+    Kind("notify", "replies", REQUEST, follows=agent.PUBLISH),
     # The webhook and mail.
     Kind("announce", "outside", REQUEST, "drop", follows=agent.PUBLISH),
     Kind("webhook", "webhook", {**REQUEST, "id": str, "body": str}, "drop"),
     Kind("mail", "outside", REQUEST, "drop", follows=agent.PUBLISH),
-    Kind("mail_alert", "outside", ALERT, "drop", follows="alert"),
     # Slack. A job that carries files runs in the files lane.
     Kind("sweep", TIMERS, {}, "drop", first_in=0, period=30),
     Kind("reply", "replies", {**PERSON, "content": dict}),
@@ -72,6 +72,7 @@ _ROWS = (
     Kind("away", "commands", DIALOG),
     Kind("back", "commands", PERSON),
     Kind("home", "commands", PERSON),
+    Kind("redraw_home", TIMERS, {"person": str}, "drop"),
     Kind("dashboard", "commands", PERSON),
     Kind("eval", "slow", PERSON),
 )

@@ -1,7 +1,6 @@
 """Queues jobs by their kind, and gives every kind a handler."""
 
 import hashlib
-import logging
 import math
 import time
 from collections.abc import Mapping
@@ -14,12 +13,9 @@ from supplier_agent.store.queue.jobs import Job, Later
 from supplier_agent.store.queue.kinds import RECURRING
 from supplier_agent.store.queue.receipts import remember
 from supplier_agent.text.errors import SetupError
-from supplier_agent.text.values import shorten
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.kinds import HOUR, KINDS
 from supplier_bot.jobs.worker import Handler
-
-log = logging.getLogger(__name__)
 
 
 class Queue:
@@ -41,8 +37,12 @@ class Queue:
             if remember(connection, once, {}):
                 self._jobs.queue(connection, kind, name, payload, lane)
 
+    def add_later(self, kind: str, name: str, payload: Mapping[str, Any], seconds: float) -> None:
+        with self._database.write() as connection:
+            self._jobs.queue(connection, kind, name, payload, KINDS[kind].lane, seconds)
+
     def alert(self, alert: Alert, topic: str = "") -> None:
-        """Tells the admins, at most once an hour for each topic. Without one, the alert's words are its topic."""
+        """Gives the admins a notice, at most once an hour for each topic. Without one, its words are its topic."""
         digest = hashlib.sha256((topic or alert.text + alert.detail).encode()).hexdigest()
         name = f"{digest[:16]}:{int(time.time() // HOUR)}"
         self.add("alert", name, asdict(alert), once=f"alert:{name}")
@@ -63,8 +63,5 @@ class Queue:
             offered[kind.name](job)
             if kind.period:
                 raise Later(kind.period)
-        elif kind.when_off == "log":
-            alert = Alert.from_payload(job.payload)
-            log.error("%s", f"{alert.text} {shorten(alert.detail, 300)}".strip())
         elif kind.when_off == "wait":
             raise SetupError("This job came from Slack, which is no longer set up. Set SLACK_BOT_TOKEN to finish it.")

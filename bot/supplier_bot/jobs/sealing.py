@@ -29,7 +29,7 @@ def seal_soon(cases: Cases) -> None:
 
 def report(cases: Cases, result: Verification) -> None:
     if result.failed:
-        line = "🛑 *The ledger failed verification.* `supplier-bot verify` lists every fault, and the remedy."
+        line = "🛑 The ledger failed verification. The command “supplier-bot verify” lists every fault, and the remedy."
         detail = "\n".join(map(str, result.faults[:FAULTS_SHOWN]))
         Queue(cases).alert(Alert(line, detail), f"verify:{detail}")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.events import Called, CallReason, Noticed
+from supplier_agent.domain.approval.events import Called, CallReason
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
 from supplier_agent.text.addresses import is_address
 from supplier_bot.wording.findings import unfit_files
-from supplier_bot.wording.labels import NOTICES, reply_in_words, spend_in_words
+from supplier_bot.wording.labels import reply_in_words, spend_in_words
 from supplier_bot.wording.remedies import fixes
 
 Purpose = Literal["decide", "answer", "supply"]
@@ -44,7 +44,7 @@ def letters(case: Case, company: str) -> list[Letter]:
         for key, subject, text, link in _for_requester(case)
         for person in case.parties
     ]
-    everything = [*_calls(case), *own, *_notices(case), *_for_supplier(case, company)]
+    everything = [*_calls(case), *own, *_for_supplier(case, company)]
     return [letter for letter in everything if is_address(letter.address)]
 
 
@@ -99,14 +99,6 @@ def _for_requester(case: Case) -> Iterator[tuple[str, str, str, Purpose | None]]
         lines = [f"Approved by {', '.join(record.approved_by) or 'the rules'}, and recorded."]
         lines += [f"Exception until {each.until}: {each.name}. {each.departure}" for each in record.exceptions]
         yield "approved", f"{case.id} was approved", text(*lines, record.next_step), None
-
-
-def _notices(case: Case) -> Iterator[Letter]:
-    for entry in case.entries:
-        event = entry.event
-        if isinstance(event, Noticed):
-            subject, text = f"{NOTICES[event.kind]}: {case.id}", _about(case) if case.confidential else event.text
-            yield from (Letter(f"notice:{entry.seq}:{person}", person, subject, text) for person in event.people)
 
 
 def _for_supplier(case: Case, company: str) -> Iterator[Letter]:

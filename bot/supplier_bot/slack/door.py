@@ -10,6 +10,7 @@ from supplier_bot.jobs.worker import Handler
 from supplier_bot.slack.alerts import Alerts
 from supplier_bot.slack.buttons import Buttons
 from supplier_bot.slack.connection import Connection
+from supplier_bot.slack.handlers.home import HomeTab
 from supplier_bot.slack.handlers.people import People
 from supplier_bot.slack.handlers.questions import Questions
 from supplier_bot.slack.handlers.requests import Requests
@@ -34,18 +35,20 @@ def slack_door(
     service, api, groups = parts.service, workspace.api, partial(workspace.describe, parts.directory)
     replies = Replies(api, parts.queue, parts.pacer)
     inbox, modals, alerts = Inbox(service, parts.queue, replies, groups), Modals(api, replies), Alerts(parts, replies)
-    publisher = Publisher(parts, workspace, groups, channel)
+    home = HomeTab(parts, api)
+    publisher = Publisher(parts, workspace, groups, channel, home.follow)
     answered: Handlers = {
         **Requests(service, workspace, inbox, groups).handlers,
-        **People(service, api, replies, dashboard_link, evaluate).handlers,
+        **People(service, replies, dashboard_link, evaluate).handlers,
         **Suppliers(service).handlers,
+        "home": home.show,
         "ask": Questions(service, parts.asker, api).answer,
     }
     handlers: dict[str, Handler] = {
         **dict.fromkeys(answered, partial(inbox.handle, answered)),
         PUBLISH: publisher.publish,
         "reply": replies.deliver,
-        "alert": alerts.deliver,
+        "redraw_home": home.redraw,
         "sweep": publisher.sweep,
     }
     listeners = Listeners(service.form, inbox, modals, Buttons(service, inbox, modals))
@@ -56,4 +59,4 @@ def slack_door(
         cleanup.callback(modals.close)
         connection.open(cleanup)
 
-    return Door(handlers, connection.routes, (alerts.watch,), connect, {"slack": connection.state})
+    return Door(handlers, connection.routes, (alerts.watch,), connect, {"slack": connection.state}, publisher.tell)

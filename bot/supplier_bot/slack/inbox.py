@@ -43,9 +43,10 @@ class Inbox:
             self._replies.send(origin, answer)
 
     def after(self, outcome: Outcome, origin: Origin) -> Content | None:
-        if origin.response_url is None:  # It came from the Home tab, which Slack does not refresh by itself.
-            self._queue.add("home", origin.user, {"origin": asdict(origin)})
-        return note(self.refusal(outcome)) if outcome.refusal else None
+        refusal = self.refusal(outcome)
+        if origin.response_url is None:  # It came from the Home tab, where a direct message goes unseen.
+            self._queue.add("home", origin.user, {"origin": asdict(origin), "refusal": refusal})
+        return note(refusal) if refusal else None
 
     def renewable(self, line_id: str, origin: Origin) -> Agreement:
         return self._service.suppliers.renewable(line_id, origin.caller)

@@ -4,19 +4,20 @@ import hashlib
 import json
 import random
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from itertools import groupby, islice
 
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_bot.jobs.alerts import Alert
-from supplier_bot.jobs.doors import LEASE_SECONDS, PUBLISH, Job, Later, Parts, Posted
+from supplier_bot.jobs.doors import LEASE_SECONDS, PUBLISH, Job, Later, Notice, Parts, Posted
 from supplier_bot.jobs.kinds import KINDS
 from supplier_bot.slack.api import SlackFault
+from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.replies import UNREACHABLE
-from supplier_bot.slack.views.blocks import Groups, mention
-from supplier_bot.slack.views.card import halted_alert
-from supplier_bot.slack.views.messages import Message, messages, notice_messages
+from supplier_bot.slack.views.blocks import Groups
+from supplier_bot.slack.views.messages import Message, declined_messages, messages, notice_message
 from supplier_bot.slack.workspace import SlackWorkspace
 
 EVENT_TYPE = "supplier_request_message"
@@ -28,19 +29,22 @@ _GONE = ("message_not_found", "cant_update_message", "edit_window_closed")
 
 
 class Publisher:
-    def __init__(self, parts: Parts, workspace: SlackWorkspace, groups: Groups, channel: str) -> None:
+    def __init__(
+        self, parts: Parts, workspace: SlackWorkspace, groups: Groups, channel: str, changed: Callable[[Case], None]
+    ) -> None:
         self._service, self._queue, self._store, self._pacer = parts.service, parts.queue, parts.posts, parts.pacer
-        self._mail = parts.directory.has_mail
+        self._mail, self._name, self._changed = parts.directory.has_mail, parts.directory.name, changed
         self._workspace, self._api, self._groups, self._channel = workspace, workspace.api, groups, channel
 
     def publish(self, job: Job) -> None:
         began = time.monotonic()
         case = self._service.queries.find(job.payload["request_id"])
+        self._changed(case)
         posted = self._store.of(case.id)
         # A fault holds back only the later messages to the same place, so each place keeps its order.
         held: dict[str | None, SlackFault | Later] = {}
         if is_imported(case.id):
-            wanted = list(notice_messages(case.id, self._service.queries.imported_entries(case.id)))
+            wanted = list(declined_messages(case.id, self._service.queries.imported_entries(case.id)))
         else:
             wanted = messages(case, self._groups, mail=self._mail)
         for message in wanted:
@@ -51,17 +55,34 @@ class Publisher:
                     held[message.user] = later
                 except SlackFault as fault:
                     if message.user and fault.code in UNREACHABLE:
-                        line = f"⚠️ {mention(message.user)} cannot get messages in Slack, so was not told of {case.id}."
-                        self._queue.alert(Alert(line), f"unreachable:{message.user}")
+                        self._report_unreachable(message.user, case.id)
                     else:
                         held[message.user] = Later(fault.retry_after) if fault.retry_after else fault
         if time.monotonic() - began > LEASE_SECONDS and not self._queue.holds(job):
             # This process stalled and another took over, so it may just have shown an older state.
             self._refresh(post for post in posted.values() if post.key in {m.key for m in wanted if m.live})
-        if case.halted:
-            self._queue.alert(halted_alert(case), f"halted:{case.id}")
         if held:
             raise min(held.values(), key=lambda cause: cause.seconds if isinstance(cause, Later) else -1)
+
+    def tell(self, notice: Notice) -> bool:
+        """Posts a notice once. Returns False for someone who cannot get messages in Slack."""
+        if not USER_ID.fullmatch(notice.person):
+            return False
+        message = notice_message(notice)
+        try:
+            self._ensure(notice.about, message, [message], self._store.of(notice.about))
+        except SlackFault as fault:
+            if fault.retry_after:
+                raise Later(fault.retry_after) from fault
+            if fault.code not in UNREACHABLE:
+                raise
+            self._report_unreachable(notice.person, "a notice")
+            return False
+        return True
+
+    def _report_unreachable(self, person: str, subject: str) -> None:
+        line = f"⚠️ Someone cannot get messages in Slack, so was not told there of {subject}."
+        self._queue.alert(Alert(line, self._name(person)), f"unreachable:{person}")
 
     def sweep(self, job: Job) -> None:
         """Notices a waiting card that someone has deleted. Slack tells only apps that read every message."""

@@ -154,7 +154,7 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
             )
         case e.Stalled() if event.steps:
             steps = " and ".join(_groups_of(then, key) for key in event.steps)
-            return "Nobody is eligible for a step, so it waits. The admins are told.", f"It needs {steps}."
+            return "Nobody is eligible for a step, so it waits.", f"It needs {steps}."
         case e.ContractSigned():
             same = "" if event.differences else " No term was found that differs."
             return f"The signed contract was attached by {who}.{same}", event.attachment.name

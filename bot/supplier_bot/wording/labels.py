@@ -80,8 +80,10 @@ def forward_in_words(sent: Forward) -> str:
         state = "is answered"
     elif sent.refused:
         state = "was refused by the mail server"
+    elif sent.awaits_agreement:
+        state = "waits for an approver to agree"
     elif sent.current:
-        state = "waits for an approver to agree" if sent.awaits_agreement else "waits for the supplier's answer"
+        state = "waits for the supplier's answer" if sent.mailed else "waits to be sent"
     return f"Mail {sent.number}, to {sent.event.address}, {state}."
 
 

@@ -119,6 +119,10 @@ class Case:
                 self.called.update(dict.fromkeys(event.people, entry.seq))
                 for person in event.people:
                     self.turn.calls.setdefault(person, []).append((entry.at, event.why))
+            case e.Released():
+                for person in event.people:
+                    self.called.pop(person, None)
+                    self.turn.calls.pop(person, None)
             case e.Rejected():
                 self.rejection = Signature(entry.actor, event, entry)
             case e.Withdrawn():

@@ -211,6 +211,12 @@ class Called(Event):
     why: CallReason
 
 
+class Released(Event):
+    """These people were called, but have since left their group or stopped standing in. They may no longer read it."""
+
+    people: tuple[str, ...]
+
+
 class Refused(Event):
     """An attempt that changed nothing."""
 
@@ -388,10 +394,16 @@ class ImportUndone(Event):
 
 class Suspended(Event):
     reason: str
+    name: str = ""  # The supplier's. Without it, nobody is told.
+    owners: tuple[str, ...] = ()  # Of its approvals. They and the admins are told.
 
 
 class Reinstated(Event):
+    """Its fields are those of `Suspended`."""
+
     reason: str
+    name: str = ""
+    owners: tuple[str, ...] = ()
 
 
 def stamp(at: datetime) -> str:

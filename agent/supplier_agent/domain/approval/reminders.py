@@ -7,7 +7,7 @@ from typing import Protocol
 
 from supplier_agent.domain.approval.authority import is_free, is_party
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.events import Called, CallReason, Event, Rerouted, Stalled
+from supplier_agent.domain.approval.events import Called, CallReason, Event, Released, Rerouted, Stalled
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.rulebook import DAYS, Reminders, Rulebook
@@ -35,6 +35,7 @@ class Plan:
     now: datetime
     events: list[Event] = field(default_factory=list)
     wake_at: datetime | None = None
+    _attended: set[str] = field(default_factory=set)
     _calls: dict[str, CallReason] = field(default_factory=dict)
 
     def make(self) -> "Plan":
@@ -50,7 +51,20 @@ class Plan:
                 self._wake(self.now + STALL_RECHECK)
         for why in dict.fromkeys(self._calls.values()):
             self.events.append(Called(people=tuple(sorted(p for p, w in self._calls.items() if w == why)), why=why))
+        if gone := self._no_longer_concerned():
+            self.events.append(Released(people=tuple(sorted(gone))))
         return self
+
+    def _no_longer_concerned(self) -> set[str]:
+        """Finds those who were called, but are now neither in one of its groups nor a delegate of someone who is."""
+        case, roster = self.case, self.roster
+        doubtful = case.called.keys() - case.approvers - self._attended - self._calls.keys()
+        if not doubtful:
+            return set()
+        groups = {"admins", *case.approver_groups, *self.book.reminders.escalate_to}
+        holders = case.approvers | {person for group in groups for person in roster.members(group)}
+        delegates = {delegate for person in holders if (delegate := roster.delegate(person))}
+        return doubtful - holders - delegates
 
     def _attend(self, step: Step) -> bool:
         """Calls and reminds those who can fill the step, and returns False if nobody can."""
@@ -60,6 +74,7 @@ class Plan:
             self.events.append(Rerouted(step=step.key, groups=self.book.fallback, reason="nobody_eligible"))
         if not people:
             return False
+        self._attended |= people
         # A new card in the channel mentions its first groups. An edit notifies nobody, so later turns need a DM.
         in_channel = case.turn.number == 1 and not case.confidential and step.key not in case.turn.stalled
         mentioned = {p for group in step.groups for p in self.roster.members(group)} if in_channel else set()

@@ -81,6 +81,15 @@ class Agreement:
         told = {entry.event.key for entry in self.entries if isinstance(entry.event, Noticed)}
         return [deadline for deadline in self.deadlines if self._key(deadline) not in told]
 
+    def messages_of(self, deadline: Deadline) -> set[str]:
+        """Gives the keys of the messages that warn of a deadline."""
+        return {
+            f"notice:{entry.seq}:{person}"
+            for entry in self.entries
+            if isinstance(entry.event, Noticed) and entry.event.key == self._key(deadline)
+            for person in entry.event.people
+        }
+
     def _key(self, deadline: Deadline) -> str:
         return f"{deadline.kind}:{deadline.on}:{deadline.what}:{self.owner.casefold()}"
 
@@ -94,13 +103,13 @@ class Agreement:
         needs = f"It ends on {self.ends_on}, with {self.notice_days} days' notice."
         return f"{needs} {deadline.what} {'was' if past else 'is'} {deadline.on}."
 
-    def warning(self, deadline: Deadline, today: str, owner: str | None, admins: Sequence[str]) -> Noticed:
-        """Words the warning of a deadline. `owner` is None if they cannot be reached."""
+    def warning(self, deadline: Deadline, today: str, owner: str | None, others: Sequence[str]) -> Noticed:
+        """Words the warning of a deadline. `owner` is None if they cannot be reached, and then `others` get it."""
         text = f"{self.supplier}: {self.in_words(deadline, today)}"
         if owner is None:
-            why = f"Its owner, {self.owner}, has left or is not in Slack" if self.owner else "It has no owner"
-            text += f"\n{why}, so the admins are told. A request with supersedes={self.id} renews it."
-        people = (owner,) if owner else tuple(admins)
+            why = f"No message can reach its owner, {self.owner}" if self.owner else "It has no owner"
+            text += f"\n{why}. A request with supersedes={self.id} renews it."
+        people = (owner,) if owner else tuple(others)
         return Noticed(kind=deadline.kind, key=self._key(deadline), text=text, people=people, to_owner=bool(owner))
 
     def decline(self) -> list[RenewalDeclined]:

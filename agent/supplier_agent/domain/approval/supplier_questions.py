@@ -25,6 +25,7 @@ class Forward:
     current: bool  # Its question is still open.
     takes_files: bool  # A rule's question about a fact takes only words.
     agreed: bool = False
+    mailed: bool = False  # The mail server took it.
     refused: bool = False
     reply: e.SupplierAnswered | None = None
 
@@ -73,6 +74,7 @@ def forwards(case: Case) -> dict[int, Forward]:
                 found[event.forward].agreed = True
             case e.Mailed() if event.forward:
                 found[event.forward].refused = event.refused
+                found[event.forward].mailed = not event.refused
             case e.SupplierAnswered():
                 found[event.forward].reply = event
     return found

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, Executable, Integer, Table, bindparam, func, or_, select
 
-from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.events import Recorded, stamp
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.suppliers import RegisterRow
@@ -88,6 +88,13 @@ def waiting_for(database: Database, people: Sequence[Actor], limit: int | None =
     query = select(requests.c.request_id).where(requests.c.status == "PENDING", names(requests.c.waiting_for, *people))
     with database.read() as connection:
         return list(connection.scalars(query.order_by(requests.c.submitted_at).limit(limit)))
+
+
+def open_to(database: Database, person: Actor) -> list[str]:
+    """List the waiting requests that name this person as a reader."""
+    named = names(requests.c.readers, Actor(person.id, person.door))
+    with database.read() as connection:
+        return list(connection.scalars(select(requests.c.request_id).where(requests.c.status.in_(WAITING), named)))
 
 
 def list_requests(database: Database, limit: int, **equal: str | None) -> list[dict[str, Any]]:

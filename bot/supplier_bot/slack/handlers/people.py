@@ -1,18 +1,15 @@
-"""Jobs that concern a person: their Home tab, their time away, their dashboard link and an admin's evaluation."""
+"""Jobs that concern a person: their time away, their dashboard link and an admin's evaluation."""
 
 from collections.abc import Callable
 from datetime import timedelta
 
 from supplier_agent.evals.report import Report
 from supplier_agent.service.requests import Service
-from supplier_agent.text.errors import Denied
 from supplier_bot.jobs.doors import Job
-from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.inbox import Handlers
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, mention, note
-from supplier_bot.slack.views.home import MAX_OWN, MAX_WAITING, closed_home, home
 from supplier_bot.wording.labels import LINK_TERMS
 
 
@@ -20,31 +17,17 @@ class People:
     def __init__(
         self,
         service: Service,
-        api: SlackApi,
         replies: Replies,
         link: Callable[[str], str],
         evaluate: Callable[[], Report],
     ) -> None:
-        self._service, self._api, self._replies, self._link, self._evaluate = service, api, replies, link, evaluate
+        self._service, self._replies, self._link, self._evaluate = service, replies, link, evaluate
         self.handlers: Handlers = {
-            "home": self.home,
             "away": self.away,
             "back": self.back,
             "dashboard": self.dashboard,
             "eval": self.evaluation,
         }
-
-    def home(self, _: Job, origin: Origin) -> None:
-        try:
-            waiting = self._service.queries.queue(origin.caller, MAX_WAITING + 1)
-            own = [
-                self._service.queries.case(r["request_id"])
-                for r in self._service.queries.requests(MAX_OWN, requester=origin.user)
-            ]
-            view = home(waiting, own)
-        except Denied as error:
-            view = closed_home(str(error))
-        self._api.call("views.publish", user_id=origin.user, view=view)
 
     def away(self, job: Job, origin: Origin) -> Content | None:
         given = job.payload["arguments"]

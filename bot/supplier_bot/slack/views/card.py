@@ -1,6 +1,5 @@
 """The approval card: what a director needs to decide on a phone, most important first."""
 
-from dataclasses import astuple
 from urllib.parse import quote
 
 from supplier_agent.domain.approval.attachments import current_files
@@ -8,12 +7,12 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.rules.assessment import Check, Citation, Fact
 from supplier_agent.text.values import shorten
-from supplier_bot.jobs.alerts import Alert
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.progress import deciders, decision_buttons, headline, progress
 from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, warnings
 from supplier_bot.wording.history import what_changed
 from supplier_bot.wording.labels import SOURCES, files_in_words, risk_in_words, spend_in_words
+from supplier_bot.wording.notices import halted
 from supplier_bot.wording.remedies import situation
 
 FEW_RULES = 4  # Up to here, every rule gets a line of its own.
@@ -51,14 +50,7 @@ def card(case: Case, groups: b.Groups, *, buttons: bool = True) -> b.Content:
 
 
 def halted_notice(case: Case) -> b.Content:
-    return b.note(*astuple(halted_alert(case)))
-
-
-def halted_alert(case: Case) -> Alert:
-    return Alert(
-        f"🛑 *{case.id} is HALTED.* Its ledger failed verification, so nothing more will be recorded for it.",
-        f"Cause: {case.halted}. An admin should restore the database from a backup.",
-    )
+    return b.note(*halted(case))
 
 
 def _is_long(case: Case) -> bool:

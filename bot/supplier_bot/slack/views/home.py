@@ -8,28 +8,47 @@ from supplier_bot.slack.views.blocks import Block, actions, button, context, esc
 from supplier_bot.slack.views.card import findings, summary
 from supplier_bot.slack.views.progress import decision_buttons, headline, progress, requester_buttons
 from supplier_bot.wording.labels import spend_in_words
+from supplier_bot.wording.remedies import questions
 
-# A view holds 100 blocks.
+MAX_BLOCKS = 100  # Slack refuses a longer view.
 MAX_WAITING = 8
 MAX_OWN = 10
 
 
-def home(waiting: Sequence[Case], own: Sequence[Case]) -> Block:
+def home(waiting: Sequence[Case], own: Sequence[Case], asked: Sequence[Case] = (), refusal: str = "") -> Block:
+    """Lays out the tab. `asked` are one's own requests that wait for one's answer."""
     start = actions(button("New request", "new_request", "new", style="primary"), button("I am away", "away", "away"))
-    blocks = [start, _heading("Waiting for you")]
-    for case in waiting[:MAX_WAITING]:
-        blocks += summary(case, lead=f"{_name(case)}\n")
-        blocks += findings(case, case.assessed, case.drafted) if case.assessed and case.drafted else []
-        blocks += [*progress(case), *decision_buttons(case, f"decision:{case.id}"), {"type": "divider"}]
-    if len(waiting) > MAX_WAITING or not waiting:
-        blocks.append(context(plain("More appear as you decide these." if waiting else "Nothing waits for you.")))
-    blocks.append(_heading("Your requests"))
-    for case in own[:MAX_OWN]:
-        if case.entries:
-            state = "🛑 *Halted*" if case.halted else headline(case)
-            blocks.append(section(mrkdwn(f"{_name(case)}, {spend_in_words(case)}\n{state}")))
-            blocks += requester_buttons(case, f"requester:{case.id}")
-    return {"type": "home", "blocks": blocks if own else [*blocks, context(plain("You have made none yet."))]}
+    blocks = [start, section(mrkdwn(f"⚠️ *That was not done.* {refusal}"))] if refusal else [start]
+    blocks.append(_heading("Waiting for you"))
+    for case in asked[:MAX_OWN]:
+        state, *buttons = _own(case)
+        blocks += [state, section(plain(questions(case))), *buttons]
+    others = [case for case in own[:MAX_OWN] if case.entries and all(case.id != each.id for each in asked)]
+    end = [_heading("Your requests"), *(block for case in others for block in _own(case))]
+    if not others:
+        end.append(context(plain("You have made no others lately." if own else "You have made none yet.")))
+    for place, case in enumerate(waiting):
+        card = _to_decide(case)
+        if place == MAX_WAITING or len(blocks) + len(card) + len(end) >= MAX_BLOCKS:
+            blocks.append(context(plain("More appear as you decide these.")))
+            break
+        blocks += card
+    if not (waiting or asked):
+        blocks.append(context(plain("Nothing waits for you.")))
+    return {"type": "home", "blocks": blocks + end}
+
+
+def _to_decide(case: Case) -> list[Block]:
+    blocks = summary(case, lead=f"{_name(case)}\n")
+    blocks += findings(case, case.assessed, case.drafted) if case.assessed and case.drafted else []
+    blocks += [*progress(case), *decision_buttons(case, f"decision:{case.id}"), {"type": "divider"}]
+    return blocks
+
+
+def _own(case: Case) -> list[Block]:
+    state = "🛑 *Halted*" if case.halted else headline(case)
+    line = section(mrkdwn(f"{_name(case)}, {spend_in_words(case)}\n{state}"))
+    return [line, *requester_buttons(case, f"requester:{case.id}")]
 
 
 def closed_home(why: str) -> Block:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
-from supplier_bot.jobs.doors import CARD
+from supplier_bot.jobs.doors import CARD, Notice
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.card import card, halted_notice
 from supplier_bot.slack.views.progress import action_button, requester_buttons, signers
 from supplier_bot.wording.history import history
-from supplier_bot.wording.labels import NOTICES, notice_in_words, spend_in_words
+from supplier_bot.wording.labels import notice_in_words, spend_in_words
 from supplier_bot.wording.memo import decision, memo_text
 from supplier_bot.wording.remedies import fixes, guide, questions
 
@@ -45,10 +45,10 @@ def messages(case: Case, groups: b.Groups, *, mail: bool = False) -> list[Messag
         wanted.append(Message(CARD, card(case, groups, buttons=not home).plus(offer), user=home, live=True))
     for person in filter(USER_ID.fullmatch, case.parties):
         suffix = "" if person == case.requester else f":{person}"
-        wanted += [Message(f"dm:{key}{suffix}", content, user=person) for key, content in _notices(case, offer)]
+        wanted += [Message(f"dm:{key}{suffix}", content, user=person) for key, content in _outcomes(case, offer)]
     wanted += _calls(case, groups)
     wanted += [Message(*reply, live=True) for reply in forwarding.replies(case)]
-    wanted += notice_messages(case.id, case.entries)
+    wanted += declined_messages(case.id, case.entries)
     if has_home and reviewed:
         lines = history(case, b.mention)
         wanted += [Message(f"reply:{n.seq}", b.note(n.words, n.detail), user=home, parent=CARD) for n in lines]
@@ -71,12 +71,20 @@ def _calls(case: Case, groups: b.Groups) -> Iterator[Message]:
     for seq, person, why in calls:
         content = b.note(f"An earlier notice of {case.id}. It has changed since, or there is a newer card below.")
         if copy and seq == case.called.get(person):
-            current = case.status in ("PENDING", "BLOCKED") and person in case.turn.calls and not case.pause
+            current = _still_holds(case, seq, person, why)
             content = b.note(_CALLS[why].format(id=case.id)).plus(copy.blocks) if current else copy
         yield Message(f"call:{seq}:{person}", content, user=person, live=True)
 
 
-def _notices(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content]]:
+def _still_holds(case: Case, seq: int, person: str, why: e.CallReason) -> bool:
+    """Says whether the reason for a call is still true."""
+    signed = [(s.by, s.decision.on_behalf_of) for s in case.approvals if s.entry.seq > seq]
+    if any(person in people for people in signed) or (why == "stalled" and not case.turn.stalled):
+        return False
+    return case.status in ("PENDING", "BLOCKED") and person in case.turn.calls and not case.pause
+
+
+def _outcomes(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content]]:
     """Yields the requester's receipt, and one DM for each outcome."""
     what, buttons = f"{case.supplier_name}, {spend_in_words(case)}.", requester_buttons(case)
     follow = f"I will tell you the outcome here. To check on it: `/supplier-request status {case.id}`"
@@ -113,16 +121,17 @@ def _notices(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content]
         yield "halted", halted_notice(case)
 
 
-def notice_messages(line_id: str, entries: Sequence[e.Entry]) -> Iterator[Message]:
-    """Yields a DM for each thing that the bot noticed. They are all that there is for an imported supplier."""
+def notice_message(notice: Notice) -> Message:
+    content = b.note(b.escape(notice.line), notice.detail)
+    buttons = [_renewal_buttons(notice.about)] if notice.to_owner else []
+    return Message(notice.message_key, content.plus(buttons), user=notice.person)
+
+
+def declined_messages(line_id: str, entries: Sequence[e.Entry]) -> Iterator[Message]:
+    """Yields a receipt for each decision not to renew. They are all that there is for an imported supplier."""
     for entry in entries:
         event = entry.event
-        if isinstance(event, e.Noticed):
-            content = b.note(f"{NOTICES[event.kind]}: *{line_id}*.", event.text)
-            content = content.plus([_renewal_buttons(line_id)] if event.to_owner else [])
-            for person in filter(USER_ID.fullmatch, event.people):
-                yield Message(f"notice:{entry.seq}:{person}", content, user=person)
-        elif isinstance(event, e.RenewalDeclined) and USER_ID.fullmatch(entry.actor):
+        if isinstance(event, e.RenewalDeclined) and USER_ID.fullmatch(entry.actor):
             line = f"🗓️ *{line_id}* is marked not to renew."
             yield Message(f"declined:{entry.seq}", b.note(line, notice_in_words(event, entry.at)), user=entry.actor)
 

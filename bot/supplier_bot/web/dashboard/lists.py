@@ -1,4 +1,4 @@
-"""The queue and the register."""
+"""The queue, the register and the notices."""
 
 from fastapi import APIRouter, Response
 
@@ -7,6 +7,7 @@ from supplier_bot.web.dashboard.visits import Visitor
 
 PAGE = 25
 RENEWAL_DAYS = 90
+MAX_NOTICES = 100
 routes = APIRouter()
 
 
@@ -42,3 +43,10 @@ def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
         days=RENEWAL_DAYS,
         most=PAGE,
     )
+
+
+@routes.get("/notices")
+def notices(visit: Visitor) -> Response:
+    found = visit.service.queries.notices(visit.caller, MAX_NOTICES)
+    readable = visit.service.queries.readable({notice.about for notice in found}, visit.caller)
+    return visit.page("notices", notices=found, readable=readable)

@@ -1,0 +1,139 @@
+"""The one path for notices: by Slack, else by mail, and always on the dashboard. It may run any number of times."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.imported import is_imported
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.approval.supplier_questions import forwards
+from supplier_agent.text.errors import InputError, Unavailable
+from supplier_agent.text.values import shorten
+from supplier_bot.jobs.alerts import Alert
+from supplier_bot.jobs.doors import Carrier, Door, Job, Notice, Parts
+from supplier_bot.jobs.queue import Queue
+from supplier_bot.jobs.worker import cause_of
+from supplier_bot.wording import notices as words
+
+FAILURES_BEFORE_ALERT = 3  # About two seconds, in which a passing fault has healed.
+UNWATCHED = ("alert", "reply")  # An alert about these could not be delivered either; `doctor` and the log show them.
+log = logging.getLogger(__name__)
+
+
+def notices_door(parts: Parts, carriers: Sequence[Carrier]) -> Door:
+    """Takes the carriers in the order in which they are tried."""
+    notifier = Notifier(parts, carriers)
+    return Door({"notify": notifier.notify, "alert": notifier.alert}, watchers=(notifier.watch,))
+
+
+def alert_of_failure(queue: Queue, job: Job, error: Exception) -> None:
+    failure = cause_of(error)
+    queue.alert(Alert(words.failing(job.kind, job.payload.get("request_id")), failure), f"{job.kind}:{failure}")
+
+
+@dataclass(frozen=True)
+class _Due:
+    key: str
+    entry: e.Entry
+    text: tuple[str, str]
+    people: Callable[[], Iterable[str]]  # Looked up only for a notice that is new.
+    to_owner: bool = False
+
+
+class Notifier:
+    def __init__(self, parts: Parts, carriers: Sequence[Carrier]) -> None:
+        self._queries, self._directory, self._queue = parts.service.queries, parts.directory, parts.queue
+        self._notices, self._carriers = parts.notices, carriers
+
+    def notify(self, job: Job) -> None:
+        """Gives the notices that the ledger of a request or a supplier calls for."""
+        about = job.payload["request_id"]
+        case = self._queries.find(about)
+        if case.halted:
+            self._queue.alert(Alert(*words.halted(case)), f"halted:{case.id}")
+        entries = self._queries.imported_entries(about) if is_imported(about) else case.entries
+        if due := [*self._of_events(about, entries), *self._of_waiting(case)]:
+            given = {notice.key for notice in self._notices.about(about)}
+            self._notices.add(
+                Notice(about, each.key, person, e.stamp(each.entry.at), *each.text, case.confidential, each.to_owner)
+                for each in due
+                if each.key not in given
+                for person in each.people()
+            )
+            self._send(about, {each.key for each in due})
+
+    def alert(self, job: Job) -> None:
+        """Gives a notice to the admins. One that reaches none of them goes to the log."""
+        alert, at = Alert.from_payload(job.payload), e.stamp(datetime.fromtimestamp(job.queued_at, UTC))
+        admins = self._directory.members("admins")
+        self._notices.add(Notice(job.key, job.kind, admin, at, alert.text, alert.detail) for admin in admins)
+        self._send(job.key, {job.kind})
+        if not self._notices.sent_keys(job.key):
+            log.error("%s", f"{alert.text} {shorten(alert.detail, 300)}".strip())
+
+    def watch(self, job: Job, _seconds: float, error: Exception | None) -> None:
+        if error and job.kind not in UNWATCHED and job.attempts + 1 >= FAILURES_BEFORE_ALERT:
+            alert_of_failure(self._queue, job, error)
+
+    def _of_events(self, about: str, entries: Sequence[e.Entry]) -> Iterator[_Due]:
+        for entry in entries:
+            event, key = entry.event, f"notice:{entry.seq}"
+            if isinstance(event, e.Noticed):
+                yield _Due(key, entry, words.noticed(about, event), partial(tuple, event.people), event.to_owner)
+            elif isinstance(event, e.Suspended | e.Reinstated) and event.name:
+                yield _Due(key, entry, words.suspension(event), partial(self._concerned, event.owners, entry.actor))
+
+    def _of_waiting(self, case: Case) -> Iterator[_Due]:
+        """Yields only what still holds, so that a notice that has been overtaken is not sent late."""
+        if case.status == "PENDING" and case.turn.stalled:
+            entry = next(entry for entry in reversed(case.entries) if isinstance(entry.event, e.Stalled))
+            yield _Due(f"stalled:{entry.seq}", entry, words.stalled(case), lambda: case.parties)
+        for sent in forwards(case).values():
+            if sent.awaits_agreement:
+                entry = case.entries[sent.number - 1]
+                yield _Due(f"agree:{sent.number}", entry, words.agreement(case, sent), partial(self._approvers, case))
+
+    def _concerned(self, owners: Iterable[str], actor: str) -> set[str]:
+        """Names the admins and those owners who are still members, but not the one who acted."""
+        people = self._directory.members("admins")
+        for owner in owners:
+            with suppress(InputError):  # An imported owner may be a bare name.
+                person = self._directory.identify(Caller(owner, "system"))
+                if not person.outsider:
+                    people.add(person.id)
+        return people - {actor}
+
+    def _approvers(self, case: Case) -> set[str]:
+        groups = {group for step in case.open_steps for group in case.groups_for(step)}
+        people = {person for group in groups for person in self._directory.active_members(group)}
+        people |= {person for step in case.open_steps for person in case.named_for(step)}
+        return people - set(case.parties)
+
+    def _send(self, about: str, keys: set[str]) -> None:
+        faults = []
+        for notice in self._notices.about(about):
+            if notice.key in keys and not notice.sent:
+                try:
+                    self._carry(notice)
+                except Unavailable as fault:  # One person's fault must not hold up the others.
+                    faults.append(fault)
+        if faults:
+            raise faults[0]
+
+    def _carry(self, notice: Notice) -> None:
+        """Tries each carrier until one takes it. If none does, a fault is raised, so that it is tried again."""
+        faults = []
+        for carrier in self._carriers:
+            try:
+                if carrier(notice):
+                    self._notices.mark_sent(notice)
+                    return
+            except Unavailable as fault:
+                faults.append(fault)
+        if faults:
+            raise faults[0]

@@ -1,0 +1,53 @@
+"""Draws a person's Home tab, and again whenever a request of theirs changes while it may be open."""
+
+import time
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.people.directory import UNCHECKED
+from supplier_agent.text.errors import Denied, Unavailable
+from supplier_bot.jobs.doors import Job, Later, OpenHome, Parts
+from supplier_bot.slack.api import SlackApi
+from supplier_bot.slack.replies import Origin
+from supplier_bot.slack.views.home import MAX_OWN, MAX_WAITING, closed_home, home
+
+GATHER_SECONDS = 1  # Changes that come together are drawn once, since Slack rations the look-ups.
+RETRY_SECONDS = 60
+
+
+class HomeTab:
+    def __init__(self, parts: Parts, api: SlackApi) -> None:
+        self._queries, self._homes, self._queue, self._api = parts.service.queries, parts.homes, parts.queue, api
+
+    def show(self, job: Job, origin: Origin) -> None:
+        """Draws it for someone who has opened it, or has acted in it."""
+        self._draw(origin, job.payload.get("refusal", ""), time.time())
+
+    def follow(self, case: Case) -> None:
+        for each in self._homes.open().values():
+            if each.person in case.readers or case.approver_groups.intersection(each.groups):
+                self._queue.add_later("redraw_home", each.person, {"person": each.person}, GATHER_SECONDS)
+
+    def redraw(self, job: Job) -> None:
+        if earlier := self._homes.open().get(job.payload["person"]):
+            try:
+                self._draw(Origin(earlier.person), earlier.refusal, earlier.used_at)
+            except Unavailable as fault:
+                raise Later(RETRY_SECONDS) from fault
+
+    def _draw(self, origin: Origin, refusal: str, used_at: float) -> None:
+        try:
+            reader = self._queries.reader(origin.caller)
+        except Denied as error:
+            self._api.call("views.publish", user_id=origin.user, view=closed_home(str(error)))
+            return
+        if reader.unchecked:  # A shorter list would pass for the whole.
+            raise Unavailable(UNCHECKED)
+        groups = {group for person in (reader, *reader.principals) for group in person.groups}
+        self._homes.save(OpenHome(origin.user, sorted(groups), refusal, used_at))
+        asked = [case for case in self._own(origin, "NEEDS_INFO") if not case.halted]
+        view = home(self._queries.queue_of(reader, MAX_WAITING + 1), self._own(origin), asked, refusal)
+        self._api.call("views.publish", user_id=origin.user, view=view)
+
+    def _own(self, origin: Origin, status: str | None = None) -> list[Case]:
+        rows = self._queries.requests(MAX_OWN, status=status, requester=origin.user)
+        return [self._queries.case(row["request_id"]) for row in rows]

@@ -1,0 +1,40 @@
+"""Notices, each as a sentence and its detail. Every door shows them, so they hold no markup."""
+
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.supplier_questions import Forward
+from supplier_bot.wording.labels import NOTICES, step_in_words
+
+
+def noticed(about: str, event: e.Noticed) -> tuple[str, str]:
+    return f"{NOTICES[event.kind]}: {about}", event.text
+
+
+def suspension(event: e.Suspended | e.Reinstated) -> tuple[str, str]:
+    line = "⛔ A supplier was suspended" if isinstance(event, e.Suspended) else "✅ A supplier was reinstated"
+    return line, f"{event.name}. Reason: {event.reason}"
+
+
+def stalled(case: Case) -> tuple[str, str]:
+    steps = " and ".join(step_in_words(step) for step in case.open_steps if step.key in case.turn.stalled)
+    remedy = "Ask whoever runs this bot to add someone to the group."
+    return f"⚠️ {case.id} waits, because nobody is eligible to decide it", f"It needs {steps}. {remedy}"
+
+
+def agreement(case: Case, sent: Forward) -> tuple[str, str]:
+    where = "Press Agree to send on the request's page of the dashboard, or in its thread."
+    detail = f"To {sent.event.address}, outside the allowed domains: {sent.event.text}\n{where}"
+    return f"✉️ A mail about {case.id} waits for an approver to agree", detail
+
+
+def halted(case: Case) -> tuple[str, str]:
+    return (
+        f"🛑 {case.id} is HALTED. Its ledger failed verification, so nothing more will be recorded for it.",
+        f"Cause: {case.halted}. An admin should restore the database from a backup.",
+    )
+
+
+def failing(kind: str, request_id: str | None) -> str:
+    job = f"A “{kind}” job for {request_id}" if request_id else f"A “{kind}” job"
+    comfort = "Nothing is lost: it goes through once the fault is mended."
+    return f"⚠️ {job} keeps failing. {comfort} The command “supplier-bot doctor” lists all that waits."
