@@ -64,6 +64,7 @@ def made(tmp_path_factory):
         run.service.submit(a_request(request_id="new"), RITA)
         names = ("approved", "rejected", "withdrawn", "open", "new")
         bundles = {name: run.service.queries.evidence(name, RITA) for name in names}
+        bundles["with files"] = run.service.queries.evidence("approved", RITA, with_files=True)
     return SimpleNamespace(env=env | {"LEDGER_SIGNING_KEY": SECRETS[2]}, bundles=bundles, early=early)
 
 
@@ -145,6 +146,14 @@ def broken(made):
         "handed on by a retired key": (changed(handed_to(STRANGER, FIRST)), "The list of keys has no valid signature"),
         "other rules": (changed(loosen_rules), "The bundle was changed in its part “policies”"),
         "other rules, signed": (changed(loosen_rules, lambda b: sign_again(b, CURRENT)), "The policy has other rules"),
+        "other file, signed": (
+            changed(lambda b: b["attachments"][0].update(base64="T3RoZXIu"), lambda b: sign_again(b, CURRENT)),
+            "An attachment does not match its hash",
+        ),
+        "renamed file, signed": (
+            changed(lambda b: b["attachments"][0].update(name="other.txt"), lambda b: sign_again(b, CURRENT)),
+            "An attachment is not one that the events name",
+        ),
         "added key": (changed(lambda b: b.update(note="Fine")), "The bundle has a part added"),
         "duplicate key": (text.replace('"actor":', '"\\u0061ctor": "U", "actor":', 1), "The file was edited: a key"),
         "infinite": (text.replace('"prev": null', '"prev": 1e999', 1), "Event 1 is damaged"),

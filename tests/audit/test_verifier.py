@@ -36,6 +36,10 @@ def test_the_page_agrees_with_the_command(verifier, made):
 
     for name, data in intact(made).items():
         assert verdict(verifier, name, data).startswith("✓ Passed"), name
+    verdict(verifier, "files", made.bundles["with files"])
+    with verifier.expect_download() as saved:
+        verifier.get_by_role("link", name="notes.txt").click()
+    assert saved.value.path().read_bytes() == b"Seats for the data team."
     for name, (data, words) in broken(made).items():
         assert verdict(verifier, name, data).startswith(f"✕ Failed\n\n{words}"), name
 

@@ -1,5 +1,6 @@
 """Files in forms, and the bot's downloads and uploads."""
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -56,6 +57,11 @@ def test_an_attached_file_is_downloaded_as_it_was(api, file):
     assert (file["name"], file["mimetype"], file["size"]) == ("Vertrag ü/1.pdf", "application/pdf", 11)
     assert download(api, file, 11) == PDF
     assert download(api, {"id": file["id"], "file_access": "check_file_info"}, 11) == PDF
+
+
+def test_the_address_for_viewing_a_pdf_redirects_as_in_slack(api, file):
+    reply = httpx.get(file["url_private"], headers={"Authorization": f"Bearer {api.client.token}"})
+    assert reply.status_code == 302
 
 
 @pytest.mark.parametrize(
