@@ -6,7 +6,7 @@ from supplier_agent.audit.groups import observe_groups
 from supplier_agent.diligence.rescreen import rescreen
 from supplier_agent.store.queue.kinds import DRIVE, HAND_OVER, RENEWALS, WAKE
 from supplier_agent.store.rebuild import counts_differ, rebuild
-from supplier_agent.store.upkeep import tidy
+from supplier_agent.store.upkeep import note_port, tidy
 from supplier_agent.text.errors import SetupError
 from supplier_bot.admin.evaluation import evaluate
 from supplier_bot.jobs.doors import Door
@@ -40,6 +40,7 @@ def start(run: Runtime) -> Server:
     run.live_pack.warm()
     run.sanctions.warm()
     server = Server(s.listen_host, s.port)
+    note_port(run.database, server.port)
     run.public_url = (s.public_url or server.url).rstrip("/")
 
     doors, metrics = open_doors(run), Metrics(run.database, run.jobs)

@@ -40,6 +40,7 @@ from supplier_agent.store.queue.notices import Notices
 from supplier_agent.store.queue.pacing import Pacer
 from supplier_agent.store.rebuild import looks_lost, rebuild
 from supplier_agent.store.tokens import Tokens
+from supplier_agent.store.upkeep import served_port
 from supplier_agent.text.clock import Clock, utc_now
 from supplier_agent.text.errors import SetupError
 from supplier_agent.workflow.gate_inputs import GateInputs
@@ -123,7 +124,7 @@ class Runtime:
     @cached_property
     def public_url(self) -> str:
         s = self.settings
-        return (s.public_url or address(s.listen_host, s.port)).rstrip("/")
+        return (s.public_url or address(s.listen_host, served_port(self.database) or s.port)).rstrip("/")
 
     @cached_property
     def dashboard_entry(self) -> Entry:

@@ -47,3 +47,15 @@ def tidy(database: Database) -> None:
     with database.write() as connection:
         forget_old(connection)
         forget_expired(connection)
+
+
+def note_port(database: Database, port: int) -> None:
+    """Keep the port on which the bot listens, for the links that other processes make."""
+    with database.write() as connection:
+        put(connection, counters, {"name": "port", "value": port})
+
+
+def served_port(database: Database) -> int | None:
+    with database.read() as connection:
+        port = connection.scalar(select(counters.c.value).where(counters.c.name == "port"))
+    return int(port) if port else None

@@ -22,7 +22,7 @@ def dashboard(user: As, as_json: AsJson = False) -> None:
         require_store(run)
         url = run.dashboard_entry.link(user)
     emit({"url": url}, url, as_json)
-    say(f"{LINK_TERMS} Its address comes from PUBLIC_URL, or else PORT.", err=True)
+    say(f"{LINK_TERMS} Its address comes from PUBLIC_URL, or else from where `serve` listens.", err=True)
 
 
 @app.command()

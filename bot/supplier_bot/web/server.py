@@ -23,7 +23,8 @@ class Server:
                 f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --port."
             ) from error
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._listener, self.url = listener, address(host, listener.getsockname()[1])
+        self._listener, self.port = listener, listener.getsockname()[1]
+        self.url = address(host, self.port)
 
     @contextmanager
     def serving(self, web: FastAPI) -> Iterator[Self]:
