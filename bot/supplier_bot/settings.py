@@ -153,6 +153,8 @@ class Settings(BaseModel):
 
 
 def address(host: str, port: int) -> str:
+    """Returns where a browser on this machine reaches a listener. "Every interface" is no address for a link."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 

@@ -8,6 +8,7 @@ import pytest
 from supplier_agent.text.errors import Unavailable
 from supplier_bot.mail.server import parse_server
 from supplier_bot.mail.smtp import Smtp
+from supplier_bot.settings import address
 from tests.standins.mailbox import Mailbox
 from tests.standins.tls import ELSEWHERE, certified, https_proxy
 
@@ -86,3 +87,8 @@ def test_a_mailed_link_and_the_dashboard_work_behind_an_https_proxy(trusted, mai
         inside = web.post(bot.run.dashboard_entry.link("URITA"))
         assert (inside.status_code, inside.url) == (200, f"{public}/dashboard/")
         assert [cookie.secure for cookie in web.cookies.jar] == [True]
+
+
+def test_a_link_never_begins_with_every_interface():
+    links = [address(host, 3000) for host in ("0.0.0.0", "::", "192.0.2.7")]
+    assert links == ["http://127.0.0.1:3000", "http://[::1]:3000", "http://192.0.2.7:3000"]
