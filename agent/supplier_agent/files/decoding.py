@@ -12,16 +12,16 @@ _NOISE_ALLOWED = 2.0
 
 def decode(data: bytes, name: str) -> str:
     """Read a file as editors on Windows, macOS and Linux save it. Every line then ends in a line feed."""
-    return decode_as(data, name)[0]
+    return decode_as(data, name, "", "save it as plain text in UTF-8")[0]
 
 
-def decode_as(data: bytes, name: str, encoding: str = "") -> tuple[str, str]:
+def decode_as(data: bytes, name: str, encoding: str, remedy: str) -> tuple[str, str]:
     """Return a file's text, and the encoding in which it was read: the given one, or else the assumed one."""
     if data.startswith(b"{\\rtf"):
         raise InputError(f"{name} is an RTF file; save it as plain text. In TextEdit: Format > Make Plain Text.")
     text, encoding = _given(data, name, encoding) if encoding else _assumed(data)
     if not encoding or "\0" in text:
-        raise InputError(f"{name} cannot be read as text; save it as plain text in UTF-8.")
+        raise InputError(f"{name} cannot be read as text; {remedy}.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 

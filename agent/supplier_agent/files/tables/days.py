@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from supplier_agent.files.tables.headers import Headers, PlacedHeader
-from supplier_agent.files.tables.sheets import MAX_COLUMNS, Line
+from supplier_agent.files.tables.sheets import MAX_COLUMNS, Line, Unsaved
 from supplier_agent.files.tables.table import Row
 from supplier_agent.text.dates import month_in, readings
 from supplier_agent.text.errors import InputError
@@ -74,7 +74,7 @@ def one_month_a_line(lines: Iterable[Line], headers: Headers) -> Iterator[Line]:
     months: dict[int, str] = {}
     places: dict[str, int] = {}
     for number, whole in rest:
-        cells = [cell.strip() for cell in (whole or ())[:MAX_COLUMNS]]
+        cells = [cell and cell.strip() for cell in (whole or ())[:MAX_COLUMNS]]
         found = {at: cell for at, cell in enumerate(cells) if cell and _heads_a_month(cell[:40])}
         named = {} if any(map(_FIGURE.fullmatch, cells)) else headers.places(cells).taken
         if not found and headers.required <= named.keys():
@@ -86,7 +86,8 @@ def one_month_a_line(lines: Iterable[Line], headers: Headers) -> Iterator[Line]:
         elif months and whole:
             by_place = dict(enumerate(cells))
             same = [by_place.get(places.get(key, -1), "") for key in ("supplier", "year")]
-            yield from ((number, [*same, month, by_place[at]]) for at, month in months.items() if by_place.get(at))
+            measured = {at for at, cell in by_place.items() if cell or isinstance(cell, Unsaved)}
+            yield from ((number, [*same, month, by_place[at]]) for at, month in months.items() if at in measured)
         else:
             yield number, whole
 

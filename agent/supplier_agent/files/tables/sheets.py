@@ -25,7 +25,7 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}):[A-Z]{1,3}(
 _UNSAVED = re.compile(
     rb'<c r="([A-Z]{1,3}\d{1,7})"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
-_AMOUNT = re.compile(r"\W*+(?:[A-Z]{3}\W*+)?\d[\W\d]*+(?:[A-Z]{3})?")
+_AMOUNT = re.compile(r"\W*+(?:[A-Z]{3}\W*+)?\d[\d.,' ]*+\W*+(?:[A-Z]{2,3})?")
 _LOCAL_SIGNS = {
     "$-C09": "AUD", "$-1009": "CAD", "$-C0C": "CAD", "$-1409": "NZD", "$-4809": "SGD", "$-80A": "MXN",
     "$-en-AU": "AUD", "$-en-CA": "CAD", "$-en-NZ": "NZD", "¥-411": "JPY", "¥-804": "CNY", "kr-41D": "SEK",

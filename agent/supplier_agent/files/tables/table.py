@@ -172,7 +172,8 @@ class _Reader:
                 self._read(sheet.lines, sheet.title)
 
     def read_text(self) -> None:
-        text, encoding = decode_as(self._file.data, self._file.name, self._file.encoding)
+        remedy = "save it as .xlsx or as CSV in UTF-8, or name its encoding with --encoding"
+        text, encoding = decode_as(self._file.data, self._file.name, self._file.encoding, remedy)
         self._layout.code_page = None if encoding.lower().startswith("utf") else encoding
         if _WEB_PAGE.match(text):
             raise InputError(
