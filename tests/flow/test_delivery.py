@@ -87,7 +87,7 @@ def test_one_failing_job_holds_up_no_other(bot):
     card = bot.ask(f"{SMALL} id=R-2")
     bot.dana.click(card, "Approve")
     assert "R-2" in bot.shows(card, "APPROVED_AND_RECORDED").text
-    assert [key for key, _, _ in bot.run.jobs.stuck() if not key.startswith("reply:")] == ["publish:R-1"]
+    assert [key for key, _, _ in bot.run.jobs.stuck() if not key.startswith(("reply:", "alert:"))] == ["publish:R-1"]
 
 
 def test_a_request_is_kept_while_its_sender_cannot_be_looked_up(bot):

@@ -23,7 +23,7 @@ class Alerts:
         if lasting:
             alert_of_failure(self._queue, job, error)
         request_id = job.payload.get("request_id")
-        comfort = "You need not send it again. If this lasts, tell whoever runs this bot."
+        comfort = "You need not send it again. Tell whoever runs this bot if it lasts."
         if "origin" in job.payload:
             words = note(f"⚠️ That is saved, but held up. {comfort}")
             self._replies.send(Origin(**job.payload["origin"]), words, once=f"held:{job.key}")
