@@ -1,5 +1,6 @@
 """The supplier register: what is known of a supplier, across its requests."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -16,9 +17,11 @@ from supplier_agent.domain.rules.assessment import Context, Fact
 from supplier_agent.domain.rules.contracts import doubts
 from supplier_agent.domain.rules.facts import facts_of
 from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.register.standing import suspension
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
-from supplier_agent.store.derived import register
+from supplier_agent.store.derived import lookup, register
+from supplier_agent.store.derived.listing import Filter
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.company_names import name_key, supplier_id_for
 from supplier_agent.text.dates import months_after
@@ -36,6 +39,8 @@ class Supplier:
     approvals: list[RegisterRow]  # Newest first, without those that were replaced.
     suspended: str  # The reason.
     imported: RegisterRow | None
+    pending: bool  # A request for it is under way.
+    exception_ends: dict[str, str]  # By request, where an exception ends before the approval does.
     today: date
 
     @property
@@ -46,6 +51,8 @@ class Supplier:
             return "APPROVED"
         if self.imported:
             return IMPORTED
+        if self.pending:
+            return "PENDING"
         return "EXPIRED" if self.approvals else "NOT_APPROVED"
 
 
@@ -117,18 +124,14 @@ class Register:
         return supplier_id_for(case.supplier_name, case.id) if plain in case.distinct_from else plain
 
     def _suspension(self, connection: Connection, *supplier_ids: str) -> str:
-        for supplier_id in dict.fromkeys(supplier_ids):
-            events = [entry.event for entry in self._cases.ledger.whole(connection, f"supplier/{supplier_id}")]
-            last = next((event for event in reversed(events) if isinstance(event, Suspended | Reinstated)), None)
-            if isinstance(last, Suspended):
-                return last.reason
-        return ""
+        reasons = (suspension(self._cases, connection, supplier_id) for supplier_id in dict.fromkeys(supplier_ids))
+        return next(filter(None, reasons), "")
 
-    def find(self, name: str) -> list[Supplier]:
+    def find(self, name: str, seen: Filter = lookup.PUBLIC) -> list[Supplier]:
         if not (name := clean_text(name, 200)):
             raise InputError("Give the supplier's name, or a part of it.")
         with self._cases.database.read() as connection:
-            rows = [row for row in register.named(connection, name_key(name)) if row.names_its_supplier]
+            rows = [row for row in lookup.named(connection, name_key(name), seen) if row.names_its_supplier]
             names = {row.supplier_id: row.name for row in rows}
             own_id = register.id_for(connection, name)
             if self._suspension(connection, own_id):
@@ -136,7 +139,7 @@ class Register:
             exact = {row.supplier_id for row in rows if row.name.casefold() == name.casefold()}
             found = []
             for supplier_id in sorted(names, key=lambda supplier_id: supplier_id not in exact)[:MAX_FOUND]:
-                supplier = self._supplier(connection, supplier_id, names[supplier_id])
+                supplier = self._supplier(connection, supplier_id, names[supplier_id], seen)
                 found.append(replace(supplier, name=supplier.approvals[-1].name) if supplier.approvals else supplier)
         return found
 
@@ -148,32 +151,54 @@ class Register:
             names = {supplier_id: name for _, supplier_id, name in rows}
             return [self._supplier(connection, *each) for each in names.items()], rows[-1][0] if more else None
 
-    def _supplier(self, connection: Connection, supplier_id: str, name: str) -> Supplier:
-        approvals, imported = register.approvals(connection, supplier_id), register.imported(connection, supplier_id)
+    def search(
+        self, text: str, owners: Collection[str], seen: Filter, after: str, limit: int
+    ) -> tuple[list[Supplier], str | None]:
+        """Gives a page of the suppliers that have the text in their name, or have one of these owners."""
+        key, after = name_key(clean_text(text, 200)), clean_text(after, 1000)
+        with self._cases.database.read() as connection:
+            rows, following = lookup.matching(connection, key, owners, seen, after, limit)
+            names = {row.supplier_id: row.name for row in rows if row.names_its_supplier}
+            return [self._supplier(connection, *each, seen) for each in names.items()], following
+
+    def _supplier(self, connection: Connection, supplier_id: str, name: str, seen: Filter = lookup.PUBLIC) -> Supplier:
+        approvals, imported = (
+            lookup.approvals(connection, supplier_id, seen),
+            register.imported(connection, supplier_id),
+        )
         return Supplier(
-            supplier_id, name, approvals, self._suspension(connection, supplier_id), imported, self._clock().date()
+            id=supplier_id,
+            name=name,
+            approvals=approvals,
+            suspended=self._suspension(connection, supplier_id),
+            imported=imported,
+            pending=lookup.is_pending(connection, supplier_id, seen),
+            exception_ends=lookup.exception_ends(connection, approvals),
+            today=self._clock().date(),
         )
 
     def set_suspended(self, name: str, suspended: bool, reason: str, admin: Actor) -> Supplier:
         """Its open requests are assessed again."""
         if not (reason := clean_text(reason, MAX_COMMENT_CHARS)):
             raise InputError("Give a reason. Requesters see it, and the ledger keeps it.")
-        supplier = self._one(name)
+        supplier, in_force = self._one(name), reason if suspended else ""
         with self._cases.database.write() as connection:
             lock_register(connection)
-            if bool(self._suspension(connection, supplier.id)) != suspended:
+            if self._suspension(connection, supplier.id) != in_force:
                 rows = [*supplier.approvals, *filter(None, [supplier.imported])]
                 owners = tuple(sorted({row.owner for row in rows if row.owner}))
                 event = (Suspended if suspended else Reinstated)(reason=reason, name=supplier.name, owners=owners)
                 self._cases.ledger.append(connection, f"supplier/{supplier.id}", [event], admin)
+                for request_id in lookup.approved_ids(connection, supplier.id):
+                    self._cases.show(connection, request_id)
                 self._cases.show(connection, imported_id(supplier.id))
             waiting = register.open_requests(connection, supplier.id)
         reopened = Reopened(reason=f"The supplier was {'suspended' if suspended else 'reinstated'}.")
         for request_id in waiting:
             with self._cases.changing(request_id) as (connection, case):
-                if case.assessed and not case.finished and bool(case.context.suspended) != suspended:
+                if case.assessed and not case.finished and case.context.suspended != in_force:
                     self._cases.save(connection, case, [reopened], SYSTEM)
-        return replace(supplier, suspended=reason if suspended else "")
+        return replace(supplier, suspended=in_force)
 
     def _one(self, name: str) -> Supplier:
         """For admins. A request's id reaches a namesake, and a supplier that is known only in confidence."""

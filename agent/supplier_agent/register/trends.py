@@ -25,7 +25,7 @@ class Trends:
     cleared: int  # Approved by the rules alone, and so left out of the waits.
     median_wait: timedelta | None
     waits: dict[str, int]  # From submission to the last decision.
-    spend: dict[date, Decimal]  # Annual spend, by the month of its approval.
+    spend: dict[date, Decimal]  # Annual spend, by the month of its approval, without what was replaced.
     exceptions: dict[str, int]  # By rule, the most frequent first.
 
 
@@ -39,9 +39,10 @@ def trends(database: Database, readable: Filter, today: date, months: int) -> Tr
     rejected, approved = len(hours), 0
     spend: dict[str, Decimal] = {}
     exceptions: Counter[str] = Counter()
-    for at, _, submitted_at, gate_status, amount, accepted in approvals(database, since, readable):
+    for at, _, submitted_at, gate_status, amount, accepted, replaced in approvals(database, since, readable):
         approved += 1
-        spend[at[:7]] = spend.get(at[:7], 0) + Decimal(amount)
+        if not replaced:
+            spend[at[:7]] = spend.get(at[:7], 0) + Decimal(amount)
         if accepted:
             exceptions.update(exception["name"] for exception in accepted)
         if gate_status != "AUTO_CLEARED":

@@ -12,14 +12,16 @@ from supplier_agent.domain.approval.case import Case, Status
 from supplier_agent.domain.approval.events import Entry
 from supplier_agent.domain.approval.offers import Offer, offers
 from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.domain.approval.suppliers import APPROVED
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED, Directory
+from supplier_agent.register.standing import standings
 from supplier_agent.register.trends import Trends, trends
 from supplier_agent.service.uploads import Upload
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.derived import listing, request_list
+from supplier_agent.store.derived import listing, lookup, request_list
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.imported import entries_of
 from supplier_agent.store.ledger.blobs import get_blob
@@ -98,7 +100,10 @@ class Queries:
     def find(self, request_id: str) -> Case:
         """Loads a request for the bot itself. It is empty if there is none."""
         request_id = request_id.strip()
-        return self._cases.get(request_id) if ID_PATTERN.fullmatch(request_id) else Case(request_id)
+        case = self._cases.get(request_id) if ID_PATTERN.fullmatch(request_id) else Case(request_id)
+        if case.record and not case.halted:
+            case.standing = standings(self._cases, [case.id], self._clock().date()).get(case.id)
+        return case
 
     def offers(self, case: Case, caller: Caller) -> list[Offer]:
         """Lists what this person can do now to a request that they have read."""
@@ -113,7 +118,17 @@ class Queries:
         return [seat.step for seat in free_seats(case, actor)] if not actor.outsider else []
 
     def requests(self, limit: int, *, status: str | None = None, requester: str | None = None) -> list[dict[str, Any]]:
-        return request_list.list_requests(self._cases.database, limit, status=_status(status), requester=requester)
+        rows = request_list.list_requests(self._cases.database, limit, status=_status(status), requester=requester)
+        return self._with_standing(rows)
+
+    def _with_standing(self, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        approved = [row["request_id"] for row in rows if row["status"] == APPROVED]
+        states = {key: each.state for key, each in standings(self._cases, approved, self._clock().date()).items()}
+        return [row | {"standing": states.get(row["request_id"])} for row in rows]
+
+    def people(self, limit: int) -> list[str]:
+        """Lists the latest requesters and owners, among whom a door can look for a name."""
+        return lookup.recent_people(self._cases.database, limit)
 
     def search(
         self,
@@ -122,13 +137,15 @@ class Queries:
         text: str = "",
         status: str | None = None,
         mine: bool = False,
+        people: Collection[str] = (),
         before: str | None = None,
         limit: int,
     ) -> listing.Page:
         """Lists the requests that this person may read, newest first. `before` is the `next` of an earlier page."""
         actor, readable = self._readable(caller)
-        wanted = listing.narrowed(text, _status(status), actor.id if mine else None)
-        return listing.page(self._cases.database, readable, *wanted, before=before, limit=limit)
+        wanted = listing.narrowed(text, _status(status), actor.id if mine else None, people)
+        page = listing.page(self._cases.database, readable, *wanted, before=before, limit=limit)
+        return listing.Page(self._with_standing(page.rows), page.next)
 
     def readable(self, request_ids: Collection[str], caller: Caller) -> set[str]:
         return listing.among(self._cases.database, request_ids, self._readable(caller)[1])

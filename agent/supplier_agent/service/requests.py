@@ -108,7 +108,8 @@ class Service:
         if once and once.checks_content:
             given = sorted(as_given(request.answers, request.conversions).items())
             content = content_hash(repr((given, request_id, request.supersedes, new_files, *sorted(detach))).encode())
-        return self._run(request_id, command, actor, once, files, content)
+        outcome = self._run(request_id, command, actor, once, files, content)
+        return replace(outcome, case=self.queries.case(outcome.case.id)) if outcome.case.record else outcome
 
     def amend(
         self,

@@ -1,5 +1,6 @@
 """What a person may see of the register, and do to a supplier."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +12,9 @@ from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.register.renewals import Renewals, Upcoming
 from supplier_agent.register.suppliers import Register, Supplier
 from supplier_agent.service.queries import Queries
+from supplier_agent.store.derived import lookup
+from supplier_agent.store.derived.listing import Filter, readable_by
+from supplier_agent.store.derived.lookup import PUBLIC
 from supplier_agent.text.errors import Denied
 
 
@@ -23,9 +27,16 @@ class Suppliers:
     renewals: Renewals
 
     def find(self, name: str, caller: Caller | None) -> list[Supplier]:
-        if caller:
-            self.queries.member(caller)
-        return self.register.find(name)
+        return self.register.find(name, self._seen_by(caller) if caller else PUBLIC)
+
+    def search(
+        self, text: str, owners: Collection[str], after: str, limit: int, caller: Caller
+    ) -> tuple[list[Supplier], str | None]:
+        return self.register.search(text, owners, self._seen_by(caller), after, limit)
+
+    def _seen_by(self, caller: Caller) -> Filter:
+        self.queries.member(caller)
+        return lookup.seen_with(readable_by(self.queries.reader(caller), ()))
 
     def browse(self, after: str, limit: int, caller: Caller) -> tuple[list[Supplier], str | None]:
         self.queries.member(caller)

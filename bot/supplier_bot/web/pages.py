@@ -24,7 +24,7 @@ from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError, LedgerError, SupplierError, Unavailable
 from supplier_agent.text.money import show_amount
 from supplier_bot.jobs.doors import database_fault
-from supplier_bot.wording import findings, history, labels, remedies
+from supplier_bot.wording import findings, history, labels, remedies, standing
 from supplier_bot.wording.actions import LABELS
 
 _FOLDER = Path(__file__).parent / "templates"
@@ -81,6 +81,7 @@ _templates.filters |= {"day": _day, "amount": show_amount, "sentence": lambda te
 _templates.globals |= {"findings": findings, "history": history, "labels": labels, "remedies": remedies, "today": today}
 _templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "LABELS": LABELS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
 _templates.globals |= {"all_files": all_files, "current_files": current_files}
+_templates.globals["standing"] = standing
 _templates.globals["STYLE"] = Markup(_STYLE)
 
 

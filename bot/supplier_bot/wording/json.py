@@ -23,6 +23,7 @@ def case_json(case: Case) -> dict[str, Any]:
         "request_id": case.id,
         "supplier_name": case.supplier_name,
         "status": case.status,
+        "standing": case.standing.state if case.standing else None,
         "gate_status": case.gate_status,
         **(assessment_json(case.assessed.assessment) if case.assessed else {}),
         "cited_policy_ids": list(case.cited_policy_ids),
@@ -74,13 +75,19 @@ def _forward_json(sent: Forward) -> dict[str, Any]:
 
 
 def supplier_json(supplier: Supplier) -> dict[str, Any]:
-    """Gives what any employee may know: no amount, and nothing that is still open."""
+    """Gives what any employee may know: no amount, and no detail of what is still open."""
     return {
         "name": supplier.name,
         "standing": supplier.standing,
         "suspended": supplier.suspended or None,
         "approvals": [
-            {"request_id": row.request_id, "purpose": row.purpose, "until": row.ends_on, "owner": row.owner}
+            {
+                "request_id": row.request_id,
+                "purpose": row.purpose,
+                "until": row.ends_on,
+                "owner": row.owner,
+                "exception_until": supplier.exception_ends.get(row.request_id),
+            }
             for row in supplier.approvals
         ],
         "imported": (old := supplier.imported) and {"id": old.request_id, "until": old.ends_on, "owner": old.owner},

@@ -11,6 +11,7 @@ from supplier_agent.text.money import show_amount
 from supplier_bot.wording.history import history
 from supplier_bot.wording.labels import GATE_WORDS, forward_in_words, risk_in_words, spend_in_words, step_in_words
 from supplier_bot.wording.remedies import conversation, guide, questions, situation
+from supplier_bot.wording.standing import caveats, lapse, listed_status
 
 NO_REGISTER = "There is no store here, so the supplier's history, suspension and sanctions screening were not read."
 
@@ -31,6 +32,8 @@ def assessment_text(assessment: Assessment) -> str:
 
 def case_text(case: Case, status: str) -> str:
     parts = [f"{case.id}: {status}" + (f"\n{case.supplier_name}, {spend_in_words(case)}" if case.answers else "")]
+    if lapse(case):
+        parts.append(lapse(case))
     if case.halted:
         parts.append(f"The ledger failed verification: {case.halted}. Restore the database from a backup.")
     if case.assessed:
@@ -50,7 +53,7 @@ def case_text(case: Case, status: str) -> str:
         parts += [forward_in_words(sent) for sent in forwards(case).values() if sent.current]
     elif case.status in ("BLOCKED", "REJECTED_BY_HUMAN") and guide(case):
         parts.append(guide(case))
-    elif case.record and case.record.next_step:
+    elif case.record and case.record.next_step and not lapse(case):
         parts.append(f"Next step: {case.record.next_step}")
     lines = [
         f"{line.at:%Y-%m-%d %H:%M} UTC  {line.words} {line.detail}".strip().replace("\n", "\n    ")
@@ -62,7 +65,7 @@ def case_text(case: Case, status: str) -> str:
 def list_text(rows: Sequence[Mapping[str, Any]]) -> str:
     width = max((len(row["request_id"]) for row in rows), default=0)
     lines = (
-        f"{row['request_id']:<{width}}  {row['submitted_at'][:10]}  {row['status']:<21}  "
+        f"{row['request_id']:<{width}}  {row['submitted_at'][:10]}  {listed_status(row):<21}  "
         f"{show_amount(row['annual_spend_usd']):>16}  {row['supplier_name']}"
         for row in rows
     )
@@ -73,6 +76,7 @@ def supplier_text(supplier: Supplier) -> str:
     lines = [f"{supplier.name}: {supplier.standing}. {supplier.suspended}".strip()]
     lines += [
         f"  {row.request_id}, until {row.ends_on or 'no set date'}, owner {row.owner}: {row.purpose or 'no purpose'}"
+        + caveats(supplier, row)
         for row in supplier.approvals
     ]
     if old := supplier.imported:

@@ -7,6 +7,7 @@ from supplier_agent.text.values import shorten
 from supplier_bot.wording.actions import VERDICT_LINES
 from supplier_bot.wording.findings import unfit_files
 from supplier_bot.wording.labels import reply_in_words
+from supplier_bot.wording.standing import lapse
 
 LATEST_LINES = 4
 
@@ -88,4 +89,4 @@ def hold_up(case: Case) -> str:
         return f"Asked: {questions(case)}"
     if pause := case.pause:
         return f"{VERDICT_LINES[type(pause.decision)].format(who='an approver')} {pause.decision.comment}"
-    return f"To unblock it:\n{fixes(case)}" if case.status == "BLOCKED" else ""
+    return f"To unblock it:\n{fixes(case)}" if case.status == "BLOCKED" else lapse(case)

@@ -9,6 +9,7 @@ from typing import Generic, Literal, TypeVar
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.people import READERS
+from supplier_agent.domain.approval.standing import Standing
 from supplier_agent.domain.form.currency import Conversion
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.assessment import Check, Confirmation, Context, Fact, GateStatus, Step
@@ -76,6 +77,7 @@ class Case:
     withdrawal: Signature[e.Withdrawn] | None = None
     record: e.Recorded | None = None
     halted: str = ""
+    standing: Standing | None = None  # Of an approval that was loaded to be shown. No event of its own holds it.
 
     def apply(self, entry: e.Entry) -> None:
         self.entries.append(entry)

@@ -11,6 +11,7 @@ from supplier_agent.domain.approval.events import Rejected
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.store.database import Database
+from supplier_agent.store.derived.register import IS_REPLACED
 from supplier_agent.store.derived.request_list import LISTED, names
 from supplier_agent.store.ledger.streams import ending_of
 from supplier_agent.store.schema import events, records, register, requests
@@ -36,13 +37,15 @@ def readable_by(actor: Actor, standing_in: Collection[str]) -> Filter:
     return or_(names(requests.c.readers, *spellings), requests.c.request_id.in_(standing_in))
 
 
-def narrowed(text: str, status: str | None, owner: str | None) -> list[Filter]:
+def narrowed(text: str, status: str | None, owner: str | None, people: Collection[str]) -> list[Filter]:
+    """Narrow a list. `people` are those whom the text names, and their requests match it too."""
     where = [requests.c.status == status] if status else []
     if owner:
         asked, owns = (func.lower(column) == func.lower(owner) for column in (requests.c.requester, register.c.owner))
         where.append(or_(asked, _in_register(owns)))
     if text := " ".join(clean_text(text, 200).split()):
-        found = [column.icontains(text, autoescape=True) for column in (requests.c.lookup, requests.c.supplier_name)]
+        found = [column.icontains(text, autoescape=True) for column in (_r.lookup, _r.supplier_name)]
+        found += [_r.requester.in_(people), _in_register(register.c.owner.in_(people))] if people else []
         if key := name_key(text):  # It ignores accents, punctuation and legal forms.
             found.append(_in_register(register.c.name_key.contains(key, autoescape=True)))
         where.append(or_(*found))
@@ -73,10 +76,13 @@ def page(database: Database, *where: Filter, before: str | None, limit: int) -> 
 
 
 def approvals(database: Database, since: str, readable: Filter) -> Iterator[Any]:
-    """Yield each approval's time, request id, time of submission, gate status, annual spend and exceptions."""
+    """Yield each approval's time, request id, time of submission, gate status, annual spend and exceptions.
+
+    The last value says whether a later approval has replaced it.
+    """
     order = (records.c.approved_at, records.c.request_id)
     query = select(*order, _r.submitted_at, _r.gate_status, _r.annual_spend_usd, records.c.record["exceptions"])
-    query = query.join(requests, _r.request_id == records.c.request_id)
+    query = query.add_columns(_in_register(IS_REPLACED)).join(requests, _r.request_id == records.c.request_id)
     # NOT IN keeps the planner on the index of dates.
     return database.rows(query.where(readable, _r.status.not_in(["HALTED"])), PAGE, (since, ""))
 

@@ -12,11 +12,14 @@ from supplier_bot.slack.views import blocks as b
 from supplier_bot.wording.actions import FINAL, LABELS
 from supplier_bot.wording.findings import awaited, listed
 from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
+from supplier_bot.wording.standing import LAPSES
 
 FEW_SIGNERS = 3  # More are named only in the list of steps.
 
 
 def headline(case: Case) -> str:
+    if case.standing and case.standing.state in LAPSES:
+        return f"🚫 *{LAPSES[case.standing.state]}.* It was approved by {signers(case) or 'the rules'}."
     if case.rejection:
         who = signer(case.rejection.by, case.rejection.decision, b.mention)
         return f"❌ *Rejected* by {who}, {b.when(case.rejection.entry.at)}"

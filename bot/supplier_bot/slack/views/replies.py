@@ -19,6 +19,7 @@ from supplier_bot.slack.views.card import halted_notice
 from supplier_bot.slack.views.progress import headline, progress, requester_buttons
 from supplier_bot.wording.labels import GATE_WORDS, group_in_words, spend_in_words, step_in_words
 from supplier_bot.wording.remedies import questions, situation
+from supplier_bot.wording.standing import caveats, lapse, listed_status
 
 TYPED_ANSWER = "typed_answer"
 HELP = b.note(
@@ -64,7 +65,8 @@ def receipt(outcome: Outcome) -> b.Content:
     if outcome.repeated:
         return b.note(
             f"*{case.id}* was already submitted, so nothing has changed. Its status is `{outcome.status}`. "
-            "For a further purchase, submit again and say so in the purpose."
+            "For a further purchase, submit again and say so in the purpose.",
+            lapse(case),
         )
     return b.note(f"📨 Received as *{case.id}*. I will send you the outcome in a direct message.")
 
@@ -88,6 +90,7 @@ _STANDINGS = {
     "IMPORTED": "📥 *Imported: an existing supplier, not approved here*",
     "EXPIRED": "⌛ *Its approval has ended*",
     "SUSPENDED": "🛑 *Suspended: do not buy from it*",
+    "PENDING": "⏳ *A request is waiting for a decision: do not buy yet*",
     "NOT_APPROVED": "✖️ *Not approved*",
 }
 
@@ -103,6 +106,7 @@ def suppliers(found: Sequence[Supplier], asked: str) -> b.Content:
             blocks.append(b.section(b.plain(f"Reason: {supplier.suspended}")))
         for row in supplier.approvals[:5]:
             terms = f"{row.request_id}, until {row.ends_on or 'no set date'}. Owner: {b.mention(row.owner)}."
+            terms += caveats(supplier, row)
             blocks.append(b.context(b.plain(f"For: {row.purpose or 'no purpose was given.'}"), b.mrkdwn(terms)))
         if old := supplier.imported:
             terms = f"{old.request_id}, imported, until {old.ends_on or 'no set date'}. Owner: "
@@ -114,7 +118,8 @@ def own_requests(rows: Sequence[Mapping[str, Any]]) -> b.Content:
     if not rows:
         return b.note("You have no requests yet. Start one with `/supplier-request`.")
     lines = [
-        f"{r['request_id']} · {r['status']} · {shorten(r['supplier_name'], 60)}, {show_amount(r['annual_spend_usd'])}"
+        f"{r['request_id']} · {listed_status(r)} · {shorten(r['supplier_name'], 60)}, "
+        f"{show_amount(r['annual_spend_usd'])}"
         for r in rows
     ]
     return b.note("*Your latest requests*", "\n".join(lines))

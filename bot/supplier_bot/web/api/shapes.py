@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS, VERDICTS
 from supplier_agent.domain.approval.case import Status
+from supplier_agent.domain.approval.standing import State
 from supplier_agent.domain.rules.assessment import GateStatus
 from supplier_agent.policy.questions import MAX_QUESTION_CHARS
 
@@ -51,6 +52,7 @@ class Summary(BaseModel):
     supplier_name: str
     requester: str
     status: Status | Literal["APPROVED_ALREADY_RECORDED"]
+    standing: State | None = Field(description="Whether an approval still holds. null for any other request.")
     gate_status: GateStatus | None
     cited_policy_ids: list[str]
 
@@ -85,11 +87,12 @@ class Approval(BaseModel):
     purpose: str
     until: str | None
     owner: str
+    exception_until: str | None = Field(description="The last day of an exception that ends sooner.")
 
 
 class Supplier(BaseModel):
     name: str
-    standing: str = Field(description="APPROVED, EXPIRED, IMPORTED, SUSPENDED or NOT_APPROVED.")
+    standing: str = Field(description="APPROVED, EXPIRED, IMPORTED, PENDING, SUSPENDED or NOT_APPROVED.")
     suspended: str | None = Field(description="The reason.")
     approvals: list[Approval]
     imported: dict[str, str | None] | None

@@ -1,0 +1,21 @@
+"""Whether an approval still holds. Its own chain cannot say, since what ends it is written elsewhere."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+State = Literal["APPROVED", "SUSPENDED", "REPLACED", "EXPIRED"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    suspended: str  # The reason.
+    replaced_by: str
+    ended_on: str  # Empty until that day has passed.
+
+    @property
+    def state(self) -> State:
+        if self.suspended:
+            return "SUSPENDED"
+        if self.replaced_by:
+            return "REPLACED"
+        return "EXPIRED" if self.ended_on else "APPROVED"

@@ -1,0 +1,92 @@
+"""The register as one person sees it: its public rows, and the confidential ones that they may read."""
+
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, case, func, or_, select, union_all
+
+from supplier_agent.domain.approval.suppliers import APPROVED, RegisterRow
+from supplier_agent.store.database import Database
+from supplier_agent.store.derived.listing import Filter
+from supplier_agent.store.derived.register import IS_REPLACED, engagements
+from supplier_agent.store.schema import records, register, requests
+
+IDS_AT_ONCE = 500
+_c, _later = register.c, register.alias()
+PUBLIC: Filter = ~_c.confidential
+_REPLACEMENT = (
+    select(_later.c.request_id)
+    .where(_later.c.supersedes == _c.request_id, _later.c.status == APPROVED)
+    .order_by(_later.c.confidential, _later.c.at)
+    .limit(1)
+    .scalar_subquery()
+)
+
+
+def among_requests(readable: Filter) -> Filter:
+    """Narrow the register to the rows of these requests."""
+    return select(requests.c.request_id).where(requests.c.request_id == _c.request_id, readable).exists()
+
+
+def seen_with(readable: Filter) -> Filter:
+    return or_(PUBLIC, among_requests(readable))
+
+
+def named(connection: Connection, key: str, seen: Filter) -> list[RegisterRow]:
+    """Find rows by the whole name or, failing that, by a part of it."""
+    whole = engagements(connection, _c.name_key == key, seen)
+    return whole or engagements(connection, _c.name_key.contains(key, autoescape=True), seen)
+
+
+def matching(
+    connection: Connection, key: str, owners: Collection[str], seen: Filter, after: str, limit: int
+) -> tuple[list[RegisterRow], str | None]:
+    """Read a page of the rows with this in their name, or with one of these owners, and the next page's `after`."""
+    signs = [_c.name_key.contains(key, autoescape=True)] if key else []
+    found = or_(*signs, func.lower(_c.owner).in_([owner.lower() for owner in owners]))
+    query = select(_c.name_key).where(found, seen, _c.name_key > after).distinct().order_by(_c.name_key)
+    keys = list(connection.scalars(query.limit(limit + 1)))
+    rows = connection.execute(select(register).where(_c.name_key.in_(keys[:limit]), found, seen).order_by(_c.name_key))
+    return [RegisterRow(**row) for row in rows.mappings()], keys[limit - 1] if len(keys) > limit else None
+
+
+def approvals(connection: Connection, supplier_id: str, seen: Filter = PUBLIC) -> list[RegisterRow]:
+    return engagements(connection, _c.supplier_id == supplier_id, _c.status == APPROVED, seen, ~IS_REPLACED)
+
+
+def approved_ids(connection: Connection, supplier_id: str) -> list[str]:
+    return list(connection.scalars(select(_c.request_id).where(_c.supplier_id == supplier_id, _c.status == APPROVED)))
+
+
+def is_pending(connection: Connection, supplier_id: str, seen: Filter) -> bool:
+    under_way = _c.status.in_(["ASSESSING", "PENDING", "NEEDS_INFO"])
+    return bool(engagements(connection, _c.supplier_id == supplier_id, under_way, seen, limit=1))
+
+
+def exception_ends(connection: Connection, approved: Collection[RegisterRow]) -> dict[str, str]:
+    """Give the last day of each approval's first exception to run out, where that is before its own end."""
+    ends = {row.request_id: row.ends_on or "9" for row in approved}
+    query = select(records.c.request_id, records.c.record["exceptions"]).where(records.c.request_id.in_(ends))
+    found = {}
+    for request_id, accepted in connection.execute(query) if ends else ():
+        if days := [each["until"] for each in accepted or () if "" < each["until"] < ends[request_id]]:
+            found[request_id] = min(days)
+    return found
+
+
+def terms(connection: Connection, request_ids: Collection[str]) -> Iterator[Any]:
+    """Yield the id, supplier, last day and replacement of each approval among these requests."""
+    query = select(_c.request_id, _c.supplier_id, _c.ends_on, case((IS_REPLACED, _REPLACEMENT)))
+    remaining = iter(request_ids)
+    while some := list(islice(remaining, IDS_AT_ONCE)):
+        yield from connection.execute(query.where(_c.request_id.in_(some), _c.status == APPROVED)).all()
+
+
+def recent_people(database: Database, limit: int) -> list[str]:
+    """List the requesters and owners, those of the latest requests first."""
+    asked = select(requests.c.requester.label("person"), requests.c.submitted_at.label("at"))
+    both = union_all(asked, select(_c.owner, _c.at).where(_c.owner != "")).subquery()
+    query = select(both.c.person).group_by(both.c.person).order_by(func.max(both.c.at).desc()).limit(limit)
+    with database.read() as connection:
+        return list(connection.scalars(query))

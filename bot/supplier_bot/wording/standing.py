@@ -1,0 +1,35 @@
+"""What every door says of an approval that no longer holds, and of a supplier's terms."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.suppliers import RegisterRow
+from supplier_agent.register.suppliers import Supplier
+
+LAPSES = {"SUSPENDED": "Suspended", "REPLACED": "Replaced", "EXPIRED": "Approval ended"}
+
+
+def lapse(case: Case) -> str:
+    """Says why an approval does not hold today. It is empty if it does."""
+    if (standing := case.standing) is None:
+        return ""
+    return {
+        "APPROVED": "",
+        "SUSPENDED": f"The supplier is suspended, so do not buy from it: {standing.suspended}",
+        "REPLACED": f"This approval was replaced by {standing.replaced_by}.",
+        "EXPIRED": f"This approval ended on {standing.ended_on}.",
+    }[standing.state]
+
+
+def listed_status(row: Mapping[str, Any]) -> str:
+    """Gives the one word that a list has room for."""
+    return str(row["standing"] if row["standing"] in LAPSES else row["status"])
+
+
+def caveats(supplier: Supplier, approval: RegisterRow) -> str:
+    """Gives the sentences that follow an approval's terms in a look-up."""
+    said = " It is confidential." if approval.confidential else ""
+    if last := supplier.exception_ends.get(approval.request_id):
+        said += f" An exception {'ended' if last < supplier.today.isoformat() else 'ends'} on {last}."
+    return said
