@@ -18,6 +18,7 @@ from supplier_bot.cli.tables import MAX_LISTED, Choices, Encoding, layout_json, 
 
 if TYPE_CHECKING:
     from supplier_agent.files.tables.table import Layout
+    from supplier_agent.register.imports.history import Import
     from supplier_agent.register.imports.overspend import Excess, Paid
     from supplier_agent.register.imports.payments import PaymentFile
     from supplier_agent.register.imports.sla import SlaReport, UptimeFile
@@ -116,6 +117,39 @@ def import_suppliers(
         say(f"Possible sanctions match, {line_id}: {match}", err=as_json)
 
 
+@group.command("list")
+def list_imports(as_json: AsJson = False) -> None:
+    """List the imports that stand, oldest first."""
+    from supplier_agent.register.imports.undo import imports
+
+    with runtime() as run:
+        found = imports(run.cases)
+    text = "\n".join(map(_import_text, found)) or "No import stands."
+    emit({"imports": list(map(_import_json, found))}, text, as_json)
+
+
+@group.command("undo")
+def undo_import(
+    which: Annotated[str, typer.Argument(metavar="FILE", help="The file's name, or an id from `import list`.")],
+    as_json: AsJson = False,
+) -> None:
+    """Take an import back. The ledger keeps it, and says that it no longer counts."""
+    from supplier_agent.register.imports.undo import undo
+
+    with runtime() as run:
+        undone = undo(run.cases, which, OPERATOR)
+    emit(_import_json(undone), f"Taken back: {_import_text(undone)}", as_json)
+
+
+def _import_json(found: Import) -> dict[str, object]:
+    file, rows = found.event.file, found.event.rows
+    return {"id": found.id, "kind": found.kind, "file": file, "rows": rows, "at": found.at.isoformat()}
+
+
+def _import_text(found: Import) -> str:
+    return f"{found.id}  {found.at:%Y-%m-%d}  {found.kind}  {found.event.file}, {counted(found.event.rows, 'row')}"
+
+
 def _stored_name(file: Path) -> str:
     """Gives the file's name as valid Unicode, which an event needs."""
     return file.name.encode(errors="replace").decode()
@@ -157,6 +191,7 @@ def _spend_text(report: SpendReport, file: PaymentFile, dry_run: bool) -> Iterat
         yield "WARNING: most rows are negative, and count as refunds. If they are payments, overspend is missed."
     if report.seen_before:
         yield f"Other imports also hold {counted(report.seen_before, 'row')} of these. Each counts once."
+    yield from _section("Paid during a suspension", list(map(_paid, found.while_suspended)))
     yield from _section("Not imported, because they cannot be read", file.problems)
     yield from _section("Paid, but approved by nobody", list(map(_paid, found.unapproved)))
     yield from _section("Paid above the approved amount", list(map(_excess, found.over_approved)))

@@ -55,7 +55,8 @@ class Agreement:
         given = {"supplier_name": terms.name} | {name: value for name, value in answers.items() if value}
         owner = terms.owner or ""
         line_id = imported_id(stream_of(line_id).removeprefix("supplier/"))  # It may be typed in any letter case.
-        return cls(line_id, terms.name, owner, (owner,), terms.ends_on or "", terms.notice_days, given, entries)
+        ends_on = "" if terms.inactive else terms.ends_on or ""  # A retired supplier has nothing to renew.
+        return cls(line_id, terms.name, owner, (owner,), ends_on, terms.notice_days, given, entries)
 
     @property
     def notice_by(self) -> str:

@@ -9,6 +9,7 @@ from functools import cache
 
 from supplier_agent.domain.form.currency import Rate, rates_on
 from supplier_agent.register.imports.payments import Payment, totals
+from supplier_agent.register.imports.suspensions import Suspensions
 from supplier_agent.register.imports.terms import Term, Terms, key_of
 
 
@@ -34,6 +35,7 @@ class Excess:
 
 @dataclass(frozen=True)
 class Findings:
+    while_suspended: list[Paid]
     unapproved: list[Paid]
     outside_approval: list[Paid]  # Before it, or after its end.
     not_approved_here: list[Paid]  # Known from an import of suppliers.
@@ -41,7 +43,9 @@ class Findings:
     not_compared: dict[str, int]  # Rows, by cause.
 
 
-def compare(new: Sequence[Payment], every: Iterable[Payment], terms: Terms, rates: Sequence[Rate]) -> Findings:
+def compare(
+    new: Sequence[Payment], every: Iterable[Payment], terms: Terms, suspensions: Suspensions, rates: Sequence[Rate]
+) -> Findings:
     """Compare the `new` payments with the approvals. `every` is all that their suppliers were paid, `new` included."""
 
     @cache
@@ -67,7 +71,15 @@ def compare(new: Sequence[Payment], every: Iterable[Payment], terms: Terms, rate
         if payment.supplier and rate(payment.currency, payment.day) is None:
             causes[_no_rate(payment.currency)] += 1
     excess = _excess(every, terms, rate)
-    return Findings(_by_supplier(unapproved), _by_supplier(outside), _by_supplier(imported), excess, dict(causes))
+    suspended = [payment for payment in new if payment.amount > 0 and suspensions.cover(payment.supplier, payment.day)]
+    return Findings(
+        _by_supplier(suspended),
+        _by_supplier(unapproved),
+        _by_supplier(outside),
+        _by_supplier(imported),
+        excess,
+        dict(causes),
+    )
 
 
 def _no_rate(currency: str) -> str:

@@ -11,6 +11,7 @@ from supplier_agent.files.tables.amounts import read_amounts, scales_of, without
 from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_codes, currency_in, shared_sign_in
 from supplier_agent.files.tables.days import OrderUnknown, read_dates
 from supplier_agent.files.tables.table import Column, Layout, Problem, Row, Table, TableFile, read_table
+from supplier_agent.register.imports.row_meanings import counted, invoice_number
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
 
@@ -35,12 +36,24 @@ _DATE_HEADERS = (
     "payment date", "date paid", "paid date", "date of payment", "date", "transaction date", "posting date",
     "invoice date", "paid on", "posted", "datum", "buchungsdatum",
 )  # fmt: skip
+_INVOICE_HEADERS = (
+    "invoice number", "invoice no", "invoice nr", "invoice num", "invoice reference", "invoice ref", "inv no",
+    "inv number", "supplier invoice number", "supplier invoice no", "vendor invoice number", "bill number", "bill no",
+    "invoice id", "invoice", "rechnungsnummer", "numéro de facture",
+)  # fmt: skip
+_STATUS_HEADERS = ("payment status", "status", "transaction status", "invoice status", "bill status", "statut")
+_TYPE_HEADERS = (
+    "transaction type", "document type", "doc type", "invoice type", "entry type", "voucher type", "type", "belegart",
+)  # fmt: skip
 _COLUMNS = (
     Column("date", _DATE_HEADERS, loose=True),
     Column("amount", _AMOUNT_HEADERS, loose=True, rivals=_AMOUNT_RIVALS),
     Column("supplier", SUPPLIER_HEADERS, required=False, loose=True, rivals=SUPPLIER_RIVALS),
     Column("credit", ("credit", "credit amount", "paid in", "money in", "received"), required=False),
     Column("currency", ("currency", "currency code", "ccy", "curr", "payment currency", "währung"), required=False),
+    Column("invoice", _INVOICE_HEADERS, required=False),
+    Column("status", _STATUS_HEADERS, required=False),
+    Column("type", _TYPE_HEADERS, required=False),
 )
 _DEBITS = ("debit", "paid out", "money out", "spent")
 _DOLLARS = frozenset({"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP"})
@@ -51,12 +64,13 @@ class Payment(NamedTuple):
     supplier: str
     amount: Decimal
     currency: str  # "" if unknown. Until `in_currency` settles it, a sign that currencies share, such as "$", stays.
+    invoice: str = ""
 
 
 @dataclass(frozen=True)
 class PaymentFile:
     payments: list[Payment]
-    unflagged: list[Payment]  # As they read whatever the flags say, which is what identifies the file.
+    unflagged: list[Payment]  # Every row as written, whatever the flags say, which is what identifies the file.
     problems: list[Problem]
     left_out: list[Problem]
     layout: Layout
@@ -75,21 +89,35 @@ def read_payments(source: TableFile, day_first: bool | None) -> PaymentFile:
     file = PaymentFile([], [], table.problems, left_out, table.layout)
     file.layout.units["amount"] = " and ".join(scales_of(rows, "amount"))
     days = zip(read_dates(rows, "date", day_first), read_dates(rows, "date", True), strict=True)
+    readable: list[tuple[Row, Payment]] = []
     for row, amount, (day, fixed) in zip(rows, _amounts(rows), days, strict=True):
         if isinstance(day, OrderUnknown):
             raise InputError(f"{name}. {row.problem(day)} Or give --day-first or --month-first.")
         if isinstance(amount, Decimal) and isinstance(day, date) and isinstance(fixed, date):
-            payment = Payment(day, shorten(row.heading if grouped else row["supplier"], 300), amount, _currency(row))
-            file.payments.append(payment)
+            supplier = shorten(row.heading if grouped else row["supplier"], 300)
+            payment = Payment(day, supplier, amount, _currency(row), invoice_number(row))
+            readable.append((row, payment))
             file.unflagged.append(payment._replace(day=fixed))
         elif not isinstance(amount, Decimal):
             file.problems.append(row.problem(amount or "It has no amount."))
         else:
             file.problems.append(row.problem(day or "It has no date."))
+    _count(file, readable)
     file.problems.sort(key=lambda problem: (problem.sheet, problem.line))
-    if file.problems and not file.payments:
+    if file.problems and not readable:
         raise InputError("\n".join([f"No row of {name} can be read.", *map(str, file.problems[:10])]))
     return file
+
+
+def _count(file: PaymentFile, readable: Sequence[tuple[Row, Payment]]) -> None:
+    """Add each row to the file's payments as it is meant, or to what is left out."""
+    meanings = counted([(row, payment.amount) for row, payment in readable])
+    for (row, payment), meant in zip(readable, meanings, strict=True):
+        if isinstance(meant, Decimal):
+            file.payments.append(payment._replace(amount=meant))
+        else:
+            file.left_out.append(row.problem(meant))
+    file.left_out.sort(key=lambda problem: (problem.sheet, problem.line))
 
 
 def _leave_out_summaries(table: Table) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -17,11 +17,12 @@ from supplier_agent.domain.form.fields import CONTRACT
 from supplier_agent.domain.rules.contracts import facts_in
 from supplier_agent.files.tables.days import one_month_a_line, read_months
 from supplier_agent.files.tables.table import Column, Layout, Problem, Row, TableFile, read_table
+from supplier_agent.register.imports.history import standing
 from supplier_agent.register.imports.payments import SUPPLIER_HEADERS, SUPPLIER_RIVALS
 from supplier_agent.register.imports.terms import Term, Terms
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
-from supplier_agent.store.ledger.blobs import content_hash, put_blob
+from supplier_agent.store.ledger.blobs import content_hash, get_blob, put_blob
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.dates import months_after
 from supplier_agent.text.errors import InputError
@@ -144,7 +145,7 @@ def _store(cases: Cases, name: str, measurements: Sequence[Measurement], actor: 
     stream = f"import/{digest}"
     with cases.database.write() as connection:
         lock(connection, stream)
-        if not cases.ledger.whole(connection, stream):
+        if not standing(cases, connection, stream):
             put_blob(connection, blob)
             cases.ledger.append(connection, stream, [UptimeImported(file=name, blob=digest, rows=len(rows))], actor)
 
@@ -165,13 +166,41 @@ def _watch(cases: Cases, request_id: str, months: dict[date, Decimal], report: S
             promised, source = promise
             told, notices = {notice.key for notice in case.all_of(Noticed)}, []
             for month in sorted(month for month, percent in months.items() if percent < promised):
-                key, figures = f"uptime:{month:%Y-%m}", (_shown(months[month]), _shown(promised))
+                key, figures = _key(f"{month:%Y-%m}", told), (_shown(months[month]), _shown(promised))
                 breach = Breach(request_id, case.supplier_name, f"{month:%Y-%m}", *figures, source, key not in told)
                 report.breaches.append(breach)
                 if breach.new:
                     notices.append(Noticed(kind="uptime", key=key, text=str(breach), people=(case.owner,)))
             if notices and not dry_run:
                 cases.save(connection, case, notices, SYSTEM)
+
+
+def _key(month: str, told: Collection[str]) -> str:
+    """Make the key of a month's breach. After one was taken back, the next is news again."""
+    key = f"uptime:{month}"
+    while f"{key}:undone" in told:
+        key += ":again"
+    return key
+
+
+def retract_breaches(cases: Cases, undone: UptimeImported, others: Sequence[UptimeImported]) -> None:
+    """Tell those who heard of a breach that its figure was taken back, unless another import holds it too."""
+    with cases.database.read() as connection:
+        mine, *kept = ({tuple(row) for row in json.loads(get_blob(connection, e.blob))} for e in (undone, *others))
+    terms, figures = Terms(cases.database), defaultdict(list)
+    for supplier, month, percent in sorted(mine.difference(*kept)):
+        for term in terms.of(supplier):
+            if term.approved_here:
+                figures[term.row.request_id].append((month, percent))
+    for request_id, months in figures.items():
+        with cases.changing(request_id) as (connection, case):
+            for month, percent in months:
+                told = {notice.key: notice for notice in case.all_of(Noticed)}
+                breach = told.get(_key(month, told))
+                if breach and f" was up {percent}% of {month};" in breach.text:
+                    text = f"Disregard the figure of {percent}% for {month}: its import was taken back."
+                    retraction = breach.model_copy(update={"key": f"{breach.key}:undone", "text": text})
+                    cases.save(connection, case, [retraction], SYSTEM)
 
 
 def _promise(case: Case) -> tuple[Decimal, str] | None:

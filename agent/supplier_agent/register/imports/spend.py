@@ -11,13 +11,14 @@ from typing import Literal
 from supplier_agent.domain.approval.events import SpendImported
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.form.currency import Rate
+from supplier_agent.register.imports.history import all_standing, standing
 from supplier_agent.register.imports.overspend import Findings, compare
 from supplier_agent.register.imports.payments import Payment, PaymentFile, in_currency, totals
+from supplier_agent.register.imports.suspensions import Suspensions
 from supplier_agent.register.imports.terms import Terms, key_of
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.ledger.blobs import content_hash, get_blob, put_blob
-from supplier_agent.store.ledger.streams import streams_begun_by
 
 Outcome = Literal["imported", "corrected", "unchanged"]
 
@@ -41,25 +42,49 @@ def import_spend(
     dry_run: bool = False,
 ) -> SpendReport:
     """Store and compare the payments. The rows name the stream, so a new format or flag makes no second import."""
-    stream = f"import/{content_hash(_packed(file.unflagged))}"
+    numbers = sorted(payment.invoice for payment in file.unflagged if payment.invoice)
+    invoices = content_hash(" ".join(numbers).encode()) if numbers else ""
     with cases.database.read() as connection:
+        stream = _stream_for(cases, connection, file, invoices)
         earlier = _latest(cases, connection, stream)
     currency = currency or (earlier.currency if earlier else "")
     payments = in_currency(file.payments, currency)
     blob = _packed(payments)
-    event = SpendImported(file=name, blob=content_hash(blob), rows=len(payments), currency=currency)
-    outcome = _outcome(earlier, event) if payments else "unchanged"
-    if payments and not dry_run:
+    event = SpendImported(file=name, blob=content_hash(blob), rows=len(payments), currency=currency, invoices=invoices)
+    outcome = _outcome(earlier, event) if payments or earlier else "unchanged"
+    if outcome != "unchanged" and not dry_run:
         outcome = _store(cases, stream, event, blob, actor)
 
     terms, mine = Terms(cases.database), Counter(map(_plain, payments))
     concerned = {term for supplier in {payment.supplier for payment in payments} for term in terms.of(supplier)}
-    others: Counter[Payment] = Counter()
-    for stored in _other_imports(cases, stream):
-        # Exports overlap. A payment counts as often as the one file that holds it most often.
-        others |= Counter(p for p in map(_plain, stored) if p in mine or not concerned.isdisjoint(terms.of(p.supplier)))
-    findings = compare(payments, (mine | others).elements(), terms, rates)
-    return SpendReport(outcome, len(payments), totals(payments), (mine & others).total(), findings)
+    alike = {_unnumbered(payment) for payment in mine}
+
+    def bears_on_mine(payment: Payment) -> bool:
+        return _unnumbered(payment) in alike or not concerned.isdisjoint(terms.of(payment.supplier))
+
+    others = [Counter(filter(bears_on_mine, map(_plain, stored))) for stored in _other_imports(cases, stream)]
+    every = _each_once([mine, *others])
+    seen_before = mine.total() + _each_once(others).total() - every.total()
+    findings = compare(payments, every.elements(), terms, Suspensions(cases), rates)
+    return SpendReport(outcome, len(payments), totals(payments), seen_before, findings)
+
+
+def _stream_for(cases: Cases, connection: Connection, file: PaymentFile, invoices: str) -> str:
+    """Name the file's stream by its rows. If an import has the same rows for other invoices, the numbers count too."""
+    rows = _packed(map(_unnumbered, file.unflagged))
+    usual, apart = (f"import/{content_hash(each)}" for each in (rows, rows + b"/" + invoices.encode()))
+    earlier = _latest(cases, connection, usual)
+    taken = earlier is not None and earlier.invoices not in ("", invoices)
+    return apart if taken or _latest(cases, connection, apart) else usual
+
+
+def _each_once(files: Iterable[Counter[Payment]]) -> Counter[Payment]:
+    """Merge exports that overlap. Equal payments count as often as one file holds them, or as they have numbers."""
+    numbered, in_one_file = Counter[Payment](), Counter[Payment]()
+    for file in files:
+        numbered |= Counter({payment: times for payment, times in file.items() if payment.invoice})
+        in_one_file |= Counter(map(_unnumbered, file.elements()))
+    return in_one_file | Counter(map(_unnumbered, numbered.elements()))
 
 
 def _store(cases: Cases, stream: str, event: SpendImported, blob: bytes, actor: Actor) -> Outcome:
@@ -79,16 +104,20 @@ def _outcome(earlier: SpendImported | None, event: SpendImported) -> Outcome:
 
 
 def _latest(cases: Cases, connection: Connection, stream: str) -> SpendImported | None:
-    entries = reversed(cases.ledger.whole(connection, stream))
-    return next((entry.event for entry in entries if isinstance(entry.event, SpendImported)), None)
+    found = standing(cases, connection, stream)
+    return found.event if found and isinstance(found.event, SpendImported) else None
 
 
 def _other_imports(cases: Cases, stream: str) -> Iterator[Iterator[Payment]]:
     with cases.database.read() as connection:
-        for other in streams_begun_by(connection, "import/", SpendImported):
-            if other != stream and (event := _latest(cases, connection, other)):
-                rows = json.loads(get_blob(connection, event.blob))
-                yield (Payment(date.fromisoformat(day), name, Decimal(sum_), code) for day, name, sum_, code in rows)
+        for other in all_standing(cases, connection, [SpendImported]):
+            if f"import/{other.source}" != stream and isinstance(other.event, SpendImported):
+                rows = json.loads(get_blob(connection, other.event.blob))
+                yield (Payment(date.fromisoformat(day), name, Decimal(sum_), *rest) for day, name, sum_, *rest in rows)
+
+
+def _unnumbered(payment: Payment) -> Payment:
+    return payment._replace(invoice="")
 
 
 def _plain(payment: Payment) -> Payment:
@@ -96,5 +125,8 @@ def _plain(payment: Payment) -> Payment:
 
 
 def _packed(payments: Iterable[Payment]) -> bytes:
-    rows = sorted((p.day.isoformat(), p.supplier, f"{p.amount.normalize():f}", p.currency) for p in payments)
+    rows = sorted(
+        (p.day.isoformat(), p.supplier, f"{p.amount.normalize():f}", p.currency, *filter(None, [p.invoice]))
+        for p in payments
+    )
     return json.dumps(rows, separators=(",", ":")).encode()

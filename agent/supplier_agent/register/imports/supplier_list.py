@@ -15,7 +15,7 @@ from supplier_agent.files.tables.amounts import read_amounts, scales_of
 from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_in, shared_sign_in
 from supplier_agent.files.tables.days import read_dates
 from supplier_agent.files.tables.table import Column, Layout, Problem, Row, Table, TableFile, read_table
-from supplier_agent.text.company_names import country_code, supplier_id_for
+from supplier_agent.text.company_names import country_code, name_key
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import parse_amount
 from supplier_agent.text.values import clean_text, shorten
@@ -39,6 +39,9 @@ _HEADERS = {
     "website": "website, domain, url",
     "tax_id": "tax id, tax number, vat number, vat, ein",
     "country": "country, po country, billing country",
+    "status": "supplier status, vendor status, contact status, status, active status",
+    "active": "active, is active, enabled",
+    "archived": "archived, is archived, inactive, is inactive, disabled",
 }
 _RIVALS = {
     "name": (("supplier", "vendor"), ("name", "company", "company name")),
@@ -53,12 +56,17 @@ _EMPTY = re.compile(r"n/?a|tb[cd]|unknown|none|null|[-–—?]*", re.IGNORECASE)
 _FOOTER = re.compile(
     r"[*#]|\W+$|(?:notes?|source|generated|exported|printed|page|report)\b.*[:\d]|.*\d:\d\d|.{100}", re.IGNORECASE
 )
+_RETIRED = re.compile(
+    r"(?:in-?active|not active|archived|disabled|deactivated|retired|closed|terminated|deleted|former)\b.*",
+    re.IGNORECASE,
+)
+_YES = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 _DAYS_IN = {"d": 1, "w": 7, "m": 31, "y": 366}  # Rounded up, so that a warning is early rather than late.
 
 
 @dataclass
 class SupplierList:
-    suppliers: dict[str, tuple[Row, SupplierImported]] = field(default_factory=dict)  # By supplier id.
+    suppliers: dict[str, tuple[Row, SupplierImported]] = field(default_factory=dict)  # By the name's key.
     problems: list[Problem] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
 
@@ -114,18 +122,27 @@ def _add(found: SupplierList, row: Row, readers: Mapping[str, Callable[[str], ob
     name = clean_text(row["name"] or row["company"], 200)
     if _EMPTY.fullmatch(name):
         raise InputError("It has no supplier's name.")
-    supplier_id = supplier_id_for(name)
-    if earlier := found.suppliers.get(supplier_id):
+    known_as = name_key(name)
+    if earlier := found.suppliers.get(known_as):
         line = earlier[0].line
         raise InputError(f"{name} is also on line {line}. Give each supplier one row, with its whole amount.")
-    terms: dict[str, object] = {"name": name}
+    terms: dict[str, object] = {"name": name, "inactive": _is_inactive(row)}
     for key, read in readers.items():
         try:
             if not _EMPTY.fullmatch(row[key]):
                 terms[key] = read(row[key])
         except InputError as error:
             found.problems.append(row.problem(f"{name}: “{shorten(row.headers[key], 40)}” is left out. {error}"))
-    found.suppliers[supplier_id] = row, SupplierImported.model_validate(terms)
+    found.suppliers[known_as] = row, SupplierImported.model_validate(terms)
+
+
+def _is_inactive(row: Row) -> bool | None:
+    """Tell whether the books have retired the supplier, or None if the row does not say."""
+    cells = [row[key] for key in ("status", "active", "archived")]
+    if not any(cells):
+        return None
+    ticked = _YES.get(row["active"].casefold()) is False or _YES.get(row["archived"].casefold()) is True
+    return ticked or any(map(_RETIRED.fullmatch, cells))
 
 
 def _is_remark(row: Row) -> bool:

@@ -9,6 +9,7 @@ from supplier_agent.domain.approval.imported import imported_id, terms_in
 from supplier_agent.domain.approval.people import OPERATOR
 from supplier_agent.files.tables.table import Problem, Row, TableFile
 from supplier_agent.people.directory import MAIL_ADDRESS, IdForms
+from supplier_agent.register.imports.history import standing
 from supplier_agent.register.imports.supplier_list import SupplierList
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
@@ -58,12 +59,12 @@ def import_suppliers(
         raise InputError(f"{name} names no supplier. Put one in each row below the header.{why}")
     with cases.database.read() as connection:
         result = Result(len(found.suppliers), _is_known(cases, connection, source), found.problems)
-    waiting = list(found.suppliers.items())
+    waiting = list(found.suppliers.values())
     for start in range(0, len(waiting), BATCH):
         with cases.database.write() as connection:
-            for supplier_id, (row, terms) in waiting[start : start + BATCH]:
+            for row, terms in waiting[start : start + BATCH]:
                 new = terms.model_copy(update={"source": source})
-                kept = _take(cases, connection, supplier_id, row, new, result, dry_run)
+                kept = _take(cases, connection, row, new, result, dry_run)
                 if kept and (lacks := list(_lacks(kept, ids))):
                     result.incomplete.append(Incomplete(row.line, kept.name, lacks))
         progress(min(start + BATCH, len(waiting)), len(waiting))
@@ -78,22 +79,27 @@ def import_suppliers(
 
 
 def _is_known(cases: Cases, connection: Connection, source: str) -> bool:
-    return any(isinstance(e.event, SupplierListImported) for e in cases.ledger.whole(connection, f"import/{source}"))
+    return standing(cases, connection, f"import/{source}") is not None
 
 
 def _take(
     cases: Cases,
     connection: Connection,
-    supplier_id: str,
     row: Row,
     new: SupplierImported,
     result: Result,
     dry_run: bool,
 ) -> SupplierImported | None:
-    """Returns the terms that now stand, or None if an approval stands in their place."""
+    """Returns the terms that now stand, or None if the supplier is inactive or an approval stands in their place."""
+    supplier_id = register.id_for(connection, new.name)
     line_id = imported_id(supplier_id)
     held = imported.hold(cases, connection, line_id)
     old, approvals = terms_in(held), register.approvals(connection, supplier_id)
+    if new.inactive:
+        effect = "it gets no more warnings" if old else "it is left out"
+        result.problems.append(row.problem(f"{new.name} is inactive, so {effect}."))
+        if not old:
+            return None
     same = [a for a in approvals if new.annual_spend_usd is None or a.spend_cents == cents(new.annual_spend_usd)]
     if approvals and not register.imported(connection, supplier_id):
         if old or same:  # It would count twice.
@@ -110,7 +116,7 @@ def _take(
             imported.save(cases, connection, line_id, held, [terms], OPERATOR)
         result.added += old is None
         result.updated += old is not None
-    return terms
+    return None if terms.inactive else terms
 
 
 def _lacks(terms: SupplierImported, ids: IdForms) -> Iterator[str]:

@@ -77,6 +77,11 @@ def cents_since(
     )
 
 
+def of_supplier(connection: Connection, supplier_id: str) -> list[RegisterRow]:
+    """Read the supplier's rows, confidential ones included."""
+    return engagements(connection, _c.supplier_id == supplier_id)
+
+
 def of_request(connection: Connection, request_id: str) -> list[RegisterRow]:
     return engagements(connection, _c.request_id.in_([request_id, request_id.upper()]))
 

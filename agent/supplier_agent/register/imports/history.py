@@ -1,0 +1,44 @@
+"""The imports that the ledger holds, and which of them still stand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from supplier_agent.domain.approval.events import ImportUndone, SpendImported, SupplierListImported, UptimeImported
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import Connection
+from supplier_agent.store.ledger.streams import streams_begun_by
+
+ImportEvent = SpendImported | SupplierListImported | UptimeImported
+KINDS = {SupplierListImported: "suppliers", SpendImported: "spend", UptimeImported: "sla"}
+
+
+@dataclass(frozen=True)
+class Import:
+    source: str  # The hash that names its stream.
+    at: datetime
+    event: ImportEvent
+
+    @property
+    def id(self) -> str:
+        return self.source[:8]
+
+    @property
+    def kind(self) -> str:
+        return KINDS[type(self.event)]
+
+
+def standing(cases: Cases, connection: Connection, stream: str) -> Import | None:
+    """Find the stream's latest import, unless it was taken back."""
+    for entry in reversed(cases.ledger.whole(connection, stream)):
+        if isinstance(entry.event, ImportUndone):
+            return None
+        if isinstance(entry.event, ImportEvent):
+            return Import(stream.removeprefix("import/"), entry.at, entry.event)
+    return None
+
+
+def all_standing(cases: Cases, connection: Connection, kinds: Sequence[type[ImportEvent]] = (*KINDS,)) -> list[Import]:
+    """List the imports that stand, oldest first."""
+    streams = [stream for kind in kinds for stream in streams_begun_by(connection, "import/", kind)]
+    return sorted(filter(None, (standing(cases, connection, stream) for stream in streams)), key=lambda each: each.at)

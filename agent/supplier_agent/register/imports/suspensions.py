@@ -1,0 +1,38 @@
+"""When each supplier was suspended."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from supplier_agent.domain.approval.events import Entry, Reinstated, Suspended
+from supplier_agent.register.imports.terms import key_of
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.derived import register
+from supplier_agent.store.ledger.streams import streams_with
+
+
+class Suspensions:
+    def __init__(self, cases: Cases) -> None:
+        self._periods: dict[str, list[tuple[date, date]]] = defaultdict(list)
+        with cases.database.read() as connection:
+            for stream in streams_with(connection, "supplier/", Suspended):
+                periods = list(_periods(cases.ledger.whole(connection, stream)))
+                rows = register.of_supplier(connection, stream.removeprefix("supplier/"))
+                for key in {row.name_key for row in rows if row.names_its_supplier}:
+                    self._periods[key] += periods
+
+    def cover(self, name: str, day: date) -> bool:
+        """Tell whether the supplier was suspended. The day of a suspension counts, and that of its end does not."""
+        return any(first <= day < end for first, end in self._periods.get(key_of(name), ()))
+
+
+def _periods(entries: Sequence[Entry]) -> Iterator[tuple[date, date]]:
+    since = None
+    for entry in entries:
+        if isinstance(entry.event, Suspended):
+            since = since or entry.at.date()
+        elif isinstance(entry.event, Reinstated) and since:
+            yield since, entry.at.date()
+            since = None
+    if since:
+        yield since, date.max
