@@ -52,3 +52,8 @@ def test_past_the_limit_a_click_and_home_are_held_and_judged_by_the_groups_as_th
     bot.dana.click(card, "Approve")
     bot.shows(card, "APPROVED_AND_RECORDED")
     assert not any("try again" in message.text for person in (bot.dana, bot.dev) for message in person.private())
+
+    bot.settle()
+    bot.slack.fail("users.info", retry_after=60)
+    bot.omar.command("status")
+    assert "no need to repeat it" in bot.slack.wait(bot.omar.private)[0].text

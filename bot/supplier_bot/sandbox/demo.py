@@ -56,7 +56,7 @@ TAMPERED = 'supplier="Quillon Freight" spend=90k data=no security=no sanctions=c
 def stage(port: int = 0, pack: str = "starter") -> Iterator[tuple[Sandbox, Cast, Database]]:
     """Starts the bot in a sandbox. It reads no settings, so it reaches neither the user's workspace nor store."""
     with Sandbox(mode="socket", port=port) as slack, tempfile.TemporaryDirectory() as folder:
-        slack.enforce_tiers()
+        slack.enforce_tiers(burst=100)  # One person plays the whole company, faster than a company works.
         people, members, slack.hint = COMPANIES[pack]
         cast = {
             user: slack.add_user(user, name, f"{name.split()[0].lower()}@example.com", title)

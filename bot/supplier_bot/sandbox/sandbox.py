@@ -169,9 +169,9 @@ class Sandbox:
             raise ValueError(f"The sandbox has no method {method!r}.")
         self._faults.plan(Fault(method, times, error, retry_after, when, drop))
 
-    def enforce_tiers(self, minute: float = 60) -> None:
+    def enforce_tiers(self, minute: float = 60, burst: int = 0) -> None:
         """Answers 429 to calls beyond Slack's rate limits. A test may shorten the minute."""
-        self._faults.tiers = Tiers(minute)
+        self._faults.tiers = Tiers(minute, burst)
 
     def mend(self) -> None:
         self._faults.mend()

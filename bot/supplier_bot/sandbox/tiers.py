@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 
 _TIERS = {
     20: ("usergroups.list", "usergroups.users.list", "users.list", "conversations.list"),
@@ -22,10 +22,11 @@ _LIMITS = {method: calls for calls, methods in _TIERS.items() for method in meth
 
 
 class Tiers:
-    """Allows only what Slack promises, without the bursts that it may tolerate."""
+    """Allows what Slack promises, and a `burst` of calls beyond it that is renewed by a quiet minute."""
 
-    def __init__(self, minute: float) -> None:
-        self._minute = minute
+    def __init__(self, minute: float, burst: int) -> None:
+        self._minute, self._burst = minute, burst
+        self._beyond: Counter[str] = Counter()
         self._allowed: defaultdict[str, deque[float]] = defaultdict(deque)
 
     def wait_for(self, method: str) -> int:
@@ -35,7 +36,12 @@ class Tiers:
         now, allowed = time.monotonic(), self._allowed[method]
         while allowed and allowed[0] <= now - self._minute:
             allowed.popleft()
-        if len(allowed) >= _LIMITS[method]:
+        if not allowed:
+            self._beyond[method] = 0
+        if len(allowed) < _LIMITS[method]:
+            allowed.append(now)
+        elif self._beyond[method] < self._burst:
+            self._beyond[method] += 1
+        else:
             return math.ceil(allowed[0] + self._minute - now)
-        allowed.append(now)
         return 0

@@ -8,14 +8,15 @@ from supplier_agent.domain.approval.actions import Command
 from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.service.requests import Outcome, Service
 from supplier_agent.text.errors import Denied, InputError, LedgerError, SetupError, Unavailable
-from supplier_bot.jobs.doors import Job
+from supplier_bot.jobs.doors import Job, Later
 from supplier_bot.jobs.queue import Queue
-from supplier_bot.slack.api import waiting_out_limits
+from supplier_bot.slack.api import SHORT_HOLD_SECONDS, waiting_out_limits
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import Content, Groups, escape, mention, note
 from supplier_bot.wording.refusals import refusal_in_words
 
 Handlers = Mapping[str, Callable[[Job, Origin], Content | None]]  # By kind of job.
+_HELD = "⏳ Slack has asked the bot to wait. It will take this up in a minute or so; there is no need to repeat it."
 ACK_SECONDS = 3  # After this Slack has told the person that it failed, so it must not run.
 
 
@@ -33,6 +34,10 @@ class Inbox:
         try:
             with waiting_out_limits():
                 answer = handlers[job.kind](job, origin)
+        except Later as hold:
+            if origin.response_url and hold.seconds > SHORT_HOLD_SECONDS:
+                self._replies.send(origin, note(_HELD), once=f"held:{job.key}")
+            raise
         except (Denied, InputError, LedgerError) as error:
             answer = note("That did not work.", str(error))
         except (Unavailable, SetupError) as error:
