@@ -21,7 +21,7 @@ RULES = "".join(
 )
 LEFT_OUT = {
     "slack": set(),
-    "dashboard": {"signed", "decline_renewal"},
+    "dashboard": {"signed"},
     "rest": {"signed", "send_on", "agree_to_send", "take_over", "decline_renewal"},
     "terminal": {"decline_renewal"},
 }

@@ -77,6 +77,11 @@ class Delegations:
         for request_id in dict.fromkeys(waiting):
             self._cases.wake_now(request_id)
 
+    def given_by(self, person: str) -> Delegated | None:
+        """Finds the person's own delegation, whether or not it has begun."""
+        with self._cases.database.read() as connection:
+            return self._standing(connection, person).get(person.casefold())
+
     def delegate_of(self, person: str) -> str | None:
         return next((d.delegate for d in self._in_force(person) if d.principal.casefold() == person.casefold()), None)
 

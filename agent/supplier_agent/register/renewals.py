@@ -17,13 +17,14 @@ from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import deadlines
+from supplier_agent.store.derived.due import due_within, unnoted
 from supplier_agent.store.queue.notices import Notices
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, LedgerError
 
 MAX_DAYS = 3650
 PAGE = 50
-NOT_YOURS = "Only the person who asked for it, or its owner, may renew it or decline to."
+NOT_YOURS = "Only the person who asked for it, its owner or an admin may renew it or decline to."
 Append = Callable[[Sequence[Event], Actor], None]
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,20 @@ class Upcoming:
     imported: bool
 
 
+@dataclass(frozen=True)
+class Due:
+    """An agreement on a person's list."""
+
+    agreement: Agreement
+    on: str  # The first of its deadlines.
+    texts: list[str]  # One for each deadline.
+    renewable: bool  # By that person.
+
+    @property
+    def imported(self) -> bool:
+        return is_imported(self.agreement.id)
+
+
 class Renewals:
     def __init__(self, cases: Cases, directory: Directory, clock: Clock) -> None:
         self._cases, self._directory, self._clock = cases, directory, clock
@@ -51,10 +66,7 @@ class Renewals:
         until = today + timedelta(days)
         find, admins = lru_cache(10_000)(self._find), cache(lambda: sorted(self._directory.members("admins")))
         agreements = self._read(deadlines.to_warn(self._cases.database, today, until))
-        while page := list(islice(agreements, PAGE)):
-            with self._cases.database.write() as connection:
-                for agreement in page:
-                    deadlines.note(connection, agreement)
+        while page := self._note_next(agreements):
             for agreement in page:
                 if due := [deadline for deadline in agreement.untold if deadline.on <= until.isoformat()]:
                     member = find(agreement.owner)
@@ -111,6 +123,32 @@ class Renewals:
         sent = Notices(self._cases.database).sent_keys(agreement.id) | {mail.key for mail in mails if not mail.refused}
         return bool(keys & sent)
 
+    def page(self, days: int, reader: Actor, overdue: bool, skip: int, limit: int) -> list[Due]:
+        """List a page of what is overdue, or else of what falls due in the next `days` days.
+
+        Only the chains on the page are read, and those that have changed since they were last noted.
+        """
+        today, database = self._clock().date(), self._cases.database
+        until = today + timedelta(days)
+        changed = self._read(unnoted(database, today))
+        while self._note_next(changed):
+            pass
+        span = (date.min, today - timedelta(1)) if overdue else (today, until)
+        found = []
+        for agreement in self._read(iter(due_within(database, reader, today, span, skip, limit))):
+            if near := [deadline for deadline in agreement.deadlines if deadline.on <= until.isoformat()]:
+                texts = [agreement.in_words(deadline, today.isoformat()) for deadline in near]
+                found.append(Due(agreement, near[0].on, texts, agreement.is_renewed_by(reader)))
+        return found
+
+    def _note_next(self, agreements: Iterator[Agreement]) -> list[Agreement]:
+        """Note the deadlines of the next few agreements, and return those."""
+        if some := list(islice(agreements, PAGE)):
+            with self._cases.database.write() as connection:
+                for agreement in some:
+                    deadlines.note(connection, agreement)
+        return some
+
     def _read(self, ids: Iterator[str]) -> Iterator[Agreement]:
         for line_id in ids:
             try:
@@ -127,7 +165,7 @@ class Renewals:
     def own(self, line_id: str, actor: Actor) -> Agreement:
         """Get an agreement that this person may still renew, or decline to."""
         agreement = self.get(line_id)
-        if agreement is None or not any(map(actor.is_, agreement.parties)):
+        if agreement is None or not agreement.is_renewed_by(actor):
             raise Denied(NOT_YOURS)
         with self._cases.database.read() as connection:
             if later := deadlines.successor(connection, agreement.id):

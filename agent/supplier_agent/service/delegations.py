@@ -24,3 +24,6 @@ class Delegating:
 
     def end(self, caller: Caller) -> Delegated | None:
         return self.delegations.end(self.queries.member(caller))
+
+    def current(self, caller: Caller) -> Delegated | None:
+        return self.delegations.given_by(self.queries.member(caller).id)

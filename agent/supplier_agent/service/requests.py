@@ -293,7 +293,7 @@ class Service:
 
     def decline_renewal(self, line_id: str, caller: Caller, once: Once | None = None) -> bool:
         """Marks an agreement not to renew, and returns False if it was marked so before."""
-        actor = self.queries.member(caller)
+        actor = self.suppliers.member_or_admin(caller)
         agreement = self.suppliers.renewals.own(line_id, actor)
         if is_imported(agreement.id):
             self.suppliers.renewals.decline_imported(agreement.id, actor)

@@ -9,7 +9,7 @@ from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import READERS, Actor, Caller
 from supplier_agent.domain.approval.renewals import Agreement
-from supplier_agent.register.renewals import Renewals, Upcoming
+from supplier_agent.register.renewals import Due, Renewals, Upcoming
 from supplier_agent.register.suppliers import Register, Supplier
 from supplier_agent.service.queries import Queries
 from supplier_agent.store.derived import lookup
@@ -49,9 +49,18 @@ class Suppliers:
         """Lists what falls due within these days, as far as the caller may read it."""
         return self.renewals.upcoming(days, partial(_reads, self.queries.reader(caller)) if caller else None)
 
+    def due(self, days: int, caller: Caller, *, overdue: bool, skip: int, limit: int) -> list[Due]:
+        """Lists a page of what is coming, or of what is overdue, as far as the caller may read it."""
+        return self.renewals.page(days, self.queries.reader(caller), overdue, skip, limit)
+
     def renewable(self, line_id: str, caller: Caller) -> Agreement:
-        """Returns an agreement to which the caller is a party, and which nothing renews yet."""
-        return self.renewals.own(line_id, self.queries.member(caller))
+        """Returns an agreement that the caller may renew, and which nothing renews yet."""
+        return self.renewals.own(line_id, self.member_or_admin(caller))
+
+    def member_or_admin(self, caller: Caller) -> Actor:
+        """Returns a full member, with the group of admins if they are known to be in it."""
+        actor = self.queries.actor(caller, ["admins"])
+        return self.queries.member(caller) if actor.unchecked or actor.outsider else actor
 
     def imported(self, line_id: str, caller: Caller) -> Agreement:
         agreement = self.renewals.get(line_id)

@@ -9,6 +9,7 @@ from decimal import Decimal
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import ContractSigned, Entry, Noticed, NoticeKind, RenewalDeclined
 from supplier_agent.domain.approval.imported import imported_id, stream_of, terms_in
+from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.form.fields import CONTRACT, Field
 from supplier_agent.domain.rules.contracts import facts_in
 from supplier_agent.domain.rules.facts import SCREENING
@@ -91,6 +92,10 @@ class Agreement:
             for person in entry.event.people
         }
 
+    def is_renewed_by(self, actor: Actor) -> bool:
+        """Says whether this person may renew it, or decline to."""
+        return "admins" in actor.groups or any(map(actor.is_, self.parties))
+
     def _key(self, deadline: Deadline) -> str:
         return f"{deadline.kind}:{deadline.on}:{deadline.what}:{self.owner.casefold()}"
 
@@ -122,7 +127,9 @@ class Agreement:
         kept = {f.name for f in fields if f.type != "yesno" and f.name != SCREENING} | {"confidential"}
         notice = {} if self.notice_days is None else {NOTICE_DAYS: self.notice_days}
         answers = {name: str(value) for name, value in {**self.given, **notice}.items() if name in kept}
-        if answers.get("on_behalf_of") == person:
+        if "confidential" in answers:
+            answers["confidential"] = "yes" if self.given["confidential"] else "no"
+        if answers.get("on_behalf_of", "").casefold() == person.casefold():
             del answers["on_behalf_of"]
         return answers
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, FastAPI, HTTPException, Response
 from supplier_agent.people.directory import Directory
 from supplier_agent.service.requests import Service
 from supplier_bot.monitoring.rate_limit import RateLimit
-from supplier_bot.web.dashboard import charts, forms, lists, request
+from supplier_bot.web.dashboard import away, charts, forms, lists, request, suppliers
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, Poster, Site, TheSite, Visitor
 from supplier_bot.web.pages import notice, page, pages_app
@@ -19,7 +19,7 @@ def dashboard_door(service: Service, directory: Directory, entry: Entry, limit: 
     site = Site(service, entry, limit, ttl_cache(10_000, 3600)(directory.name), directory.has_mail)
     door = pages_app(f"{site.root}/")
     door.state.site = site
-    for router in (lists.routes, request.routes, forms.routes, charts.routes, routes):
+    for router in (lists.routes, suppliers.routes, away.routes, request.routes, forms.routes, charts.routes, routes):
         door.include_router(router)
     return door
 

@@ -1,12 +1,10 @@
-"""The queue, the register and the notices."""
+"""The queue and the notices."""
 
 from fastapi import APIRouter, Response
 
-from supplier_agent.register.suppliers import MAX_FOUND
 from supplier_bot.web.dashboard.visits import Visitor
 
 PAGE = 25
-RENEWAL_DAYS = 90
 MAX_NOTICES = 100
 routes = APIRouter()
 
@@ -14,7 +12,9 @@ routes = APIRouter()
 @routes.get("/")
 def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, before: str = "") -> Response:
     filters = {name: value for name, value in {"q": q.strip(), "status": status, "mine": mine}.items() if value}
-    found = visit.service.queries.search(visit.caller, text=q, status=status, mine=mine, before=before, limit=PAGE)
+    found = visit.service.queries.search(
+        visit.caller, text=q, people=visit.people_named(q), status=status, mine=mine, before=before, limit=PAGE
+    )
     waiting = None
     if not (filters or before):
         held = [
@@ -25,24 +25,6 @@ def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, bef
         cases = [*visit.service.queries.queue(visit.caller, PAGE + 1), *map(visit.service.queries.case, held)]
         waiting = [case for case in cases if not case.halted]
     return visit.page("queue", waiting=waiting, found=found, filters=filters, before=before, most=PAGE)
-
-
-@routes.get("/suppliers")
-def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
-    service, caller, q = visit.service, visit.caller, q.strip()
-    found, following = (service.suppliers.find(q, caller), None) if q else service.suppliers.browse(after, PAGE, caller)
-    return visit.page(
-        "suppliers",
-        q=q,
-        after=after,
-        found=found,
-        following=following,
-        cut=bool(q) and len(found) == MAX_FOUND,
-        readable=service.queries.readable([row.request_id for supplier in found for row in supplier.approvals], caller),
-        renewals=None if q or after else service.suppliers.falling_due(RENEWAL_DAYS, caller),
-        days=RENEWAL_DAYS,
-        most=PAGE,
-    )
 
 
 @routes.get("/notices")

@@ -90,4 +90,13 @@ def _page(
         mails=[sent for sent in forwards(case).values() if sent.current],
         for_supplier=question_for_supplier(case) if ("send_on", None) in open_now else None,
         open=open_now,
+        renewable=bool(case.record) and _is_renewable(visit, case),
     )
+
+
+def _is_renewable(visit: Visit, case: Case) -> bool:
+    try:
+        visit.service.suppliers.renewable(case.id, visit.caller)
+    except Denied:
+        return False
+    return True

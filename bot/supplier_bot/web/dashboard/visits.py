@@ -22,6 +22,7 @@ from supplier_bot.web.pages import HEADERS, MAX_FORM_BYTES, page, texts
 from supplier_bot.web.posted_forms import posted
 
 COOKIE = "supplier_session"
+PEOPLE_SEARCHED = 50  # Each name costs a call to Slack once an hour.
 HOW_TO_ENTER = (
     "To get a link, send `/supplier-request dashboard` in Slack, "
     "or ask an admin to run `supplier-bot dashboard --as USER` for you."
@@ -62,6 +63,13 @@ class Visit:
         """Counts a call that changes something, or costs much, against the rate limit."""
         if not self.site.limit.allows(self.session.person):
             raise HTTPException(429, "That is too much for one minute. Wait a little, and try again.")
+
+    def people_named(self, text: str) -> list[str]:
+        """Finds the requesters and owners who have the text in their name or address."""
+        if not (text := text.strip().casefold()):
+            return []
+        people = self.service.queries.people(PEOPLE_SEARCHED)
+        return [text, *(person for person in people if text in self.site.name(person).casefold())]
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         hidden = {"_csrf": self.session.terms["csrf"], "_once": secrets.token_urlsafe(12)}
