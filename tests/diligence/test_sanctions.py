@@ -239,3 +239,13 @@ def test_a_company_is_found_by_its_rare_leading_word_or_its_abbreviations(asked,
     )
     index = NameIndex({"OFAC SDN": [Party(str(number), "entity", name) for number, name in enumerate(names, 1)]})
     assert [hit.party.list_id for hit in index.find(asked)] == found
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_large_list_is_read_to_its_end_in_the_encoding_of_its_beginning(encoding):
+    rows = (f"X{number},Quorvane Métaux {number},Primary Name,{'ж' * 1000}" for number in range(2100))
+    text = "\r\n".join(["Report Date: 07-Sep-2026", "Unique ID,Name 6,Name type,Reasons", *rows])
+    found = read_list("uk.csv", text.encode(encoding))
+    assert (found.list_date, len(found.parties), found.parties[-1].name) == ("2026-09-07", 2100, "Quorvane Métaux 2099")
+    with pytest.raises(InputError, match="is not all in utf-"):
+        read_list("uk.csv", text.encode(encoding) + b"\xe9")

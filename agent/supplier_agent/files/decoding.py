@@ -1,5 +1,8 @@
 """The one place where a file's bytes become text."""
 
+import io
+from collections.abc import Iterator
+
 from charset_normalizer import from_bytes
 
 from supplier_agent.text.errors import InputError
@@ -8,6 +11,7 @@ from supplier_agent.text.errors import InputError
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # The default takes a short name with several accents for noise.
 _NOISE_ALLOWED = 2.0
+_SAMPLE_BYTES = 4_000_000
 
 
 def decode(data: bytes, name: str) -> str:
@@ -23,6 +27,17 @@ def decode_as(data: bytes, name: str, encoding: str, remedy: str) -> tuple[str, 
     if not encoding or "\0" in text:
         raise InputError(f"{name} cannot be read as text; {remedy}.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def decoded_lines(data: bytes, name: str) -> Iterator[str]:
+    """Yield a large file's lines one at a time, in the encoding that its beginning is read in."""
+    whole_characters = (end for end in range(_SAMPLE_BYTES, len(data), 4) if data[end - 1 : end].isascii())
+    _, encoding = decode_as(data[: next(whole_characters, len(data))], name, "", "save it as plain text in UTF-8")
+    try:
+        for line in io.TextIOWrapper(io.BytesIO(data), encoding):
+            yield line.removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"{name} is not all in {encoding}; save it as plain text in UTF-8.") from None
 
 
 def _given(data: bytes, name: str, encoding: str) -> tuple[str, str]:

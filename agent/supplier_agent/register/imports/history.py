@@ -10,7 +10,7 @@ from supplier_agent.store.database import Connection
 from supplier_agent.store.ledger.streams import streams_begun_by
 
 ImportEvent = SpendImported | SupplierListImported | UptimeImported
-KINDS = {SupplierListImported: "suppliers", SpendImported: "spend", UptimeImported: "sla"}
+KINDS: dict[type[ImportEvent], str] = {SupplierListImported: "suppliers", SpendImported: "spend", UptimeImported: "sla"}
 
 
 @dataclass(frozen=True)
