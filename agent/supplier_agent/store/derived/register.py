@@ -86,13 +86,6 @@ def of_request(connection: Connection, request_id: str) -> list[RegisterRow]:
     return engagements(connection, _c.request_id.in_([request_id, request_id.upper()]))
 
 
-def named(connection: Connection, key: str) -> list[RegisterRow]:
-    """Find rows by the whole name or, failing that, by a part of it."""
-    return engagements(connection, _c.name_key == key, ~_c.confidential) or engagements(
-        connection, _c.name_key.contains(key, autoescape=True), ~_c.confidential
-    )
-
-
 def listed_after(connection: Connection, after: str, limit: int) -> list[tuple[str, str, str]]:
     """List the key, id and name of approved and imported suppliers, for the next `limit` keys in the alphabet."""
     shown = and_(_c.status.in_([APPROVED, IMPORTED]), ~_c.confidential)
