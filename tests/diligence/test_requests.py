@@ -109,6 +109,14 @@ def test_where_form_and_contract_disagree_the_one_that_asks_for_more_counts(offi
     assert f"the form says {declared} and msa.txt says {written}" in case.assessed.assessment.flags[0].text
 
 
+def test_of_two_contracts_the_departing_one_is_quoted_also_once_it_is_accepted(office):
+    bot = office.rules(NOTICE).start()
+    card = fill_in(bot, SMALL, attachments=[("long.txt", contract(90)), ("short.txt", contract(30))])
+    bot.fill(bot.dana, card, "Accept exception", reason="Agreed.", until=in_days(30))
+    for text in (card.text, bot.shows(card, "exception accepted").text):
+        assert "at least 90 days before" in text
+
+
 def test_a_contract_from_the_form_is_quoted_and_the_signed_one_compared(office):
     bot = office.rules(NOTICE).start()
     card = fill_in(bot, SMALL, attachments=[("msa.txt", contract(60)), ("broken.pdf", b"%PDF-1.7 cut")])

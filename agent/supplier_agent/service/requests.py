@@ -28,7 +28,7 @@ from supplier_agent.store.ledger.blobs import content_hash, get_blob, put_blob
 from supplier_agent.store.queue.receipts import recall, remember
 from supplier_agent.text.addresses import parse_address
 from supplier_agent.text.clock import Clock
-from supplier_agent.text.errors import Denied, InputError, KeyReused
+from supplier_agent.text.errors import Denied, InputError, KeyReused, Unavailable
 from supplier_agent.text.values import Value
 
 REPEAT_WINDOW = timedelta(days=30)
@@ -203,11 +203,15 @@ class Service:
 
     def _target(self, request_id: str, command: actions.Command, caller: Caller) -> Case:
         """Loads the request of a command. Whoever pressed a button on a public card has already seen it."""
-        if isinstance(command, actions.Verdict) and command.digest:
-            case = self.queries.find(request_id)
-            if case.exists and not case.confidential:
-                return case
-        return self._readable(request_id, type(command), caller)
+        case = self.queries.find(request_id)
+        if not isinstance(command, actions.Verdict) or not case.exists or case.confidential:
+            return self._readable(request_id, type(command), caller)
+        if command.digest:
+            return case
+        try:
+            return self._readable(request_id, type(command), caller)
+        except Unavailable:  # The verdict is then refused as unchecked, and the ledger keeps that.
+            return case
 
     def _readable(self, request_id: str, kind: type[actions.Command], caller: Caller) -> Case:
         """Answers for a request that the caller may not read as for an unknown one. The ledger keeps the attempt."""

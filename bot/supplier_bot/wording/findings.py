@@ -1,11 +1,11 @@
 """What an approver is told about a request as it stands, in words that the card and the pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.form.fields import Field
-from supplier_agent.domain.rules.assessment import Check, Draft, Effect
+from supplier_agent.domain.rules.assessment import Check, Draft, Effect, Fact
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, KINDS
 from supplier_agent.text.injection import looks_like_injection
@@ -42,6 +42,16 @@ def checks_to_show(case: Case, assessed: Assessed) -> list[Check]:
     if case.context.screening.matches:  # No rule on screening has really passed while there is a match.
         return [check for check in shown if check.fired or SCREENING not in check.facts]
     return shown
+
+
+def quotes_for(check: Check, facts: Sequence[Fact]) -> list[Fact]:
+    """Gives the documents' words on the last fact that a fired rule names, which is the one that it measures.
+
+    Where documents disagree, each value has its quote, so that a compliant one cannot hide the one that departs.
+    """
+    read = [fact for name in check.facts for fact in facts if fact.name == name and fact.place and check.fired]
+    by_value = {fact.value: fact for fact in read if fact.name == read[-1].name}
+    return list({(fact.place, fact.quote): fact for fact in by_value.values()}.values())
 
 
 def warnings(assessed: Assessed, drafted: Drafted) -> list[str]:

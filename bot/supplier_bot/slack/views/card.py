@@ -9,7 +9,7 @@ from supplier_agent.domain.rules.assessment import Check, Citation, Fact
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.progress import deciders, decision_buttons, headline, progress
-from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, warnings
+from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, quotes_for, warnings
 from supplier_bot.wording.history import what_changed
 from supplier_bot.wording.labels import SOURCES, files_in_words, risk_in_words, spend_in_words
 from supplier_bot.wording.notices import halted
@@ -84,7 +84,10 @@ def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[b.Block]:
         passed = ", ".join(sorted(names - {check.name for check in listed if check.fired}))
         listed = [check for check in listed if check.fired and (check.effect == "exception" or check.needs_reason)]
     quoted: set[str] = set()
-    lines = [_accepted(case, check) or _check(check, assessed.facts, quoted) for check in listed]
+    lines = [
+        (_accepted(case, check) or _check(check, assessed.facts)) + _documents_words(check, assessed.facts, quoted)
+        for check in listed
+    ]
     risk = assessed.assessment.risk
     small = [
         *([f"{_RISK[risk.level]} {risk_in_words(risk)}"] if risk else []),
@@ -138,8 +141,7 @@ def _accepted(case: Case, check: Check) -> str:
     return f"❗ {check.name}: {check.finding(case.facts)} Accepted: “{reason}”"
 
 
-def _check(check: Check, known: tuple[Fact, ...], quoted: set[str]) -> str:
-    """Shows a check, and adds its quote to `quoted`, so that the card has each once."""
+def _check(check: Check, known: tuple[Fact, ...]) -> str:
     facts = [fact for name in check.facts for fact in known if fact.name == name]
     mark, result = (_MARKS[check.effect], RESULT_WORDS[check.effect]) if check.fired else ("✅", "passed")
     message = f" {check.message}" if check.fired and (check.effect == "exception" or check.needs_reason) else ""
@@ -149,11 +151,16 @@ def _check(check: Check, known: tuple[Fact, ...], quoted: set[str]) -> str:
         + f" ({SOURCES[source]})"
         for source in dict.fromkeys(fact.source for fact in facts)
     )
-    # The last fact is the one that a rule measures; those before it mostly say when it applies.
-    quotes = [f" “{shorten(fact.quote, QUOTE_CHARS)}” ({fact.place})" for fact in facts if fact.place and check.fired]
-    words = "".join(set(quotes[-1:]) - quoted)
+    return f"{mark} {check.name}: {result}.{message}" + (f" {values}." if facts else "")
+
+
+def _documents_words(check: Check, known: tuple[Fact, ...], quoted: set[str]) -> str:
+    """Quotes the documents for a check that fired, and adds that to `quoted`, so that the card has each quote once."""
+    words = "".join(f" “{shorten(fact.quote, QUOTE_CHARS)}” ({fact.place})" for fact in quotes_for(check, known))
+    if words in quoted:
+        return ""
     quoted.add(words)
-    return f"{mark} {check.name}: {result}.{message}" + (f" {values}." if facts else "") + words
+    return words
 
 
 def _recommendation(drafted: Drafted, *, brief: bool) -> list[b.Block]:
