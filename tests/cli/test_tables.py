@@ -2,7 +2,7 @@ from pathlib import Path
 
 from tests.diligence.test_requests import listing
 from tests.files.test_table import workbook
-from tests.harness import a_request, in_days
+from tests.harness import a_request, copy_pack, in_days
 
 
 def test_a_dry_run_reports_and_stores_nothing(cli):
@@ -24,6 +24,15 @@ def test_a_list_of_suppliers_can_be_tried_and_then_read_again_with_another_colum
     runs = [["--dry-run"], [], ["--column", "amount=Limit"]]
     reports = [cli("import", "suppliers", "a.csv", "--json", *flags).json for flags in runs]
     assert [(report["added"], report["updated"]) for report in reports] == [(1, 0), (1, 0), (0, 1)]
+
+
+def test_a_list_that_lacked_a_rate_is_completed_once_the_rate_is_added(cli, tmp_path):
+    Path("a.csv").write_text("Supplier,Amount\nLark,CHF 5")
+    assert "no rate for CHF" in cli("import", "suppliers", "a.csv").out
+    with (copy_pack(tmp_path / "pack") / "rules.toml").open("a") as rules:
+        rules.write('\n[[rate]]\ncurrency = "CHF"\nusd = 2\ndate = 2020-01-01\n')
+    reports = [cli("import", "suppliers", "a.csv", "--json", POLICY_DIR="pack").json for _ in range(2)]
+    assert [(report["updated"], report["repeated"]) for report in reports] == [(1, False), (0, True)]
 
 
 def test_screening_says_how_it_read_the_file_and_its_json_stays_a_list(cli):

@@ -74,6 +74,7 @@ def import_suppliers(
             event = SupplierListImported(file=clean_text(shorten(PurePath(name).name, 200), 200), rows=result.rows)
             cases.ledger.append(connection, f"import/{source}", [event], OPERATOR)
             cases.jobs.queue(connection, RENEWALS, RECURRING, {}, TIMERS)
+    result.repeated = result.repeated and not result.updated
     result.problems.sort(key=lambda problem: (problem.sheet, problem.line))
     return result
 
@@ -109,7 +110,8 @@ def _take(
         also = f"{new.name} also has the approval {approvals[0].request_id}, for another amount. Both count."
         result.problems.append(row.problem(also))
     terms = old.model_copy(update=new.model_dump(exclude_none=True)) if old else new
-    if result.repeated:
+    # A file that comes again may read otherwise, as after a rate is added. It never overrules a later file.
+    if result.repeated and (old is None or old.source != new.source):
         terms = old or new
     elif old is None or terms.model_copy(update={"source": old.source}) != old:
         if not dry_run:
