@@ -14,7 +14,7 @@ from supplier_agent.register.imports.supplier_list import SupplierList
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
-from supplier_agent.store.derived import register
+from supplier_agent.store.derived import lookup, register
 from supplier_agent.store.ledger.blobs import content_hash
 from supplier_agent.store.queue.jobs import TIMERS
 from supplier_agent.store.queue.kinds import RECURRING, RENEWALS
@@ -95,7 +95,7 @@ def _take(
     supplier_id = register.id_for(connection, new.name)
     line_id = imported_id(supplier_id)
     held = imported.hold(cases, connection, line_id)
-    old, approvals = terms_in(held), register.approvals(connection, supplier_id)
+    old, approvals = terms_in(held), lookup.approvals(connection, supplier_id)
     if new.inactive:
         effect = "it gets no more warnings" if old else "it is left out"
         result.problems.append(row.problem(f"{new.name} is inactive, so {effect}."))

@@ -95,10 +95,6 @@ def listed_after(connection: Connection, after: str, limit: int) -> list[tuple[s
     return [(key, supplier_id, name) for key, supplier_id, name in rows]
 
 
-def approvals(connection: Connection, supplier_id: str) -> list[RegisterRow]:
-    return engagements(connection, _c.supplier_id == supplier_id, _c.status == APPROVED, ~_c.confidential, ~IS_REPLACED)
-
-
 def imported(connection: Connection, supplier_id: str) -> RegisterRow | None:
     """Find the supplier's imported row, unless a renewal has replaced it."""
     return next(iter(engagements(connection, _c.supplier_id == supplier_id, IS_IMPORTED, ~IS_REPLACED)), None)
