@@ -44,11 +44,11 @@ def test_renewals_and_the_register_are_paged_and_acted_on(office):
     assert "Soon 1 Works is suspended" in ada.post("/suspension", data=as_ada | suspend).text
     assert "Soon 1 Works is not suspended" in ada.post("/suspension?lift=1", data=as_ada | suspend).text
 
-    away = as_ada | {"to": "omar@example.com", "first": "", "last": in_days(3)}
+    away = as_ada | {"to": "rita@example.com", "first": "", "last": in_days(3)}
     refused = ada.post("/away", data=away | {"last": in_days(-3)})
-    assert (refused.status_code, "omar@example.com" in refused.text) == (400, True)
+    assert (refused.status_code, "rita@example.com" in refused.text) == (400, True)
     assert ada.post("/away", data=away).status_code == 303
-    assert re.search(r"Omar[\w ]* stands in for you", ada.get("/away").text)
+    assert "Rita stands in for you" in ada.get("/away").text
     ada.post("/back", data=as_ada)
     assert "stands in for you" not in ada.get("/away").text
 
