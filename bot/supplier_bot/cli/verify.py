@@ -26,6 +26,13 @@ _UNCONFIRMED = (
 )
 
 
+def _save(out: Path, data: bytes) -> None:
+    from supplier_bot.exports.records import saving
+
+    with saving(out) as stream:
+        stream.write(data)
+
+
 @app.command()
 def evidence(
     request_id: RequestId,
@@ -35,7 +42,7 @@ def evidence(
 ) -> None:
     """Save a request's signed history as one file that an auditor can check."""
     with runtime() as run:
-        out.write_bytes(run.service.queries.evidence(request_id, None, with_files))
+        _save(out, run.service.queries.evidence(request_id, None, with_files))
         fingerprint = run.cases.ledger.key.fingerprint
     text = f"Saved the evidence to {out}.\nFingerprint of the signing key: {fingerprint}"
     emit({"ok": True, "file": str(out), "fingerprint": fingerprint}, text, as_json)
@@ -52,7 +59,7 @@ def attachment(
     """Save a file of a request that you may read."""
     with runtime() as run:
         file = run.service.queries.attachment(request_id, name, Caller(user, "terminal"))
-    out.write_bytes(file.data)
+    _save(out, file.data)
     emit({"ok": True, "file": str(out), "sha256": file.attachment.hash}, f"Saved {file.name} to {out}.", as_json)
 
 
@@ -61,7 +68,7 @@ def verifier(out: Out, as_json: AsJson = False) -> None:
     """Save the web page that checks an evidence bundle with no network."""
     from supplier_agent.audit.verify.evidence import VERIFIER
 
-    out.write_bytes(VERIFIER.read_bytes())
+    _save(out, VERIFIER.read_bytes())
     emit({"ok": True, "file": str(out)}, f"Saved {out}. Open it in a browser, and drop a bundle on it.", as_json)
 
 

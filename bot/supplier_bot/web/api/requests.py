@@ -10,8 +10,8 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from supplier_agent.domain.approval.actions import ACTIONS
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.service.requests import Once, Outcome
-from supplier_agent.store.engines import database_fault
 from supplier_agent.text.errors import Denied, FieldErrors, NotFound
+from supplier_bot.jobs.doors import database_fault
 from supplier_bot.web.api import shapes
 from supplier_bot.web.api.access import Call, Deciding, Reading, Submitting
 from supplier_bot.web.api.bodies import body_with_files, json_body, shaped
