@@ -191,7 +191,8 @@ def test_three_stages_with_a_question_an_amendment_and_an_exception_fit_a_phone(
     fill_in(page, "Amend", "Submit", {"Annual spend": "80k"})
     card_says("Revision 2")
 
-    approve(page, at_home("UMINA"))
+    expect(at_home("UMINA")).to_contain_text("Revision 2")  # Until it is drawn again, its button is the old one.
+    approve(page, home)
     expect(home).to_contain_text("Nothing waits for you.")
     card_says("Manager: @Mina Haddad")
     act_as(page, "UBEN")
