@@ -43,6 +43,17 @@ def test_check_stores_nothing(cli, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["request.json"]
 
 
+def test_a_taken_id_shows_its_request_only_to_someone_who_may_read_it(cli):
+    cli("submit", NORTHSTAR, "--as", "URITA")
+    other = NORTHSTAR | {"supplier_name": "Birch Print"}
+    taken = cli("submit", other, "--as", "UOMAR", "--json")
+    assert (taken.code, sorted(taken.json)) == (1, ["error", "refused", "request_id"])
+    assert (taken.json["refused"], "Northstar" in taken.out) == ("id_taken", False)
+    repeated = cli("submit", NORTHSTAR, "--as", "UOMAR", "--json")
+    assert (repeated.code, repeated.json) == (0, {"request_id": "SUP-2026-001", "status": "PENDING"})
+    assert "Northstar" in cli("submit", other, "--as", "URITA", "--json").out
+
+
 def test_a_user_group_decides_nothing_without_slack(cli):
     cli("submit", NORTHSTAR, "--as", "URITA")
     for name in ("UDANA", "SDIRECTORS"):

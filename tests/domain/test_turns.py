@@ -22,6 +22,10 @@ ESCALATING = {"after_hours": 0, "escalate_after_hours": 48, "escalate_to": "exec
 STALLED = [Stalled(steps=(STEP,)), Called(people=("adam",), why="stalled")]
 
 
+def call(person, why, step=STEP):
+    return Called(people=(person,), why=why, steps={person: (step,)})
+
+
 def after(hours):
     return MONDAY + timedelta(hours=hours)
 
@@ -88,7 +92,7 @@ def test_those_whom_the_new_card_mentions_get_no_direct_message():
 
 def test_a_confidential_request_goes_to_its_approvers_once():
     request = Waiting(answers={"confidential": True})
-    assert request.look() == [Called(people=("di",), why="turn")]
+    assert request.look() == [call("di", "turn")]
     assert request.look(1) == []
 
 
@@ -96,7 +100,7 @@ def test_a_later_stage_is_called_and_timed_only_from_its_turn():
     request = Waiting({}, {"by": "legal", "stage": 2})
     assert request.look() == []
     request.send("di", Approve(None), hours=5)
-    assert (request.look(5), request.wake_at) == ([Called(people=("lee",), why="turn")], after(29))
+    assert (request.look(5), request.wake_at) == ([call("lee", "turn", "2:approve:legal")], after(29))
 
 
 def test_an_amendment_calls_the_first_stage_again():
@@ -104,7 +108,7 @@ def test_an_amendment_calls_the_first_stage_again():
     request.send("di", Approve(None))
     request.send("rita", Amend(1, ANSWERS | {"purpose": "Reports"}))
     put_up_for_review(request.case, request.gate, Context(), after(1))
-    assert request.look(1) == [Called(people=("di",), why="turn")]
+    assert request.look(1) == [call("di", "turn")]
 
 
 def test_a_reminder_waits_for_each_persons_working_hours():
@@ -112,8 +116,8 @@ def test_a_reminder_waits_for_each_persons_working_hours():
     request.staff.groups["directors"].add("sam")
     request.staff.zones["sam"] = "America/Los_Angeles"
     assert request.look(23.9) == []
-    assert (request.look(24), request.wake_at) == ([Called(people=("di",), why="reminder")], after(31))
-    assert request.look(31) == [Called(people=("sam",), why="reminder")]
+    assert (request.look(24), request.wake_at) == ([call("di", "reminder")], after(31))
+    assert request.look(31) == [call("sam", "reminder")]
 
 
 def test_reminders_skip_the_weekend_and_stop_after_five():
@@ -127,7 +131,7 @@ def test_reminders_skip_the_weekend_and_stop_after_five():
 
 def test_a_long_outage_ends_in_one_reminder():
     request = Waiting()
-    assert request.look(24 * 14) == [Called(people=("di",), why="reminder")]
+    assert request.look(24 * 14) == [call("di", "reminder")]
     assert request.look(24 * 14) == []
 
 
@@ -140,14 +144,14 @@ def test_whoever_has_signed_is_not_reminded():
     request = Waiting({"count": 2})
     request.staff.groups["directors"].add("sam")
     request.send("di", Approve(None))
-    assert request.look(24) == [Called(people=("sam",), why="reminder")]
+    assert request.look(24) == [call("sam", "reminder")]
 
 
 def test_a_delegate_is_called_and_reminded_in_place_of_someone_away():
     request = Waiting()
     request.staff.away["di"] = "dee"
-    assert request.look() == [Called(people=("dee",), why="turn")]
-    assert request.look(24) == [Called(people=("dee",), why="reminder")]
+    assert request.look() == [call("dee", "turn")]
+    assert request.look(24) == [call("dee", "reminder")]
 
 
 @pytest.mark.parametrize("delegate", ["rita", "ben", "gone"])
@@ -168,7 +172,7 @@ def test_a_question_stops_the_clock_and_its_answer_restarts_it():
     request.send("di", Ask(None, "Why them?"))
     assert (request.look(72), request.wake_at) == ([], None)
     request.send("rita", Answer("Price."), hours=72)
-    assert (request.look(72), request.wake_at) == ([Called(people=("di",), why="turn")], after(120))
+    assert (request.look(72), request.wake_at) == ([call("di", "turn")], after(120))
 
 
 def test_an_overdue_step_is_escalated_once():
@@ -176,7 +180,7 @@ def test_an_overdue_step_is_escalated_once():
     assert (request.look(47), request.wake_at) == ([], after(48))
     assert request.look(48) == [
         Rerouted(step=STEP, groups=("executives",), reason="escalated"),
-        Called(people=("eve",), why="escalated"),
+        call("eve", "escalated"),
     ]
     assert (request.look(96), request.wake_at) == ([], None)
     request.send("eve", Approve(None))
@@ -187,7 +191,7 @@ def test_an_overdue_confirmation_is_reported_but_not_handed_over():
     request = Waiting({"then": "confirm", "by": "legal"}, {"stage": 2}, reminders=ESCALATING)
     assert request.look(48) == [
         Rerouted(step="1:confirm:legal", groups=(), reason="escalated"),
-        Called(people=("eve",), why="escalated"),
+        call("eve", "escalated", "1:confirm:legal"),
     ]
 
 
@@ -198,7 +202,7 @@ def test_a_step_with_nobody_eligible_goes_to_the_fallback_at_once(directors):
     request.staff.away = {"rita": "ritas-delegate", "ben": "bens-delegate"}
     assert request.look() == [
         Rerouted(step=STEP, groups=("executives",), reason="nobody_eligible"),
-        Called(people=("eve",), why="turn"),
+        call("eve", "turn"),
     ]
     assert request.look(1) == []
 
@@ -213,7 +217,7 @@ def test_a_step_that_runs_out_of_different_people_goes_to_the_fallback():
 def test_a_manager_is_called_unless_they_have_left(left, called):
     request = Waiting({"by": "manager"}, people={"manager": ("mo",)}, fallback="executives")
     request.staff.left = left
-    assert request.look()[-1] == Called(people=(called,), why="turn")
+    assert request.look()[-1] == call(called, "turn", "1:approve:manager")
 
 
 @pytest.mark.parametrize("fallback", [(), "executives"])
@@ -230,4 +234,4 @@ def test_a_stall_ends_when_someone_joins_the_group():
     request.staff.groups["directors"] = set()
     assert request.look() == STALLED
     request.staff.groups["directors"] = {"sam"}
-    assert request.look(1) == [Stalled(steps=()), Called(people=("sam",), why="turn")]
+    assert request.look(1) == [Stalled(steps=()), call("sam", "turn")]

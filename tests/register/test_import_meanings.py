@@ -104,7 +104,9 @@ def test_a_breach_from_an_import_that_was_taken_back_is_retracted(cli):
     save("up.csv", ("Supplier", "Month", "Uptime"), ("Northstar Analytics", in_days(40), "9.99%"))
     assert "New breaches: 1." in cli("import", "sla", "up.csv").out
     cli("import", "undo", "up.csv")
-    assert "Disregard the figure of 9.99%" in cli("show", "R-1").out
+    shown = cli("show", "R-1").out
+    assert "Disregard the figure of 9.99%" in shown.partition("An uptime figure was taken back")[2]
+    assert shown.count("Uptime was below the promise") == 1
     assert "New breaches: 1." in cli("import", "sla", "up.csv").out
 
 

@@ -10,6 +10,16 @@ from tests.harness import a_request, in_days
 from tests.jobs.test_notifier import TWO_DIRECTORS
 
 RITA, DANA, OMAR = (Caller(person, "terminal") for person in ("URITA", "UDANA", "UOMAR"))
+SIDE_BY_SIDE = """
+[[rule]]
+when = "true"
+then = "approve"
+by = "directors"
+[[rule]]
+when = "true"
+then = "approve"
+by = "admins"
+"""
 
 
 def home_shows(bot, person, words):
@@ -54,3 +64,12 @@ def test_a_turn_ends_with_signing_and_a_former_delegate_loses_a_confidential_car
     bot.dev.click(copies["UDEV"], "Approve")
     assert "your turn" not in bot.shows(copies["UDEV"], "signed by").text
     assert "your turn" in bot.shows(copies["UDANA"], "signed by").text
+
+
+def test_a_turn_ends_when_another_fills_the_step_though_the_stage_is_open(office):
+    bot = office.rules(SIDE_BY_SIDE).start()
+    bot.run.service.submit(a_request(request_id="R1", confidential=True), RITA)
+    dana, dev, ada = (bot.told(person, "your turn") for person in (bot.dana, bot.dev, bot.ada))
+    bot.dev.click(dev, "Approve")
+    assert "your turn" not in bot.shows(dana, "<@UDEV>").text
+    assert "your turn" in bot.shows(ada, "<@UDEV>").text

@@ -49,6 +49,8 @@ def test_renewals_and_the_register_are_paged_and_acted_on(office):
     assert (refused.status_code, "rita@example.com" in refused.text) == (400, True)
     assert ada.post("/away", data=away).status_code == 303
     assert "Rita stands in for you" in ada.get("/away").text
+    assert f"to {in_days(3)}, and named you" in office.told(office.rita, "named as a delegate").text
+    assert "named you to decide in their place" in rita.get("/notices").text
     ada.post("/back", data=as_ada)
     assert "stands in for you" not in ada.get("/away").text
 

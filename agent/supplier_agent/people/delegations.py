@@ -9,7 +9,7 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.derived import request_list
 from supplier_agent.store.queue.jobs import TIMERS, Job
-from supplier_agent.store.queue.kinds import HAND_OVER
+from supplier_agent.store.queue.kinds import HAND_OVER, REPLIES_LANE, TELL_DELEGATE
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import InputError
 
@@ -37,6 +37,8 @@ class Delegations:
             delay = max(0, (starts - self._clock()).total_seconds())
             self._cases.jobs.queue(connection, HAND_OVER, actor.id, {"person": actor.id}, TIMERS, delay)
             self._hand_back(connection, event, (event.ends - self._clock()).total_seconds())
+            name = f"{actor.id}:{self._clock().isoformat()}"
+            self._cases.jobs.queue(connection, TELL_DELEGATE, name, {"person": actor.id}, REPLIES_LANE)
         return event
 
     def faults(self, actor: Actor, delegate: str, first: date | None, last: date) -> dict[str, str]:

@@ -10,6 +10,7 @@ import typer
 
 from supplier_agent.domain.approval.actions import ACTIONS, VERDICTS
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.text.errors import NotFound, Unavailable
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, read_file, runtime, say
 
 if TYPE_CHECKING:
@@ -54,10 +55,30 @@ def check(file: RequestFile, as_json: AsJson = False) -> None:
 @app.command()
 def submit(file: RequestFile, user: As, attach: Attach = None, detach: Detach = None, as_json: AsJson = False) -> None:
     """Submit a request, and assess it."""
-    request = _request_in(file)
+    request, caller = _request_in(file), Caller(user, "terminal")
     with runtime() as run:
-        outcome = run.service.submit(request, Caller(user, "terminal"), files=_uploads(attach), detach=detach or ())
-        conclude(run, outcome, as_json)
+        outcome = run.service.submit(request, caller, files=_uploads(attach), detach=detach or ())
+        try:
+            run.service.queries.read(outcome.case.id, caller)
+        except (NotFound, Unavailable):
+            _conclude_unread(outcome, as_json)
+        else:
+            conclude(run, outcome, as_json)
+
+
+def _conclude_unread(outcome: Outcome, as_json: bool) -> None:
+    """Reports on an id that belongs to a request which the person may not read."""
+    from supplier_bot.wording.refusals import refusal_in_words
+
+    known = {"request_id": outcome.case.id}
+    if not outcome.refusal:
+        emit(known | {"status": outcome.status}, f"{outcome.case.id} was already submitted: {outcome.status}", as_json)
+        return
+    why = refusal_in_words(outcome.refusal, outcome.case)
+    say(f"Refused: {why}", err=True)
+    if as_json:
+        emit(known | {"refused": outcome.refusal, "error": why}, "", as_json)
+    raise typer.Exit(1)
 
 
 @app.command()

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.text.values import shorten
 from supplier_bot.cli.common import read_file
 
 if TYPE_CHECKING:
@@ -41,6 +40,8 @@ def layout_json(layout: Layout) -> dict[str, object]:
 
 
 def layout_text(layout: Layout) -> Iterator[str]:
+    from supplier_agent.text.values import shorten
+
     yield "How the file was read:"
     for key, header in layout.columns.items():
         unit = layout.units.get(key)

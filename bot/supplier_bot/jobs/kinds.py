@@ -46,6 +46,7 @@ _ROWS = (
     Kind("lists", TIMERS, {}, first_in=0),
     Kind("seal", TIMERS, {}, first_in=60),
     Kind("alert", "replies", ALERT),
+    Kind(agent.TELL_DELEGATE, agent.REPLIES_LANE, {"person": str}),
     Kind("notify", "replies", REQUEST, follows=agent.PUBLISH),
     # The webhook and mail.
     Kind("announce", "outside", REQUEST, "drop", follows=agent.PUBLISH),

@@ -12,6 +12,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.supplier_questions import forwards
+from supplier_agent.store.queue.kinds import TELL_DELEGATE
 from supplier_agent.text.errors import InputError, Unavailable
 from supplier_agent.text.values import shorten
 from supplier_bot.jobs.alerts import Alert
@@ -28,7 +29,8 @@ log = logging.getLogger(__name__)
 def notices_door(parts: Parts, carriers: Sequence[Carrier]) -> Door:
     """Takes the carriers in the order in which they are tried."""
     notifier = Notifier(parts, carriers)
-    return Door({"notify": notifier.notify, "alert": notifier.alert}, watchers=(notifier.watch,))
+    handlers = {"notify": notifier.notify, "alert": notifier.alert, TELL_DELEGATE: notifier.tell_delegate}
+    return Door(handlers, watchers=(notifier.watch,))
 
 
 def alert_of_failure(queue: Queue, job: Job, error: Exception) -> None:
@@ -49,6 +51,7 @@ class Notifier:
     def __init__(self, parts: Parts, carriers: Sequence[Carrier]) -> None:
         self._queries, self._directory, self._queue = parts.service.queries, parts.directory, parts.queue
         self._notices, self._carriers = parts.notices, carriers
+        self._delegations = parts.service.delegations.delegations
 
     def notify(self, job: Job) -> None:
         """Gives the notices that the ledger of a request or a supplier calls for."""
@@ -75,6 +78,14 @@ class Notifier:
         self._send(job.key, {job.kind})
         if not self._notices.sent_keys(job.key):
             log.error("%s", f"{alert.text} {shorten(alert.detail, 300)}".strip())
+
+    def tell_delegate(self, job: Job) -> None:
+        """Tells a person's delegate that they were named, unless that has ended since."""
+        if event := self._delegations.given_by(job.payload["person"]):
+            at = e.stamp(datetime.fromtimestamp(job.queued_at, UTC))
+            text = words.delegated(self._directory.name(event.principal), event)
+            self._notices.add([Notice(job.key, job.kind, event.delegate, at, *text)])
+            self._send(job.key, {job.kind})
 
     def watch(self, job: Job, _seconds: float, error: Exception | None) -> None:
         if error and job.kind not in UNWATCHED and job.attempts + 1 >= FAILURES_BEFORE_ALERT:

@@ -33,6 +33,7 @@ SOURCES = {
 NOTICES: dict[e.NoticeKind, str] = {
     "sanctions": "🚨 A new possible sanctions match",
     "uptime": "📉 Uptime was below the promise",
+    "uptime_retracted": "↩️ An uptime figure was taken back",
     "renewal": "🔁 Time to decide on a renewal",
     "certificate": "⌛ A certificate is running out",
     "confirmation": "⌛ A confirmation is running out",

@@ -1,5 +1,7 @@
 """Notices, each as a sentence and its detail. Every door shows them, so they hold no markup."""
 
+from datetime import timedelta
+
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import Forward
@@ -13,6 +15,15 @@ def noticed(about: str, event: e.Noticed) -> tuple[str, str]:
 def suspension(event: e.Suspended | e.Reinstated) -> tuple[str, str]:
     line = "⛔ A supplier was suspended" if isinstance(event, e.Suspended) else "✅ A supplier was reinstated"
     return line, f"{event.name}. Reason: {event.reason}"
+
+
+def days_away(event: e.Delegated) -> str:
+    return f"from {event.starts.date()} to {event.ends.date() - timedelta(1)}"
+
+
+def delegated(principal: str, event: e.Delegated) -> tuple[str, str]:
+    detail = f"{principal} is away {days_away(event)}, and named you to decide in their place."
+    return "🧳 You were named as a delegate", detail
 
 
 def stalled(case: Case) -> tuple[str, str]:

@@ -36,7 +36,9 @@ RefusalReason = Literal[
     "too_many_mails",
     "no_forward",
 ]
-NoticeKind = Literal["sanctions", "uptime", "contract", "renewal", "certificate", "confirmation", "exception"]
+NoticeKind = Literal[
+    "sanctions", "uptime", "uptime_retracted", "contract", "renewal", "certificate", "confirmation", "exception"
+]
 CallReason = Literal["turn", "reminder", "escalated", "stalled", "faulty_rule"]
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
@@ -209,6 +211,7 @@ class Called(Event):
 
     people: tuple[str, ...]
     why: CallReason
+    steps: dict[str, tuple[str, ...]] = {}  # The keys of the steps that each person could fill.
 
 
 class Released(Event):

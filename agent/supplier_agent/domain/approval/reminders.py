@@ -37,6 +37,7 @@ class Plan:
     wake_at: datetime | None = None
     _attended: set[str] = field(default_factory=set)
     _calls: dict[str, CallReason] = field(default_factory=dict)
+    _steps: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def make(self) -> "Plan":
         case = self.case
@@ -50,7 +51,9 @@ class Plan:
                 self._call(self.roster.members("admins"), "stalled")
                 self._wake(self.now + STALL_RECHECK)
         for why in dict.fromkeys(self._calls.values()):
-            self.events.append(Called(people=tuple(sorted(p for p, w in self._calls.items() if w == why)), why=why))
+            people = tuple(sorted(p for p, w in self._calls.items() if w == why))
+            steps = {person: self._steps[person] for person in people if person in self._steps}
+            self.events.append(Called(people=people, why=why, steps=steps))
         if gone := self._no_longer_concerned():
             self.events.append(Released(people=tuple(sorted(gone))))
         return self
@@ -75,6 +78,7 @@ class Plan:
         if not people:
             return False
         self._attended |= people
+        self._note(people, step)
         # A new card in the channel mentions its first groups. An edit notifies nobody, so later turns need a DM.
         in_channel = case.turn.number == 1 and not case.confidential and step.key not in case.turn.stalled
         mentioned = {p for group in step.groups for p in self.roster.members(group)} if in_channel else set()
@@ -109,7 +113,13 @@ class Plan:
         # Waiting makes nobody able to vouch for a fact: for a confirmation, they are only told.
         groups = () if step.kind == "confirm" else terms.escalate_to
         self.events.append(Rerouted(step=step.key, groups=groups, reason="escalated"))
-        self._call(self._eligible(step, terms.escalate_to), "escalated")
+        people = self._eligible(step, terms.escalate_to)
+        self._note(people, step)
+        self._call(people, "escalated")
+
+    def _note(self, people: Iterable[str], step: Step) -> None:
+        for person in people:
+            self._steps[person] = (*self._steps.get(person, ()), step.key)
 
     def _remind(self, person: str) -> None:
         terms, turn = self.book.reminders, self.case.turn

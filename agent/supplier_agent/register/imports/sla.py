@@ -199,7 +199,8 @@ def retract_breaches(cases: Cases, undone: UptimeImported, others: Sequence[Upti
                 breach = told.get(_key(month, told))
                 if breach and f" was up {percent}% of {month};" in breach.text:
                     text = f"Disregard the figure of {percent}% for {month}: its import was taken back."
-                    retraction = breach.model_copy(update={"key": f"{breach.key}:undone", "text": text})
+                    key = f"{breach.key}:undone"
+                    retraction = Noticed(kind="uptime_retracted", key=key, text=text, people=breach.people)
                     cases.save(connection, case, [retraction], SYSTEM)
 
 

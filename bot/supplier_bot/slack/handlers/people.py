@@ -1,7 +1,6 @@
 """Jobs that concern a person: their time away, their dashboard link and an admin's evaluation."""
 
 from collections.abc import Callable
-from datetime import timedelta
 
 from supplier_agent.evals.report import Report
 from supplier_agent.service.requests import Service
@@ -11,6 +10,7 @@ from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, mention, note
 from supplier_bot.wording.labels import LINK_TERMS
+from supplier_bot.wording.notices import days_away
 
 
 class People:
@@ -32,9 +32,7 @@ class People:
     def away(self, job: Job, origin: Origin) -> Content | None:
         given = job.payload["arguments"]
         event = self._service.delegations.begin(origin.caller, given["delegate"], given.get("first"), given["last"])
-        days = f"from {event.starts.date()} to {event.ends.date() - timedelta(1)}"
-        told = note(f"🧳 {mention(event.principal)} is away {days}, and named you to decide in their place.")
-        self._replies.send(Origin(event.delegate), told, once=f"told:{job.key}")
+        days = days_away(event)
         return note(f"🧳 {mention(event.delegate)} stands in for you {days}. To end that: `/supplier-request back`")
 
     def back(self, _: Job, origin: Origin) -> Content | None:

@@ -62,24 +62,27 @@ def messages(case: Case, groups: b.Groups, *, mail: bool = False) -> list[Messag
 def _calls(case: Case, groups: b.Groups) -> Iterator[Message]:
     """Gives each call a copy of the card, and retires that person's earlier copy."""
     calls = [
-        (entry.seq, person, entry.event.why)
+        (entry.seq, person, entry.event)
         for entry in case.entries
         if isinstance(entry.event, e.Called)
         for person in filter(USER_ID.fullmatch, entry.event.people)
     ]
     copy = card(case, groups) if calls else None
-    for seq, person, why in calls:
+    for seq, person, call in calls:
         content = b.note(f"An earlier notice of {case.id}. It has changed since, or there is a newer card below.")
         if copy and seq == case.called.get(person):
-            current = _still_holds(case, seq, person, why)
-            content = b.note(_CALLS[why].format(id=case.id)).plus(copy.blocks) if current else copy
+            current = _still_holds(case, seq, person, call)
+            content = b.note(_CALLS[call.why].format(id=case.id)).plus(copy.blocks) if current else copy
         yield Message(f"call:{seq}:{person}", content, user=person, live=True)
 
 
-def _still_holds(case: Case, seq: int, person: str, why: e.CallReason) -> bool:
+def _still_holds(case: Case, seq: int, person: str, call: e.Called) -> bool:
     """Says whether the reason for a call is still true."""
     signed = [(s.by, s.decision.on_behalf_of) for s in case.approvals if s.entry.seq > seq]
-    if any(person in people for people in signed) or (why == "stalled" and not case.turn.stalled):
+    if any(person in people for people in signed) or (call.why == "stalled" and not case.turn.stalled):
+        return False
+    steps = () if call.why in ("stalled", "faulty_rule") else call.steps.get(person)
+    if steps and not any(step.key in steps for step in case.open_steps):
         return False
     return case.status in ("PENDING", "BLOCKED") and person in case.turn.calls and not case.pause
 
