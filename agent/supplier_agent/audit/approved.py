@@ -35,7 +35,7 @@ def approved_suppliers(
             replaced = {case.supersedes for case in history}
             kept = [case for case in history if case.id not in replaced and not case.halted]
             current = [case for case in kept if ends_on[case.id] >= today.isoformat()]
-            if not current or register.is_suspended(connection, current[-1]):
+            if not current or register.background.is_suspended(connection, current[-1]):
                 continue
         latest = {name: str(value) for case in history for name, value in case.answers.items() if value}
         details = {name: latest.get(name, "") for name in ("website", "tax_id", "country")}

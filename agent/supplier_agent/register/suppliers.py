@@ -3,32 +3,23 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
-from decimal import Decimal
 
-from supplier_agent.domain.approval import suppliers
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
-from supplier_agent.domain.approval.attachments import left_out_flags
-from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Reinstated, Reopened, Suspended
 from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import SYSTEM, Actor
-from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
-from supplier_agent.domain.rules.assessment import Context, Fact
-from supplier_agent.domain.rules.contracts import doubts
-from supplier_agent.domain.rules.facts import facts_of
-from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
+from supplier_agent.register.background import Background
 from supplier_agent.register.standing import suspension
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.derived import lookup, register
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.text.clock import Clock
-from supplier_agent.text.company_names import name_key, supplier_id_for
-from supplier_agent.text.dates import months_after
+from supplier_agent.text.company_names import name_key
 from supplier_agent.text.errors import Denied, InputError
 from supplier_agent.text.values import clean_text, shorten
 
-MAX_NOTABLE = 20
 MAX_FOUND = 5
 
 
@@ -59,69 +50,7 @@ class Supplier:
 class Register:
     def __init__(self, cases: Cases, clock: Clock) -> None:
         self._cases, self._clock = cases, clock
-
-    def inform(
-        self, connection: Connection, case: Case, book: Rulebook, context: Context
-    ) -> tuple[tuple[Fact, ...], Context]:
-        """The gate's facts and context. Hold the register's lock, and the total is read and added to as one step."""
-        mine = RegisterRow.of(case)
-        matches = self._matches(connection, case, mine)
-        supplier_id = next(iter(matches), None) or self._new_id(connection, case)
-        rows = register.history(connection, mine, supplier_id) if matches else []
-        year_ago = months_after(date.fromisoformat(context.today), -12).isoformat()
-        secrets_of = case.requester if case.confidential and len(case.parties) == 1 else None
-        other_spend = register.cents_since(connection, mine, [supplier_id, *matches], year_ago, secrets_of)
-        facts = facts_of(
-            book, case.answers, case.conversions, Decimal(other_spend) / 100, case.readings, context.screening
-        )
-
-        resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
-        imported = [row for row in rows if row.status == IMPORTED]
-        changes = list(suppliers.changed_details(mine, [row for row in rows if row.status == APPROVED] + imported))
-        replaced = register.of_request(connection, case.supersedes) if case.supersedes else []
-        replaced = [row for row in replaced if row.supplier_id == supplier_id and row.status in (APPROVED, IMPORTED)]
-        decided = [row for row in rows if row.status in DECIDED]
-        notable = [self._cases.load(connection, row.request_id) for row in [r for r in rows if r.notable][:MAX_NOTABLE]]
-        found = {
-            "supplier_id": supplier_id,
-            "duplicates": tuple({row.supplier_id: 0 for row in resembled} | ({supplier_id: 0} if changes else {})),
-            "suspended": self._suspension(connection, supplier_id, *matches),
-            "replaces": replaced[0].request_id if replaced else "",
-            "earlier": tuple(row.in_words for row in (decided + imported)[:3]),
-            # With other details it may be another company, for which nobody has vouched.
-            "confirmations": suppliers.usable_confirmations(case, [] if changes else notable, decided, context.today),
-            "flags": (
-                *(suppliers.duplicate_flag(mine, row) for row in resembled[:3]),
-                *changes,
-                *doubts(case.readings, case.answers, book.facts),
-                *suppliers.flips(facts, case, notable),
-                *(suppliers.renewal_flag(row, facts) for row in replaced),
-                *suppliers.history_flags(case, decided),
-                *(left_out_flags(case, self._cases.load(connection, case.supersedes)) if case.supersedes else ()),
-            ),
-        }
-        return facts, context.model_copy(update=found)
-
-    def preview(self, case: Case, book: Rulebook, context: Context) -> tuple[tuple[Fact, ...], Context]:
-        with self._cases.database.read() as connection:
-            return self.inform(connection, case, book, context)
-
-    def is_suspended(self, connection: Connection, case: Case) -> bool:
-        mine = RegisterRow.of(case)
-        return bool(self._suspension(connection, mine.supplier_id, *self._matches(connection, case, mine)))
-
-    def _matches(self, connection: Connection, case: Case, mine: RegisterRow) -> dict[str, RegisterRow]:
-        """For each supplier that this may be, likeliest first, the line by which it is known."""
-        rows = [row for row in register.alike(connection, mine) if row.supplier_id not in case.distinct_from]
-        rows = [row for row in rows if row.counts or row.names_its_supplier]
-        known_as = {row.supplier_id: row for row in sorted(rows, key=lambda row: row.status == APPROVED)}
-        best = sorted(known_as.values(), key=lambda row: (mine.likeness(row) != "name", row.status != APPROVED, row.at))
-        return {row.supplier_id: row for row in best}
-
-    @staticmethod
-    def _new_id(connection: Connection, case: Case) -> str:
-        plain = register.id_for(connection, case.supplier_name, case.id)
-        return supplier_id_for(case.supplier_name, case.id) if plain in case.distinct_from else plain
+        self.background = Background(cases)
 
     def _suspension(self, connection: Connection, *supplier_ids: str) -> str:
         reasons = (suspension(self._cases, connection, supplier_id) for supplier_id in dict.fromkeys(supplier_ids))

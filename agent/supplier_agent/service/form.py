@@ -64,5 +64,5 @@ class DryRun:
         case = Case("", requester=requester, answers=request.answers, conversions=request.conversions)
         context = self.inputs.context(gate.book, case)
         if self.register:
-            return gate.assess(*self.register.preview(case, gate.book, context))
+            return gate.assess(*self.register.background.preview(case, gate.book, context))
         return gate.assess(facts_of(gate.book, case.answers, case.conversions), context)

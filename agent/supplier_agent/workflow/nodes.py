@@ -71,7 +71,7 @@ class Nodes:
         with self.cases.changing(case.id) as (connection, now):
             if now.moves == case.moves and not now.halted:
                 lock_register(connection)
-                facts, context = self.register.inform(connection, now, pack.gate.book, outside)
+                facts, context = self.register.background.inform(connection, now, pack.gate.book, outside)
                 event = Assessed(
                     policy_version=pack.version,
                     facts=facts,
@@ -143,8 +143,10 @@ class Nodes:
         record = make_record(case, gate)
         require_sealed(self.cases.ledger, connection, case)
         lock_register(connection)
-        if self.register.is_suspended(connection, case):
+        if self.register.background.is_suspended(connection, case):
             return Reopened(reason="The supplier was suspended.")
+        if self.register.background.replaced_by(connection, case):
+            return Reopened(reason="Another request has replaced the same approval.")
         screening = self.sanctions.screen(case.supplier_name, connection)
         if new_matches(case, screening):
             return Reopened(reason="The sanctions lists now hold a possible match.")

@@ -27,6 +27,7 @@ class Field(Frozen):
     choices: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()  # Short names for the inline command.
     max_length: int = 200
+    describes_supplier: bool = False  # A change from the approved answer is flagged.
     in_form: bool = True  # Otherwise it is read from a contract, and asked only when a rule lacks it.
 
     @property

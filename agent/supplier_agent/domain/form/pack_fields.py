@@ -39,6 +39,7 @@ class OwnField(Frozen):
     question: Annotated[str, Constraint(max_length=300)] = ""
     hint: Annotated[str, Constraint(max_length=300)] = ""
     required: bool = False
+    describes_supplier: bool = False
     choices: Annotated[
         tuple[Annotated[str, Constraint(min_length=1, max_length=75)], ...], Constraint(max_length=100)
     ] = ()

@@ -56,6 +56,7 @@ class Context(Frozen):
     duplicates: tuple[str, ...] = ()  # Suppliers in the register that this one only resembles.
     suspended: str = ""  # The admin's reason.
     replaces: str = ""  # The approval or import that this request renews.
+    replaced_by: str = ""  # The approval that has replaced it already.
     earlier: tuple[str, ...] = ()  # Decisions on this supplier, in words.
     confirmations: tuple[Confirmation, ...] = ()
     screening: Screening = Screening()

@@ -31,13 +31,18 @@ def spared(check: Check, step: Step, context: Context) -> Result:
     return check, step
 
 
+def _block(name: str, message: str, fix: str) -> Result:
+    return Check(policy_id="", name=name, effect="block", fired=True, facts=(), message=message, fix=fix), None
+
+
 def built_in_checks(supplier: str, context: Context) -> Iterator[Result]:
     if context.suspended:
-        message, fix = f"An admin suspended this supplier: {context.suspended}", "Ask an admin to reinstate it."
-        yield (
-            Check(policy_id="", name="Suspension", effect="block", fired=True, facts=(), message=message, fix=fix),
-            None,
+        yield _block(
+            "Suspension", f"An admin suspended this supplier: {context.suspended}", "Ask an admin to reinstate it."
         )
+    if context.replaced_by:
+        message = f"{context.replaces} has already been replaced, by {context.replaced_by}."
+        yield _block("Replaced already", message, "Withdraw this request, and ask for a change to the newer approval.")
     if matches := context.screening.matches:
         step = Step(kind="confirm", stage=0, groups=("compliance" if "compliance" in context.groups else "directors",))
         scope = {"supplier_name": ledger_key(supplier), "matches": ", ".join(sorted(match.key for match in matches))}

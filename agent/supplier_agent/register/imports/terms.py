@@ -43,12 +43,12 @@ class Term:
 class Terms:
     def __init__(self, database: Database) -> None:
         rows = sorted(register.every(database, (APPROVED, IMPORTED)), key=lambda row: row.at)
-        replaced = {(row.supplier_id, row.supersedes): _first(row) for row in reversed(rows) if row.status == APPROVED}
+        replaced = {row.supersedes: _first(row) for row in reversed(rows) if row.status == APPROVED}
         self._ids: dict[str, str] = {}
         self._terms: dict[str, list[Term]] = defaultdict(list)
         for row in rows:
             last = date.fromisoformat(row.ends_on) if row.ends_on else date.max
-            if successor := replaced.get((row.supplier_id, row.request_id)):
+            if successor := replaced.get(row.request_id):
                 last = min(last, successor - _DAY)
             self._terms[self._ids.setdefault(row.name_key, row.supplier_id)].append(Term(row, _first(row), last))
 

@@ -16,7 +16,7 @@ from supplier_agent.store.schema import deadlines, events, register
 _c, _next = register.c, register.alias()
 _SUCCESSORS = (
     select(_next.c.request_id)
-    .where(_next.c.supersedes == _c.request_id, _next.c.supplier_id == _c.supplier_id)
+    .where(_next.c.supersedes == _c.request_id)
     .where(_next.c.status.in_([APPROVED, "ASSESSING", *WAITING]))
     # Someone else's confidential request must not show by its effect.
     .where(or_(~_next.c.confidential, _c.confidential, _next.c.owner == _c.owner))

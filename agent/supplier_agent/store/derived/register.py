@@ -16,7 +16,7 @@ _successors = register.alias()
 IS_IMPORTED = _c.status == IMPORTED
 IS_REPLACED = (
     select(_successors.c.request_id)
-    .where(_successors.c.supersedes == _c.request_id, _successors.c.supplier_id == _c.supplier_id)
+    .where(_successors.c.supersedes == _c.request_id)
     .where(_successors.c.status == APPROVED, or_(~_successors.c.confidential, _c.confidential))
     .exists()
 )
@@ -84,6 +84,11 @@ def of_supplier(connection: Connection, supplier_id: str) -> list[RegisterRow]:
 
 def of_request(connection: Connection, request_id: str) -> list[RegisterRow]:
     return engagements(connection, _c.request_id.in_([request_id, request_id.upper()]))
+
+
+def successors(connection: Connection, request_id: str) -> list[RegisterRow]:
+    """Read the approvals that supersede a row, confidential ones included."""
+    return engagements(connection, _c.supersedes == request_id, _c.status == APPROVED)
 
 
 def listed_after(connection: Connection, after: str, limit: int) -> list[tuple[str, str, str]]:

@@ -1,0 +1,144 @@
+"""What the register tells the gate about a request's supplier."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+
+from supplier_agent.domain.approval import suppliers
+from supplier_agent.domain.approval.attachments import left_out_flags
+from supplier_agent.domain.approval.case import WAITING, Case
+from supplier_agent.domain.approval.events import Assessed
+from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
+from supplier_agent.domain.approval.warning_signs import changed_answers, near_suspended, sent_twice
+from supplier_agent.domain.rules.assessment import Context, Fact, Flag
+from supplier_agent.domain.rules.contracts import doubts
+from supplier_agent.domain.rules.facts import facts_of
+from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import Connection
+from supplier_agent.store.derived import register
+from supplier_agent.store.ledger.suspensions import suspensions
+from supplier_agent.text.company_names import supplier_id_for
+from supplier_agent.text.dates import months_after
+
+MAX_LOADED = 20  # Earlier requests that are read in full, for each purpose.
+
+
+class Background:
+    def __init__(self, cases: Cases) -> None:
+        self._cases = cases
+
+    def inform(
+        self, connection: Connection, case: Case, book: Rulebook, context: Context
+    ) -> tuple[tuple[Fact, ...], Context]:
+        """Gives the gate its facts and context. Under the register's lock, the total is read and added to at once."""
+        mine = RegisterRow.of(case)
+        matches = self._matches(connection, case, mine)
+        suspended = suspensions(connection, self._cases.ledger)
+        tied = [each for each in self._ties(connection, case, mine) if each in suspended] if suspended else []
+        supplier_id = next(iter([*matches, *tied]), None) or _new_id(connection, case)
+        rows = register.history(connection, mine, supplier_id) if matches else []
+        year_ago = months_after(date.fromisoformat(context.today), -12).isoformat()
+        secrets_of = case.requester if case.confidential and len(case.parties) == 1 else None
+        other_spend = register.cents_since(connection, mine, [supplier_id, *matches], year_ago, secrets_of)
+        facts = facts_of(
+            book, case.answers, case.conversions, Decimal(other_spend) / 100, case.readings, context.screening
+        )
+
+        resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
+        imported = [row for row in rows if row.status == IMPORTED]
+        replaced = _to_replace(connection, case)
+        approved = [row for row in rows if row.status == APPROVED]
+        approved += [row for row in replaced if row.status == APPROVED and row.supplier_id != supplier_id]
+        changes = [*suppliers.changed_details(mine, approved + imported)]
+        changes += self._changed_answers(connection, case, book, approved)
+        decided = [row for row in rows if row.status in DECIDED]
+        notable = self._load(connection, [row for row in rows if row.notable])
+        doubted = [row.supplier_id for row in resembled] + [each for each in tied if each not in matches]
+        reason = next(filter(None, map(suspended.get, (supplier_id, *matches, *tied))), "")
+        unmatched = [] if reason else sorted(suspended.keys() - case.distinct_from)
+        shunned = [row for each in unmatched for row in register.of_supplier(connection, each)]
+        found = {
+            "supplier_id": supplier_id,
+            "duplicates": tuple(dict.fromkeys([*doubted, supplier_id] if changes else doubted)),
+            "suspended": reason,
+            "replaces": replaced[0].request_id if replaced else "",
+            "replaced_by": self.replaced_by(connection, case),
+            "earlier": tuple(row.in_words for row in (decided + imported)[:3]),
+            # With other details it may be another company, for which nobody has vouched.
+            "confirmations": suppliers.usable_confirmations(case, [] if changes else notable, decided, context.today),
+            "flags": (
+                *(suppliers.duplicate_flag(mine, row) for row in resembled[:3]),
+                *sent_twice(mine, [row for row in rows if row.status in (*WAITING, "ASSESSING")]),
+                *near_suspended(mine, shunned),
+                *changes,
+                *doubts(case.readings, case.answers, book.facts),
+                *suppliers.flips(facts, case, notable),
+                *(suppliers.renewal_flag(row, facts) for row in replaced),
+                *suppliers.history_flags(case, decided),
+                *(left_out_flags(case, self._cases.load(connection, case.supersedes)) if case.supersedes else ()),
+            ),
+        }
+        return facts, context.model_copy(update=found)
+
+    def preview(self, case: Case, book: Rulebook, context: Context) -> tuple[tuple[Fact, ...], Context]:
+        with self._cases.database.read() as connection:
+            return self.inform(connection, case, book, context)
+
+    def is_suspended(self, connection: Connection, case: Case) -> bool:
+        if not (suspended := suspensions(connection, self._cases.ledger)):
+            return False
+        mine = RegisterRow.of(case)
+        known_as = {mine.supplier_id, *self._matches(connection, case, mine), *self._ties(connection, case, mine)}
+        return not known_as.isdisjoint(suspended)
+
+    def replaced_by(self, connection: Connection, case: Case) -> str:
+        """Names the approval that has already replaced what this request would replace."""
+        for earlier in _to_replace(connection, case):
+            for row in register.successors(connection, earlier.request_id):
+                return "a confidential request" if row.confidential else row.request_id
+        return ""
+
+    def _matches(self, connection: Connection, case: Case, mine: RegisterRow) -> dict[str, RegisterRow]:
+        """Gives each supplier that this may be, likeliest first, with the row by which it is known."""
+        rows = [row for row in register.alike(connection, mine) if row.supplier_id not in case.distinct_from]
+        rows = [row for row in rows if row.counts or row.names_its_supplier]
+        known_as = {row.supplier_id: row for row in sorted(rows, key=lambda row: row.status == APPROVED)}
+        best = sorted(known_as.values(), key=lambda row: (mine.likeness(row) != "name", row.status != APPROVED, row.at))
+        return {row.supplier_id: row for row in best}
+
+    def _ties(self, connection: Connection, case: Case, mine: RegisterRow) -> list[str]:
+        """Lists the supplier that it renews, and those as which its name was blocked since it was last approved."""
+        namesakes = [row for row in register.alike(connection, mine) if row.name_key == mine.name_key]
+        approved_at = max((row.at for row in namesakes if row.status == APPROVED), default="")
+        tied = [row.supplier_id for row in _to_replace(connection, case)]
+        for other in (case, *self._load(connection, [row for row in namesakes if row.at > approved_at])):
+            tied += _blocked_as(other)
+        return [each for each in dict.fromkeys(tied) if each not in case.distinct_from]
+
+    def _changed_answers(
+        self, connection: Connection, case: Case, book: Rulebook, approved: Sequence[RegisterRow]
+    ) -> list[Flag]:
+        watched = [field for field in book.fields if field.describes_supplier]
+        return list(changed_answers(watched, case, self._load(connection, approved))) if watched else []
+
+    def _load(self, connection: Connection, rows: Sequence[RegisterRow]) -> list[Case]:
+        return [self._cases.load(connection, row.request_id) for row in rows[:MAX_LOADED] if row.status != IMPORTED]
+
+
+def _to_replace(connection: Connection, case: Case) -> list[RegisterRow]:
+    rows = register.of_request(connection, case.supersedes) if case.supersedes else []
+    return [row for row in rows if row.status in (APPROVED, IMPORTED)]
+
+
+def _blocked_as(case: Case) -> Iterator[str]:
+    """Yields the suppliers for which the request's present name was taken while one of them was suspended."""
+    for assessed in case.all_of(Assessed):
+        same_name = any((fact.name, fact.value) == ("supplier_name", case.supplier_name) for fact in assessed.facts)
+        if assessed.context.suspended and same_name:
+            yield from sorted({assessed.context.supplier_id, *assessed.context.duplicates} - case.distinct_from)
+
+
+def _new_id(connection: Connection, case: Case) -> str:
+    plain = register.id_for(connection, case.supplier_name, case.id)
+    return supplier_id_for(case.supplier_name, case.id) if plain in case.distinct_from else plain
