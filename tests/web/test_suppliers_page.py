@@ -36,6 +36,8 @@ def test_renewals_and_the_register_are_paged_and_acted_on(office):
     assert rita.post("/renewals", data=decline | {"id": unowned}).status_code == 403
     assert f"notice by {in_days(50)}" in rita.post("/renewals", data=decline | {"id": own}).text
     assert listed(rita.get("/renewals")) == set()
+    assert re.findall(r"supersedes=(IMP-\w+)", rita.get("/suppliers?q=soon").text) == [own]  # To change her mind.
+    assert "supersedes=" not in rita.get("/suppliers?q=late").text
     assert "marked not to renew" in ada.post("/renewals", data=decline | as_ada | {"id": secret.id}).text
 
     suspend = {"name": "Soon 1 Works", "reason": "An inquiry."}

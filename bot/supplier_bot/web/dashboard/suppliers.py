@@ -24,6 +24,7 @@ def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
         found, following = service.suppliers.search(q, visit.people_named(q), after, PAGE, caller)
     else:
         found, following = service.suppliers.browse(after, PAGE, caller)
+    visitor = service.suppliers.member_or_admin(caller)
     return visit.page(
         "suppliers",
         q=q,
@@ -34,7 +35,8 @@ def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
         renewals={} if q or after else {overdue: _due(visit, overdue, 0, FEW) for overdue in (False, True)},
         days=RENEWAL_DAYS,
         most=FEW,
-        is_admin="admins" in service.suppliers.member_or_admin(caller).groups,
+        is_admin="admins" in visitor.groups,
+        is_me=visitor.is_,
     )
 
 
