@@ -114,7 +114,7 @@ def test_of_two_contracts_the_departing_one_is_quoted_also_once_it_is_accepted(o
     card = fill_in(bot, SMALL, attachments=[("long.txt", contract(90)), ("short.txt", contract(30))])
     bot.fill(bot.dana, card, "Accept exception", reason="Agreed.", until=in_days(30))
     for text in (card.text, bot.shows(card, "exception accepted").text):
-        assert "at least 90 days before" in text
+        assert ("at least 90 days before" in text, "at least 30 days before" in text) == (True, False)
 
 
 def test_a_contract_from_the_form_is_quoted_and_the_signed_one_compared(office):

@@ -110,7 +110,7 @@ class Register:
         """Its open requests are assessed again."""
         if not (reason := clean_text(reason, MAX_COMMENT_CHARS)):
             raise InputError("Give a reason. Requesters see it, and the ledger keeps it.")
-        supplier, in_force = self._one(name), reason if suspended else ""
+        supplier, in_force = self.one(name), reason if suspended else ""
         with self._cases.database.write() as connection:
             lock_register(connection)
             if self._suspension(connection, supplier.id) != in_force:
@@ -129,7 +129,7 @@ class Register:
                     self._cases.save(connection, case, [reopened], SYSTEM)
         return replace(supplier, suspended=in_force)
 
-    def _one(self, name: str) -> Supplier:
+    def one(self, name: str) -> Supplier:
         """For admins. A request's id reaches a namesake, and a supplier that is known only in confidence."""
         with self._cases.database.read() as connection:
             for row in register.of_request(connection, name.strip()):

@@ -45,6 +45,15 @@ class Suppliers:
     def suspend(self, name: str, reason: str, caller: Caller, *, suspended: bool = True) -> Supplier:
         return self.register.set_suspended(name, suspended, reason, self.queries.member(caller, "admins"))
 
+    def name_faults(self, name: str, caller: Caller) -> dict[str, str]:
+        """Tells an admin what is wrong with the `name` of a supplier to suspend or reinstate."""
+        self.queries.member(caller, "admins")
+        try:
+            self.register.one(name)
+        except Denied as error:
+            return {"name": str(error)}
+        return {}
+
     def falling_due(self, days: int, caller: Caller | None) -> list[Upcoming]:
         """Lists what falls due within these days, as far as the caller may read it."""
         return self.renewals.upcoming(days, partial(_reads, self.queries.reader(caller)) if caller else None)

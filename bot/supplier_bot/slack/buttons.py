@@ -147,9 +147,11 @@ class Buttons:
         ack()
 
     def _limits(self, origin: Origin, given: Body) -> dict[str, str]:
-        """Finds the faults that depend on who the person is: in their delegation, or in the last day of their step."""
+        """Finds the faults that depend on who the person is: in a delegation, a supplier or a step's last day."""
         if given["job"] == "away":
             return self._service.delegations.faults(origin.caller, given["delegate"], given.get("first"), given["last"])
+        if given["job"] == "suspend":
+            return self._service.suppliers.name_faults(given["name"], origin.caller)
         if "until" not in given:
             return {}
         case = self._service.queries.find(given["request_id"])

@@ -47,11 +47,12 @@ def checks_to_show(case: Case, assessed: Assessed) -> list[Check]:
 def quotes_for(check: Check, facts: Sequence[Fact]) -> list[Fact]:
     """Gives the documents' words on the last fact that a fired rule names, which is the one that it measures.
 
-    Where documents disagree, each value has its quote, so that a compliant one cannot hide the one that departs.
+    Where documents disagree, each value has its quote, but for those that the gate found compliant.
     """
     read = [fact for name in check.facts for fact in facts if fact.name == name and fact.place and check.fired]
     by_value = {fact.value: fact for fact in read if fact.name == read[-1].name}
-    return list({(fact.place, fact.quote): fact for fact in by_value.values()}.values())
+    departing = [fact for fact in by_value.values() if fact.value not in check.compliant.get(fact.name, ())]
+    return list({(fact.place, fact.quote): fact for fact in departing}.values())
 
 
 def warnings(assessed: Assessed, drafted: Drafted) -> list[str]:

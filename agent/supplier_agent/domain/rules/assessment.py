@@ -84,6 +84,7 @@ class Check(Frozen):
     needs_reason: bool = False
     internal: bool = False
     risk: Level = "green"  # The least that it makes the rating, if it fires.
+    compliant: dict[str, tuple[Value, ...]] = {}  # Where sources disagree, the values with which it did not fire.
 
     def finding(self, facts: Iterable[Fact]) -> str:
         """Return the message, with the values that led to it."""

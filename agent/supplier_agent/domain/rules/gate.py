@@ -142,8 +142,11 @@ class Gate:
         ways = given.of(compiled.condition)
         if len(ways) == 1:
             return self._run(compiled, ways[0], context)
-        results = (self._run(compiled, taken, context) for taken in ways)
-        return max(results, key=lambda r: (r[0].fired, r[0].effect == "block", r[0].effect == "ask", bool(r[0].claim)))
+        results = [self._run(compiled, taken, context) for taken in ways]
+        check, step = max(
+            results, key=lambda r: (r[0].fired, r[0].effect == "block", r[0].effect == "ask", bool(r[0].claim))
+        )
+        return check.model_copy(update={"compliant": _compliant(check, ways, results)}), step
 
     def _run(self, compiled: _Compiled, taken: Taken, context: Context) -> built_in.Result:
         (rule, condition, idle, (check, step), asking), (values, inputs) = compiled, taken
@@ -169,6 +172,18 @@ class Gate:
 
 def _fired(idle: Check, **found: object) -> Check:
     return idle.model_copy(update={"fired": True} | found)
+
+
+def _compliant(check: Check, ways: Sequence[Taken], results: Sequence[built_in.Result]) -> dict[str, tuple[Value, ...]]:
+    """List each fact's values that are in no reading with which the rule fired."""
+    firing = [values for (values, _), (result, _) in zip(ways, results, strict=True) if result.fired]
+    found = {}
+    for name in check.facts if firing else ():
+        given = dict.fromkeys(values[name] for values, _ in ways if name in values)
+        departing = [values.get(name) for values in firing]
+        if others := tuple(value for value in given if value not in departing):
+            found[name] = others
+    return found
 
 
 def _claim(rule: Rule, groups: tuple[str, ...], condition: Condition, values: Mapping[str, Value]) -> Claim:
