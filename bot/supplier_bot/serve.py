@@ -37,6 +37,7 @@ def start(run: Runtime) -> Server:
         rebuild(run.cases)
     if s.uses_slack:
         run.slack.sign_in()
+    run.live_pack.pack_or(run.versions.last)
     run.live_pack.warm()
     run.sanctions.warm()
     server = Server(s.listen_host, s.port)
@@ -48,7 +49,7 @@ def start(run: Runtime) -> Server:
     watchers = [watcher for door in doors for watcher in door.watchers]
     run.jobs.retry_failed()
     worker = enter(Worker(run.jobs, handlers, LANES, (metrics.watch, *watchers)))
-    enter(watch_pack(run.live_pack, run.parts.queue))
+    enter(watch_pack(run.reassess, run.versions, run.parts.queue))
     for door in doors:
         door.connect(run.cleanup)
     states = {name: state for door in doors for name, state in door.health.items()}

@@ -44,6 +44,7 @@ from supplier_agent.store.upkeep import served_port
 from supplier_agent.text.clock import Clock, utc_now
 from supplier_agent.text.errors import SetupError
 from supplier_agent.workflow.gate_inputs import GateInputs
+from supplier_agent.workflow.reassessing import Reassessing
 from supplier_agent.workflow.reminders import Reminding
 from supplier_bot.jobs.queue import Queue
 from supplier_bot.jobs.worker import Worker
@@ -237,10 +238,15 @@ class Runtime:
         return DryRun(self.live_pack, self.gate_inputs, self.register if self.has_store else None)
 
     @cached_property
+    def reassess(self) -> Reassessing:
+        return Reassessing(self.cases, self.live_pack, self.directory)
+
+    @cached_property
     def service(self) -> Service:
         queries = Queries(self.cases, self.directory, self.delegations, self.clock)
         parts = (Suppliers(queries, self.register, self.renewals), Delegating(queries, self.delegations))
-        return Service(queries, *parts, self.form, self.check, self.cases, self.directory, self.gemini, self.clock)
+        tools = (self.form, self.check, self.reassess)
+        return Service(queries, *parts, *tools, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property
     def parts(self) -> Parts:

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from supplier_agent.domain.form.fields import Field
@@ -36,6 +37,16 @@ class LivePack:
         """Return the pack that decides. It follows the files, but a broken edit keeps the last good version."""
         self.follow()
         return self.prose.checked()
+
+    def pack_or(self, last_good: Callable[[], Pack | None]) -> Pack:
+        """Return the pack that decides. If the files were broken from the start, the last good one stands in."""
+        try:
+            return self.pack
+        except SetupError as error:
+            if (earlier := last_good()) is None:
+                raise
+            self._loaded, self._seen, self.fault = earlier, self._fingerprint(), str(error)
+            return earlier
 
     def follow(self) -> None:
         """Take up an edit to the files, unless it breaks what worked."""

@@ -35,6 +35,11 @@ class PackVersions:
     def _published(self, connection: Connection) -> Event | None:
         return next((entry.event for entry in self._ledger.newest_first(connection, PolicyPublished)), None)
 
+    def last(self) -> Pack | None:
+        with self._database.read() as connection:
+            event = self._published(connection)
+        return self.get(event.version) if isinstance(event, PolicyPublished) else None
+
     def get(self, version: str) -> Pack:
         latest = self._latest
         return latest if latest and latest.version == version else self._stored(version)

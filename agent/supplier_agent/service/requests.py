@@ -30,6 +30,7 @@ from supplier_agent.text.addresses import parse_address
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, KeyReused, Unavailable
 from supplier_agent.text.values import Value
+from supplier_agent.workflow.reassessing import Reassessing
 
 REPEAT_WINDOW = timedelta(days=30)
 
@@ -63,6 +64,7 @@ class Service:
     delegations: Delegating
     form: Form
     check: DryRun
+    reassess: Reassessing
     _cases: Cases
     _directory: Directory
     _gemini: Gemini | None

@@ -26,6 +26,7 @@ from supplier_agent.text.errors import LedgerError
 from supplier_agent.text.redaction import redact
 from supplier_agent.workflow.gate_inputs import GateInputs
 from supplier_agent.workflow.investigator import Investigator
+from supplier_agent.workflow.reassessing import would_block
 from supplier_agent.workflow.reminders import Reminding
 
 SEARCH_RESULTS = 6
@@ -130,19 +131,24 @@ class Nodes:
             return {}
         try:
             gate = self.versions.get(case.assessed.policy_version).gate
+            blocked = would_block(self.live_pack.pack_or(self.versions.last), case.assessed)
             self.sanctions.warm()  # Before the lock, since building the index takes a while.
             with self.cases.changing(case.id) as (connection, now):
                 if now.halted or (now.basis == case.basis and not now.finished):
-                    self.cases.save(connection, now, [] if now.halted else [self._last(connection, now, gate)], SYSTEM)
+                    self.cases.save(
+                        connection, now, [] if now.halted else [self._last(connection, now, gate, blocked)], SYSTEM
+                    )
         except LedgerError as error:
             halt = Halted(reason=str(error))
             self.cases.update(case.id, lambda _: [halt])
         return {}
 
-    def _last(self, connection: Connection, case: Case, gate: Gate) -> Event:
+    def _last(self, connection: Connection, case: Case, gate: Gate, blocked: bool) -> Event:
         record = make_record(case, gate)
         require_sealed(self.cases.ledger, connection, case)
         lock_register(connection)
+        if blocked:
+            return Reopened(reason="The rules have changed, and no longer allow it.")
         if self.register.background.is_suspended(connection, case):
             return Reopened(reason="The supplier was suspended.")
         if self.register.background.replaced_by(connection, case):

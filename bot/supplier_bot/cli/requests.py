@@ -133,6 +133,23 @@ def withdraw(request_id: RequestId, user: As, comment: str = "", as_json: AsJson
     act("withdraw", request_id, user, as_json, comment=comment)
 
 
+@app.command()
+def reassess(
+    user: As,
+    request_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: all that would differ.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Apply the rules in force to waiting requests. Their approvals so far are void (admins only)."""
+    from supplier_bot.wording.labels import reassessed
+
+    with runtime() as run:
+        ids = run.service.reassess(request_id, Caller(user, "terminal"))
+        run.finish_all()
+        now = {each: run.service.queries.case(each).status for each in ids}
+    text = "\n".join(f"{each}: {status}" for each, status in now.items()) or reassessed([])
+    emit([{"request_id": each, "status": status} for each, status in now.items()], text, as_json)
+
+
 def act(name: str, request_id: str, user: str, as_json: bool, **given: object) -> None:
     """Takes an action. The terminal shows no card, so a verdict is on whatever is under review, at any step."""
     command = ACTIONS[name].build(given, digest=None, kind=None, needs_reason=False)

@@ -75,6 +75,7 @@ _ROWS = (
     Kind("home", "commands", PERSON),
     Kind("redraw_home", TIMERS, {"person": str}, "drop"),
     Kind("dashboard", "commands", PERSON),
+    Kind("reassess", "slow", TYPED),
     Kind("eval", "slow", PERSON),
 )
 KINDS = {kind.name: kind for kind in _ROWS}

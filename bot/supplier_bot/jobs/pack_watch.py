@@ -5,20 +5,28 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from supplier_agent.policy.live_pack import LivePack
+from supplier_agent.policy.versions import PackVersions
+from supplier_agent.workflow.reassessing import Reassessing
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.queue import Queue
+from supplier_bot.wording.labels import GATE_WORDS
 
 INTERVAL_SECONDS = 2
+MAX_NAMED = 50
+_DIFFER = (
+    "The rules have changed. Waiting requests that would now differ: {}. To apply the new rules, which voids their "
+    "approvals so far, send /supplier-request reassess, or run supplier-bot reassess."
+)
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def watch_pack(live_pack: LivePack, queue: Queue) -> Iterator[None]:
+def watch_pack(reassessing: Reassessing, versions: PackVersions, queue: Queue) -> Iterator[None]:
+    live_pack, compared = reassessing.live_pack, ""
     stop, indexed, told = threading.Event(), live_pack.pack.version, set[tuple[str, str]]()
 
     def look() -> None:
-        nonlocal indexed, told
+        nonlocal compared, indexed, told
         pack = live_pack.pack
         troubles = {
             ("⚠️ The edited policy pack cannot be used, so the last good version stays in force.", live_pack.fault),
@@ -28,7 +36,13 @@ def watch_pack(live_pack: LivePack, queue: Queue) -> Iterator[None]:
             if detail:
                 queue.alert(Alert(line, detail))
         told = troubles
+        if pack.version != compared:
+            if changes := list(reassessing.differing()):
+                lines = [f"{c.request_id}: {GATE_WORDS[c.after.gate_status]}." for c in changes[:MAX_NAMED]]
+                queue.alert(Alert(_DIFFER.format(len(changes)), "\n".join(lines)))
+            compared = pack.version
         if pack.version != indexed:
+            versions.pin(pack)  # So that it is the last good one after a restart.
             live_pack.warm()
             indexed = pack.version
 

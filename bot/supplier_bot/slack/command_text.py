@@ -19,6 +19,7 @@ _SUBCOMMANDS = {
     "back": re.compile(r"(?:back|away\s+off)()", re.IGNORECASE),
     "away": re.compile(r"away(?:\s+((?:[<@\d]|from\b|until\b|to\b)[^=]*))?", re.IGNORECASE),
     "dashboard": re.compile(r"dashboard()", re.IGNORECASE),
+    "reassess": re.compile(rf"reassess(?:\s+{_ID})?", re.IGNORECASE),
     "eval": re.compile(r"eval()", re.IGNORECASE),
     # "Ask Jeeves" and "Ask Jeeves Ltd spend=5k" are suppliers: they have a capital, and no question mark.
     "ask": re.compile(

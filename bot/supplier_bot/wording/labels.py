@@ -114,3 +114,7 @@ def step_in_words(step: Step, group: Callable[[str], str] = group_in_words) -> s
 
 def signer(by: str, act: e.Act, name: Names) -> str:
     return f"{name(by)} for {name(act.on_behalf_of)}" if act.on_behalf_of else name(by)
+
+
+def reassessed(request_ids: list[str]) -> str:
+    return f"Being assessed again: {', '.join(request_ids)}." if request_ids else "No waiting request would differ."

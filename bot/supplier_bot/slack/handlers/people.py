@@ -9,7 +9,7 @@ from supplier_bot.slack.inbox import Handlers
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views import replies
 from supplier_bot.slack.views.blocks import Content, mention, note
-from supplier_bot.wording.labels import LINK_TERMS
+from supplier_bot.wording.labels import LINK_TERMS, reassessed
 from supplier_bot.wording.notices import days_away
 
 
@@ -26,6 +26,7 @@ class People:
             "away": self.away,
             "back": self.back,
             "dashboard": self.dashboard,
+            "reassess": self.reassess,
             "eval": self.evaluation,
         }
 
@@ -42,6 +43,9 @@ class People:
     def dashboard(self, _: Job, origin: Origin) -> None:
         """Sends the link at once, because a queued reply would put its secret in the database."""
         self._replies.send_now(origin, note(f"🔑 <{self._link(origin.user)}|Open the dashboard>", LINK_TERMS))
+
+    def reassess(self, job: Job, origin: Origin) -> Content:
+        return note(reassessed(self._service.reassess(job.payload["argument"], origin.caller)))
 
     def evaluation(self, _: Job, origin: Origin) -> Content:
         self._service.queries.member(origin.caller, "admins")

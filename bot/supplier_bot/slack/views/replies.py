@@ -37,7 +37,7 @@ HELP = b.note(
     "`/supplier-request supplier NAME` says whether a supplier is approved. Admins can `suspend` and `reinstate` one.\n"
     "`/supplier-request away` names your delegate, and `/supplier-request back` ends that.\n"
     "`/supplier-request dashboard` gives you a private link to the queue, the register and charts.\n"
-    "`/supplier-request eval` checks the policy pack (admins only).\n"
+    "For admins, `/supplier-request eval` checks the policy pack, and `reassess` applies it to what waits.\n"
     "`/supplier-request help` shows this."
 )
 
