@@ -5,7 +5,7 @@ import httpx
 from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.people import Caller
 from supplier_bot.jobs.alerts import Alert
-from tests.harness import a_request, in_days
+from tests.harness import NORTHSTAR, a_request, in_days
 from tests.register.test_renewals import HEADER, load
 from tests.standins.mailbox import Mailbox
 
@@ -16,6 +16,15 @@ when = "true"
 then = "approve"
 by = "directors"
 count = 2
+"""
+MANAGERS = """mail_domains = ["example.com"]
+[managers]
+"rita@example.com" = "UDEV"
+"ida@example.com" = "UOMAR"
+[[rule]]
+when = "true"
+then = "approve"
+by = "manager"
 """
 
 
@@ -69,3 +78,17 @@ def test_with_no_slack_and_no_mail_a_notice_is_on_the_dashboard_and_does_not_cou
     assert "The disk is full." in notices_page(bot, IDA)
     assert caplog.messages.count("The disk is full.") == 1
     assert [each.warned for each in service.suppliers.falling_due(30, None)] == [False]
+
+
+def test_a_request_for_someone_else_goes_to_their_manager_and_they_are_told(office):
+    with Mailbox() as mailbox:
+        bot = office.rules(MANAGERS).start(**mailbox.env())
+        card = bot.ask(f"{NORTHSTAR} for={IDA}")
+        assert f"the manager of {IDA} (<@UOMAR>)" in card.text
+        bot.dev.click(card, "Approve")
+        bot.told(bot.dev, "Only the manager can")
+        bot.settle()
+        assert len(mailbox.to(IDA, "was requested for you")) == 1
+        assert "in your name" in notices_page(bot, IDA)
+        bot.omar.click(card, "Approve")
+        bot.shows(card, "APPROVED_AND_RECORDED")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from supplier_agent.domain.approval.actions import Approve
+from supplier_agent.domain.approval.actions import Approve, Distinguish
 from supplier_agent.domain.approval.people import Caller
 from tests.harness import a_request
 
@@ -74,6 +74,27 @@ def test_a_suspended_supplier_does_not_come_back_under_another_name(desk):
     again, renamed = desk.submit("Osprey films", 400), desk.submit("Heron Sound", 400, supersedes=old.id)
     assert [case.status for case in (blocked, amended, again, renamed)] == ["BLOCKED"] * 4
     assert desk.submit("Linnet Media", 400).status == "APPROVED_AND_RECORDED"
+
+
+def test_an_admin_with_no_seat_parts_a_request_from_a_suspended_supplier_but_never_their_own(desk, office, cli):
+    def refusal(case, by, digest=None, reason="Another firm."):
+        return service.execute(case.id, Distinguish(digest, reason), by).refusal
+
+    service = desk.run.service
+    desk.submit("Kestrel Media", 300, tax_id="GB123456789")
+    other = desk.submit("Osprey Films", 60000, tax_id="GB123456789")
+    assert refusal(other, ADA) == "not_entitled"
+    service.suppliers.suspend("Kestrel Media", "Fraud.", ADA)
+    own = desk.submit("Heron Sound", 400, tax_id="GB123456789", on_behalf_of="UADA")
+    assert (own.status, desk.case(other.id).status) == ("BLOCKED", "BLOCKED")
+    assert (refusal(own, ADA), refusal(other, DANA)) == ("own_request", "blocked")
+    assert (refusal(other, ADA, other.digest), refusal(other, ADA, reason="")) == ("stale", "needs_reason")
+    assert "distinguish" in [offer.action.name for offer in service.queries.offers(desk.case(other.id), ADA)]
+
+    assert desk.do(other, Distinguish(None, "Another firm."), ADA).status == "PENDING"
+    assert desk.do(other, Approve(None)).status == "APPROVED_AND_RECORDED"
+    replay = cli("replay", other.id, DATA_DIR=office.env["DATA_DIR"])
+    assert (replay.code, "by UADA, as admins" in replay.out) == (0, True)
 
 
 def test_the_same_open_request_in_capitals_is_a_likely_duplicate(desk):

@@ -29,6 +29,7 @@ class GateInputs:
             groups=tuple(sorted(self.directory.groups)),
             today=self.clock().date().isoformat(),
             people=self._role_holders(book, case) if case.requester else {},
+            manager_of=case.owner if book.uses("manager") and case.owner != case.requester else "",
             screening=screening_of(case, self.sanctions.screen(case.supplier_name)) if self.sanctions else Screening(),
             papers=tuple(r.model_copy(update={"terms": {}}) if r.kind == "contract" else r for r in case.readings),
             research=case.investigated.research if case.investigated else None,
@@ -38,8 +39,8 @@ class GateInputs:
         listed: dict[str, Sequence[str]] = {}
         if book.uses("manager"):
             door = case.entries[0].door if case.entries else "system"
-            requester = self.directory.identify(Caller(case.requester, door))
-            names = (requester.id.casefold(), (requester.email or "").casefold())
+            owner = self.directory.identify(Caller(case.owner, door))
+            names = (owner.id.casefold(), (owner.email or "").casefold())
             listed["manager"] = next((book.managers[name] for name in names if name in book.managers), ())
         if book.uses("budget_owner"):
             listed["budget_owner"] = book.budget_owners.get(str(case.answers.get("department", "")).casefold(), ())

@@ -101,6 +101,9 @@ class Notifier:
 
     def _of_waiting(self, case: Case) -> Iterator[_Due]:
         """Yields only what still holds, so that a notice that has been overtaken is not sent late."""
+        if case.owner != case.requester and not case.finished:
+            text = words.asked_for(case, self._directory.name(case.requester))
+            yield _Due("asked_for", case.entries[0], text, lambda: [case.owner])
         if case.status == "PENDING" and case.turn.stalled:
             entry = next(entry for entry in reversed(case.entries) if isinstance(entry.event, e.Stalled))
             yield _Due(f"stalled:{entry.seq}", entry, words.stalled(case), lambda: case.parties)

@@ -26,6 +26,11 @@ def delegated(principal: str, event: e.Delegated) -> tuple[str, str]:
     return "🧳 You were named as a delegate", detail
 
 
+def asked_for(case: Case, requester: str) -> tuple[str, str]:
+    detail = f"{requester} asked for {case.supplier_name} in your name. If you did not want that, withdraw it."
+    return f"👤 {case.id} was requested for you", detail
+
+
 def stalled(case: Case) -> tuple[str, str]:
     steps = " and ".join(step_in_words(step) for step in case.open_steps if step.key in case.turn.stalled)
     remedy = "Ask whoever runs this bot to add someone to the group."

@@ -108,7 +108,7 @@ class Replayer:
     def _act(self, case: Case, entry: e.Entry, act: e.Act, finding: Finding) -> None:
         holder = Actor(act.on_behalf_of or entry.actor, entry.door)
         delegated = f" for {act.on_behalf_of}" if act.on_behalf_of else ""
-        finding.text = f"by {entry.actor}{delegated}, as {act.group}, on step {act.step}"
+        finding.text = f"by {entry.actor}{delegated}, as {act.group}" + (f", on step {act.step}" if act.step else "")
         if case.assessed is None:
             finding.faults.append("the request had not been assessed")
             return
@@ -163,6 +163,10 @@ def _faults_of(case: Case, entry: e.Entry, act: e.Act, book: Rulebook, stream_of
             yield f"{person.id} was standing in for a party to the request"
         if person is people[0] and act.on_behalf_of and not any(p.is_(act.on_behalf_of) for p in principals):
             yield f"no delegation from {act.on_behalf_of} was in force"
+    if isinstance(act, e.Distinguished) and not act.step:
+        if act.group != "admins" or not case.context.suspended:
+            yield "only an admin may do that at no step, and only during a suspension"
+        return
     if (step := next((step for step in case.open_steps if step.key == act.step), None)) is None:
         yield f"the step {act.step} was not open"
         return

@@ -198,11 +198,16 @@ def _ask(command: c.Ask | c.Return, case: Case, actor: Actor, today: date) -> li
 
 @_handle.register
 def _distinguish(command: c.Distinguish, case: Case, actor: Actor, today: date) -> list[e.Event]:
-    seat = _seats(command, case, actor)[0]
+    if case.context.suspended and "admins" in actor.groups and not seats(case, actor):
+        _require_decidable(command, case, actor)
+        _require(command.digest in (case.digest, None), "stale")
+        act: dict[str, Any] = {"digest": case.digest, "step": "", "group": "admins", "comment": _words(command.comment)}
+    else:
+        act = _act(command, case, actor, _seats(command, case, actor)[0])
     _require(case.context.duplicates, "not_a_duplicate")
     _require(not case.context.suspended or "admins" in actor.groups, "blocked")
     _require(_words(command.comment), "needs_reason")
-    return [e.Distinguished(**_act(command, case, actor, seat), supplier_ids=case.context.duplicates)]
+    return [e.Distinguished(**act, supplier_ids=case.context.duplicates)]
 
 
 def needs_reason(case: Case, step: Step) -> bool:
@@ -214,9 +219,13 @@ def latest_expiry(case: Case, step: Step, today: date) -> date | None:
     return months_after(today, min(months)) if months else None
 
 
-def _seats(command: c.Verdict, case: Case, actor: Actor) -> list[Seat]:
+def _require_decidable(command: c.Verdict, case: Case, actor: Actor) -> None:
     _require(not is_barred(case, actor), "own_request")
     _require(case.digest, "stale" if case.turn.number > 1 and command.digest else "not_ready")
+
+
+def _seats(command: c.Verdict, case: Case, actor: Actor) -> list[Seat]:
+    _require_decidable(command, case, actor)
     held = [seat for seat in seats(case, actor) if command.step in (None, seat.step.key)]
     _require(held or not actor.unchecked, "unchecked")
     current = command.digest in (case.digest, None)

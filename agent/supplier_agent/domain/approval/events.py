@@ -150,7 +150,7 @@ class Returned(Act):
 
 
 class Distinguished(Act):
-    """This supplier is none of those that it resembles."""
+    """This supplier is none of those that it resembles. During a suspension an admin may say so at no step."""
 
     supplier_ids: tuple[str, ...]
 

@@ -52,6 +52,7 @@ class Context(Frozen):
     groups: tuple[str, ...] = ()  # The groups that are set.
     today: str = ""
     people: dict[str, tuple[str, ...]] = {}  # Who holds each role, such as the manager's.
+    manager_of: str = ""  # Whose manager that is, if not the requester's.
     supplier_id: str = ""
     duplicates: tuple[str, ...] = ()  # Suppliers in the register that this one only resembles.
     suspended: str = ""  # The admin's reason.

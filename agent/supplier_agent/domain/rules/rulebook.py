@@ -93,7 +93,7 @@ class Rulebook(Frozen):
     mail_domains: Domains = ()  # Where mail may go with nobody's agreement.
     auto_clear: AutoClear | None = None
     reminders: Reminders = Reminders()
-    managers: Table = {}  # By requester.
+    managers: Table = {}  # By the person for whom a request is made.
     budget_owners: Table = {}  # By department.
 
     @cached_property

@@ -79,7 +79,9 @@ def deciders(case: Case, groups: b.Groups, *, small: bool = False) -> list[b.Blo
     def members(group: str) -> str:
         if group not in ROLES:
             return groups(group)
-        return f"{group_in_words(group)} ({', '.join(map(b.mention, case.context.people.get(group, ()))) or 'none'})"
+        whose = f" of {b.mention(case.context.manager_of)}" if group == "manager" and case.context.manager_of else ""
+        holders = ", ".join(map(b.mention, case.context.people.get(group, ()))) or "none"
+        return f"{group_in_words(group)}{whose} ({holders})"
 
     def who(step: Step) -> str:
         added = [
