@@ -1,6 +1,7 @@
 """What the register knows closes the ways round the rules."""
 
 import pytest
+from openpyxl import load_workbook
 
 from supplier_agent.domain.approval.actions import Approve, Distinguish
 from supplier_agent.domain.approval.people import Caller
@@ -95,6 +96,9 @@ def test_an_admin_with_no_seat_parts_a_request_from_a_suspended_supplier_but_nev
     assert desk.do(other, Approve(None)).status == "APPROVED_AND_RECORDED"
     replay = cli("replay", other.id, DATA_DIR=office.env["DATA_DIR"])
     assert (replay.code, "by UADA, as admins" in replay.out) == (0, True)
+    assert cli("audit", "--out", "audit.xlsx", DATA_DIR=office.env["DATA_DIR"]).code == 0
+    rows = load_workbook("audit.xlsx")["Decisions to look at"].values
+    assert ("Declared a different supplier", "UADA (admins)", "terminal, suspension") in [row[3:6] for row in rows]
 
 
 def test_the_same_open_request_in_capitals_is_a_likely_duplicate(desk):

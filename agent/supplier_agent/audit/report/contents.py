@@ -50,7 +50,8 @@ EXCEPTIONS = Table(
 )
 UNUSUAL = Table(
     "Decisions to look at",
-    "Each decision made from a terminal or another door than Slack, by a delegate, or automatically.",
+    "Each decision made from a terminal or another door than Slack, by a delegate, or automatically. "
+    "Also each by an admin who had no step, during a suspension.",
     ("Time", "Request", "Supplier", "Decision", "By", "How", "Comment"),
 )
 REFUSALS = Table(

@@ -93,7 +93,8 @@ def _add_event(report: Report, case: Case, entry: e.Entry) -> None:
         case e.Act() | e.Withdrawn():
             elsewhere, delegated = entry.door != "slack", isinstance(event, e.Act) and bool(event.on_behalf_of)
             report.tally.update(outside_slack=elsewhere, delegated=delegated)
-            if how := ", ".join([entry.door] * elsewhere + ["delegated"] * delegated):
+            suspended = isinstance(event, e.Distinguished) and not event.step
+            if how := ", ".join([entry.door] * elsewhere + ["delegated"] * delegated + ["suspension"] * suspended):
                 kind, who = _kind(case, event), _signer(Signature(entry.actor, event, entry))
                 report.rows.add(UNUSUAL, *lead, _DECISIONS.get(kind, kind), who, how, _open_to_all(case, event.comment))
 
