@@ -7,7 +7,7 @@ from decimal import Decimal
 from supplier_agent.domain.approval import suppliers
 from supplier_agent.domain.approval.attachments import left_out_flags
 from supplier_agent.domain.approval.case import WAITING, Case
-from supplier_agent.domain.approval.events import Assessed
+from supplier_agent.domain.approval.events import Assessed, Recounted
 from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
 from supplier_agent.domain.approval.warning_signs import changed_answers, near_suspended, sent_twice
 from supplier_agent.domain.rules.assessment import Context, Fact, Flag
@@ -22,6 +22,7 @@ from supplier_agent.text.company_names import supplier_id_for
 from supplier_agent.text.dates import months_after
 
 MAX_LOADED = 20  # Earlier requests that are read in full, for each purpose.
+_TOTAL_FELL = Flag(kind="history", text="The 12-month total fell while this request waited, so a person must decide.")
 
 
 class Background:
@@ -72,6 +73,7 @@ class Background:
                 *sent_twice(mine, [row for row in rows if row.status in (*WAITING, "ASSESSING")]),
                 *near_suspended(mine, shunned),
                 *changes,
+                *([_TOTAL_FELL] if case.all_of(Recounted) else []),
                 *doubts(case.readings, case.answers, book.facts),
                 *suppliers.flips(facts, case, notable),
                 *(suppliers.renewal_flag(row, facts) for row in replaced),

@@ -10,6 +10,7 @@ from langgraph.types import Command
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Drafted
 from supplier_agent.model.tracing import Tracer
+from supplier_agent.register.totals import recount_without
 from supplier_agent.store.engines import database_fault
 from supplier_agent.workflow.checkpoints import Checkpoints
 from supplier_agent.workflow.nodes import Nodes, State
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 class Workflow:
     def __init__(self, nodes: Nodes, checkpoints: Checkpoints, tracer: Tracer) -> None:
         self._cases, self._checkpoints, self._tracer = nodes.cases, checkpoints, tracer
+        self._versions = nodes.versions
         builder = StateGraph(State)
         # Node names are stored in checkpoints: never rename one.
         order = ("investigate", "gate", "retrieve", "draft", "review")
@@ -49,6 +51,8 @@ class Workflow:
             case = self._cases.get(request_id)
         if case.halted:
             self._cases.update(request_id, lambda _: [])
+        if case.withdrawal or case.rejection:
+            recount_without(case, self._cases, self._versions)
         if case.finished:
             self._checkpoints.saver.delete_thread(request_id)
 

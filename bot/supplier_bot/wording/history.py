@@ -113,6 +113,8 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
             return f"Amended by {who}: revision {then.revision + 1}.{void}", "\n".join(
                 [*changes, event.comment]
             ).strip()
+        case e.Recounted():
+            return "The 12-month total fell.", "; ".join(f"It is now {total.shown}." for total in event.totals)
         case e.Reopened():
             return "It is being assessed again.", event.reason
         case e.ReviewRequested() if then.assessed:

@@ -13,6 +13,7 @@ from supplier_agent.domain.approval.standing import Standing
 from supplier_agent.domain.form.currency import Conversion
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.assessment import Check, Confirmation, Context, Fact, GateStatus, Step
+from supplier_agent.domain.rules.facts import SUPPLIER_TOTAL
 from supplier_agent.domain.rules.findings import Attachment, Reading
 from supplier_agent.text.company_names import domain_key, tax_key
 from supplier_agent.text.values import Value
@@ -56,6 +57,7 @@ class Case:
     # What a new revision voids.
     investigated: e.Investigated | None = None
     assessed: e.Assessed | None = None
+    recounted: tuple[Fact, ...] = ()  # The 12-month totals, if they fell after the assessment.
     drafted: e.Drafted | None = None
     basis: list[str] = field(default_factory=list)  # Hashes of the events that the card shows.
     digest: str | None = None  # What the buttons carry, once review is requested.
@@ -101,6 +103,8 @@ class Case:
             case e.Assessed():
                 self._assess(event)
                 self.basis.append(entry.hash)
+            case e.Recounted():
+                self.recounted = event.totals
             case e.Drafted():
                 self.drafted = event
                 self.basis.append(entry.hash)
@@ -137,6 +141,7 @@ class Case:
     def _start_again(self, entry: e.Entry) -> None:
         self.investigated = self.assessed = self.drafted = self.digest = self.question = None
         self.basis, self.approvals, self.reroutes, self.called = [entry.hash], [], [], {}
+        self.recounted = ()
         self.turn = Turn(self.turn.number + 1)
 
     def _assess(self, event: e.Assessed) -> None:
@@ -214,7 +219,14 @@ class Case:
 
     @property
     def facts(self) -> tuple[Fact, ...]:
-        return self.assessed.facts if self.assessed else ()
+        """Gives the facts as they were assessed. The words of a total that has since fallen say so."""
+        facts = self.assessed.facts if self.assessed else ()
+        totals = [fact for fact in facts if fact.name == SUPPLIER_TOTAL]
+        reworded = {
+            then.value: then.model_copy(update={"shown": f"{now.shown} now, {then.shown} when assessed"})
+            for then, now in zip(totals, self.recounted, strict=False)
+        }
+        return tuple(reworded.get(fact.value, fact) if fact in totals else fact for fact in facts)
 
     @property
     def readings(self) -> tuple[Reading, ...]:

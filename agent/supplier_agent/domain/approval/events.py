@@ -96,6 +96,12 @@ class Reopened(Event):
     reason: str
 
 
+class Recounted(Event):
+    """The supplier's 12-month total fell after the assessment. It decides nothing."""
+
+    totals: tuple[Fact, ...]  # One for each that was assessed, in the same order.
+
+
 class Withdrawn(Event):
     wakes = True
     comment: str = ""

@@ -12,6 +12,7 @@ from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.text.values import Value
 
 SCREENING = "sanctions_screening"
+SUPPLIER_TOTAL = "supplier_total_usd"
 
 
 def facts_of(
@@ -46,7 +47,7 @@ def facts_of(
     spends, terms = ([f.value for f in facts if f.name == name] for name in ("annual_spend_usd", "term_months"))
     totals = (total_commitment({"annual_spend_usd": spend, "term_months": term}) for spend in spends for term in terms)
     derived = [("total_contract_value_usd", str(total)) for total in totals]
-    derived += [("supplier_total_usd", str(Decimal(spend) + other_spend)) for spend in spends]
+    derived += [(SUPPLIER_TOTAL, str(Decimal(spend) + other_spend)) for spend in spends]
     return (*facts, *(fact(name, value, source="derived") for name, value in dict.fromkeys(derived)))
 
 

@@ -85,7 +85,7 @@ def findings(case: Case, assessed: Assessed, drafted: Drafted) -> list[b.Block]:
         listed = [check for check in listed if check.fired and (check.effect == "exception" or check.needs_reason)]
     quoted: set[str] = set()
     lines = [
-        (_accepted(case, check) or _check(check, assessed.facts)) + _documents_words(check, assessed.facts, quoted)
+        (_accepted(case, check) or _check(check, case.facts)) + _documents_words(check, assessed.facts, quoted)
         for check in listed
     ]
     risk = assessed.assessment.risk
