@@ -244,9 +244,9 @@ class Runtime:
     @cached_property
     def service(self) -> Service:
         queries = Queries(self.cases, self.directory, self.delegations, self.clock)
-        parts = (Suppliers(queries, self.register, self.renewals), Delegating(queries, self.delegations))
-        tools = (self.form, self.check, self.reassess)
-        return Service(queries, *parts, *tools, self.cases, self.directory, self.gemini, self.clock)
+        suppliers, delegating = Suppliers(queries, self.register, self.renewals), Delegating(queries, self.delegations)
+        parts = (queries, suppliers, delegating, self.form, self.check, self.reassess)
+        return Service(*parts, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property
     def parts(self) -> Parts:
