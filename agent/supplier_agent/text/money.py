@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from decimal import Decimal
 
+from supplier_agent.text.currencies import decimals
 from supplier_agent.text.errors import InputError
 
 MAX_AMOUNT = Decimal(10) ** 12
@@ -66,7 +67,8 @@ def _read(typed: str) -> Decimal:
 
 
 def show_amount(amount: Decimal | str, currency: str = "USD") -> str:
-    return f"{currency} {Decimal(amount):,.2f}".removesuffix(".00")
+    places = min(decimals(currency), 2)  # Amounts are kept to two decimals.
+    return f"{currency} {Decimal(amount):,.{places}f}".removesuffix(".00")
 
 
 def parse_number(value: object) -> Decimal:

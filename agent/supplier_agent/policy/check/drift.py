@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
-from supplier_agent.domain.form.currency import names_currency
 from supplier_agent.domain.rules.condition_source import compared_numbers
 from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
 from supplier_agent.files.decoding import decode
 from supplier_agent.policy.pack import Pack
+from supplier_agent.text.currencies import names_currency
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import CENT
 from supplier_agent.text.numbers import Figure, figures, show
