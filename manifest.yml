@@ -12,10 +12,15 @@ features:
     home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  shortcuts:
+    - name: Request a supplier
+      type: message
+      callback_id: request_from_message
+      description: Open the form, filled in from this message
   slash_commands:
     - command: /supplier-request
       description: Request a new supplier
-      usage_hint: "[supplier name] | ask QUESTION | check | status [ID] | supplier NAME | away | dashboard | help"
+      usage_hint: "[what you want to buy] | ask QUESTION | check | status [ID] | supplier NAME | away | dashboard | help"
       should_escape: false
 oauth_config:
   scopes:

@@ -158,3 +158,22 @@ def test_only_the_sandboxs_own_page_may_act(slack, rita, headers, status):
         connection.request("POST", "/ui/act", body, {"Content-Type": "application/json", **headers})
         assert connection.getresponse().status == status
     assert len(slack.messages()) == (status == 200)
+
+
+def test_a_file_is_shared_and_a_shortcut_hands_its_message_to_the_app(page, slack, app, rita):
+    heard = []
+    app.event("message")(lambda event: heard.append(event["subtype"]))
+    app.shortcut("request_from_message")(lambda ack, body: (heard.append(body["message"]["files"][0]["name"]), ack()))
+    page.goto(slack.url)
+    page.locator("#place-dm").click()
+    expect(page.locator("#place-dm")).to_have_attribute("aria-current", "true")
+
+    page.get_by_label("Files to share").set_input_files(
+        {"name": "quote.txt", "mimeType": "text/plain", "buffer": b"5k"}
+    )
+    type_message(page, "")
+    page.get_by_role("button", name="Request a supplier").click()
+
+    slack.wait(lambda: len(heard) == 2)
+    assert sorted(heard) == ["file_share", "quote.txt"]
+    assert rita.dms()[0].files == [("quote.txt", b"5k")]

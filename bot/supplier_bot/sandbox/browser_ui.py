@@ -9,6 +9,7 @@ from urllib.parse import quote
 from supplier_bot.sandbox.api import Reply
 from supplier_bot.sandbox.delivery import Courier
 from supplier_bot.sandbox.errors import ApiError, NotAcknowledged, NotOnScreen
+from supplier_bot.sandbox.files import PICKED_BYTES, Picked
 from supplier_bot.sandbox.person import Person
 from supplier_bot.sandbox.screens import Message, Modal
 from supplier_bot.sandbox.shapes import Json
@@ -54,6 +55,7 @@ class BrowserUi:
                 "thread": [self._describe(parent), *self._seen_by(me, channel, parent.ts)] if parent else None,
                 "modal": me.open_modal.view if me.open_modal else None,
                 "home": me.home.blocks if me.home else [],
+                "shortcuts": list(workspace.manifest.shortcuts),
                 "hint": self._hint(),
             }
         return Reply.of(state)
@@ -78,12 +80,12 @@ class BrowserUi:
             case {"do": "send", "text": str(text), "channel": str(channel)} if text.startswith("/"):
                 name, *rest = text.split(maxsplit=1)
                 person.command("".join(rest), name=name, channel=channel)
-            case {"do": "send", "text": str(text), "channel": str(channel)} if text:
-                person.say(text, channel=channel)
+            case {"do": "send", "text": str(text), "channel": str(channel)} if text or body.get("files"):
+                person.say(text, channel=channel, files=_picked(body.get("files", [])))
             case {"do": "click", "button": dict(button), "channel": str(channel), "ts": str(ts)}:
-                if (message := self._workspace.channel(channel).get(ts)) is None:
-                    raise NotOnScreen("That message was deleted.")
-                person.press(message, button)
+                person.press(self._message(channel, ts), button)
+            case {"do": "shortcut", "name": str(name), "channel": str(channel), "ts": str(ts)}:
+                person.shortcut(self._message(channel, ts), name)
             case {"do": "open_home"}:
                 person.open_home()
             case {"do": "click", "button": dict(button), "on": "home"}:
@@ -100,6 +102,11 @@ class BrowserUi:
             case _:
                 raise NotOnScreen("The sandbox does not know that action.")
         return {}
+
+    def _message(self, channel: str, ts: str) -> Message:
+        if (message := self._workspace.channel(channel).get(ts)) is None:
+            raise NotOnScreen("That message was deleted.")
+        return message
 
     def _person(self, user_id: str) -> Person:
         return Person(self._workspace, self._courier, self._workspace.user(user_id))
@@ -126,6 +133,15 @@ def _decoded(value: Any) -> Any:
                 raise NotOnScreen(f"{name} did not arrive whole. Pick it again.") from None
         case _:
             return value
+
+
+def _picked(sent: object) -> list[Picked]:
+    picked = _decoded(sent)
+    if not isinstance(picked, list) or not all(isinstance(file, tuple) for file in picked):
+        raise NotOnScreen("The files did not arrive whole. Pick them again.")
+    if any(len(data) > PICKED_BYTES for _, data in picked):
+        raise NotOnScreen(f"The sandbox takes files of up to {PICKED_BYTES // 2**20} MB.")
+    return picked
 
 
 def _open_modal(person: Person) -> Modal:

@@ -40,6 +40,17 @@ def click(workspace: w.Workspace, user: w.User, surface: Message | Modal, button
     return payload if ephemeral else payload | {"message": workspace.message_json(surface)}
 
 
+def shortcut(workspace: w.Workspace, user: w.User, message: Message, callback_id: str) -> Json:
+    channel = workspace.channels[message.channel]
+    return interaction(workspace, user, "message_action") | {
+        "callback_id": callback_id,
+        "channel": {"id": channel.id, "name": channel.name},
+        "message": workspace.message_json(message),
+        "message_ts": message.ts,
+        "response_url": _response_url(workspace, user, channel.id),
+    }
+
+
 def submission(workspace: w.Workspace, user: w.User, modal: Modal, state: Json) -> Json:
     view = modal.view | {"state": state}
     return interaction(workspace, user, "view_submission") | {"view": view, "response_urls": []}

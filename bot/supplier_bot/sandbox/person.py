@@ -1,6 +1,6 @@
 """Someone in the workspace, who can do what Slack's client lets a person do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from supplier_bot.sandbox import forms, payloads, posting, views
@@ -78,6 +78,15 @@ class Person:
             self._leave_modals()
         return self._courier.deliver("interactive", payloads.click(self._workspace, self._user, surface, button))
 
+    def shortcut(self, message: Message, name: str) -> Ack:
+        """Chooses one of the app's shortcuts from a message's menu."""
+        manifest = self._workspace.manifest
+        if name not in manifest.shortcuts or "commands" not in manifest.scopes or message.only_for:
+            raise NotOnScreen(f"That message has no shortcut {name!r}.")
+        self._leave_modals()
+        payload = payloads.shortcut(self._workspace, self._user, message, manifest.shortcuts[name])
+        return self._courier.deliver("interactive", payload)
+
     def submit(self, values: Mapping[str, forms.Value] | None = None) -> Ack:
         """Submits the open modal. What the client itself refuses comes back as `errors`, and never reaches the app."""
         modal = self.modal()
@@ -104,14 +113,21 @@ class Person:
             closed = payloads.interaction(self._workspace, self._user, "view_closed")
             self._courier.deliver("interactive", closed | {"view": modal.view, "is_cleared": cleared})
 
-    def say(self, text: str, *, channel: str = CHANNEL_ID, thread_ts: str | None = None) -> Message:
+    def say(
+        self, text: str, *, channel: str = CHANNEL_ID, thread_ts: str | None = None, files: Sequence[Picked] = ()
+    ) -> Message:
         """Writes a message. A mention of the bot stays live; everything else is escaped."""
         workspace, where = self._workspace, self._workspace.channel(channel)
         mention = f"<@{BOT_USER_ID}>"
         written = mention.join(escape(part) for part in text.split(mention))
+        shared = tuple(File(*picked, user=self.id) for picked in files)
         with workspace.changing():
-            message = workspace.add(Message(channel, workspace.next_ts(), self.id, written, thread_ts=thread_ts))
+            workspace.files.update({file.id: file for file in shared})
+            message = Message(channel, workspace.next_ts(), self.id, written, thread_ts=thread_ts, shared=shared)
+            workspace.add(message)
         event = workspace.message_json(message) | {"channel": channel}
+        if shared:
+            event["subtype"] = "file_share"
         if where.dm_with:
             self._courier.announce("message.im", event | {"channel_type": "im"})
         elif where.has_bot:

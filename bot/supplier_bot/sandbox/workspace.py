@@ -5,7 +5,7 @@ import threading
 import time
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -38,6 +38,7 @@ class Manifest:
     bot_name: str
     scopes: frozenset[str]
     commands: frozenset[str]
+    shortcuts: Mapping[str, str]  # The callback id of each message shortcut, by its name.
     events: frozenset[str]
     interactive: bool
     home_tab: bool
@@ -53,6 +54,7 @@ def parse_manifest(text: str) -> Manifest:
         bot_name=features["bot_user"]["display_name"],
         scopes=frozenset(manifest["oauth_config"]["scopes"]["bot"]),
         commands=frozenset(entry["command"] for entry in features.get("slash_commands", [])),
+        shortcuts={s["name"]: s["callback_id"] for s in features.get("shortcuts", []) if s["type"] == "message"},
         events=frozenset(settings.get("event_subscriptions", {}).get("bot_events", [])),
         interactive=settings.get("interactivity", {}).get("is_enabled", False),
         home_tab=features.get("app_home", {}).get("home_tab_enabled", False),

@@ -2,6 +2,7 @@
 
 import { drawBlock } from "./blocks.js";
 import { byId, el, reconcile, setText } from "./dom.js";
+import { readFile } from "./inputs.js";
 import { showMessages } from "./messages.js";
 import { showModal } from "./modal.js";
 import { names } from "./text.js";
@@ -81,7 +82,7 @@ function draw(state) {
   drawNavigation(state);
   if (channel !== state.channel) byId("messages").replaceChildren();
   channel = state.channel;
-  const context = { people: state.people, act };
+  const context = { people: state.people, shortcuts: state.shortcuts, act };
   showLine(byId("hint"), state.hint);
   byId("thread").hidden = !state.thread;
   showHome(state);
@@ -114,11 +115,17 @@ async function send(event) {
   event.preventDefault();
   const draft = byId("draft");
   const text = draft.value.trim();
-  if (!text) return;
+  const picked = text.startsWith("/") ? [] : [...byId("shared").files];
+  if (!text && !picked.length) return;
   draft.value = "";
   await firstDrawn;
   byId("messages").scrollTop = byId("messages").scrollHeight;
-  const reply = await act({ do: "send", channel, text });
+  const reply = await Promise.all(picked.map(readFile)).then(
+    (files) => act({ do: "send", channel, text, files }),
+    (error) => ({ error: error.message }),
+  );
+  if (reply.error) showLine(byId("notice"), reply.error);
+  else if (picked.length) byId("shared").value = "";
   if (reply.error && !draft.value) draft.value = text;
 }
 

@@ -68,7 +68,7 @@ const fieldsOf = (form) => [...form.querySelectorAll("[data-block]")];
 // One byte more than Slack takes is enough for the sandbox to refuse a file.
 const MOST_BYTES_READ = 10 * 1024 * 1024 + 1;
 
-function readFile(file) {
+export function readFile(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve({ name: file.name, base64: reader.result.split(",")[1] ?? "" });

@@ -22,11 +22,13 @@ function fileLink({ id, name, size }) {
   return el("p", { class: "text file" }, link, el("span", { class: "hint" }, ` ${Math.ceil(size / 1024)} KB`));
 }
 
-function drawMessage(message, { people, act, openThread }) {
+function drawMessage(message, { people, shortcuts, act, openThread }) {
   const { channel, ts, blocks, ephemeral, reply_count: replies } = message;
   const context = { people, press: (button) => act({ do: "click", channel, ts, button }) };
   const content = blocks?.map((block) => drawBlock(block, context)) ?? el("div", { class: "text" }, mrkdwn(message.text));
   const opener = { type: "button", class: "thread-link", "data-thread": ts, onclick: () => openThread(ts) };
+  const shortcut = (name) =>
+    el("button", { type: "button", class: "thread-link", onclick: () => act({ do: "shortcut", channel, ts, name }) }, name);
   return el(
     "article",
     { class: ephemeral ? "ephemeral" : null },
@@ -38,6 +40,7 @@ function drawMessage(message, { people, act, openThread }) {
       byline(message),
       content,
       message.files?.map(fileLink),
+      !message.bot_id && shortcuts.map(shortcut),
       openThread && replies && el("button", opener, replies === 1 ? "1 reply" : `${replies} replies`),
     ),
   );
