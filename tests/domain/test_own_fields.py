@@ -2,7 +2,6 @@ from datetime import date
 
 import pytest
 
-from supplier_agent.domain.form.currency import rates_on
 from supplier_agent.domain.form.request import parse_request
 from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.facts import facts_of
@@ -28,7 +27,7 @@ def book(when="true", fields=FIELDS):
 
 
 def read(**answers):
-    return parse_request(a_request(**answers), book().fields, rates_on(date(2026, 12, 1), book().rates))
+    return parse_request(a_request(**answers), book().fields, book().exchange(date(2026, 12, 1)))
 
 
 @pytest.mark.parametrize(

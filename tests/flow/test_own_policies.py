@@ -52,7 +52,7 @@ def test_a_new_field_and_rate_reach_the_form_of_a_running_bot(office, rules):
 
 def test_a_broken_edit_keeps_the_last_good_pack_and_tells_the_admins(office, rules):
     bot = office.start()
-    rules.write_text(rules.read_text().replace("annual_spend_usd", "anual_spend"))
+    rules.write_text(rules.read_text().replace("handles_customer_data", "anual_spend"))
     assert "anual_spend" in bot.told(bot.ada, "last good version").text
     assert "DIRECTOR_REVIEW_REQUIRED" in bot.ask().text
 

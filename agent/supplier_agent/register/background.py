@@ -10,6 +10,9 @@ from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.events import Assessed, Recounted
 from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
 from supplier_agent.domain.approval.warning_signs import changed_answers, near_suspended, sent_twice
+from supplier_agent.domain.form.currency import USD, Exchange
+from supplier_agent.domain.form.fields import IN_DOLLARS
+from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Context, Fact, Flag
 from supplier_agent.domain.rules.contracts import doubts
 from supplier_agent.domain.rules.facts import facts_of
@@ -41,11 +44,14 @@ class Background:
         rows = register.history(connection, mine, supplier_id) if matches else []
         year_ago = months_after(date.fromisoformat(context.today), -12).isoformat()
         secrets_of = case.requester if case.confidential and len(case.parties) == 1 else None
-        other_spend = register.cents_since(connection, mine, [supplier_id, *matches], year_ago, secrets_of)
-        facts = facts_of(
-            book, case.answers, case.conversions, Decimal(other_spend) / 100, case.readings, context.screening
-        )
-
+        exchange = Exchange(context.currency, context.rates)
+        sums = register.spend_since(connection, mine, [supplier_id, *matches], year_ago, secrets_of)
+        figures = [suppliers.in_own_currency(*each, exchange) for each in sums]
+        other_spend = None if None in figures else sum(filter(None, figures), Decimal(0))
+        facts = facts_of(book, case.answers, case.conversions, other_spend, case.readings, context.screening, exchange)
+        priced_in = {case.price.currency, *(USD for fact in facts if fact.place and fact.name in IN_DOLLARS.values())}
+        priced_in |= {each[-1] for each, figure in zip(sums, figures, strict=True) if figure is None}
+        needed = {USD, book.currency, *priced_in, *(each[-1] for each in sums)}
         resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
         imported = [row for row in rows if row.status == IMPORTED]
         replaced = _to_replace(connection, case)
@@ -61,6 +67,8 @@ class Background:
         shunned = [row for each in unmatched for row in register.of_supplier(connection, each)]
         found = {
             "supplier_id": supplier_id,
+            "rates": tuple(rate for rate in context.rates if rate.currency in needed),
+            "unpriced": _unpriced(priced_in, case, exchange),
             "duplicates": tuple(dict.fromkeys([*doubted, supplier_id] if changes else doubted)),
             "suspended": reason,
             "replaces": replaced[0].request_id if replaced else "",
@@ -76,7 +84,7 @@ class Background:
                 *([_TOTAL_FELL] if case.all_of(Recounted) else []),
                 *doubts(case.readings, case.answers, book.facts),
                 *suppliers.flips(facts, case, notable),
-                *(suppliers.renewal_flag(row, facts) for row in replaced),
+                *(suppliers.renewal_flag(row, facts, exchange) for row in replaced),
                 *suppliers.history_flags(case, decided),
                 *(left_out_flags(case, self._cases.load(connection, case.supersedes)) if case.supersedes else ()),
             ),
@@ -126,6 +134,12 @@ class Background:
 
     def _load(self, connection: Connection, rows: Sequence[RegisterRow]) -> list[Case]:
         return [self._cases.load(connection, row.request_id) for row in rows[:MAX_LOADED] if row.status != IMPORTED]
+
+
+def _unpriced(currencies: set[str], case: Case, exchange: Exchange) -> tuple[str, ...]:
+    """Names those that cannot be converted. A price's rate to dollars is kept with it, so that one is never lost."""
+    kept = {case.price.currency} if exchange.currency == USD and SPEND in case.answers else set()
+    return tuple(sorted(each for each in currencies - kept if exchange.quote(each) is None))
 
 
 def _to_replace(connection: Connection, case: Case) -> list[RegisterRow]:

@@ -6,7 +6,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Asked, Event, Recounted, Reopened, Returned
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.rules.assessment import Assessment, Fact
-from supplier_agent.domain.rules.facts import SUPPLIER_TOTAL
+from supplier_agent.domain.rules.facts import SUPPLIER_TOTALS
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.register.background import Background
 from supplier_agent.register.suppliers import lock_register
@@ -25,7 +25,7 @@ def recount_without(ended: Case, cases: Cases, versions: PackVersions) -> None:
                 continue
             lock_register(connection)
             facts, context = Background(cases).inform(connection, case, gate.book, case.context)
-            totals = tuple(fact for fact in facts if fact.name == SUPPLIER_TOTAL)
+            totals = tuple(fact for fact in facts if fact.name in SUPPLIER_TOTALS)
             if _has_fallen(case, totals):
                 cases.save(connection, case, _events(case, totals, gate.assess(facts, context)), SYSTEM)
 
@@ -37,7 +37,7 @@ def _waiting_beside(ended: Case, cases: Cases) -> list[str]:
 
 
 def _has_fallen(case: Case, totals: tuple[Fact, ...]) -> bool:
-    before = case.recounted or [fact for fact in case.facts if fact.name == SUPPLIER_TOTAL]
+    before = case.recounted or [fact for fact in case.facts if fact.name in SUPPLIER_TOTALS]
     return any(Decimal(now.value) < Decimal(then.value) for now, then in zip(totals, before, strict=False))
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from cachetools.func import ttl_cache
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.domain.form.currency import rates_on
 from supplier_agent.domain.form.fields import Field
-from supplier_agent.domain.form.request import Request, parse_request
+from supplier_agent.domain.form.request import Request, parse_request, spell_out
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.domain.rules.facts import SCREENING, facts_of
 from supplier_agent.policy.live_pack import LivePack
@@ -22,7 +22,7 @@ class Form:
     """The pack's questions, less those that the bot can answer itself."""
 
     def __init__(self, live_pack: LivePack, inputs: GateInputs) -> None:
-        self._live_pack, self._directory, self._clock = live_pack, inputs.directory, inputs.clock
+        self._live_pack, self._directory, self._inputs = live_pack, inputs.directory, inputs
         self._screens = ttl_cache(1, 1)(inputs.screens)
 
     @property
@@ -36,7 +36,11 @@ class Form:
 
     def read(self, raw: Mapping[str, object]) -> Request:
         """Checks the answers, without waiting for Slack or for the pack to reload."""
-        return parse_request(raw, self.fields, rates_on(self._clock().date(), self._live_pack.prose.gate.book.rates))
+        return parse_request(raw, self.fields, self._inputs.exchange(self._live_pack.prose.gate.book))
+
+    def spell_out(self, typed: Mapping[str, Any], *, ask: bool) -> dict[str, Any]:
+        """Writes a typed price in full, so that it cannot be read in another way later."""
+        return spell_out(typed, self._live_pack.prose.gate.book.currency, ask=ask)
 
     def resolve(self, raw: Mapping[str, object]) -> Request:
         """Checks the answers against the latest pack, and names each person by their one id."""
@@ -65,4 +69,6 @@ class DryRun:
         context = self.inputs.context(gate.book, case)
         if self.register:
             return gate.assess(*self.register.background.preview(case, gate.book, context))
-        return gate.assess(facts_of(gate.book, case.answers, case.conversions), context)
+        return gate.assess(
+            facts_of(gate.book, case.answers, case.conversions, exchange=self.inputs.exchange(gate.book)), context
+        )

@@ -108,7 +108,7 @@ class Service:
         command = actions.Submit(request.answers, request.conversions, supersedes, attachments)
         content = ""
         if once and once.checks_content:
-            given = sorted(as_given(request.answers, request.conversions).items())
+            given = sorted((request.answers | {name: c.original for name, c in request.conversions.items()}).items())
             content = content_hash(repr((given, request_id, request.supersedes, new_files, *sorted(detach))).encode())
         outcome = self._run(request_id, command, actor, once, files, content)
         return replace(outcome, case=self.queries.case(outcome.case.id)) if outcome.case.record else outcome

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0005"
+REVISION = "0006"
 metadata = MetaData()
 
 # The truth.
@@ -24,7 +24,8 @@ requests = Table(
     Column("request_id", Text, primary_key=True),
     Column("lookup", Text, nullable=False, index=True),  # The id in upper case.
     Column("supplier_name", Text, nullable=False),
-    Column("annual_spend_usd", Text, nullable=False),
+    Column("annual_spend_usd", Text, nullable=False),  # Empty where no rate is known.
+    *(Column(name, Text, nullable=False) for name in ("annual_spend", "currency")),
     Column("requester", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("gate_status", Text),
@@ -52,7 +53,8 @@ register = Table(
     Column("name_key", Text, nullable=False, index=True),
     *(Column(name, Text, index=True) for name in ("tax_id", "domain", "ends_on", "supersedes")),
     Column("country", Text),
-    Column("spend_cents", BigInteger, nullable=False),
+    *(Column(name, BigInteger, nullable=False) for name in ("spend_cents", "price_cents")),
+    *(Column(name, Text, nullable=False) for name in ("currency", "price_currency")),
     *(Column(name, Boolean, nullable=False) for name in ("counts", "confidential", "notable")),
     Index("ix_register_supplier", "supplier_id", "at"),
 )

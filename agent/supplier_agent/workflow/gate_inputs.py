@@ -7,6 +7,7 @@ from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.suppliers import screening_of
+from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.findings import Screening
 from supplier_agent.domain.rules.rulebook import Rulebook
@@ -24,9 +25,14 @@ class GateInputs:
     def screens(self) -> bool:
         return self.sanctions is not None and Screening(lists=self.sanctions.states()).conclusive
 
+    def exchange(self, book: Rulebook) -> Exchange:
+        return book.exchange(self.clock().date())
+
     def context(self, book: Rulebook, case: Case) -> Context:
         return Context(
             groups=tuple(sorted(self.directory.groups)),
+            currency=book.currency,
+            rates=tuple(self.exchange(book).rates.values()),
             today=self.clock().date().isoformat(),
             people=self._role_holders(book, case) if case.requester else {},
             manager_of=case.owner if book.uses("manager") and case.owner != case.requester else "",

@@ -91,14 +91,12 @@ def import_suppliers(
 ) -> None:
     """Add existing suppliers to the register, marked as imported and not as approved."""
     from supplier_agent.diligence.rescreen import rescreen
-    from supplier_agent.domain.form.currency import rates_on
     from supplier_agent.register.imports import suppliers
     from supplier_agent.register.imports.supplier_list import read_suppliers
-    from supplier_agent.text.clock import today
 
     source, matches = table_file(file, encoding, choices), []
     with runtime() as run:
-        read = read_suppliers(source, rates_on(today(), run.live_pack.prose.gate.book.rates))
+        read = read_suppliers(source, run.gate_inputs.exchange(run.live_pack.prose.gate.book).rates)
         with progress("Reading" if dry_run else "Importing") as show:
             result = suppliers.import_suppliers(run.cases, run.directory.ids, source, read, show, dry_run)
         if not dry_run:

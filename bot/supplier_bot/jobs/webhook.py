@@ -89,7 +89,9 @@ def _data(case: Case) -> dict[str, Any]:
         return data
     return data | {
         "supplier_name": case.supplier_name,
-        "annual_spend_usd": case.annual_spend,
+        "annual_spend_usd": case.annual_spend_usd,
+        "annual_spend": case.annual_spend,
+        "currency": case.currency,
         "requester": case.requester,
         "gate_status": case.gate_status,
         "cited_policy_ids": list(case.cited_policy_ids),

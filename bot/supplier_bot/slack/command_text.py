@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from supplier_agent.domain.form.fields import Field
-from supplier_agent.domain.form.request import key_names, normal_key
+from supplier_agent.domain.form.price import SPEND
+from supplier_agent.domain.form.request import in_dollars, key_names, normal_key
 
 _ID = r"[`*#]?((?=\S*[\d_-])(?=\S*[a-z])[\w.-]{1,64}?)[`*.]?"
 # A subcommand must fit whole: "Help Scout" and "Status Page" are suppliers.
@@ -79,7 +80,7 @@ def inline_facts(text: str, fields: Sequence[Field]) -> tuple[dict[str, str], di
     prose = {field.name for field in fields if field.multiline}
     facts: dict[str, str] = {}
     faults: dict[str, str] = {}
-    text, name, position = text.strip(), "supplier_name", 0
+    text, name, key_was, position = text.strip(), "supplier_name", "", 0
     while True:
         if quoted := _QUOTED.match(text, position):
             value, key = quoted[1] or quoted[2] or "", _KEY.search(text, quoted.end())
@@ -90,11 +91,14 @@ def inline_facts(text: str, fields: Sequence[Field]) -> tuple[dict[str, str], di
             keys = _KEY.finditer(text, position)
             key = next((k for k in keys if name not in prose or _meant_key(k[1], names) in open_names), None)
             value = text[position : key.start() if key else None].strip(",; \t\n\u00a0")
+        if key_was == SPEND:
+            value = str(in_dollars(value))
         if value and facts.setdefault(name, value) != value:
             faults[name] = "This was given twice. Check the value."
         if key is None:
             return facts, faults
-        name, position = names.get(normal_key(key[1]), key[1]), key.end()
+        key_was = normal_key(key[1])
+        name, position = names.get(key_was, key[1]), key.end()
 
 
 def _meant_key(typed: str, names: dict[str, str]) -> str | None:

@@ -58,6 +58,7 @@ class Listeners:
         facts, errors = inline_facts(text, fields)
         if action == "check":
             facts.setdefault("supplier_name", "This supplier")
+        typed, facts = facts, self._form.spell_out(facts, ask=False)
         errors = self._faults(facts) | errors
         meant = meant_subcommand(text) if action == "submit" else None
         if meant and text.lstrip()[0].islower():  # With a capital it may well be a supplier, so the form opens too.
@@ -71,7 +72,7 @@ class Listeners:
         errors = {name: error for name, error in errors.items() if name not in unanswered}
         ids = {key: facts[key] for key in ID_KEYS if ID_PATTERN.fullmatch(facts.get(key, ""))}
         carried = {"action": action, "response_url": origin.response_url, **ids}
-        form = request_form(fields, facts, errors, carried)
+        form = request_form(fields, typed, errors, carried)
         self._modals.open(body["trigger_id"], lambda: form, origin, lambda: self._inbox.why_not(origin))
         if errors:
             ack(**asdict(note("Nothing was submitted yet. Correct this in the form:", str(FieldErrors(errors)))))
@@ -93,6 +94,10 @@ class Listeners:
         else:
             facts = {**typed, **{key: carried.get(key) for key in ID_KEYS}}
             errors, payload = self._faults(facts), {}
+        try:
+            facts = self._form.spell_out(facts, ask=True)
+        except FieldErrors as unclear:
+            errors |= unclear.errors
         if not errors:
             self._inbox.accept(action, body["view"]["id"], origin, facts=facts, **payload, **chosen_files(body["view"]))
             ack()
@@ -104,7 +109,7 @@ class Listeners:
 
     def _faults(self, facts: Mapping[str, object]) -> dict[str, str]:
         try:
-            self._form.read(facts)
+            self._form.read(self._form.spell_out(facts, ask=False))
         except FieldErrors as faults:
             return faults.errors
         return {}

@@ -7,7 +7,7 @@ from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Door
 from supplier_agent.domain.approval.supplier_questions import Forward
-from supplier_agent.domain.form.request import total_commitment
+from supplier_agent.domain.form.price import BASIS_WORDS
 from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepKind
 from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.domain.rules.rulebook import ROLES
@@ -55,12 +55,28 @@ def by_id(name: str) -> str:
 
 
 def spend_in_words(case: Case) -> str:
-    words = f"{show_amount(case.annual_spend)} a year"
-    if case.annual_spend != case.answers["annual_spend_usd"]:
-        words += f" by the contract; the form says {show_amount(str(case.answers['annual_spend_usd']))}"
-    elif (total := total_commitment(case.answers)) is not None:
-        words += f", {show_amount(total)} in total over {case.answers['term_months']} months"
-    return words
+    """Says how the price was read, with the figures that follow from it."""
+    price, currency, months = case.price, case.currency, case.answers.get("term_months")
+    stated = f"{show_amount(price.amount, price.currency)} {BASIS_WORDS[price.basis]}"
+    yearly, total = show_amount(case.annual_spend, currency), case.total_contract_value
+    if any(fact.place and fact.value == case.annual_spend for fact in case.facts) and not _agrees(case):
+        return f"{yearly} a year by the contract; the form says {stated.removesuffix(' a year')}"
+    over = f" over {months} months" if months else ""
+    if price.basis in ("once", "term"):
+        parts = [stated + (over if price.basis == "term" else "")]
+        if price.currency != currency or total != case.annual_spend:
+            parts.append(yearly if price.basis == "once" else f"{yearly} a year")
+        return ", ".join(parts)
+    parts = [] if price.basis == "year" else [stated]
+    if price.basis == "year" or total != case.annual_spend:
+        parts.append(f"{yearly} a year")
+    if total and months:
+        parts.append(f"{show_amount(total, currency)} in total{over}")
+    return ", ".join(parts)
+
+
+def _agrees(case: Case) -> bool:
+    return any(fact.source == "declared" and fact.value == case.annual_spend for fact in case.facts)
 
 
 def notice_in_words(event: e.RenewalDeclined, at: datetime) -> str:

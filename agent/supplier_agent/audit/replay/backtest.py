@@ -118,6 +118,7 @@ def backtest(
         result.requests += 1
         facts = judge.facts(assessed)
         known = {fact.name for fact in facts}
+        known |= {name for name, stored in draft.book.twins.items() if stored in known}
         result.absent.update(judge.reads - known)
         before, after = baseline.assess(assessed) if baseline else assessed.assessment, judge.assess(assessed, facts)
         lacks = _asked(after) - _asked(before) - known if after.gate_status == "NEEDS_INFO" else ()

@@ -142,7 +142,7 @@ def _record_faults(case: Case, record: e.Recorded) -> Iterator[str]:
         "gate status": (record.gate_status, case.gate_status),
         "policy version": (record.policy_version, case.assessed.policy_version),
         "supplier": (record.supplier_name, case.supplier_name),
-        "amount": (record.annual_spend_usd, case.annual_spend),
+        "amount": ((record.annual_spend, record.currency), (case.annual_spend, case.currency)),
         "list of approvers": (set(record.approved_by), {approval.by for approval in case.approvals}),
     }
     yield from (f"the record's {name} does not follow from the events" for name, (a, b) in pairs.items() if a != b)

@@ -10,10 +10,12 @@ from typing import Generic, Literal, TypeVar
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.people import READERS
 from supplier_agent.domain.approval.standing import Standing
-from supplier_agent.domain.form.currency import Conversion
+from supplier_agent.domain.form.currency import USD, Conversion
+from supplier_agent.domain.form.fields import IN_DOLLARS
+from supplier_agent.domain.form.price import SPEND, Price
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.assessment import Check, Confirmation, Context, Fact, GateStatus, Step
-from supplier_agent.domain.rules.facts import SUPPLIER_TOTAL
+from supplier_agent.domain.rules.facts import SUPPLIER_TOTALS
 from supplier_agent.domain.rules.findings import Attachment, Reading
 from supplier_agent.text.company_names import domain_key, tax_key
 from supplier_agent.text.values import Value
@@ -193,10 +195,39 @@ class Case:
         return str(self.answers.get("supplier_name", ""))
 
     @property
+    def price(self) -> Price:
+        return Price.of(self.answers, self.conversions)
+
+    @property
+    def priced_yearly(self) -> Decimal:
+        """Gives the yearly figure of the form alone, in the price's own currency."""
+        return self.price.yearly(int(self.answers.get("term_months", 0)), self.answers.get("auto_renews") is True)
+
+    @property
+    def currency(self) -> str:
+        """Names the currency of its figures: the company's, or the price's until it is assessed in that."""
+        return self.context.currency if self._highest("annual_spend") else self.price.currency
+
+    @property
     def annual_spend(self) -> str:
-        """Gives the form's figure, or a contract's if that is higher."""
-        read = [fact.value for fact in self.facts if fact.name == "annual_spend_usd"]
-        return str(max([self.answers["annual_spend_usd"], *read], key=Decimal))
+        """Gives the form's yearly figure, or a contract's if that is higher."""
+        return self._highest("annual_spend") or str(self.priced_yearly)
+
+    @property
+    def total_contract_value(self) -> str | None:
+        if self._highest("annual_spend"):
+            return self._highest("total_contract_value")
+        total = self.price.total(int(self.answers.get("term_months", 0)) or None)
+        return None if total is None else str(total)
+
+    @property
+    def annual_spend_usd(self) -> str | None:
+        figures = [str(fact.value) for fact in self.facts if fact.name == SPEND]
+        return max(figures, key=Decimal, default=None) or (str(self.answers[SPEND]) if SPEND in self.answers else None)
+
+    def _highest(self, name: str) -> str | None:
+        stored = IN_DOLLARS[name] if self.context.currency == USD else name
+        return max((str(fact.value) for fact in self.facts if fact.name == stored), key=Decimal, default=None)
 
     @property
     def gate_status(self) -> GateStatus | None:
@@ -221,7 +252,7 @@ class Case:
     def facts(self) -> tuple[Fact, ...]:
         """Gives the facts as they were assessed. The words of a total that has since fallen say so."""
         facts = self.assessed.facts if self.assessed else ()
-        totals = [fact for fact in facts if fact.name == SUPPLIER_TOTAL]
+        totals = [fact for fact in facts if fact.name in SUPPLIER_TOTALS]
         reworded = {
             then.value: then.model_copy(update={"shown": f"{now.shown} now, {then.shown} when assessed"})
             for then, now in zip(totals, self.recounted, strict=False)

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field as Constraint
+from pydantic import model_validator
 
 from supplier_agent.domain.approval.people import Door
-from supplier_agent.domain.form.currency import Conversion
+from supplier_agent.domain.form.currency import USD, Conversion
 from supplier_agent.domain.rules.assessment import Assessment, Citation, Context, Draft, Fact, GateStatus
 from supplier_agent.domain.rules.findings import Attachment, Reading, Research
 from supplier_agent.text.values import Frozen, Value
@@ -252,8 +255,11 @@ class Recorded(Event):
     approved_at: str
     approved_by: tuple[str, ...]
     requested_by: str
-    annual_spend_usd: str
+    annual_spend_usd: str | None = Constraint(None, exclude_if=lambda value: value is None)  # No rate is known.
     policy_version: str
+    annual_spend: str  # In `currency`, like the total.
+    total_contract_value: str | None = None
+    currency: str = USD
     supplier_id: str = ""
     owner: str = ""
     purpose: str = ""
@@ -263,6 +269,12 @@ class Recorded(Event):
     supersedes: str | None = None
     confidential: bool = False
     next_step: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_dollars_at_first(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Reads a record of the first release, which knew only dollars."""
+        return {"annual_spend": data.get("annual_spend_usd")} | data
 
 
 class ContractSigned(Event):

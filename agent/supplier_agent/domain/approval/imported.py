@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from supplier_agent.domain.approval.events import Entry, ImportUndone, SupplierImported, stamp
 from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
+from supplier_agent.domain.form.currency import USD
 from supplier_agent.text.company_names import domain_key, name_key, tax_key
 from supplier_agent.text.money import cents
 
@@ -49,6 +50,9 @@ def register_row(supplier_id: str, entries: Sequence[Entry]) -> RegisterRow | No
         country=terms.country,
         status=IMPORTED,
         spend_cents=cents(terms.annual_spend_usd or "0"),
+        currency=USD,
+        price_cents=cents(terms.annual_spend_usd or "0"),
+        price_currency=USD,
         counts=True,
         purpose=terms.purpose or "",
         owner=terms.owner or "",

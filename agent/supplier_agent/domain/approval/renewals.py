@@ -11,6 +11,7 @@ from supplier_agent.domain.approval.events import ContractSigned, Entry, Noticed
 from supplier_agent.domain.approval.imported import imported_id, stream_of, terms_in
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.form.fields import CONTRACT, Field
+from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.contracts import facts_in
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.required_documents import KINDS
@@ -54,7 +55,7 @@ class Agreement:
             return None
         answers = terms.model_dump(include={"annual_spend_usd", "purpose", "website", "tax_id", "country"})
         given = {"supplier_name": terms.name} | {name: value for name, value in answers.items() if value}
-        owner = terms.owner or ""
+        given, owner = as_given(given, {}), terms.owner or ""
         line_id = imported_id(stream_of(line_id).removeprefix("supplier/"))  # It may be typed in any letter case.
         ends_on = "" if terms.inactive else terms.ends_on or ""  # A retired supplier has nothing to renew.
         return cls(line_id, terms.name, owner, (owner,), ends_on, terms.notice_days, given, entries)

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Amended, Asked, Assessed, Returned, Submitted, stamp
+from supplier_agent.domain.form.currency import USD, Exchange
+from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Confirmation, Fact, Flag
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.findings import Screening
@@ -31,7 +34,10 @@ class RegisterRow:
     domain: str | None
     country: str | None
     status: str
-    spend_cents: int
+    spend_cents: int  # A year, in the company's currency of that time.
+    currency: str
+    price_cents: int  # The same as it was priced, which no later rate or change of currency alters.
+    price_currency: str
     counts: bool  # Towards the supplier's total.
     purpose: str
     owner: str
@@ -44,6 +50,7 @@ class RegisterRow:
     @classmethod
     def of(cls, case: Case) -> "RegisterRow":
         submitted_at = stamp(case.entries[0].at) if case.entries else ""
+        priced, priced_in = _as_priced(case)
         return cls(
             request_id=case.id,
             supplier_id=case.context.supplier_id or supplier_id_for(case.supplier_name),
@@ -54,6 +61,9 @@ class RegisterRow:
             country=case.details.get("country"),
             status=case.status,
             spend_cents=cents(case.annual_spend),
+            currency=case.currency,
+            price_cents=cents(priced),
+            price_currency=priced_in,
             counts=bool(case.record) or not (case.finished or case.gate_status == "BLOCKED"),
             purpose=shorten(str(case.answers.get("purpose", "")), 300),
             owner=case.owner,
@@ -63,6 +73,10 @@ class RegisterRow:
             supersedes=case.supersedes,
             notable=bool(case.confirmations or case.blocked_on),
         )
+
+    def yearly(self, exchange: Exchange) -> Decimal | None:
+        """Gives the yearly figure in today's company currency, or None if that needs a rate that is not known."""
+        return in_own_currency(self.spend_cents, self.currency, self.price_cents, self.price_currency, exchange)
 
     def likeness(self, other: "RegisterRow") -> str:
         """Names the strongest sign that both are one supplier."""
@@ -82,7 +96,26 @@ class RegisterRow:
         if self.status == IMPORTED and not self.spend_cents:
             return f"{self.request_id}, imported {self.at[:10]}"
         outcome = "imported" if self.status == IMPORTED else DECIDED.get(self.status, "still open")
-        return f"{self.request_id}, {outcome} {self.at[:10]}, {show_amount(Decimal(self.spend_cents) / 100)} a year"
+        yearly = show_amount(Decimal(self.spend_cents) / 100, self.currency)
+        return f"{self.request_id}, {outcome} {self.at[:10]}, {yearly} a year"
+
+
+def _as_priced(case: Case) -> tuple[str, str]:
+    """Gives the yearly figure in the price's currency, unless a document has raised it."""
+    made = case.conversions.get(SPEND) if case.currency == USD else None
+    quote = Exchange(case.currency, case.context.rates).quote(case.price.currency)
+    factor = made.rate.value if made else quote and quote.factor
+    if factor and Decimal(case.annual_spend) <= case.priced_yearly * factor + 1:
+        return str(case.priced_yearly), case.price.currency
+    return case.annual_spend, case.currency
+
+
+def in_own_currency(spend: int, currency: str, price: int, priced_in: str, exchange: Exchange) -> Decimal | None:
+    """Values the cents of a row, or of a sum of rows. Only what was never in the company's currency is converted."""
+    if not price or exchange.currency in (currency, priced_in):
+        return Decimal(spend if currency == exchange.currency else price).scaleb(-2)
+    as_priced = exchange.convert(Decimal(price).scaleb(-2), priced_in)
+    return as_priced or exchange.convert(Decimal(spend).scaleb(-2), currency)
 
 
 def duplicate_flag(mine: RegisterRow, other: RegisterRow) -> Flag:
@@ -90,15 +123,16 @@ def duplicate_flag(mine: RegisterRow, other: RegisterRow) -> Flag:
     return Flag(kind="duplicate", text=text)
 
 
-def renewal_flag(replaced: RegisterRow, facts: Sequence[Fact]) -> Flag:
-    old = Decimal(replaced.spend_cents) / 100
-    new = max(Decimal(fact.value) for fact in facts if fact.name == "annual_spend_usd")
+def renewal_flag(replaced: RegisterRow, facts: Sequence[Fact], exchange: Exchange) -> Flag:
+    old, name = replaced.yearly(exchange) or Decimal(0), SPEND if exchange.currency == USD else "annual_spend"
+    new = max((Decimal(fact.value) for fact in facts if fact.name == name), default=Decimal(0))
+    shown = partial(show_amount, currency=exchange.currency)
     if new == old:
-        price = f"{show_amount(new)} a year, unchanged"
+        price = f"{shown(new)} a year, unchanged"
     elif old:
-        price = f"{show_amount(old)} → {show_amount(new)} a year ({(new - old) / old:+,.1%})"
+        price = f"{shown(old)} → {shown(new)} a year ({(new - old) / old:+,.1%})"
     else:
-        price = f"{show_amount(new)} a year, and none before"
+        price = f"{shown(new)} a year, and none before"
     what = "the imported supplier" if replaced.status == IMPORTED else "the approval"
     return Flag(
         kind="history", text=f"It would replace {what} {replaced.request_id}, also in the total. Price: {price}."

@@ -17,7 +17,10 @@ TELLING_LETTERS = 4  # A shorter name is like too many others.
 
 def sent_twice(mine: RegisterRow, still_open: Sequence[RegisterRow]) -> Iterator[Flag]:
     """Flags an open request for the same name and amount."""
-    twins = [row for row in still_open if (mine.likeness(row), row.spend_cents) == ("name", mine.spend_cents)]
+    price = (mine.price_cents, mine.price_currency)
+    twins = [
+        row for row in still_open if mine.likeness(row) == "name" and (row.price_cents, row.price_currency) == price
+    ]
     for twin in twins[-1:]:
         text = f"Likely duplicate of {shorten(twin.name, 80)} ({twin.request_id}): still open, for the same amount."
         yield Flag(kind="duplicate", text=text)

@@ -1,26 +1,36 @@
-"""Amounts in other currencies, converted by the pack's dated rates."""
+"""The company's currency, and the dated rates at which others convert."""
 
 import datetime
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field as Constraint
-from pydantic import StringConstraints
+from pydantic import StringConstraints, model_validator
 
-from supplier_agent.text.errors import InputError
-from supplier_agent.text.money import CURRENCY_SIGNS, parse_amount, show_amount
+from supplier_agent.text.money import CENT, show_amount
 from supplier_agent.text.values import Frozen
 
-_SIGNS = CURRENCY_SIGNS | {"POUND": "GBP", "POUNDS": "GBP", "YEN": "JPY"}
-_MARK = re.compile(r"[€£₹¥]|(?<![a-z])(?:[a-z]{1,2}\$|[a-z]{3,6}(?![a-z]))", re.IGNORECASE)
+USD = "USD"
+Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
+Worth = Annotated[Decimal, Constraint(gt=0, lt=10**6)]
 
 
 class Rate(Frozen):
-    currency: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
-    usd: Annotated[Decimal, Constraint(gt=0, lt=10**6)]  # What one unit is worth.
+    currency: Code
+    usd: Worth | None = None  # What one unit is worth in dollars,
+    worth: Worth | None = None  # or else in the company's currency.
     date: datetime.date  # It holds from this day.
+
+    @model_validator(mode="after")
+    def _one_value(self) -> Self:
+        if (self.usd is None) == (self.worth is None):
+            raise ValueError("give either `worth`, in the pack's own currency, or `usd`")
+        return self
+
+    @property
+    def value(self) -> Decimal:
+        return self.usd or self.worth or Decimal(0)
 
 
 class Conversion(Frozen):
@@ -28,48 +38,69 @@ class Conversion(Frozen):
     rate: Rate
 
     @property
-    def usd(self) -> Decimal:
-        return parse_amount(Decimal(self.amount) * self.rate.usd)
-
-    @property
     def original(self) -> str:
         return show_amount(self.amount, self.rate.currency)
 
     def __str__(self) -> str:
-        return f"{self.original} at {self.rate.usd}, the rate of {self.rate.date}"
+        return f"{self.original} at {self.rate.value}, the rate of {self.rate.date}"
 
 
-def rates_on(day: datetime.date, rates: Iterable[Rate]) -> dict[str, Rate]:
-    return {rate.currency: rate for rate in sorted(rates, key=lambda rate: rate.date) if rate.date <= day}
+class Quote(NamedTuple):
+    """What one unit of a currency is worth in another."""
+
+    factor: Decimal
+    date: datetime.date = datetime.date.max  # Of the oldest rate that went into it.
 
 
-def names_currency(text: str, code: str) -> bool:
-    return any(_SIGNS.get(mark.upper(), mark) == code for mark in _MARK.findall(text))
+class Exchange:
+    def __init__(self, currency: str = USD, rates: Iterable[Rate] = ()) -> None:
+        """Takes the company's currency, and the one rate of each other that is in force."""
+        self.currency, self.rates = currency, {rate.currency: rate for rate in rates}
 
+    @classmethod
+    def on(cls, day: datetime.date, currency: str, rates: Iterable[Rate]) -> Self:
+        """Takes the latest rates that are not in the future. Of two of one day, the one that comes later counts."""
+        return cls(currency, (rate for rate in sorted(rates, key=lambda rate: rate.date) if rate.date <= day))
 
-def convert(value: object, rates: Mapping[str, Rate]) -> Conversion | None:
-    """Convert an amount at the pack's rate, or return None if it names no other currency than US dollars."""
-    text = value if isinstance(value, str) and len(value) < 100 else ""
-    currencies: set[str] = set()
+    def quote(self, source: str, target: str | None = None) -> Quote | None:
+        """Finds the rate from one currency to another, by default the company's."""
+        target = target or self.currency
+        if source == target:
+            return Quote(Decimal(1))
+        one, other = self._in_dollars(source), self._in_dollars(target)
+        if not (one and other):
+            one, other = self._in_own(source), self._in_own(target)
+        return Quote(one.factor / other.factor, min(one.date, other.date)) if one and other else None
 
-    def take_out(mark: re.Match[str]) -> str:
-        if mark[0] == "¥":
-            raise InputError("¥ could be yen or yuan. Write JPY or CNY.")
-        code = _SIGNS.get(mark[0].upper(), mark[0].upper())
-        is_currency = code in rates or code in _SIGNS.values() or re.fullmatch("[A-Z]{3}", mark[0])
-        if code in ("USD", "PER") or not is_currency:
-            return mark[0]
-        currencies.add(code)
-        return " "
+    def convert(self, amount: Decimal, source: str, target: str | None = None) -> Decimal | None:
+        quote = self.quote(source, target)
+        return (amount * quote.factor).quantize(CENT) if quote else None
 
-    rest = _MARK.sub(take_out, text)
-    if not currencies:
-        return None
-    if len(currencies) > 1 or re.search("usd|us ?[$d]", rest, re.IGNORECASE):
-        raise InputError("This names two currencies. Give one amount.")
-    if (currency := currencies.pop()) not in rates:
-        raise InputError(
-            f"The policy pack has no rate for {currency} that is in force today. "
-            "Give the amount in US dollars, or ask an admin to add one."
+    def conversion(self, amount: Decimal, source: str, target: str) -> Conversion | None:
+        """Describes a conversion for the ledger, or returns None if there is none to make or no rate."""
+        if source == target or (quote := self.quote(source, target)) is None:
+            return None
+        factor = quote.factor if len(str(quote.factor)) < 12 else Decimal(f"{quote.factor:.8g}")
+        value = {"usd" if target == USD else "worth": factor}
+        return Conversion(
+            amount=str(amount), rate=Rate.model_validate({"currency": source, "date": quote.date} | value)
         )
-    return Conversion(amount=str(parse_amount(rest)), rate=rates[currency])
+
+    def _in_dollars(self, currency: str) -> Quote | None:
+        rate = self.rates.get(currency)
+        if currency == USD:
+            return Quote(Decimal(1))
+        return Quote(rate.usd, rate.date) if rate and rate.usd else None
+
+    def _in_own(self, currency: str) -> Quote | None:
+        """Values a currency in the company's: by its `worth`, or else through the dollar."""
+        if currency == self.currency:
+            return Quote(Decimal(1))
+        if (rate := self.rates.get(currency)) and rate.worth:
+            return Quote(rate.worth, rate.date)
+        dollars = self._in_dollars(currency)
+        if currency == USD:
+            own = self._in_dollars(self.currency)
+            return Quote(1 / own.factor, own.date) if own else None
+        dollar = self._in_own(USD)
+        return Quote(dollars.factor * dollar.factor, min(dollars.date, dollar.date)) if dollars and dollar else None

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Literal
 
+from supplier_agent.domain.form.currency import USD
 from supplier_agent.text.company_names import country_code
 from supplier_agent.text.dates import parse_date
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import parse_amount, parse_number, show_amount
 from supplier_agent.text.values import Frozen, Value, clean_text
 
-FieldType = Literal["text", "number", "money", "months", "yesno", "choice", "date", "country", "person"]
-NUMERIC = ("number", "money", "months")
+FieldType = Literal["text", "number", "money", "price", "months", "yesno", "choice", "date", "country", "person"]
+NUMERIC = ("number", "money", "price", "months")
 MAX_TERM_MONTHS = 1200
 _YES_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 
@@ -38,12 +39,16 @@ class Field(Frozen):
     def prompt(self) -> str:
         return self.question or f"What is the answer to “{self.label}”?"
 
+    def currency_in(self, companys: str) -> str:
+        """Gives the currency in which a field of money counts."""
+        return USD if self.name.endswith("_usd") else companys
+
     def parse(self, value: object) -> Value:
         return _PARSERS[self.type](self, value)
 
-    def show(self, value: Value) -> str:
-        if self.type == "money":
-            return show_amount(str(value))
+    def show(self, value: Value, currency: str = USD) -> str:
+        if self.type in ("money", "price"):
+            return show_amount(str(value), self.currency_in(currency))
         if self.type == "yesno":
             return "yes" if value else "no"
         if self.type == "months":
@@ -87,6 +92,7 @@ def _word(value: object) -> str:
 _PARSERS: dict[FieldType, Callable[[Field, object], Value]] = {
     "text": _text,
     "money": lambda _, value: str(parse_amount(value)),
+    "price": lambda _, value: str(parse_amount(value)),
     "number": lambda _, value: f"{parse_number(value).normalize():f}",
     "date": lambda _, value: parse_date(value).isoformat(),
     "months": _months,
@@ -101,10 +107,11 @@ BUILT_IN = (
     Field(
         name="annual_spend_usd",
         label="Annual spend",
-        type="money",
+        type="price",
         required=True,
-        hint="In US dollars, such as 75k or $75,000.",
-        aliases=("spend", "amount"),
+        question="Price",
+        hint="Before tax, such as 75k a year, 5k/month or 8k once.",
+        aliases=("spend", "amount", "price", "annual_spend"),
     ),
     Field(
         name="term_months",
@@ -176,7 +183,13 @@ CONTRACT = tuple(
 DERIVED = (
     Field(name="total_contract_value_usd", label="Total contract value", type="money"),
     Field(name="supplier_total_usd", label="12-month total with this supplier", type="money"),
+    Field(name="annual_spend", label="Annual spend", type="money"),
+    Field(name="total_contract_value", label="Total contract value", type="money"),
+    Field(name="supplier_total", label="12-month total with this supplier", type="money"),
     Field(name="risk", label="Risk", type="choice", choices=("green", "yellow", "red")),
 )
-WORKED_OUT_FROM = {"total_contract_value_usd": "term_months"}  # The optional answer that each needs.
+# Each figure in the company's currency, with its name in dollars.
+IN_DOLLARS = {name: f"{name}_usd" for name in ("annual_spend", "total_contract_value", "supplier_total")}
+# The optional answer that each needs.
+WORKED_OUT_FROM = dict.fromkeys(("total_contract_value", "total_contract_value_usd"), "term_months")
 LISTS = ("missing", "groups")

@@ -7,15 +7,18 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, model_validator
 from pydantic import Field as Constraint
 
-from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, LISTS, Field, FieldType
+from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, IN_DOLLARS, LISTS, Field, FieldType
 from supplier_agent.domain.form.request import key_names, normal_key
 from supplier_agent.text.values import Frozen
 
 MAX_FIELDS = 60  # A Slack form holds 100 blocks.
 _TYPE_NAMES = {"bool": "yesno", "boolean": "yesno", "string": "text", "integer": "number", "select": "choice"}
+_TYPE_NAMES["price"] = "money"  # Only the request itself has a basis.
 _CEL_WORDS = "true false null in as break const continue else for function if import let loop package namespace return var void while type"  # noqa: E501
 _OPTIONAL = {field.name: field for field in BUILT_IN if not field.required}
-_TAKEN = {*key_names(BUILT_IN + DERIVED), *LISTS, "today", "attachments", *_CEL_WORDS.split()} - set(_OPTIONAL)
+# Names that came after the first release. A pack that has a field of its own by one keeps it.
+_LATER = {"price", *IN_DOLLARS}
+_TAKEN = {*key_names(BUILT_IN + DERIVED), *LISTS, "today", "attachments", *_CEL_WORDS.split()} - {*_OPTIONAL, *_LATER}
 
 
 def _type_name(value: object) -> str:

@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
-from supplier_agent.domain.form.currency import Conversion, Rate, convert
-from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.currency import USD, Conversion, Exchange
+from supplier_agent.domain.form.fields import BUILT_IN, Field
+from supplier_agent.domain.form.price import PRICE, SPEND, Price
 from supplier_agent.text.errors import FieldErrors, InputError
-from supplier_agent.text.money import CENT
+from supplier_agent.text.money import parse_amount
+from supplier_agent.text.prices import Stated, parse_price
 from supplier_agent.text.values import Value, nearest, shorten
 
 ID_PATTERN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+TERM = "term_months"
 ID_KEYS = ("request_id", "supersedes")
 
 
 @dataclass(frozen=True)
 class Request:
-    answers: dict[str, Value]  # Money is in US dollars.
+    answers: dict[str, Value]  # Money is in the company's currency, unless its name ends in _usd.
     request_id: str | None
     conversions: dict[str, Conversion]  # For each amount that was given in another currency.
     supersedes: str | None = None
@@ -34,11 +39,9 @@ def normal_key(key: str) -> str:
     return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
 
 
-def parse_request(
-    raw: Mapping[str, object], fields: Sequence[Field], rates: Mapping[str, Rate] | None = None
-) -> Request:
-    """Report every fault at once. A missing answer never gets a default."""
-    names = key_names(fields)
+def parse_request(raw: Mapping[str, object], fields: Sequence[Field], exchange: Exchange | None = None) -> Request:
+    """Report every fault at once. A missing answer never gets a default, and a bare price is yearly."""
+    names, exchange = key_names(fields), exchange or Exchange()
     given: dict[str, object] = {}
     errors: dict[str, str] = {}
     for key, value in raw.items():
@@ -49,14 +52,20 @@ def parse_request(
         elif name in given:
             errors[name] = "This is given twice. Keep one."
         elif value is not None and not (isinstance(value, str) and not value.strip()):
-            given[name] = value
+            given[name] = in_dollars(value) if normal_key(key) == SPEND else value
 
     answers: dict[str, Value] = {}
     conversions: dict[str, Conversion] = {}
-    for field in fields:
+    price: Price | None = None
+    try:
+        if SPEND in given:
+            price = _price(given, exchange)
+    except InputError as error:
+        errors[SPEND] = str(error)
+    for field in (field for field in fields if not (field.type == "price" and SPEND in given)):
         try:
-            if field.type == "money" and (conversion := convert(given.get(field.name), rates or {})):
-                conversions[field.name], given[field.name] = conversion, conversion.usd
+            if field.type == "money" and field.name in given:
+                given[field.name] = _converted(field, given[field.name], exchange, conversions)
             answer = field.parse(given[field.name]) if field.name in given else ""
             if answer != "":
                 answers[field.name] = answer
@@ -71,7 +80,93 @@ def parse_request(
             errors[key] = "Use up to 64 letters, digits, dots, dashes or underscores, or leave it out."
     if errors:
         raise FieldErrors(errors)
+    if price:
+        answers |= _priced(price, answers, exchange, conversions)
     return Request(answers, ids.get("request_id"), conversions, ids.get("supersedes"))
+
+
+def _stated(value: object) -> Stated:
+    return parse_price(value) if isinstance(value, str) else Stated(parse_amount(value), None, None, None)
+
+
+def in_dollars(value: object) -> object:
+    """Writes a value of the key `annual_spend_usd` in full: there a bare amount is dollars a year, in any company."""
+    with suppress(InputError):
+        stated = _stated(value)
+        if stated.months is None:
+            return str(Price(stated.amount, stated.currency or USD, stated.basis or "year"))
+        return value if stated.currency else f"{USD} {value}"
+    return value
+
+
+def _price(given: dict[str, object], exchange: Exchange) -> Price:
+    """Reads the price. A term that is named with it becomes the request's."""
+    stated = _stated(given[SPEND])
+    if stated.months and _term_in(given) not in (None, stated.months):
+        raise InputError(f"This is for {stated.months} months, but the term is {_term_in(given)}. Correct one.")
+    if stated.months:
+        given.setdefault(TERM, stated.months)
+    price = Price(stated.amount, stated.currency or exchange.currency, stated.basis or "year")
+    _require_rate(price.currency, exchange.currency, exchange)
+    parse_amount(price.yearly(None))  # Within the limit on amounts.
+    return price
+
+
+def _term_in(given: Mapping[str, object]) -> int | None:
+    with suppress(InputError):
+        return int(next(field for field in BUILT_IN if field.name == TERM).parse(given.get(TERM)))
+    return None
+
+
+def _require_rate(source: str, target: str, exchange: Exchange) -> Decimal:
+    if (quote := exchange.quote(source, target)) is None:
+        lacking = target if source == exchange.currency else source
+        raise InputError(
+            f"The policy pack has no rate for {lacking} that is in force today. "
+            f"Give the amount in {target}, or ask an admin to add one."
+        )
+    return quote.factor
+
+
+def _priced(
+    price: Price, answers: Mapping[str, Value], exchange: Exchange, conversions: dict[str, Conversion]
+) -> dict[str, Value]:
+    """Gives the answers that store a price, and notes its conversion to dollars."""
+    stored: dict[str, Value] = {} if (price.basis, exchange.currency) == ("year", USD) else {PRICE: str(price)}
+    if conversion := exchange.conversion(price.amount, price.currency, USD):
+        conversions[SPEND] = conversion
+        price = price.at(conversion.rate.value, USD)
+    if price.currency == USD:
+        stored[SPEND] = str(price.yearly(int(answers.get(TERM, 0)), answers.get("auto_renews") is True))
+    return stored
+
+
+def _converted(field: Field, value: object, exchange: Exchange, conversions: dict[str, Conversion]) -> Decimal:
+    """Reads an amount into its field's currency, and notes any conversion."""
+    stated, target = _stated(value), field.currency_in(exchange.currency)
+    if stated.basis not in (None, "once", "year"):
+        raise InputError("Give one amount, with no period.")
+    factor = _require_rate(stated.currency or target, target, exchange)
+    if conversion := exchange.conversion(stated.amount, stated.currency or target, target):
+        conversions[field.name] = conversion
+    return stated.amount * factor
+
+
+def spell_out(typed: Mapping[str, Any], currency: str, *, ask: bool) -> dict[str, Any]:
+    """Writes a typed price in full. A bare one with a term under a year is asked about, or else is the whole term's."""
+    try:
+        stated, months = _stated(typed.get(SPEND)), _term_in(typed)
+    except InputError:
+        return dict(typed)  # `parse_request` names the fault.
+    if stated.months and months not in (None, stated.months):
+        return dict(typed)
+    price = Price(stated.amount, stated.currency or currency, stated.basis or "year")
+    if stated.basis is None and stated.amount and (stated.months or months or 12) < 12:
+        whole = replace(price, basis="term")
+        if ask:
+            raise FieldErrors({SPEND: f"Is that for the whole term, or a year? Write “{whole}” or “{price}”."})
+        price = whole
+    return {**typed, SPEND: str(price)} | ({TERM: str(stated.months)} if stated.months else {})
 
 
 def with_changes(
@@ -84,12 +179,9 @@ def with_changes(
 
 
 def as_given(answers: Mapping[str, Value], conversions: Mapping[str, Conversion]) -> dict[str, Value]:
-    """Return the answers in their own currencies, which a new rate does not change."""
-    return dict(answers) | {name: conversion.original for name, conversion in conversions.items()}
-
-
-def total_commitment(answers: Mapping[str, Value]) -> Decimal | None:
-    """Work out the annual spend over the whole term, if a term was given."""
-    if "term_months" not in answers:
-        return None
-    return (Decimal(answers["annual_spend_usd"]) * int(answers["term_months"]) / 12).quantize(CENT)
+    """Return the answers in their own currencies, which a new rate does not change, with the price in full."""
+    given = dict(answers) | {name: conversion.original for name, conversion in conversions.items()}
+    if SPEND in answers or PRICE in answers:
+        given.pop(PRICE, None)
+        given[SPEND] = str(Price.of(answers, conversions))
+    return given

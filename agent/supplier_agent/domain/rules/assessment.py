@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from supplier_agent.domain.form.currency import USD, Rate
 from supplier_agent.domain.rules.findings import Level, Reading, Research, Screening
 from supplier_agent.text.values import Frozen, Value, shorten
 
@@ -51,6 +52,9 @@ class Context(Frozen):
 
     groups: tuple[str, ...] = ()  # The groups that are set.
     today: str = ""
+    currency: str = USD  # The company's.
+    rates: tuple[Rate, ...] = ()  # Those in force that the request's figures needed.
+    unpriced: tuple[str, ...] = ()  # Currencies, in the request or the supplier's total, for which there is no rate.
     people: dict[str, tuple[str, ...]] = {}  # Who holds each role, such as the manager's.
     manager_of: str = ""  # Whose manager that is, if not the requester's.
     supplier_id: str = ""

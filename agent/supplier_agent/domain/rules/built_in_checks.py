@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Claim, Context, Fact, Flag, Risk, Step
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.findings import Level
@@ -43,6 +44,12 @@ def built_in_checks(supplier: str, context: Context) -> Iterator[Result]:
     if context.replaced_by:
         message = f"{context.replaces} has already been replaced, by {context.replaced_by}."
         yield _block("Replaced already", message, "Withdraw this request, and ask for a change to the newer approval.")
+    if context.unpriced:
+        message = (
+            f"There is no rate from {', '.join(context.unpriced)} to {context.currency}, so the total is not known."
+        )
+        fix = "Ask an admin to add the rate, then amend the request."
+        yield Check(policy_id="", name="Rate", effect="block", fired=True, facts=(), message=message, fix=fix), None
     if matches := context.screening.matches:
         step = Step(kind="confirm", stage=0, groups=("compliance" if "compliance" in context.groups else "directors",))
         scope = {"supplier_name": ledger_key(supplier), "matches": ", ".join(sorted(match.key for match in matches))}
@@ -76,12 +83,17 @@ def _injections(facts: Sequence[Fact]) -> Iterator[Flag]:
 
 
 def _conflicts(facts: Sequence[Fact]) -> Iterator[Flag]:
-    for name in dict.fromkeys(fact.name for fact in facts if fact.place):
+    for name in dict.fromkeys(fact.name for fact in facts if fact.place and not _is_repeat(fact, facts)):
         said = {fact.value: fact for fact in reversed(facts) if fact.name == name}
         if len(said) > 1:
             both = " and ".join(f"{_speaker(f)} {shorten(f.shown, 60)}" for f in reversed(said.values()))
             label = next(iter(said.values())).label
             yield Flag(kind="conflict", text=f"{label}: {both}. The one that asks for more review counts.")
+
+
+def _is_repeat(fact: Fact, facts: Sequence[Fact]) -> bool:
+    """Says whether the fact only gives in dollars what another gives in the company's currency."""
+    return any(IN_DOLLARS.get(other.name) == fact.name for other in facts)
 
 
 def _speaker(fact: Fact) -> str:

@@ -1,37 +1,47 @@
 """The facts that the gate is given. Where sources disagree, a name has more than one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from supplier_agent.domain.form.currency import Conversion
-from supplier_agent.domain.form.request import total_commitment
+from supplier_agent.domain.form.currency import USD, Conversion, Exchange
+from supplier_agent.domain.form.fields import IN_DOLLARS
+from supplier_agent.domain.form.price import SPEND, Price
 from supplier_agent.domain.rules.assessment import Fact
 from supplier_agent.domain.rules.contracts import facts_in
 from supplier_agent.domain.rules.findings import Reading, Screening
 from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.text.prices import Basis
 from supplier_agent.text.values import Value
 
 SCREENING = "sanctions_screening"
-SUPPLIER_TOTAL = "supplier_total_usd"
+Source = dict[str, str]  # What a fact rests on: any of its `source`, `quote` and `place`.
+_DERIVED: Source = {"source": "derived"}
+SUPPLIER_TOTALS = ("supplier_total", "supplier_total_usd")
 
 
 def facts_of(
     book: Rulebook,
     answers: Mapping[str, Value],
     conversions: Mapping[str, Conversion] | None = None,
-    other_spend: Decimal = Decimal(0),
+    other_spend: Decimal | None = Decimal(0),
     readings: Sequence[Reading] = (),
     screening: Screening | None = None,
+    exchange: Exchange | None = None,
 ) -> tuple[Fact, ...]:
-    fields = {field.name: field for field in book.facts}
+    """Gathers the facts. `other_spend` is the rest of the supplier's total, in the company's currency."""
+    fields, conversions = {field.name: field for field in book.facts}, conversions or {}
+    exchange = exchange or Exchange(book.currency)
 
     def fact(name: str, value: Value, **more: str) -> Fact:
-        shown = {"name": name, "value": value, "label": fields[name].label, "shown": fields[name].show(value)}
+        shown = {
+            "name": name,
+            "value": value,
+            "label": fields[name].label,
+            "shown": fields[name].show(value, book.currency),
+        }
         return Fact.model_validate(shown | more)
 
-    facts = [
-        fact(name, answers[name], quote=str((conversions or {}).get(name, ""))) for name in fields if name in answers
-    ]
+    facts = [fact(name, answers[name], quote=str(conversions.get(name, ""))) for name in fields if name in answers]
     if screening and screening.conclusive and answers.get(SCREENING) != "hit":
         # To the rules a possible match is clear: it has a step of its own, which comes before all others.
         shown = "possible match" if screening.matches else "clear"
@@ -41,20 +51,54 @@ def facts_of(
             fact(SCREENING, "clear", shown=shown, source="screened", quote=lists),
         ]
     facts += [found for reading in readings for found in facts_in(reading, book.facts)]
-    for yearly, total in _implied_spend(facts):
-        facts.append(fact("annual_spend_usd", str(yearly), source=total.source, quote=total.quote, place=total.place))
+    price, said = Price.of(answers, conversions), tuple(facts)
+    for currency in dict.fromkeys((book.currency, USD)):
+        # The rate to dollars is that of the day on which the price was given.
+        made = (
+            conversions.get(SPEND) if currency == USD else exchange.conversion(price.amount, price.currency, currency)
+        )
+        if made or price.currency == currency:
+            prices = [(price.at(made.rate.value, currency) if made else price, {"quote": str(made or "")})]
+            prices += _in_documents(said, currency, exchange)
+            others = exchange.convert(other_spend, book.currency, currency) if other_spend else other_spend
+            known = {(each.name, each.value, each.place) for each in facts}
+            for name, value, source in _figures(prices, said, others):
+                figure = fact(IN_DOLLARS[name] if currency == USD else name, str(value), **source)
+                if (key := (figure.name, figure.value, figure.place)) not in known:
+                    facts.append(figure)
+                    known.add(key)
+    return tuple(facts)
 
-    spends, terms = ([f.value for f in facts if f.name == name] for name in ("annual_spend_usd", "term_months"))
-    totals = (total_commitment({"annual_spend_usd": spend, "term_months": term}) for spend in spends for term in terms)
-    derived = [("total_contract_value_usd", str(total)) for total in totals]
-    derived += [(SUPPLIER_TOTAL, str(Decimal(spend) + other_spend)) for spend in spends]
-    return (*facts, *(fact(name, value, source="derived") for name, value in dict.fromkeys(derived)))
+
+def _in_documents(facts: Sequence[Fact], currency: str, exchange: Exchange) -> list[tuple[Price, Source]]:
+    """Gives the yearly fees and totals that documents state, in this currency."""
+    bases: dict[str, Basis] = {SPEND: "year", "total_contract_value_usd": "term"}
+    found = []
+    for fact in (fact for fact in facts if fact.place and fact.name in bases):
+        if (amount := exchange.convert(Decimal(fact.value), USD, currency)) is not None:
+            source = {"source": fact.source, "quote": fact.quote, "place": fact.place}
+            found.append((Price(amount, currency, bases[fact.name]), source))
+    return found
 
 
-def _implied_spend(facts: Sequence[Fact]) -> list[tuple[Decimal, Fact]]:
-    """Spread each contract total over its term, if that is more than any yearly figure. No term counts as a year."""
-    highest = max(Decimal(fact.value) for fact in facts if fact.name == "annual_spend_usd")
-    terms = [int(fact.value) for fact in facts if fact.name == "term_months"]
-    months = max([12, *terms[-1:]])
-    spread = [(round(Decimal(f.value) * 12 / months, 2), f) for f in facts if f.name == "total_contract_value_usd"]
-    return [(yearly, total) for yearly, total in spread if yearly > highest + 1]
+def _figures(
+    prices: Sequence[tuple[Price, Source]], facts: Sequence[Fact], others: Decimal | None
+) -> Iterator[tuple[str, Decimal, Source]]:
+    """Yields the yearly figures and the totals. The first price is the requester's, and is tried on every term."""
+    terms: list[int | None] = [int(fact.value) for fact in facts if fact.name == "term_months"] or [None]
+    renews = any(fact.value is True for fact in facts if fact.name == "auto_renews")
+    (declared, how), *read = prices
+    yearly = [(declared.yearly(months, renews), how) for months in terms]
+    yearly += [(price.amount, source) for price, source in read if price.basis == "year"]
+    rates, highest = [declared], max(figure for figure, _ in yearly)
+    rates += [price for price, _ in read if price.basis == "year"]
+    for price, source in (each for each in read if each[0].basis == "term"):
+        yield "total_contract_value", price.amount, source
+        if (spread := price.yearly(terms[-1])) > highest + 1:  # Otherwise the total says nothing new of one year.
+            yearly.append((spread, source))
+            rates.append(price)
+    yield from (("annual_spend", figure, source) for figure, source in yearly)
+    totals = (price.total(months) for price in rates for months in terms)
+    yield from (("total_contract_value", total, _DERIVED) for total in totals if total is not None)
+    if others is not None:
+        yield from (("supplier_total", figure + others, _DERIVED) for figure, _ in yearly)

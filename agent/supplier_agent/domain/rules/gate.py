@@ -46,7 +46,7 @@ class Gate:
             name=rule.name or rule.policy,
             effect=rule.then,
             fired=False,
-            facts=condition.facts,
+            facts=tuple(dict.fromkeys(self.book.twins.get(name, name) for name in condition.facts)),
             internal=rule.internal,
             risk=rule.risk,
         )
@@ -96,6 +96,7 @@ class Gate:
         options: Options = {}
         for fact in facts:
             options.setdefault(fact.name, []).append(fact.value)
+        options |= {name: options[stored] for name, stored in self.book.twins.items() if stored in options}
         flags = built_in.flags_for(facts, context) if flags is None else flags
         results = list(built_in.built_in_checks(str(options.get("supplier_name", [""])[0]), context))
         # Rules that read the rating run last, and do not feed it.

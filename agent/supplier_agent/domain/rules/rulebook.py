@@ -3,7 +3,8 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
@@ -11,8 +12,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, ValidationError, model_validator
 from pydantic import Field as Constraint
 
-from supplier_agent.domain.form.currency import Rate
-from supplier_agent.domain.form.fields import DERIVED, Field
+from supplier_agent.domain.form.currency import USD, Code, Exchange, Rate
+from supplier_agent.domain.form.fields import DERIVED, IN_DOLLARS, Field
 from supplier_agent.domain.form.pack_fields import MAX_FIELDS, OwnField, with_own
 from supplier_agent.domain.rules.assessment import Effect
 from supplier_agent.domain.rules.condition_source import required_groups
@@ -86,6 +87,7 @@ class Rulebook(Frozen):
     rules: tuple[Rule, ...] = Constraint(alias="rule", min_length=1)
     default_policy: str | None = None  # Cited when no rule applies.
     own_fields: tuple[OwnField, ...] = Constraint(alias="field", default=(), max_length=MAX_FIELDS)
+    currency: Code = USD  # Of thresholds, bare amounts and totals.
     rates: tuple[Rate, ...] = Constraint(alias="rate", default=())
     fallback: Groups = ()  # Who decides a step for which nobody is eligible.
     next_step: Sentence = "This approves the supplier. It is no authority to sign or to pay: follow your usual process."
@@ -104,7 +106,17 @@ class Rulebook(Frozen):
     @property
     def facts(self) -> tuple[Field, ...]:
         """List the facts that a rule may use."""
-        return self.fields + DERIVED
+        own = {field.name for field in self.fields}
+        return self.fields + tuple(field for field in DERIVED if field.name not in own)
+
+    @cached_property
+    def twins(self) -> dict[str, str]:
+        """Map each name that is only another for a stored fact. In a dollar company, `annual_spend` is one."""
+        own = {field.name for field in self.fields}
+        return {name: usd for name, usd in IN_DOLLARS.items() if self.currency == USD and name not in own}
+
+    def exchange(self, day: date, fetched: Iterable[Rate] = ()) -> Exchange:
+        return Exchange.on(day, self.currency, (*fetched, *self.rates))
 
     @property
     def policy_ids(self) -> list[str]:
@@ -161,6 +173,8 @@ def parse_rules(text: str) -> Rulebook:
     for number, rule in enumerate(book.rules, 1):
         for fault in book.faults(rule):
             raise SetupError(f"rules.toml: rule {number} {fault}")
+    if book.currency != USD and (taken := IN_DOLLARS.keys() & {field.name for field in book.own_fields}):
+        raise SetupError(f"rules.toml has a field named {min(taken)}, which `currency` needs. Rename the field.")
     declared = [f"the field {field.name}" for field in book.own_fields]
     declared += [f"the {rate.currency} rate of {rate.date}" for rate in book.rates]
     if twice := [name for name, count in Counter(declared).items() if count > 1]:

@@ -69,7 +69,7 @@ def _states(stated: Sequence[Figure], number: Decimal) -> bool:
 def _converts(stated: Sequence[Figure], number: Decimal, parts: Sequence[Passage], book: Rulebook) -> bool:
     """Say whether the number is a stated amount in dollars. Rules count in dollars, and a policy may not."""
     text = " ".join(part.text for part in parts)
-    rates = [rate.usd for rate in book.rates if names_currency(text, rate.currency)]
+    rates = [rate.value for rate in book.rates if names_currency(text, rate.currency)]
     return any(abs(reading * rate - number) <= 1 for rate in rates for f in stated for reading in f.readings)
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 
-from supplier_agent.domain.form.currency import Rate, rates_on
+from supplier_agent.domain.form.currency import USD, Exchange, Rate
 from supplier_agent.register.imports.payments import Payment, totals
 from supplier_agent.register.imports.suspensions import Suspensions
 from supplier_agent.register.imports.terms import Term, Terms, key_of
@@ -52,8 +52,8 @@ def compare(
     def rate(currency: str, day: date) -> Decimal | None:
         if currency == "USD":
             return Decimal(1)
-        found = rates_on(day, rates).get(currency)
-        return found.usd if found else None
+        found = Exchange.on(day, USD, rates).quote(currency)
+        return found.factor if found else None
 
     unapproved, outside, imported = [], [], []
     causes: dict[str, int] = defaultdict(int)

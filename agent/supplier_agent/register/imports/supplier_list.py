@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import partial
 
 from supplier_agent.domain.approval.events import SupplierImported
-from supplier_agent.domain.form.currency import Conversion, Rate
+from supplier_agent.domain.form.currency import Rate
 from supplier_agent.files.tables.amounts import read_amounts, scales_of
 from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_in, shared_sign_in
 from supplier_agent.files.tables.days import read_dates
@@ -173,7 +173,7 @@ def _dollars(row: Row, amount: Decimal | InputError | None, rates: Mapping[str, 
         return str(parse_amount(amount))
     if currency not in rates:
         raise InputError(f"The policy pack has no rate for {shorten(currency, 20)}. Add one, or give US dollars.")
-    return str(Conversion(amount=str(amount), rate=rates[currency]).usd)
+    return str(parse_amount(amount * rates[currency].value))
 
 
 def _period(header: str) -> str:

@@ -60,21 +60,23 @@ def history(connection: Connection, mine: RegisterRow, supplier_id: str) -> list
     return engagements(connection, _c.supplier_id == supplier_id, _c.request_id != mine.request_id, ~_c.confidential)
 
 
-def cents_since(
+def spend_since(
     connection: Connection, mine: RegisterRow, supplier_ids: Collection[str], since: str, secrets_of: str | None
-) -> int:
-    """Add up the suppliers' recent spend. `secrets_of` is the one person whose confidential requests count."""
+) -> list[tuple[int, str, int, str]]:
+    """Add up the suppliers' recent spend, in cents and as priced, for each pair of currencies.
+
+    `secrets_of` is the one person whose confidential requests count.
+    """
     ran_since = and_(IS_IMPORTED, func.coalesce(_c.ends_on, since) >= since)
     recent = or_(ran_since, and_(~IS_IMPORTED, _c.at >= since))
-    return int(
-        connection.scalar(
-            select(func.sum(_c.spend_cents))
-            .where(_c.supplier_id.in_(supplier_ids), recent, _c.counts, ~IS_REPLACED)
-            .where(_c.request_id.not_in([mine.request_id, mine.supersedes or ""]))
-            .where(or_(~_c.confidential, _c.owner == secrets_of))
-        )
-        or 0
+    rows = connection.execute(
+        select(func.sum(_c.spend_cents), _c.currency, func.sum(_c.price_cents), _c.price_currency)
+        .where(_c.supplier_id.in_(supplier_ids), recent, _c.counts, ~IS_REPLACED)
+        .where(_c.request_id.not_in([mine.request_id, mine.supersedes or ""]))
+        .where(or_(~_c.confidential, _c.owner == secrets_of))
+        .group_by(_c.currency, _c.price_currency)
     )
+    return [(int(spend), currency, int(price), priced_in) for spend, currency, price, priced_in in rows]
 
 
 def of_supplier(connection: Connection, supplier_id: str) -> list[RegisterRow]:

@@ -5,6 +5,7 @@ from urllib.parse import quote
 from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
+from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.rules.assessment import Check, Citation, Fact
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
@@ -24,7 +25,7 @@ SITUATION_CHARS = 2400
 _MARKS = {"block": "⛔", "ask": "💬", "approve": "🔶", "confirm": "🔶", "exception": "❗"}
 _IN_URL = "%/:=&?~#+!$,;@"
 _IN_THE_HEAD = {"supplier_name", "annual_spend_usd", "term_months", "total_contract_value_usd", "purpose"}
-_IN_THE_HEAD |= {"on_behalf_of", "confidential"}
+_IN_THE_HEAD |= {"annual_spend", "total_contract_value", "on_behalf_of", "confidential"}
 
 
 def card(case: Case, groups: b.Groups, *, buttons: bool = True) -> b.Content:
@@ -119,8 +120,9 @@ def _other_facts(case: Case, in_checks: set[str]) -> list[str]:
     # What the requester declared is out of date once someone has vouched for it.
     vouched = [check for step in case.steps if _is_signed(case, step.key) for check in case.checks_of(step.key)]
     hidden |= {check.claim.fact for check in vouched if check.claim and case.answers.get(check.claim.fact) is False}
-    if any(f.name == "supplier_total_usd" and f.value == case.answers["annual_spend_usd"] for f in case.facts):
-        hidden.add("supplier_total_usd")
+    total = "supplier_total_usd" if case.currency == USD else "supplier_total"
+    hidden |= {"supplier_total_usd"} - {total}
+    hidden |= {f.name for f in case.facts if f.name == total and f.value == case.annual_spend}
     by_source: dict[str, list[str]] = {}
     for fact in case.facts:
         converted = fact.quote if fact.source == "declared" else ""

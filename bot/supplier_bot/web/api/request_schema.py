@@ -7,6 +7,7 @@ from supplier_agent.domain.form.fields import Field
 
 # Any other type of field is written as text. Amounts may be too, as in "75k".
 _JSON_TYPES: dict[str, dict[str, Any]] = {
+    "price": {"type": ["number", "string"]},
     "money": {"type": ["number", "string"]},
     "number": {"type": "number"},
     "months": {"type": "integer", "minimum": 1},

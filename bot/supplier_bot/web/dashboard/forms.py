@@ -93,7 +93,8 @@ def _take(
     if post.too_large:
         return _page(post, case, action, typed, {"_files": post.too_large}, 413)
     try:
-        outcome = send({f.name: typed[f.name] for f in post.service.form.fields if f.name in typed}, files)
+        answers = {f.name: typed[f.name] for f in post.service.form.fields if f.name in typed}
+        outcome = send(post.service.form.spell_out(answers, ask=True), files)
         if not outcome.refusal:
             return post.site.redirect(f"/requests/{outcome.case.id}?done=1")
         errors = {"": refusal_in_words(outcome.refusal, outcome.case, post.site.name, view="page")}
