@@ -6,6 +6,8 @@ from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Noticed, stamp
 from supplier_agent.domain.approval.supplier_questions import Forward, forwards, open_question
+from supplier_agent.domain.form.currency import USD
+from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.register.suppliers import Supplier
 from supplier_bot.wording.memo import decision, memo
@@ -32,7 +34,11 @@ def case_json(case: Case) -> dict[str, Any]:
         "revision": case.revision,
         "supersedes": case.supersedes,
         "request": case.answers,
-        "facts": [fact.model_dump(mode="json") for fact in case.facts],
+        "price": str(case.price),
+        "annual_spend": case.annual_spend,
+        "total_contract_value": case.total_contract_value,
+        "currency": case.currency,
+        "facts": _facts_json(case),
         "screening": case.context.screening.model_dump(mode="json"),
         "attachments": [{"name": file.name, "sha256": file.hash} for file in current_files(case)],
         "documents": [reading.model_dump(mode="json") for reading in case.readings],
@@ -62,6 +68,14 @@ def case_json(case: Case) -> dict[str, Any]:
             for e in case.entries
         ],
     }
+
+
+def _facts_json(case: Case) -> list[dict[str, Any]]:
+    """Lists the facts. In a dollar company a figure is stored once, and is listed under both of its names."""
+    facts = [fact.model_dump(mode="json") for fact in case.facts]
+    stored = {fact.name for fact in case.facts}
+    twins = {usd: name for name, usd in IN_DOLLARS.items() if case.context.currency == USD and name not in stored}
+    return facts + [fact | {"name": twins[fact["name"]]} for fact in facts if fact["name"] in twins]
 
 
 def _forward_json(sent: Forward) -> dict[str, Any]:
