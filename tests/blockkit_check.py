@@ -36,6 +36,7 @@ BY_TYPE = {
 # Objects with no `type` are known by the property that holds them.
 BY_PROPERTY = {
     "confirm": core.Confirm,
+    "dispatch_action_config": core.DispatchActionConfig,
     "initial_option": core.Option,
     "initial_options": core.Option,
     "options": core.Option,

@@ -151,3 +151,19 @@ def test_a_stale_screen_sends_its_old_value(slack, client, rita, heard, card):
     assert heard[0]["actions"][0]["value"] == "v1"
     with pytest.raises(NotOnScreen):
         rita.click(slack.current(card), "Approve")
+
+
+def test_only_an_input_that_dispatches_is_heard_and_it_brings_the_whole_state(client, rita, heard):
+    def text_input(name, **more):
+        element = {"type": "plain_text_input", "action_id": name}
+        label = {"type": "plain_text", "text": name}
+        return {"type": "input", "block_id": name, "label": label, "element": element, **more}
+
+    rita.command()
+    blocks = [text_input("note"), text_input("approve", dispatch_action=True)]
+    client.views_open(trigger_id=heard.pop()["trigger_id"], view=FORM | {"blocks": blocks})
+    rita.enter({"note": "Quietly"})
+    rita.enter({"approve": "Aloud"})
+    (body,) = heard
+    assert (body["actions"][0]["type"], body["actions"][0]["value"]) == ("plain_text_input", "Aloud")
+    assert body["view"]["state"]["values"]["note"]["note"]["value"] == "Quietly"

@@ -91,7 +91,14 @@ PICKERS = {
     "datepicker": s.shape(initial_date=s.matching(r"\d{4}-\d\d-\d\d"), **PICKED),
     "users_select": s.shape(initial_user=ID, **PICKED),
 }
-TEXT_INPUT = s.shape(multiline=s.BOOLEAN, min_length=s.integer(0, 3000), max_length=s.integer(1, 3000), **TYPED)
+DISPATCH = s.shape(trigger_actions_on=s.list_of(s.one_of("on_enter_pressed", "on_character_entered"), 2))
+TEXT_INPUT = s.shape(
+    multiline=s.BOOLEAN,
+    min_length=s.integer(0, 3000),
+    max_length=s.integer(1, 3000),
+    dispatch_action_config=DISPATCH,
+    **TYPED,
+)
 FILE_INPUT = s.shape(action_id=ID, filetypes=s.list_of(s.string(255), NO_LIMIT), max_files=s.integer(1, MOST_PICKED))
 
 RICH_STYLE = s.shape(bold=s.BOOLEAN, italic=s.BOOLEAN, strike=s.BOOLEAN, code=s.BOOLEAN)
@@ -142,6 +149,7 @@ BLOCK = s.by_type(
         },
         hint=_plain(2000),
         optional=s.BOOLEAN,
+        dispatch_action=s.BOOLEAN,
         block_id=ID,
     ),
     rich_text=s.shape(needs={"elements": s.list_of(RICH_PART, NO_LIMIT)}, block_id=ID),

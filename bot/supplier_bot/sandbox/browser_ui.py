@@ -94,6 +94,9 @@ class BrowserUi:
                 person.press(home, button)
             case {"do": "click", "button": dict(button)}:
                 person.press(_open_modal(person), button)
+            case {"do": "enter", "values": dict(values)}:
+                shown = _open_modal(person).values
+                person.enter({block: value for block, value in values.items() if block in shown})
             case {"do": "submit", "values": dict(values)}:
                 _open_modal(person)
                 return person.submit({block: _decoded(value) for block, value in values.items()}).errors

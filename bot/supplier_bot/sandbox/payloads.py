@@ -51,6 +51,13 @@ def shortcut(workspace: w.Workspace, user: w.User, message: Message, callback_id
     }
 
 
+def entry(workspace: w.Workspace, user: w.User, modal: Modal, block_id: str) -> Json:
+    """Describes a change to an input that has `dispatch_action`. The modal carries its state."""
+    ((action_id, value),) = modal.view["state"]["values"][block_id].items()
+    payload = click(workspace, user, modal, {"action_id": action_id, "block_id": block_id})
+    return payload | {"actions": [payload["actions"][0] | value]}
+
+
 def submission(workspace: w.Workspace, user: w.User, modal: Modal, state: Json) -> Json:
     view = modal.view | {"state": state}
     return interaction(workspace, user, "view_submission") | {"view": view, "response_urls": []}

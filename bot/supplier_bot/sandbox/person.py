@@ -76,7 +76,26 @@ class Person:
             if surface.only_for not in (None, self.id):
                 raise NotOnScreen(f"{self.name} cannot see that message.")
             self._leave_modals()
+        else:
+            surface = self._as_filled(surface)
         return self._courier.deliver("interactive", payloads.click(self._workspace, self._user, surface, button))
+
+    def enter(self, values: Mapping[str, forms.Value]) -> None:
+        """Fills inputs of the open modal without submitting it. The app hears of a change to one that dispatches."""
+        modal = self.modal()
+        with self._workspace.lock:
+            before = modal.values | self._screen.typed.get(modal.id, {})
+            forms.client_errors(modal.view, before | dict(values))  # Raises for an input that is not there.
+            changed = {key: value for key, value in values.items() if (value or None) != (before[key] or None)}
+            self._screen.typed.setdefault(modal.id, {}).update(changed)
+        for block in modal.blocks:
+            if block.get("dispatch_action") and block["block_id"] in changed:
+                payload = payloads.entry(self._workspace, self._user, self._as_filled(modal), block["block_id"])
+                self._courier.deliver("interactive", payload)
+
+    def _as_filled(self, modal: Modal) -> Modal:
+        filled = modal.values | self._screen.typed.get(modal.id, {})
+        return Modal(modal.view | {"state": forms.state(modal.view, filled, self._upload)})
 
     def shortcut(self, message: Message, name: str) -> Ack:
         """Chooses one of the app's shortcuts from a message's menu."""

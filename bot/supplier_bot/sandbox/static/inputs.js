@@ -90,6 +90,12 @@ export async function readValues(form) {
   return Object.fromEntries(await Promise.all(entries));
 }
 
+// Files are read only when the form is submitted.
+export function readEntries(form) {
+  const typed = fieldsOf(form).filter((field) => !field.querySelector("[type=file]"));
+  return Object.fromEntries(typed.map((field) => [field.dataset.block, valueOf(field)]));
+}
+
 export function showErrors(form, errors) {
   for (const field of fieldsOf(form)) {
     const text = errors[field.dataset.block] ?? "";

@@ -2,13 +2,22 @@
 
 import { drawBlock } from "./blocks.js";
 import { byId, el, reconcile, setText } from "./dom.js";
-import { readValues, showErrors } from "./inputs.js";
+import { readEntries, readValues, showErrors } from "./inputs.js";
 
 const dialog = byId("modal");
+const TYPING_PAUSE_MS = 250;
+let pause;
+
+// Tells the sandbox what the inputs hold, as Slack's client does with each action in a modal.
+function enter(act) {
+  clearTimeout(pause);
+  return act({ do: "enter", values: readEntries(dialog) });
+}
 
 function drawFrame(act) {
   const dismiss = (event) => {
     event.preventDefault();
+    clearTimeout(pause);
     act({ do: "dismiss" });
   };
   let submitting = false;
@@ -16,6 +25,7 @@ function drawFrame(act) {
     event.preventDefault();
     if (submitting) return;
     submitting = true;
+    clearTimeout(pause);
     const reply = await readValues(form).then(
       (values) => act({ do: "submit", values }),
       (error) => ({ error: error.message }),
@@ -24,9 +34,13 @@ function drawFrame(act) {
     setText(byId("modal-problem"), reply.error ?? "");
     showErrors(form, reply.errors ?? {});
   };
+  const typing = () => {
+    clearTimeout(pause);
+    pause = setTimeout(() => dialog.open && enter(act), TYPING_PAUSE_MS);
+  };
   const form = el(
     "form",
-    { novalidate: true, onsubmit: submit },
+    { novalidate: true, onsubmit: submit, oninput: typing },
     el("h2", { id: "modal-title" }),
     el("div", { id: "modal-blocks", class: "dialog-body blocks" }),
     el(
@@ -50,7 +64,7 @@ export function showModal(view, { people, act }) {
   setText(byId("modal-close"), view.close?.text ?? "Close");
   setText(byId("modal-submit"), view.submit?.text ?? "");
   byId("modal-submit").hidden = !view.submit;
-  const context = { people, press: (button) => act({ do: "click", button }) };
+  const context = { people, press: (button) => enter(act).then(() => act({ do: "click", button })) };
   reconcile(byId("modal-blocks"), view.blocks, (block) => drawBlock(block, context));
   if (dialog.open) return;
   dialog.showModal();
