@@ -15,7 +15,7 @@ from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Context, Fact, Flag
 from supplier_agent.domain.rules.contracts import doubts
-from supplier_agent.domain.rules.facts import facts_of
+from supplier_agent.domain.rules.facts import after_the_fact, facts_of
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
@@ -49,6 +49,8 @@ class Background:
         figures = [suppliers.in_own_currency(*each, exchange) for each in sums]
         other_spend = None if None in figures else sum(filter(None, figures), Decimal(0))
         facts = facts_of(book, case.answers, case.conversions, other_spend, case.readings, context.screening, exchange)
+        asked_on = case.entries[0].at.date().isoformat() if case.entries else context.today
+        facts += after_the_fact(book, facts, asked_on)
         priced_in = {case.price.currency, *(USD for fact in facts if fact.place and fact.name in IN_DOLLARS.values())}
         priced_in |= {each[-1] for each, figure in zip(sums, figures, strict=True) if figure is None}
         needed = {USD, book.currency, *priced_in, *(each[-1] for each in sums)}

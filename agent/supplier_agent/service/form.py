@@ -11,7 +11,7 @@ from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.form.request import Request, parse_request, spell_out
 from supplier_agent.domain.rules.assessment import Assessment
-from supplier_agent.domain.rules.facts import SCREENING, facts_of
+from supplier_agent.domain.rules.facts import SCREENING, after_the_fact, facts_of
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.register.suppliers import Register
 from supplier_agent.text.errors import FieldErrors
@@ -69,6 +69,5 @@ class DryRun:
         context = self.inputs.context(gate.book, case)
         if self.register:
             return gate.assess(*self.register.background.preview(case, gate.book, context))
-        return gate.assess(
-            facts_of(gate.book, case.answers, case.conversions, exchange=self.inputs.exchange(gate.book)), context
-        )
+        facts = facts_of(gate.book, case.answers, case.conversions, exchange=self.inputs.exchange(gate.book))
+        return gate.assess(facts + after_the_fact(gate.book, facts, context.today), context)

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from dateutil import parser
@@ -10,6 +10,8 @@ from dateutil.relativedelta import relativedelta
 
 from supplier_agent.text.errors import InputError
 
+DAY = timedelta(days=1)
+YEARS = range(1900, 2200)  # In which a contract can start or end.
 _EXAMPLE = "Write it like 2027-03-31 or 31 March 2027."
 _YEAR_LAST = re.compile(r"(\d{1,2}) ?[-/. ] ?(\d{1,2}) ?[-/. ] ?(\d{4}|\d\d)\.?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)|(\d{4})(\d\d)(\d\d)")
@@ -77,3 +79,14 @@ def month_in(text: str) -> date | None:
 
 def months_after(day: date, months: int) -> date:
     return day + relativedelta(months=months)
+
+
+def last_day_of(start: date, months: int) -> date:
+    """Gives the last day of a term: 24 months from 1 February end on 31 January."""
+    return months_after(start, months) - DAY
+
+
+def months_between(start: date, end: date) -> int:
+    """Counts a term's months. A part of one counts, but an end on the anniversary opens none."""
+    apart = relativedelta(end, start)
+    return max(1, 12 * apart.years + apart.months + bool(apart.days))

@@ -121,6 +121,9 @@ BUILT_IN = (
         hint="Such as 24 months or 3 years.",
         aliases=("term",),
     ),
+    Field(name="starts_on", label="Start", type="date", question="When does it start?", aliases=("starts", "start")),
+    Field(name="ends_on", label="End", type="date", question="What is its last day?", aliases=("ends", "end")),
+    Field(name="needed_by", label="Needed by", type="date", question="By when do you need an answer?"),
     Field(name="purpose", label="Purpose", type="text", question="What is it for?", max_length=3000),
     Field(
         name="handles_customer_data",
@@ -186,6 +189,7 @@ DERIVED = (
     Field(name="annual_spend", label="Annual spend", type="money"),
     Field(name="total_contract_value", label="Total contract value", type="money"),
     Field(name="supplier_total", label="12-month total with this supplier", type="money"),
+    Field(name="after_the_fact", label="Started before it was requested", type="yesno"),
     Field(name="risk", label="Risk", type="choice", choices=("green", "yellow", "red")),
 )
 # Each figure in the company's currency, with its name in dollars.

@@ -18,6 +18,7 @@ _CEL_WORDS = "true false null in as break const continue else for function if im
 _OPTIONAL = {field.name: field for field in BUILT_IN if not field.required}
 # Names that came after the first release. A pack that has a field of its own by one keeps it.
 _LATER = {"price", *IN_DOLLARS}
+_LATER |= {"starts_on", "starts", "start", "ends_on", "ends", "end", "needed_by", "after_the_fact"}
 _TAKEN = {*key_names(BUILT_IN + DERIVED), *LISTS, "today", "attachments", *_CEL_WORDS.split()} - {*_OPTIONAL, *_LATER}
 
 
@@ -55,7 +56,7 @@ class OwnField(Frozen):
         if len({choice.casefold() for choice in self.choices}) < len(self.choices):
             raise ValueError("a choice is listed twice")
         narrowed = self.name in ("purpose", "country") and self.type in ("text", "choice")
-        if self.name in _OPTIONAL and self.type != _OPTIONAL[self.name].type and not narrowed:
+        if self.name in _OPTIONAL.keys() - _LATER and self.type != _OPTIONAL[self.name].type and not narrowed:
             raise ValueError(f"{self.name} is built in, and its type is {_OPTIONAL[self.name].type}")
         return self
 
@@ -65,6 +66,8 @@ def with_own(own: Sequence[OwnField]) -> tuple[Field, ...]:
     fields = {field.name: field for field in BUILT_IN}
     terms = {field.name: field for field in CONTRACT}
     for field in own:
+        if field.name in _LATER and field.name in fields and fields[field.name].type != field.type:
+            del fields[field.name]  # The pack means something else by it.
         plain = Field(name=field.name, type=field.type, label=field.name.replace("_", " ").capitalize())
         plain = terms.pop(field.name, plain).model_copy(update={"in_form": True})
         stated = {key: value for key, value in field.model_dump(exclude_unset=True).items() if value != ""}

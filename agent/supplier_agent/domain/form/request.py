@@ -8,15 +8,15 @@ from decimal import Decimal
 from typing import Any
 
 from supplier_agent.domain.form.currency import USD, Conversion, Exchange
-from supplier_agent.domain.form.fields import BUILT_IN, Field
+from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.form.price import PRICE, SPEND, Price
+from supplier_agent.domain.form.term import ENDS, STARTS, TERM, date_faults, term_by_dates, term_in
 from supplier_agent.text.errors import FieldErrors, InputError
 from supplier_agent.text.money import parse_amount
 from supplier_agent.text.prices import Stated, parse_price
 from supplier_agent.text.values import Value, nearest, shorten
 
 ID_PATTERN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
-TERM = "term_months"
 ID_KEYS = ("request_id", "supersedes")
 
 
@@ -54,6 +54,7 @@ def parse_request(raw: Mapping[str, object], fields: Sequence[Field], exchange: 
         elif value is not None and not (isinstance(value, str) and not value.strip()):
             given[name] = in_dollars(value) if normal_key(key) == SPEND else value
 
+    errors |= _settle_term(given, fields)
     answers: dict[str, Value] = {}
     conversions: dict[str, Conversion] = {}
     price: Price | None = None
@@ -85,6 +86,16 @@ def parse_request(raw: Mapping[str, object], fields: Sequence[Field], exchange: 
     return Request(answers, ids.get("request_id"), conversions, ids.get("supersedes"))
 
 
+def _settle_term(given: dict[str, object], fields: Sequence[Field]) -> dict[str, str]:
+    """Adds the term that follows from a start and an end, and returns the faults of those dates."""
+    if any(field.name in (STARTS, ENDS) and field.type != "date" for field in fields):
+        return {}  # The pack has a meaning of its own for the name.
+    faults = date_faults(given)
+    if not faults and (months := term_by_dates(given)):
+        given.setdefault(TERM, months)
+    return faults
+
+
 def _stated(value: object) -> Stated:
     return parse_price(value) if isinstance(value, str) else Stated(parse_amount(value), None, None, None)
 
@@ -102,20 +113,14 @@ def in_dollars(value: object) -> object:
 def _price(given: dict[str, object], exchange: Exchange) -> Price:
     """Reads the price. A term that is named with it becomes the request's."""
     stated = _stated(given[SPEND])
-    if stated.months and _term_in(given) not in (None, stated.months):
-        raise InputError(f"This is for {stated.months} months, but the term is {_term_in(given)}. Correct one.")
+    if stated.months and term_in(given) not in (None, stated.months):
+        raise InputError(f"This is for {stated.months} months, but the term is {term_in(given)}. Correct one.")
     if stated.months:
         given.setdefault(TERM, stated.months)
     price = Price(stated.amount, stated.currency or exchange.currency, stated.basis or "year")
     _require_rate(price.currency, exchange.currency, exchange)
     parse_amount(price.yearly(None))  # Within the limit on amounts.
     return price
-
-
-def _term_in(given: Mapping[str, object]) -> int | None:
-    with suppress(InputError):
-        return int(next(field for field in BUILT_IN if field.name == TERM).parse(given.get(TERM)))
-    return None
 
 
 def _require_rate(source: str, target: str, exchange: Exchange) -> Decimal:
@@ -155,7 +160,7 @@ def _converted(field: Field, value: object, exchange: Exchange, conversions: dic
 def spell_out(typed: Mapping[str, Any], currency: str, *, ask: bool) -> dict[str, Any]:
     """Writes a typed price in full. A bare one with a term under a year is asked about, or else is the whole term's."""
     try:
-        stated, months = _stated(typed.get(SPEND)), _term_in(typed)
+        stated, months = _stated(typed.get(SPEND)), term_in(typed)
     except InputError:
         return dict(typed)  # `parse_request` names the fault.
     if stated.months and months not in (None, stated.months):
@@ -181,6 +186,8 @@ def with_changes(
 def as_given(answers: Mapping[str, Value], conversions: Mapping[str, Conversion]) -> dict[str, Value]:
     """Return the answers in their own currencies, which a new rate does not change, with the price in full."""
     given = dict(answers) | {name: conversion.original for name, conversion in conversions.items()}
+    if term_by_dates(answers) == answers.get(TERM, 0):
+        del given[TERM]  # It follows the dates when they change.
     if SPEND in answers or PRICE in answers:
         given.pop(PRICE, None)
         given[SPEND] = str(Price.of(answers, conversions))

@@ -6,6 +6,7 @@ from decimal import Decimal
 from supplier_agent.domain.form.currency import USD, Conversion, Exchange
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.form.price import SPEND, Price
+from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Fact
 from supplier_agent.domain.rules.contracts import facts_in
 from supplier_agent.domain.rules.findings import Reading, Screening
@@ -14,6 +15,7 @@ from supplier_agent.text.prices import Basis
 from supplier_agent.text.values import Value
 
 SCREENING = "sanctions_screening"
+AFTER_THE_FACT = "after_the_fact"
 Source = dict[str, str]  # What a fact rests on: any of its `source`, `quote` and `place`.
 _DERIVED: Source = {"source": "derived"}
 SUPPLIER_TOTALS = ("supplier_total", "supplier_total_usd")
@@ -68,6 +70,21 @@ def facts_of(
                     facts.append(figure)
                     known.add(key)
     return tuple(facts)
+
+
+def after_the_fact(book: Rulebook, facts: Sequence[Fact], asked_on: str) -> tuple[Fact, ...]:
+    """Gives the fact that it started before the day of the request, or did not, if any start is known."""
+    starts = [str(fact.value) for fact in dated(book, facts) if fact.name == STARTS]
+    if not starts or not book.derives(AFTER_THE_FACT):
+        return ()
+    field, late = next(field for field in book.facts if field.name == AFTER_THE_FACT), min(starts) < asked_on
+    return (Fact(name=field.name, value=late, label=field.label, shown=field.show(late), source="derived"),)
+
+
+def dated(book: Rulebook, facts: Sequence[Fact]) -> list[Fact]:
+    """Picks the facts that are dates."""
+    names = {field.name for field in book.fields if field.type == "date"}
+    return [fact for fact in facts if fact.name in names]
 
 
 def _in_documents(facts: Sequence[Fact], currency: str, exchange: Exchange) -> list[tuple[Price, Source]]:

@@ -10,6 +10,7 @@ from supplier_agent.domain.rules import built_in_checks as built_in
 from supplier_agent.domain.rules.assessment import Assessment, Check, Claim, Context, Fact, Flag, GateStatus, Step
 from supplier_agent.domain.rules.condition_source import conjuncts
 from supplier_agent.domain.rules.conditions import Condition, ConditionError, FactValues, Options, Taken, inputs_for
+from supplier_agent.domain.rules.facts import AFTER_THE_FACT
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question_for
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
 from supplier_agent.text.company_names import ledger_key
@@ -97,6 +98,8 @@ class Gate:
         for fact in facts:
             options.setdefault(fact.name, []).append(fact.value)
         options |= {name: options[stored] for name, stored in self.book.twins.items() if stored in options}
+        if self.book.derives(AFTER_THE_FACT):
+            options.setdefault(AFTER_THE_FACT, [False])  # No start is known.
         flags = built_in.flags_for(facts, context) if flags is None else flags
         results = list(built_in.built_in_checks(str(options.get("supplier_name", [""])[0]), context))
         # Rules that read the rating run last, and do not feed it.

@@ -115,6 +115,10 @@ class Rulebook(Frozen):
         own = {field.name for field in self.fields}
         return {name: usd for name, usd in IN_DOLLARS.items() if self.currency == USD and name not in own}
 
+    def derives(self, name: str) -> bool:
+        """Says whether a derived fact is the bot's, since a pack may have a field of its own by that name."""
+        return all(field.name != name for field in self.own_fields)
+
     def exchange(self, day: date, fetched: Iterable[Rate] = ()) -> Exchange:
         return Exchange.on(day, self.currency, (*fetched, *self.rates))
 
