@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from supplier_agent.diligence.contracts.clauses import Contract, folded, pattern, without_markup
@@ -12,10 +13,13 @@ from supplier_agent.diligence.contracts.renewal import months_in
 from supplier_agent.diligence.contracts.service import percent_in, without_full_stop
 from supplier_agent.diligence.contracts.value import PER_UNIT, PER_YEAR, PRICED, amounts
 from supplier_agent.domain.rules.findings import Term
+from supplier_agent.text.dates import YEARS, parse_date
+from supplier_agent.text.errors import InputError
 
 Values = dict[str, bool | int | float | str | None]
 
 _PRICE = rf"{PRICED}(?:fees?|value|price|cost|amount)"
+_OF_THE_TERM = r"(?:(?:subscription|contract|order|services?|licen[cs]e|term)\s){0,2}"  # "subscription "
 _LABELS = pattern(rf"""
     (?: (?P<renews> auto(?:matic)?[\s-]?renew(?:als?|s)? | renewal(?:\stype)? | renews\sautomatically )
       | (?P<renewal> renewal\s(?:term|period|length)s? )
@@ -23,6 +27,8 @@ _LABELS = pattern(rf"""
                   | notice\s(?:period|of\snon-?renewal|to\scancel) )
       | (?P<term> (?:(?:initial|subscription|contract|order|service|licen[cs]e|minimum)\s){{0,2}}term(?:\slength)?
                 | (?:subscription|contract|initial)\s(?:period|length|duration) | duration )
+      | (?P<starts_on> {_OF_THE_TERM}(?:start|commencement)\sdate | starts\son )
+      | (?P<ends_on> {_OF_THE_TERM}end\sdate | (?:contract|subscription|term)\sexpir(?:y|ation)\sdate | ends\son )
       | (?P<law> (?:governing|applicable|choice\sof)\slaw(?:\s(?:and|&)\s[a-z\s]{{1,20}})? )
       | (?P<cap> (?:general\s)?liability\s(?:cap|limit) | (?:limit(?:ation)?\sof|cap\son)\sliability
                | general\scap(?:\samount)? )
@@ -85,6 +91,8 @@ def _values(kind: str, text: str, written: str, sign_is_us: bool) -> Values:
             return {"renewal_notice_days": lengths[0].days}
         case "term" if lengths and lengths[0].start < 20:
             return {"term_months": lengths[0].months}
+        case "starts_on" | "ends_on":
+            return {kind: _only_day(written)}
         case "law":
             return {"governing_law": jurisdiction(text, within=36)}
         case "cap" if _UNLIMITED.match(text):
@@ -109,6 +117,13 @@ def _renewal(text: str) -> Values:
     renews = True if _YES.match(text) else None
     notice = next((each.days for each in durations(text) if _NOTICE_FOLLOWS.match(text, each.end)), None)
     return {"auto_renews": renews, "renewal_term_months": months_in(text), "renewal_notice_days": notice}
+
+
+def _only_day(written: str) -> str | None:
+    with suppress(InputError):
+        day = parse_date(written.rstrip("."))
+        return day.isoformat() if day.year in YEARS else None
+    return None
 
 
 def _only_amount(text: str, sign_is_us: bool) -> int | float | None:

@@ -11,6 +11,7 @@ from supplier_agent.diligence.contracts.renewal import Kind, renewal_length, ren
 from supplier_agent.diligence.contracts.service import data_location, uptime
 from supplier_agent.diligence.contracts.term import first_term
 from supplier_agent.diligence.contracts.value import contract_values, names_other_dollars
+from supplier_agent.domain.form.term import ENDS, term_by_dates
 from supplier_agent.domain.rules.findings import Term
 
 
@@ -19,7 +20,7 @@ def contract_terms(pages: Sequence[str]) -> dict[str, Term]:
     contract = Contract(pages)
     sign_is_us = not any(names_other_dollars(clause.text) for clause in contract.clauses)
     form = order_form_terms(contract, sign_is_us=sign_is_us)
-    term = form.get("term_months") or first_term(contract)
+    term = form.get("term_months") or _term_by_dates(form) or first_term(contract)
     found = {
         "term_months": term,
         "governing_law": governing_law(contract),
@@ -32,6 +33,11 @@ def contract_terms(pages: Sequence[str]) -> dict[str, Term]:
     if "liability_capped" not in form:
         found |= liability_terms(contract, sign_is_us=sign_is_us)
     return {key: each for key, each in found.items() if each} | form
+
+
+def _term_by_dates(form: dict[str, Term]) -> Term | None:
+    months = term_by_dates({name: term.value for name, term in form.items()})
+    return form[ENDS].model_copy(update={"value": months}) if months else None
 
 
 def _renewal_terms(contract: Contract, term: Term | None) -> dict[str, Term | None]:

@@ -19,6 +19,8 @@ CONTRACT_TERMS = {
     "liability_capped": Meaning("flag", "The supplier's liability has an upper limit."),
     "liability_cap_usd": Meaning("dollars", "That limit, if it is a fixed amount.", "lower"),
     "term_months": Meaning("months", "The length of the first term.", "higher"),
+    "starts_on": Meaning("date", "The first day of the first term. Not the day of signing.", "lower"),
+    "ends_on": Meaning("date", "The last day of the first term. Not the day on which a quote expires.", "lower"),
     "annual_value_usd": Meaning("dollars", "The fees for a year.", "higher"),
     "total_value_usd": Meaning("dollars", "The fees for the whole term.", "higher"),
     "uptime_percent": Meaning("percent", "The promised availability.", "lower"),
