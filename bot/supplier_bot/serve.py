@@ -14,6 +14,7 @@ from supplier_bot.jobs.heartbeat import heartbeat_door
 from supplier_bot.jobs.kinds import LANES
 from supplier_bot.jobs.notifier import notices_door
 from supplier_bot.jobs.pack_watch import watch_pack
+from supplier_bot.jobs.rate_updates import RateUpdates
 from supplier_bot.jobs.sanctions_updates import SanctionsUpdates
 from supplier_bot.jobs.sealing import Sealing
 from supplier_bot.jobs.webhook import webhook_door
@@ -79,6 +80,7 @@ def _own_work(run: Runtime) -> Door:
         HAND_OVER: run.delegations.hand_over,
         RENEWALS: lambda _: run.renewals.warn(s.renewal_warning_days),
         "lists": SanctionsUpdates(run.sanctions, s.sanctions_addresses, s.sanctions_update_hours, again, queue).run,
+        "rates": RateUpdates(run.rates, s.rates_url, s.rates_update_hours, queue).run,
         "tidy": lambda _: tidy(run.database),
         "groups": lambda _: observe_groups(run.cases, run.directory),
         "seal": Sealing(run.cases, run.seal_posts).attend,

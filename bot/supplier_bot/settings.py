@@ -102,6 +102,8 @@ class Settings(BaseModel):
 
     renewal_warning_days: Annotated[int, Field(ge=1, le=365)] = 30
 
+    rates_update_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+    rates_url: Url = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-daily.xml"
     sanctions_max_age_days: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 14.0
     sanctions_update_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
     sanctions_lists: Annotated[tuple[str, ...], BeforeValidator(_list_names)] = SANCTIONS_LISTS

@@ -21,6 +21,7 @@ from supplier_agent.policy.questions import Asker
 from supplier_agent.policy.search.embedders import Embedder, GeminiEmbedder, LocalEmbedder
 from supplier_agent.policy.search.index import PolicyIndex
 from supplier_agent.policy.versions import PackVersions
+from supplier_agent.register.rates import FetchedRates
 from supplier_agent.register.renewals import Renewals
 from supplier_agent.register.suppliers import Register
 from supplier_agent.service.delegations import Delegating
@@ -138,6 +139,10 @@ class Runtime:
         return Sanctions(self.cases, self.settings.sanctions_max_age_days)
 
     @cached_property
+    def rates(self) -> FetchedRates:
+        return FetchedRates(self.cases, self.clock)
+
+    @cached_property
     def usage(self) -> Usage:
         return Usage(lambda: self.database, self.settings.gemini_daily_cap_usd, self.settings.gemini_prices)
 
@@ -226,7 +231,9 @@ class Runtime:
 
     @property
     def gate_inputs(self) -> GateInputs:
-        return GateInputs(self.directory, self.sanctions if self.has_store else None, self.clock)
+        if not self.has_store:
+            return GateInputs(self.directory, None, self.clock)
+        return GateInputs(self.directory, self.sanctions, self.clock, self.rates)
 
     @property
     def form(self) -> Form:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from supplier_bot.sandbox import Sandbox
@@ -16,6 +18,27 @@ def test_init_writes_a_folder_that_works_and_overwrites_nothing(cli, tmp_path):
     assert cli("check", a_request(), "--json").json["gate_status"] == "HUMAN_REVIEW_REQUIRED"
     assert cli("init", ".").code == 2
     assert ">= 80000" in rules.read_text()
+
+
+@pytest.mark.parametrize("pack", ["starter", "full"])
+def test_init_in_pounds_writes_prose_rules_and_cases_that_agree(cli, tmp_path, pack):
+    assert cli("init", ".", "--pack", pack, "--currency", "gbp", "--json").json["currency"] == "GBP"
+    groups = {"GROUP_FINANCE": "UFELIX", "GROUP_LEGAL": "ULENA", "GROUP_SECURITY": "USAM"} if pack == "full" else {}
+    assert cli("policies", "check", "--json", **groups).json == {"ok": True, "findings": []}
+    assert "GBP 50,000 or more" in (tmp_path / "policies" / "rules.toml").read_text()
+    scored = cli("eval", **groups)
+    assert scored.code == 0, scored.out
+
+
+def test_init_asks_for_the_currency_in_a_terminal_and_writes_nothing_for_an_unknown_one(cli, tmp_path, monkeypatch):
+    refused = cli("init", "new", "--currency", "quid")
+    assert (refused.code, "such as GBP" in refused.err, (tmp_path / "new").exists()) == (2, True, False)
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal) as typed:
+        keys.write(b"eur\n")
+        monkeypatch.setattr("sys.stdin", typed)
+        assert "Your company's currency" in cli("init", "new").out
+    assert 'currency = "EUR"' in (tmp_path / "new" / "policies" / "rules.toml").read_text()
 
 
 def test_init_names_the_other_pack_and_asks_for_no_group_that_the_starter_can_do_without(cli, tmp_path):

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from supplier_agent.domain.form.fields import BUILT_IN
 from supplier_agent.domain.form.request import parse_request
+from supplier_agent.domain.form.words import inline_facts
 from supplier_agent.text.errors import FieldErrors, InputError
 from supplier_agent.text.money import parse_amount
 from supplier_bot.settings import parse_settings
-from supplier_bot.slack.command_text import Subcommand, inline_facts, subcommand, unescape
+from supplier_bot.slack.command_text import Subcommand, subcommand, unescape
 from tests.harness import a_request
 
 

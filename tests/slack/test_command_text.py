@@ -3,7 +3,8 @@
 import pytest
 
 from supplier_agent.domain.form.fields import BUILT_IN
-from supplier_bot.slack.command_text import inline_facts, meant_subcommand
+from supplier_agent.domain.form.words import inline_facts
+from supplier_bot.slack.command_text import meant_subcommand
 from tests.harness import SMALL
 
 FACTS = "spend=75k data=no security=no sanctions=clear"

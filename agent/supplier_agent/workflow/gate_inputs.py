@@ -12,6 +12,7 @@ from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.findings import Screening
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.people.directory import Directory
+from supplier_agent.register.rates import FetchedRates
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import InputError
 
@@ -21,12 +22,13 @@ class GateInputs:
     directory: Directory
     sanctions: Sanctions | None  # None: there is no store.
     clock: Clock
+    rates: FetchedRates | None = None  # None: there is no store.
 
     def screens(self) -> bool:
         return self.sanctions is not None and Screening(lists=self.sanctions.states()).conclusive
 
     def exchange(self, book: Rulebook) -> Exchange:
-        return book.exchange(self.clock().date())
+        return book.exchange(self.clock().date(), self.rates.latest() if self.rates else ())
 
     def context(self, book: Rulebook, case: Case) -> Context:
         return Context(

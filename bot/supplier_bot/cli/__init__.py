@@ -15,6 +15,7 @@ MODULES = (
     "register",
     "policies",
     "sanctions",
+    "rates",
     "contracts",
     "imports",
     "evaluation",

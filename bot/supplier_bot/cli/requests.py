@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +12,7 @@ import typer
 
 from supplier_agent.domain.approval.actions import ACTIONS, VERDICTS
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.text.errors import NotFound, Unavailable
+from supplier_agent.text.errors import FieldErrors, NotFound, Unavailable
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, read_file, runtime, say
 
 if TYPE_CHECKING:
@@ -22,7 +24,10 @@ if TYPE_CHECKING:
 app = typer.Typer()
 Attach = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A contract or certificate. Repeat for more.")]
 Detach = Annotated[list[str] | None, typer.Option(metavar="NAME", help="An earlier attachment to leave out.")]
-RequestFile = Annotated[Path, typer.Argument(metavar="FILE", help="A request in JSON, or - for standard input.")]
+Answers = Annotated[
+    list[str],
+    typer.Argument(metavar="FILE | KEY=VALUE…", help="Words as in Slack, a request in JSON, or - for standard input."),
+]
 
 
 Verdict = StrEnum("Verdict", VERDICTS)  # type: ignore[misc]
@@ -35,28 +40,37 @@ def _uploads(paths: list[Path] | None) -> list[Upload]:
     return [Upload(path.name, read_file(path, MAX_FILE_BYTES)) for path in paths or ()]
 
 
-def _request_in(file: Path) -> dict[str, Any]:
+def _request_in(run: Runtime, given: list[str], earlier: Mapping[str, object] | None = None) -> dict[str, Any]:
+    """Reads a JSON file, or key=value words. `earlier` holds answers that stand unless the words change them."""
+    from supplier_agent.domain.form.words import inline_facts
     from supplier_agent.files.json_files import MAX_JSON_BYTES, read_request
 
-    return read_request(read_file(file, MAX_JSON_BYTES), str(file))
+    first, *rest = given
+    if not rest and ("=" not in first or os.path.exists(first)):  # noqa: PTH110  Path raises for a long name.
+        return read_request(read_file(Path(first), MAX_JSON_BYTES), first)
+    facts, faults = inline_facts(" ".join(given), run.form.fields)
+    if faults:
+        raise FieldErrors(faults)
+    return run.form.spell_out({**(earlier or {}), **facts}, ask=False)
 
 
 @app.command()
-def check(file: RequestFile, as_json: AsJson = False) -> None:
+def check(given: Answers, as_json: AsJson = False) -> None:
     """Run the rules on a request. Nothing is stored."""
     from supplier_bot.wording.json import assessment_json
     from supplier_bot.wording.plain_text import NO_REGISTER, assessment_text
 
     with runtime() as run:
-        assessment, note = run.check(_request_in(file)), "" if run.has_store else NO_REGISTER
+        assessment = run.check(_request_in(run, given, {"supplier_name": "This supplier"}))
+        note = "" if run.has_store else NO_REGISTER
     emit(assessment_json(assessment) | {"note": note}, f"{assessment_text(assessment)}\n{note}".strip(), as_json)
 
 
 @app.command()
-def submit(file: RequestFile, user: As, attach: Attach = None, detach: Detach = None, as_json: AsJson = False) -> None:
+def submit(given: Answers, user: As, attach: Attach = None, detach: Detach = None, as_json: AsJson = False) -> None:
     """Submit a request, and assess it."""
-    request, caller = _request_in(file), Caller(user, "terminal")
     with runtime() as run:
+        request, caller = _request_in(run, given), Caller(user, "terminal")
         outcome = run.service.submit(request, caller, files=_uploads(attach), detach=detach or ())
         try:
             run.service.queries.read(outcome.case.id, caller)
@@ -100,18 +114,30 @@ def decide(
 def amend(
     request_id: RequestId,
     user: As,
-    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="The answers that change, in JSON.")] = None,
+    given: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE | KEY=VALUE…]", help="The answers that change.")
+    ] = None,
     attach: Attach = None,
     detach: Detach = None,
     comment: str = "",
     as_json: AsJson = False,
 ) -> None:
     """Change an open request. It is assessed again, and earlier approvals are void."""
-    changes, caller = _request_in(file) if file else {}, Caller(user, "terminal")
+    caller = Caller(user, "terminal")
     with runtime() as run:
+        changes = _request_in(run, given, _term_of(run, request_id, caller)) if given else {}
         files = _uploads(attach)
         outcome = run.service.amend(request_id, changes, caller, comment=comment, files=files, detach=detach or ())
         conclude(run, outcome, as_json)
+
+
+def _term_of(run: Runtime, request_id: str, caller: Caller) -> dict[str, object]:
+    """Gives the request's term, on which the meaning of a bare price depends."""
+    try:
+        given = run.service.queries.read(request_id, caller).given
+    except (NotFound, Unavailable):
+        return {}  # The amendment itself says why not.
+    return {name: value for name, value in given.items() if name == "term_months"}
 
 
 @app.command()

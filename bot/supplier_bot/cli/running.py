@@ -3,6 +3,7 @@
 import gc
 import shutil
 import signal
+import sys
 import threading
 import time
 from dataclasses import asdict
@@ -91,13 +92,23 @@ def serve(port: Annotated[int | None, typer.Option(min=0, max=65535, help="Defau
 
 @app.command()
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR")], pack: PackOption = Pack.STARTER, as_json: AsJson = False
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    pack: PackOption = Pack.STARTER,
+    currency: Annotated[
+        str, typer.Option(metavar="CODE", help="The company's, such as GBP. Default: ask, or USD.")
+    ] = "",
+    as_json: AsJson = False,
 ) -> None:
     """Start an installation in DIR: a policy pack to edit, .env and the Slack manifest."""
+    from supplier_agent.policy.shipped import copy_pack
+
     names = ("policies", "manifest.yml", ".env")
     if taken := [name for name in names if (folder / name).exists()]:
         raise InputError(f"{folder} already holds {', '.join(taken)}. Choose another folder; nothing was overwritten.")
-    shutil.copytree(asset("policies") / pack, folder / "policies", copy_function=shutil.copyfile)
+    if not currency and not as_json and sys.stdin and sys.stdin.isatty():
+        currency = typer.prompt("Your company's currency, such as GBP or EUR", default="USD")
+    currency = _currency_code(currency or "USD")
+    copy_pack(pack, folder / "policies", currency)
     shutil.copyfile(asset("manifest.yml"), folder / "manifest.yml")
     (folder / ".env").touch(mode=0o600)
     (folder / ".env").write_text(_env_for(folder / "policies"), encoding="utf-8")
@@ -106,9 +117,20 @@ def init(
         "  1. Create the Slack app from manifest.yml, at https://api.slack.com/apps\n"
         "  2. Fill in .env. To use only the dashboard, API and mail, skip step 1 and set just the groups\n"
         "  3. Run `supplier-bot doctor`, then `supplier-bot serve`\n"
+        f"The pack's amounts are in {currency}. They are examples, so put in your own.\n"
         f"{_ADVICE[pack]}"
     )
-    emit({"folder": str(folder), "pack": pack.value, "files": names}, steps, as_json)
+    emit({"folder": str(folder), "pack": pack.value, "currency": currency, "files": names}, steps, as_json)
+
+
+def _currency_code(typed: str) -> str:
+    from supplier_agent.text.currencies import current_codes
+
+    if (code := typed.strip().upper()) not in current_codes():
+        raise InputError(
+            f"“{typed}” is not a currency's code. Give its three letters, such as GBP; nothing was written."
+        )
+    return code
 
 
 def _env_for(pack: Path) -> str:

@@ -44,6 +44,7 @@ _ROWS = (
     Kind("tidy", TIMERS, {}, first_in=0, period=HOUR),
     Kind("groups", TIMERS, {}, first_in=20, period=HOUR),  # Late, so that a start asks nothing more of Slack.
     Kind("lists", TIMERS, {}, first_in=0),
+    Kind("rates", TIMERS, {}, first_in=0),
     Kind("seal", TIMERS, {}, first_in=60),
     Kind("alert", "replies", ALERT),
     Kind(agent.TELL_DELEGATE, agent.REPLIES_LANE, {"person": str}),

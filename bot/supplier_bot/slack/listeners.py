@@ -11,6 +11,7 @@ from slack_bolt import Ack, App, BoltContext, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 
 from supplier_agent.domain.form.request import ID_KEYS, ID_PATTERN
+from supplier_agent.domain.form.words import inline_facts
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.service.form import Form
 from supplier_agent.text.errors import FieldErrors, Unavailable
@@ -18,7 +19,7 @@ from supplier_bot.jobs.doors import database_fault
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.buttons import ACTION_IDS, Body, Buttons, delivery, form_origin
-from supplier_bot.slack.command_text import inline_facts, meant_subcommand, subcommand, unescape
+from supplier_bot.slack.command_text import meant_subcommand, subcommand, unescape
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin, Replies

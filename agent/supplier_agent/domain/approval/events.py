@@ -355,6 +355,13 @@ class ListLoaded(Event):
     entries: int
 
 
+class RatesFetched(Event):
+    """The European Central Bank's rates of one day, as it published them."""
+
+    date: str
+    per_euro: dict[str, str]
+
+
 class SpendImported(Event):
     """A later one in the same stream corrects it."""
 

@@ -55,7 +55,10 @@ class Quote(NamedTuple):
 class Exchange:
     def __init__(self, currency: str = USD, rates: Iterable[Rate] = ()) -> None:
         """Takes the company's currency, and the one rate of each other that is in force."""
-        self.currency, self.rates = currency, {rate.currency: rate for rate in rates}
+        self.currency = currency
+        # The dollar's `worth` and the company currency's `usd` are one rate, so the later of them counts.
+        latest = {currency if rate.currency == USD else rate.currency: rate for rate in rates}
+        self.rates = {rate.currency: rate for rate in latest.values()}
 
     @classmethod
     def on(cls, day: datetime.date, currency: str, rates: Iterable[Rate]) -> Self:

@@ -26,7 +26,7 @@ class Fact(Frozen):
 class Flag(Frozen):
     """Something that an approver should know, and that no rule names."""
 
-    kind: Literal["injection", "duplicate", "changed", "flipped", "history", "conflict", "unchecked", "web"]
+    kind: Literal["injection", "duplicate", "changed", "flipped", "history", "conflict", "unchecked", "web", "rate"]
     text: str
 
 
