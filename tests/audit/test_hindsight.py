@@ -170,7 +170,7 @@ def test_a_store_of_the_first_release_replays_and_backtests(cli, tmp_path):
     same = cli("policies", "backtest", copy_pack(tmp_path / "starter"), DATA_DIR=old)
     assert same.out.startswith("0 of 3 requests would change.")
     full = cli("policies", "backtest", copy_pack(tmp_path / "full", "full"), DATA_DIR=old)
-    assert "The draft needs supplier_total_usd, absent from 3 requests." in full.out
+    assert "The draft needs supplier_total, absent from 3 requests." in full.out
 
 
 class TestOnEitherStore:
