@@ -21,6 +21,7 @@ from supplier_agent.people.directory import Directory
 from supplier_agent.service.delegations import Delegating
 from supplier_agent.service.form import DryRun, Form
 from supplier_agent.service.queries import Queries
+from supplier_agent.service.suggestions import suggest
 from supplier_agent.service.suppliers import Suppliers
 from supplier_agent.service.uploads import Upload, attach
 from supplier_agent.store.cases import Cases
@@ -69,6 +70,14 @@ class Service:
     _directory: Directory
     _gemini: Gemini | None
     _clock: Clock
+
+    def suggest(self, text: str, files: Sequence[Upload], caller: Caller) -> dict[str, str]:
+        """Reads a sentence or a quote as answers by field name, for a form that the person has yet to see.
+
+        They are as a person would type them, so a door spells the price out before it submits them.
+        """
+        self.queries.member(caller)
+        return suggest(text, files, self.form.fields, self._gemini)
 
     def submit(
         self,

@@ -1,6 +1,7 @@
 """Prices as people state them. Every word must be understood, or the price is a question."""
 
 import re
+import string
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,10 +9,13 @@ from typing import Literal
 
 from supplier_agent.text.currencies import DOLLAR_SIGNS, code_of, current_codes, name_pattern
 from supplier_agent.text.errors import InputError
-from supplier_agent.text.money import parse_amount
+from supplier_agent.text.money import parse_amount, show_amount
 from supplier_agent.text.numbers import NUMBER_WORDS, spelt_number
 
 Basis = Literal["once", "month", "quarter", "year", "term"]
+BASIS_WORDS: dict[Basis, str] = {
+    "once": "once", "month": "a month", "quarter": "a quarter", "year": "a year", "term": "in total",
+}  # fmt: skip
 
 _MAX_LENGTH = 160
 _EXAMPLE = "Write it like 75000, 5k a month, 8k once or 90k over 3 years."
@@ -70,6 +74,11 @@ class Stated:
     currency: str | None = None
     basis: Basis | None = None
     months: int | None = None  # A term that was named with the price.
+
+    def __str__(self) -> str:
+        """Write the price, without its term, so that it reads back the same."""
+        amount = show_amount(self.amount, self.currency or "")
+        return f"{amount} {BASIS_WORDS[self.basis] if self.basis else ''}".strip()
 
 
 class _Words:
@@ -206,6 +215,9 @@ def _amount(words: _Words, typed: str) -> Decimal:
     words.take(r"\([ ,]*\)")
     words.take(r"(?:[ ,;:]|[.,]-)+$|^[ ,:]+")
     figure = re.sub(r"(?i) ?grand$", "k", words.rest)
-    if not re.fullmatch(r"(?i)[-−–(]? ?[\d.,' ]*\d[\d.,' ]*(?:k|m[mn]?|bn?|thousand|[mb]illion)?\)?", figure):
+    was_one_figure = figure.strip("-−–() .,").rstrip(string.ascii_letters + " ") in in_figures(typed)  # Not 365 £500.
+    if not was_one_figure or not re.fullmatch(
+        r"(?i)[-−–(]? ?[\d.,' ]*\d[\d.,' ]*(?:k|m[mn]?|bn?|thousand|[mb]illion)?\)?", figure
+    ):
         raise InputError(f"“{typed}” is not one amount. {_EXAMPLE}")
     return parse_amount(figure)

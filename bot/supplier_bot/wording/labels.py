@@ -7,11 +7,11 @@ from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Door
 from supplier_agent.domain.approval.supplier_questions import Forward
-from supplier_agent.domain.form.price import BASIS_WORDS
 from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepKind
 from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.text.money import show_amount
+from supplier_agent.text.prices import BASIS_WORDS
 
 Names = Callable[[str], str]  # How a door writes a person's id.
 LINK_MINUTES = 10

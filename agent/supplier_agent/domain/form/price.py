@@ -7,20 +7,13 @@ from typing import Self
 
 from supplier_agent.domain.form.currency import USD, Conversion
 from supplier_agent.text.money import CENT
-from supplier_agent.text.prices import Basis
+from supplier_agent.text.prices import BASIS_WORDS, Basis
 from supplier_agent.text.values import Value
 
 SPEND = (
     "annual_spend_usd"  # The price's field. As a stored answer it is the yearly figure in dollars, if that is known.
 )
 PRICE = "spend"  # The stored answer that holds any price which is not simply so much a year in a dollar company.
-BASIS_WORDS: dict[Basis, str] = {
-    "once": "once",
-    "month": "a month",
-    "quarter": "a quarter",
-    "year": "a year",
-    "term": "in total",
-}
 _MONTHS: dict[Basis, int] = {"month": 1, "quarter": 3, "year": 12}
 
 
