@@ -24,10 +24,32 @@ class Modals:
         self._pool.shutdown()
 
     def open(
-        self, trigger_id: str, view: Callable[[], Block], origin: Origin, why_not: Callable[[], str] = lambda: ""
+        self,
+        trigger_id: str,
+        view: Callable[[], Block],
+        origin: Origin,
+        why_not: Callable[[], str] = lambda: "",
+        then: Callable[[], Block] | None = None,
     ) -> None:
-        """Opens a modal, then asks `why_not`, so that nobody fills in a form that would be refused."""
-        self._pool.submit(self._open, trigger_id, view, origin, why_not)
+        """Opens a modal, then asks `why_not`, so that nobody fills in a form that would be refused.
+
+        `then` builds a view that takes longer than a trigger lasts. It replaces the first.
+        """
+
+        def show() -> None:
+            opened = self._api.call("views.open", trigger_id=trigger_id, view=view())["view"]
+            if refusal := why_not():
+                with suppress(SlackFault):  # It may be closed already.
+                    self._api.call("views.update", view_id=opened["id"], view=refusal_view(refusal))
+                self._replies.send(origin, note(refusal))
+            elif then:
+                self._replace(opened, then())
+
+        self._pool.submit(self._reporting, show, origin)
+
+    def replace(self, shown: Block, view: Block, origin: Origin) -> None:
+        """Replaces a view, unless it was closed or has changed since it was `shown`."""
+        self._pool.submit(self._reporting, lambda: self._replace(shown, view), origin)
 
     def faults(self, find: Callable[[], dict[str, str]]) -> dict[str, str]:
         """Runs a check that may ask Slack who someone is. If it cannot tell in time, the form's job decides."""
@@ -36,13 +58,16 @@ class Modals:
         except (TimeoutError, SupplierError):
             return {}
 
-    def _open(self, trigger_id: str, view: Callable[[], Block], origin: Origin, why_not: Callable[[], str]) -> None:
+    def _replace(self, shown: Block, view: Block) -> None:
         try:
-            opened = self._api.call("views.open", trigger_id=trigger_id, view=view())["view"]
-            if refusal := why_not():
-                with suppress(SlackFault):  # It may be closed already.
-                    self._api.call("views.update", view_id=opened["id"], view=refusal_view(refusal))
-                self._replies.send(origin, note(refusal))
+            self._api.call("views.update", view_id=shown["id"], hash=shown["hash"], view=view)
+        except SlackFault as fault:
+            if fault.code not in ("not_found", "hash_conflict"):
+                raise
+
+    def _reporting(self, show: Callable[[], None], origin: Origin) -> None:
+        try:
+            show()
         except SlackFault as fault:
             if fault.code != "exchanged_trigger_id":  # A replay of a command whose form did open.
                 self._replies.send(origin, note(f"Slack did not open the form ({fault.code}). Please try again."))
