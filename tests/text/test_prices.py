@@ -71,6 +71,7 @@ def test_no_sample_is_read_wrongly_and_most_are_read(path):
         ("five thousand Swiss francs a year", "CHF 5,000 a year", None),
         ("CAD $1,000", "CAD 1,000", None),
         ("JPY ¥1.2m", "JPY 1,200,000", None),
+        ("5kUSD", "USD 5,000", None),
         ("75kpa", "75,000 a year", None),
     ],
 )

@@ -65,6 +65,7 @@ _FILLER = (
     r"|max(?:imum)?|or so|-?ish|flat"
     r"|fixed|all[ -]in|fee|cost|price|payment|purchase|charge|subscription|retainer|of)(?![a-z])\.?"
 )
+_RUN_TOGETHER = r"(?i)(?<=[a-z])(?=p\.?a\.?$|usd|per )"  # 75kpa, 5kUSD
 _NO_CURRENCIES = ("TBC", "TBD", "POA", "ARR", "MRR", "VAT", "TAX", "PER", "NAN")
 
 
@@ -103,7 +104,7 @@ def parse_price(text: str) -> Stated:
         raise InputError(f"This is too long for a price. {_EXAMPLE}")
     if re.fullmatch(rf"(?:{_FREE})[.!]?", typed, re.IGNORECASE):
         return Stated(parse_amount(0))
-    words = _Words(re.sub(r"(?i)(?<=[a-z])(?=p\.?a\.?$)", " ", in_figures(typed)))  # 75kpa
+    words = _Words(re.sub(_RUN_TOGETHER, " ", in_figures(typed)))
     tax = _take_tax(words)
     basis, months = _take_period(words)
     count, is_work = _take_count(words, basis)
