@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from supplier_agent.diligence.sanctions.lists import Sanctions
+from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.evals.upload import Uploader
 from supplier_agent.model.gemini import NO_KEY, Gemini
 from supplier_agent.model.tracing import Tracer
@@ -235,6 +236,10 @@ class Runtime:
             return GateInputs(self.directory, None, self.clock)
         return GateInputs(self.directory, self.sanctions, self.clock, self.rates)
 
+    def exchange(self) -> Exchange:
+        """Gives the company's currency, with today's rates."""
+        return self.gate_inputs.exchange(self.live_pack.prose.gate.book)
+
     @property
     def form(self) -> Form:
         return Form(self.live_pack, self.gate_inputs)
@@ -250,7 +255,7 @@ class Runtime:
 
     @cached_property
     def service(self) -> Service:
-        queries = Queries(self.cases, self.directory, self.delegations, self.clock)
+        queries = Queries(self.cases, self.directory, self.delegations, self.clock, self.exchange)
         suppliers, delegating = Suppliers(queries, self.register, self.renewals), Delegating(queries, self.delegations)
         parts = (queries, suppliers, delegating, self.form, self.check, self.reassess)
         return Service(*parts, self.cases, self.directory, self.gemini, self.clock)

@@ -30,3 +30,23 @@ def test_an_absent_folder_is_bad_input(cli):
     result = cli("policies", "check", "absent")
     assert result.code == 2
     assert "absent is not a folder" in result.err
+
+
+def test_a_policy_in_pounds_fails_until_its_rule_counts_in_pounds(cli, tmp_path):
+    (tmp_path / "spend.md").write_text("A director approves £50,000 or more, and any term over 24 months.")
+
+    def findings(when, head=""):
+        rule = f'[[rule]]\npolicy = "spend.md"\nwhen = "{when} || term_months > 24"\nthen = "approve"\nby = "directors"'
+        (tmp_path / "rules.toml").write_text(
+            f'{head}\n{rule}\n[[rate]]\ncurrency = "GBP"\nusd = 1.27\ndate = 2020-01-01'
+        )
+        return [(each["level"], each["message"]) for each in cli("policies", "check", ".", "--json").json["findings"]]
+
+    for when in ("annual_spend_usd >= 50000", "annual_spend >= 50000", "annual_spend_usd >= 63500"):
+        [(level, message)] = findings(when)
+        assert (level, 'says GBP 50,000. Set `currency = "GBP"`' in message) == ("error", True)
+    assert findings("annual_spend >= 50000", 'currency = "GBP"') == []
+    assert sorted(level for level, _ in findings("annual_spend_usd >= 50000", 'currency = "GBP"')) == [
+        "error",
+        "warning",
+    ]

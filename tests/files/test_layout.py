@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 from openpyxl import load_workbook
 
+from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.files.tables.table import TableFile
 from supplier_agent.register.imports.payments import in_currency, read_payments
 from supplier_agent.register.imports.sla import read_measurements
@@ -30,7 +31,7 @@ def amounts(read):
 
 
 def listed(content, *choices, encoding=""):
-    found = read_suppliers(file(content, *choices, encoding=encoding), {})
+    found = read_suppliers(file(content, *choices, encoding=encoding), Exchange())
     return {terms.name: terms.annual_spend_usd for _, terms in found.suppliers.values()}, found
 
 

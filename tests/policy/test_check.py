@@ -154,9 +154,11 @@ def test_neither_a_struck_out_figure_nor_a_section_number_hides_drift(check, whe
     assert_found(check(rule(when, policy="buy.md"), files={"buy.md": page}), (3, "does not state"))
 
 
-def test_a_rule_may_convert_the_currency_of_its_policy(check):
+def test_a_rule_may_not_convert_the_currency_of_its_policy_since_rates_move(check):
     rate = '[[rate]]\ncurrency = "EUR"\nusd = 1.08\ndate = 2020-01-01\n'
-    assert check(rule("SPEND >= 54000"), rate, prose="From €50,000 a director approves.") == []
+    [finding] = check(rule("SPEND >= 54000"), rate, prose="From €50,000 a director approves.")
+    assert "error: The rule compares with USD 54,000, but P (policies.json:3) says EUR 50,000." in finding
+    assert check(rule("SPEND >= 54000"), rate, prose="From €50,000 ($54,000) a director approves.") == []
 
 
 def test_a_renamed_heading_is_a_passage_that_has_gone(check):

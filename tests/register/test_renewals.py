@@ -9,6 +9,7 @@ from supplier_agent.diligence.rescreen import rescreen
 from supplier_agent.domain.approval.actions import Approve, DeclineRenewal, Reject
 from supplier_agent.domain.approval.events import Noticed
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.files.tables.table import TableFile
 from supplier_agent.register.imports.supplier_list import read_suppliers
 from supplier_agent.register.imports.suppliers import import_suppliers
@@ -43,7 +44,7 @@ stage = 2
 
 def load(run, text):
     file = TableFile(text.encode(), "suppliers.csv")
-    return import_suppliers(run.cases, run.directory.ids, file, read_suppliers(file, {}), lambda *_: None)
+    return import_suppliers(run.cases, run.directory.ids, file, read_suppliers(file, Exchange()), lambda *_: None)
 
 
 def submit(run, by=RITA, files=(), **changes):
@@ -206,5 +207,5 @@ def test_an_imported_supplier_that_is_listed_later_alerts_the_admins(office):
     ],
 )
 def test_lists_are_read_as_people_and_accounting_systems_write_them(text, expected):
-    [(_, terms)] = read_suppliers(TableFile(text.encode(), "list.csv"), {}).suppliers.values()
+    [(_, terms)] = read_suppliers(TableFile(text.encode(), "list.csv"), Exchange()).suppliers.values()
     assert terms.model_dump(exclude_defaults=True) == {"name": "Acme", **expected}

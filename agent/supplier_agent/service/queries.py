@@ -13,6 +13,7 @@ from supplier_agent.domain.approval.events import Entry
 from supplier_agent.domain.approval.offers import Offer, offers
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.approval.suppliers import APPROVED
+from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.people.delegations import Delegations
@@ -35,9 +36,16 @@ _HIDDEN = "There is no such request that you may read. Only its requester and ap
 
 
 class Queries:
-    def __init__(self, cases: Cases, directory: Directory, delegations: Delegations, clock: Clock) -> None:
+    def __init__(
+        self,
+        cases: Cases,
+        directory: Directory,
+        delegations: Delegations,
+        clock: Clock,
+        exchange: Callable[[], Exchange],
+    ) -> None:
         self._cases, self._directory, self._delegations, self._clock = cases, directory, delegations, clock
-        self.member = directory.member
+        self.member, self._exchange = directory.member, exchange
 
     def actor(self, caller: Caller, groups: Iterable[str]) -> Actor:
         """Returns the caller, with those for whom they stand in now."""
@@ -124,7 +132,10 @@ class Queries:
     def _with_standing(self, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         approved = [row["request_id"] for row in rows if row["status"] == APPROVED]
         states = {key: each.state for key, each in standings(self._cases, approved, self._clock().date()).items()}
-        return [row | {"standing": states.get(row["request_id"])} for row in rows]
+        return [
+            row | {"standing": states.get(row["request_id"]), "annual_spend_usd": row["annual_spend_usd"] or None}
+            for row in rows
+        ]
 
     def people(self, limit: int) -> list[str]:
         """Lists the latest requesters and owners, among whom a door can look for a name."""
@@ -151,7 +162,7 @@ class Queries:
         return listing.among(self._cases.database, request_ids, self._readable(caller)[1])
 
     def trends(self, months: int, caller: Caller) -> Trends:
-        return trends(self._cases.database, self._readable(caller)[1], self._clock().date(), months)
+        return trends(self._cases.database, self._readable(caller)[1], self._clock().date(), months, self._exchange())
 
     def _readable(self, caller: Caller) -> tuple[Actor, Filter]:
         actor = self.reader(caller)

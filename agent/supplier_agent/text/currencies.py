@@ -46,10 +46,12 @@ def code_of(mark: str) -> str:
     return _names().get(mark.upper(), mark.upper())
 
 
-def names_currency(text: str, code: str) -> bool:
-    """Say whether prose names this currency, by symbol, name or code."""
-    marks = re.findall(rf"(?i:{name_pattern()})|(?<![A-Za-z])[A-Z]{{3}}(?![A-Za-z])", text)
-    return any(code_of(mark) == code for mark in marks)
+def mark_beside(before: str, after: str) -> str:
+    """Find the symbol, name or code of a currency that stands right before a figure, or right after it."""
+    mark = rf"((?i:{name_pattern()})|(?<![A-Za-z])[A-Z]{{3}}(?![A-Za-z]))"
+    found = (re.search(rf"{mark}\s?\Z", before), re.match(rf"\s?{mark}(?!\s?\d)", after))
+    marks = [each[1] for each in found if each and code_of(each[1]) in current_codes()]
+    return min(marks, key=lambda each: each.upper() in DOLLAR_SIGNS, default="")
 
 
 def decimals(code: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 
@@ -69,6 +70,11 @@ def _read(typed: str) -> Decimal:
 def show_amount(amount: Decimal | str, currency: str = "USD") -> str:
     places = min(decimals(currency), 2)  # Amounts are kept to two decimals.
     return f"{currency} {Decimal(amount):,.{places}f}".removesuffix(".00")
+
+
+def show_amounts(amounts: Mapping[str, Decimal]) -> str:
+    """Writes a sum that is kept apart by currency."""
+    return " and ".join(show_amount(amount, currency) for currency, amount in amounts.items())
 
 
 def parse_number(value: object) -> Decimal:

@@ -44,6 +44,8 @@ _RANGE = re.compile(r"\s?(?:[-–—]|to|and)\s?[$€£]?[\d.]+\s?(k|m|thousand|
 class Figure(NamedTuple):
     text: str
     readings: frozenset[Decimal]  # 50.000 is fifty or fifty thousand; two years is also 24.
+    before: str = ""  # What stands beside it, and may name a currency.
+    after: str = ""
 
 
 def figures(text: str) -> list[Figure]:
@@ -54,7 +56,8 @@ def figures(text: str) -> list[Figure]:
         for unit, factors in _UNITS.items():
             if unit.match(text, found.end()):
                 readings |= {factor * reading for reading in readings for factor in factors}
-        result.append(Figure(found[0], frozenset(readings)))
+        before, after = text[max(found.start() - 8, 0) : found.start()], text[found.end() : found.end() + 30]
+        result.append(Figure(found[0], frozenset(readings), before, after))
     return result
 
 

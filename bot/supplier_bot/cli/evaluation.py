@@ -84,6 +84,7 @@ def backtest(
 ) -> None:
     """Run past requests through a draft pack, and list what would change."""
     from supplier_agent.audit.replay.backtest import backtest as run_backtest
+    from supplier_agent.domain.rules.gate import Gate
     from supplier_agent.policy.pack import load_pack
     from supplier_agent.store.ledger.assessments import past_requests
 
@@ -94,7 +95,9 @@ def backtest(
     with runtime() as run, out.open("x") if out else nullcontext() as file, progress("Backtesting") as advance:
         past = past_requests(run.database, advance) if run.has_store else ()
         each = (lambda change: print(json.dumps(change.as_json()), file=file)) if file else None
-        result = run_backtest(past, draft, each=each)
+        fetched = run.rates.latest() if run.has_store else []  # For a draft in another currency.
+        book = draft.book.model_copy(update={"rates": (*fetched, *draft.book.rates)})
+        result = run_backtest(past, Gate(book), each=each)
     emit_check(not result.damaged, result.as_json(), "\n".join(_backtest_lines(result)), as_json)
 
 

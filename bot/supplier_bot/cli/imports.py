@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,9 +56,10 @@ def spend(
     code = currency and currency_code(currency)
     read = read_payments(table_file(file, encoding, choices), day_first if day_first or month_first else None)
     with runtime() as run:
-        report = import_spend(
-            run.cases, _stored_name(file), read, code, run.live_pack.pack.gate.book.rates, OPERATOR, dry_run
-        )
+        book = run.live_pack.pack.gate.book
+        named = book.currency if "currency" in book.model_fields_set else ""  # Dollars are never assumed for a file.
+        rates = partial(book.exchange, fetched=run.rates.history())
+        report = import_spend(run.cases, _stored_name(file), read, code, rates, OPERATOR, dry_run, named)
     units = [read.layout.units["amount"], *(code or "no known currency" for code in report.totals)]
     read.layout.units["amount"] = ", ".join(filter(None, units))
     _emit(_spend_json(report, read), _spend_text(report, read, dry_run), read.layout, dry_run, as_json)
@@ -96,7 +98,7 @@ def import_suppliers(
 
     source, matches = table_file(file, encoding, choices), []
     with runtime() as run:
-        read = read_suppliers(source, run.gate_inputs.exchange(run.live_pack.prose.gate.book).rates)
+        read = read_suppliers(source, run.exchange())
         with progress("Reading" if dry_run else "Importing") as show:
             result = suppliers.import_suppliers(run.cases, run.directory.ids, source, read, show, dry_run)
         if not dry_run:
@@ -228,7 +230,7 @@ def _paid(paid: Paid) -> str:
 
 def _excess(excess: Excess) -> str:
     basis = f"approved in {excess.request_id}" if excess.approved_here else "imported, not approved here"
-    paid, limit = show_amount(excess.paid_usd), show_amount(excess.approved_usd)
+    paid, limit = show_amount(excess.paid, excess.currency), show_amount(excess.approved, excess.currency)
     return f"{excess.supplier}: {paid} in the year from {excess.year_from}, against {limit} {basis}"
 
 

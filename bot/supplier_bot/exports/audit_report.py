@@ -43,7 +43,9 @@ def _workbook(report: Report, summary: Summary, out: IO[bytes]) -> None:
     front: list[tuple[str, object]] = [("Period", str(report.period)), ("Summary", summary.text)]
     front += [(figure.label, figure.value) for figure in summary.figures.values()]
     front += [*_basis(report, summary).items(), *((f"Sheet: {table.title}", table.note) for table in TABLES)]
-    tables = [Sheet(t.title, t.columns, report.rows.of(t), [_WIDE.get(c, 20) for c in t.columns]) for t in TABLES]
+    tables = [
+        Sheet(t.title, report.columns(t), report.rows.of(t), [_WIDE.get(c, 20) for c in t.columns]) for t in TABLES
+    ]
     write_workbook([Sheet("Summary", ("Audit report", "Supplier approvals"), front, (30, 110)), *tables], out)
 
 

@@ -22,7 +22,10 @@ from supplier_bot.exports.spreadsheets import Sheet, csv_text, write_csv, write_
 MAX_SUPPLIERS = 999  # In one file: with the header, 1,000 rows.
 MAX_COMPANY_CHARS = 50
 Rows = Iterable[dict[str, Any]]
-COLUMNS = [*Recorded.model_fields, "ledger_hash"]
+# People's sheets count on where the first columns are, so later ones follow them.
+_LATER = ("annual_spend", "total_contract_value", "currency", "starts_on")
+COLUMNS = sorted([*Recorded.model_fields, "ledger_hash"], key=_LATER.__contains__)
+_AMOUNTS = ("annual_spend", "total_contract_value", "annual_spend_usd")
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def _csv(rows: Rows, columns: Sequence[str], out: IO[bytes]) -> None:
 
 
 def _xlsx(rows: Rows, columns: Sequence[str], out: IO[bytes]) -> None:
-    with_numbers = (row | {"annual_spend_usd": Decimal(row["annual_spend_usd"])} for row in rows)
+    with_numbers = (row | {name: Decimal(row[name]) for name in _AMOUNTS if row.get(name)} for row in rows)
     write_workbook([_sheet(with_numbers, columns)], out)
 
 

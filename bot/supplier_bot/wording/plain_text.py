@@ -66,7 +66,7 @@ def list_text(rows: Sequence[Mapping[str, Any]]) -> str:
     width = max((len(row["request_id"]) for row in rows), default=0)
     lines = (
         f"{row['request_id']:<{width}}  {row['submitted_at'][:10]}  {listed_status(row):<21}  "
-        f"{show_amount(row['annual_spend_usd']):>16}  {row['supplier_name']}"
+        f"{show_amount(row['annual_spend'], row['currency']):>16}  {row['supplier_name']}"
         for row in rows
     )
     return "\n".join(lines) or "There are no requests."

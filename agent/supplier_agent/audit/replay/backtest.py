@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from supplier_agent.audit.replay.outcome import Outcome
+from supplier_agent.audit.replay.restating import amounts_of, is_number, restated
 from supplier_agent.domain.approval.events import Assessed
 from supplier_agent.domain.approval.record import judge_again
-from supplier_agent.domain.form.fields import NUMERIC, FieldType
+from supplier_agent.domain.form.fields import IN_DOLLARS, NUMERIC, FieldType
 from supplier_agent.domain.rules.assessment import Assessment, Fact
 from supplier_agent.domain.rules.condition_source import looked_up
 from supplier_agent.domain.rules.conditions import Condition
@@ -98,10 +99,18 @@ class Judge:
 
     def facts(self, assessed: Assessed) -> list[Fact]:
         """Pick the facts that these rules can read. An answer of another type than they expect counts as absent."""
-        return [fact for fact in assessed.facts if fact.name in self._types and _fits(fact, self._types[fact.name])]
+        facts = restated(assessed, self._gate.book).facts
+        return [fact for fact in facts if fact.name in self._types and _fits(fact, self._types[fact.name])]
 
     def assess(self, assessed: Assessed, facts: list[Fact] | None = None) -> Assessment:
+        assessed = restated(assessed, self._gate.book)
         return judge_again(assessed, self._gate, facts or self.facts(assessed))
+
+    def unconverted(self, assessed: Assessed, known: set[str]) -> set[str]:
+        """Name the figures that these rules read, if no rate leads from the request's currency to theirs."""
+        if assessed.context.currency == self._gate.book.currency or "annual_spend" in known:
+            return set()
+        return (self.reads - known) & {*amounts_of(self._gate.book), *IN_DOLLARS.values()}
 
 
 def backtest(
@@ -121,7 +130,8 @@ def backtest(
         known |= {name for name, stored in draft.book.twins.items() if stored in known}
         result.absent.update(judge.reads - known)
         before, after = baseline.assess(assessed) if baseline else assessed.assessment, judge.assess(assessed, facts)
-        lacks = _asked(after) - _asked(before) - known if after.gate_status == "NEEDS_INFO" else ()
+        lacks = _asked(after) - _asked(before) - known if after.gate_status == "NEEDS_INFO" else set()
+        lacks |= judge.unconverted(assessed, known)
         change = Change(request_id, Outcome.of(before), Outcome.of(after), tuple(sorted(lacks)))
         if result.add(change) and each:
             each(change)
@@ -134,5 +144,5 @@ def _asked(assessment: Assessment) -> set[str]:
 
 def _fits(fact: Fact, kind: FieldType) -> bool:
     if kind in NUMERIC:
-        return str(fact.value).removeprefix("-").replace(".", "", 1).isdecimal()
+        return is_number(fact)
     return isinstance(fact.value, bool if kind == "yesno" else str)

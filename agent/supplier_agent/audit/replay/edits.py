@@ -44,10 +44,11 @@ class Bound(NamedTuple):
     fact: str
     direction: int  # 1: it holds above the number. -1: below.
     number: Decimal
+    stored_as: str  # The fact's name in an assessment.
 
     def reach(self, assessed: Assessed) -> Decimal | None:
         """Measure how far beyond the number a request was. Of several sources the farthest counts, as at the gate."""
-        values = [str(fact.value) for fact in assessed.facts if fact.name == self.fact]
+        values = [str(fact.value) for fact in assessed.facts if fact.name == self.stored_as]
         reaches = [(Decimal(value) - self.number) * self.direction for value in values if re.fullmatch(_NUMBER, value)]
         return max((reach for reach in reaches if reach >= 0), default=None)
 
@@ -66,4 +67,5 @@ def bounds_of(book: Rulebook, rule: int) -> Iterator[Bound]:
             neighbours = when[: found.start()].rstrip()[-1:] + when[found.end() :].lstrip()[:1]
             if found["fact"] in numeric and not set(neighbours) & set("+-*/%"):
                 direction = side if found["sign"] == ">" else -side
-                yield Bound(rule, when, found.span(), found["fact"], direction, Decimal(found["number"]))
+                stored_as = book.twins.get(found["fact"], found["fact"])
+                yield Bound(rule, when, found.span(), found["fact"], direction, Decimal(found["number"]), stored_as)

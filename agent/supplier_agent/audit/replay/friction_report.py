@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from supplier_agent.audit.replay.backtest import Backtest, Judge, backtest
 from supplier_agent.audit.replay.edits import Edit, bounds_of, edited
+from supplier_agent.audit.replay.restating import amounts_of, restated
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed
@@ -87,7 +88,7 @@ def drift(history: Iterable[Case], gate: Gate) -> Drift:
             halted += 1
         elif assessments := case.all_of(Assessed):
             past.append(Past(case.id, assessments[-1]))
-            verdicts += verdicts_of(case)
+            verdicts += [one._replace(assessed=restated(one.assessed, gate.book)) for one in verdicts_of(case)]
     found = [*_excepted(verdicts, gate.book), *_slow(verdicts, gate)]
     tested = [(one, backtest(past, Gate(edited(gate.book, one.edits)), against=gate)) for one in found]
     return Drift(len(past), len({verdict.request_id for verdict in verdicts}), halted, tested)
@@ -139,8 +140,9 @@ def _relaxed(book: Rulebook, number: int, accepted: list[Verdict], refused: list
             still = _firing(accepted + refused, book, rule.model_copy(update={"when": edit.new}))
             if sum(not verdict.accepted for verdict in still) == len(refused):
                 covered = total - len(_ids(verdict for verdict in still if verdict.accepted))
+                is_amount = bound.fact.endswith("_usd") or bound.fact in amounts_of(book)
                 # An amount more often says whom a rule is for than what it demands.
-                options.append((covered, not bound.fact.endswith("_usd"), edit))
+                options.append((covered, not is_amount, edit))
     if options and (best := max(options))[0] * 2 >= total:
         kept = ", and none that was refused" if refused else ""
         return f"Move the threshold. That would have covered {best[0]} of the {total} accepted{kept}.", best[2]

@@ -11,14 +11,16 @@ from supplier_agent.domain.approval.authority import is_free, is_party
 from supplier_agent.domain.approval.case import Case, Status
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.record import judge_again
+from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step
+from supplier_agent.domain.rules.facts import facts_of
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived.request_list import lost_ending
 from supplier_agent.text.errors import Denied, LedgerError, SetupError
-from supplier_agent.text.values import shorten
+from supplier_agent.text.values import Value, shorten
 
 PersonStream = Callable[[str], Sequence[e.Entry]]
 
@@ -96,10 +98,11 @@ class Replayer:
     def _assessment(self, case: Case, event: e.Assessed, finding: Finding) -> None:
         stored = Outcome.of(event.assessment)
         finding.text = f"{stored}, under policy version {event.policy_version[:12]}"
-        for fact in event.facts:
-            if fact.source == "declared" and fact.value != case.answers.get(fact.name):
-                finding.faults.append(f"the fact {fact.name} is not what the requester declared")
         gate = self._versions.get(event.policy_version).gate
+        declared = _declared(case, event, gate.book)
+        for fact in event.facts:
+            if fact.source == "declared" and (fact.name, fact.value) not in declared:
+                finding.faults.append(f"the fact {fact.name} is not what the requester declared")
         if (again := Outcome.of(judge_again(event, gate))) != stored:
             finding.faults.append(f"the pinned rules give {again}")
         elif (today := Outcome.of(gate.assess(event.facts, event.context))) != stored:
@@ -130,6 +133,13 @@ class Replayer:
     def _person(self, person: str) -> list[e.Entry]:
         with self._cases.database.read() as connection:
             return self._cases.ledger.whole(connection, f"person/{person.casefold()}")
+
+
+def _declared(case: Case, event: e.Assessed, book: Rulebook) -> set[tuple[str, Value]]:
+    """Gives the answers, and the yearly figures that follow from the price at the rates that the ledger kept."""
+    exchange = Exchange(event.context.currency, event.context.rates)
+    facts = facts_of(book, case.answers, case.conversions, readings=case.readings, exchange=exchange)
+    return {*case.answers.items(), *((fact.name, fact.value) for fact in facts if fact.source == "declared")}
 
 
 def _record_faults(case: Case, record: e.Recorded) -> Iterator[str]:

@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Self
 
 from supplier_agent.domain.approval.events import stamp
+from supplier_agent.domain.form.currency import USD
 from supplier_agent.text.dates import parse_date
 from supplier_agent.text.errors import InputError
 
@@ -35,7 +36,7 @@ REQUESTS = Table(
         "Submitted",
         "Request",
         "Supplier",
-        "USD a year",
+        "{currency} a year",
         "Requester",
         "Status",
         "Decided by",
@@ -121,8 +122,12 @@ class Report:
     made_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     rows: Rows = field(default_factory=Rows)
     tally: Counter[str] = field(default_factory=Counter)
-    approved_usd: Decimal = Decimal(0)
+    currency: str = USD  # The company's, at the end of the period.
+    approved: dict[str, Decimal] = field(default_factory=dict)  # A year, by currency: the report applies no rate.
     waits: list[float] = field(default_factory=list)  # Seconds, for the requests that people approved or rejected.
+
+    def columns(self, table: Table) -> list[str]:
+        return [column.format(currency=self.currency) for column in table.columns]
 
     @property
     def passed(self) -> bool:

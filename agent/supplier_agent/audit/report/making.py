@@ -10,10 +10,13 @@ from supplier_agent.audit.report.system import add_fault, add_system
 from supplier_agent.audit.verify.seals import missing_heads, seals_in
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case, Signature, fold
+from supplier_agent.domain.approval.suppliers import RegisterRow
+from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived.request_list import count_by_status
 from supplier_agent.store.rebuild import request_ids
+from supplier_agent.text.money import show_amount
 
 WITHHELD = "(confidential)"
 _STATUS = {"APPROVED_AND_RECORDED": "Approved", "REJECTED_BY_HUMAN": "Rejected", "NEEDS_INFO": "Needs information"}
@@ -108,7 +111,8 @@ def _kind(case: Case, event: e.Event) -> str:
 
 def _add_outcome(report: Report, case: Case, end: e.Entry | None) -> None:
     submitted, name = case.entries[0].at, _open_to_all(case, case.supplier_name)
-    spend = None if case.confidential else Decimal(case.annual_spend)
+    amount, currency = _yearly(case, report.currency)
+    spend = amount if currency == report.currency else show_amount(amount, currency)
     status = _STATUS.get(case.status, case.status.capitalize())
     by, at, wait = "", None, None
     if end is None:
@@ -117,7 +121,8 @@ def _add_outcome(report: Report, case: Case, end: e.Entry | None) -> None:
         by, at = "; ".join(map(_signer, case.approvals)), datetime.fromisoformat(case.record.approved_at)
         status += " with exception" if case.record.exceptions else ""
         report.tally["approved"] += 1
-        report.approved_usd += spend or 0
+        if not case.confidential:
+            report.approved[currency] = report.approved.get(currency, 0) + amount
         for item in case.record.exceptions:
             departure, reason = (_open_to_all(case, words) for words in (item.departure, item.reason))
             accepted_by = "; ".join(item.accepted_by)
@@ -130,7 +135,15 @@ def _add_outcome(report: Report, case: Case, end: e.Entry | None) -> None:
         if by:
             report.waits.append(wait.total_seconds())
     requester = " for ".join(case.parties)
-    report.rows.add(REQUESTS, submitted, case.id, name, spend, requester, status, by or (at and "The rules"), at, wait)
+    lead = (submitted, case.id, name, None if case.confidential else spend)
+    report.rows.add(REQUESTS, *lead, requester, status, by or (at and "The rules"), at, wait)
+
+
+def _yearly(case: Case, currency: str) -> tuple[Decimal, str]:
+    """Gives the yearly figure in this currency if it was assessed or priced in it, and otherwise as it was assessed."""
+    if case.currency != currency and (priced := RegisterRow.of(case).yearly(Exchange(currency))) is not None:
+        return priced, currency
+    return Decimal(case.annual_spend), case.currency
 
 
 def _signer(signature: Signature[e.Event]) -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from supplier_agent.audit.report.contents import EXCEPTIONS, REFUSALS, REQUESTS, Report
 from supplier_agent.model.gemini import Gemini, ModelError
-from supplier_agent.text.money import show_amount
+from supplier_agent.text.money import show_amount, show_amounts
 from supplier_agent.text.numbers import figures
 
 MAX_CHARS = 1200
@@ -60,7 +60,8 @@ def _counted(label: str, number: int, noun: str, what: str) -> Figure:
 
 
 def figures_of(report: Report) -> dict[str, Figure]:
-    tally, rows, spend = report.tally, report.rows.counts, show_amount(report.approved_usd)
+    tally, rows = report.tally, report.rows.counts
+    spend = show_amounts(report.approved) or show_amount("0", report.currency)
     found = {
         "halted": _counted("Halted requests", tally["halted"], "request", "halted by a failed check"),
         "other_faults": _counted("Other ledger faults", tally["other_faults"], "other fault", "found in the ledger"),

@@ -1,6 +1,7 @@
 """Changes to rules, groups and keys, for the audit report."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from difflib import unified_diff
 from itertools import islice
@@ -11,7 +12,7 @@ from supplier_agent.files.decoding import decode
 from supplier_agent.policy.pack import Pack
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.store.ledger.chain import Chain
-from supplier_agent.text.errors import InputError, LedgerError
+from supplier_agent.text.errors import InputError, LedgerError, SetupError
 
 MAX_DIFF_LINES = 20_000
 _SIGNS = {"+": "added", "-": "removed", " ": ""}
@@ -20,7 +21,7 @@ _SIGNS = {"+": "added", "-": "removed", " ": ""}
 def add_system(report: Report, system: Chain, versions: PackVersions) -> None:
     if system.fault:
         add_fault(report, "Rules, groups and keys", f"Their {system.fault}. Later changes are not in this report.")
-    version, members = "", dict[str, tuple[str, ...]]()
+    version, in_force, members = "", "", dict[str, tuple[str, ...]]()
     for entry in system.entries:
         event, wanted = entry.event, entry.at in report.period
         match event:
@@ -28,6 +29,7 @@ def add_system(report: Report, system: Chain, versions: PackVersions) -> None:
                 if wanted:
                     _add_version(report, entry.at, versions, version, event.version)
                 version = event.version
+                in_force = version if entry.at.date() <= report.period.last else in_force
             case e.GroupObserved():
                 if wanted:
                     _add_group(report, entry, event, members.get(event.group))
@@ -40,6 +42,9 @@ def add_system(report: Report, system: Chain, versions: PackVersions) -> None:
                 lost = f"On {entry.at.date()} this posted seal was not in the ledger, which is therefore an older copy."
                 add_fault(report, f"Seal {event.hash[:12]}", lost)
                 report.tally["lost_seals"] += 1
+    if in_force:
+        with suppress(LedgerError, SetupError):  # Amounts in any other currency than the heading's name their own.
+            report.currency = versions.get(in_force).gate.book.currency
 
 
 def add_fault(report: Report, subject: str, fault: str) -> None:

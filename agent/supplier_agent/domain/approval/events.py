@@ -397,6 +397,9 @@ class SupplierImported(Event):
     name: str
     owner: str | None = None
     annual_spend_usd: str | None = None
+    annual_spend: str | None = None  # In `currency`, the company's. For dollars in a dollar company all three are None.
+    currency: str | None = None
+    spend: str | None = None  # The yearly price in the file's currency, written in full.
     ends_on: str | None = None
     notice_days: int | None = None
     purpose: str | None = None

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from supplier_agent.domain.approval.events import Entry, ImportUndone, SupplierImported, stamp
 from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
 from supplier_agent.domain.form.currency import USD
+from supplier_agent.domain.form.price import PRICE, Price
 from supplier_agent.text.company_names import domain_key, name_key, tax_key
 from supplier_agent.text.money import cents
 
@@ -37,9 +39,16 @@ def terms_in(entries: Sequence[Entry]) -> SupplierImported | None:
     return standing[-1] if standing else None
 
 
+def amounts_in(terms: SupplierImported) -> tuple[Price, Price]:
+    """Gives the yearly figure in the company's currency of that time, and as the file priced it."""
+    yearly = Price(Decimal(terms.annual_spend or terms.annual_spend_usd or 0), terms.currency or USD, "year")
+    return yearly, Price.of({PRICE: terms.spend}, {}) if terms.spend else yearly
+
+
 def register_row(supplier_id: str, entries: Sequence[Entry]) -> RegisterRow | None:
     if (terms := terms_in(entries)) is None:
         return None
+    yearly, priced = amounts_in(terms)
     return RegisterRow(
         request_id=imported_id(supplier_id),
         supplier_id=supplier_id,
@@ -49,10 +58,10 @@ def register_row(supplier_id: str, entries: Sequence[Entry]) -> RegisterRow | No
         domain=domain_key(terms.website),
         country=terms.country,
         status=IMPORTED,
-        spend_cents=cents(terms.annual_spend_usd or "0"),
-        currency=USD,
-        price_cents=cents(terms.annual_spend_usd or "0"),
-        price_currency=USD,
+        spend_cents=cents(yearly.amount),
+        currency=yearly.currency,
+        price_cents=cents(priced.amount),
+        price_currency=priced.currency,
         counts=True,
         purpose=terms.purpose or "",
         owner=terms.owner or "",

@@ -53,7 +53,7 @@ class Agreement:
     def imported(cls, line_id: str, entries: Sequence[Entry]) -> "Agreement | None":
         if (terms := terms_in(entries)) is None:
             return None
-        answers = terms.model_dump(include={"annual_spend_usd", "purpose", "website", "tax_id", "country"})
+        answers = terms.model_dump(include={"annual_spend_usd", "spend", "purpose", "website", "tax_id", "country"})
         given = {"supplier_name": terms.name} | {name: value for name, value in answers.items() if value}
         given, owner = as_given(given, {}), terms.owner or ""
         line_id = imported_id(stream_of(line_id).removeprefix("supplier/"))  # It may be typed in any letter case.

@@ -9,6 +9,7 @@ _SIGNS = CURRENCY_SIGNS | {
     "$": "USD", "US$": "USD", "STERLING": "GBP", "ZŁ": "PLN", "KČ": "CZK", "₩": "KRW", "₺": "TRY", "₪": "ILS",
     "₽": "RUB", "₱": "PHP", "฿": "THB", "₦": "NGN", "₫": "VND", "₴": "UAH",
 }  # fmt: skip
+DOLLARS = frozenset({"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP"})  # Written with $.
 SHARED_SIGNS = {"¥": ("JPY", "CNY"), "KR": ("SEK", "NOK", "DKK", "ISK"), "FR": ("CHF", "XOF", "XAF")}
 # Â£ is a pound sign that was once read in the wrong encoding, and U+FFFD one that was lost.
 _MARK = re.compile(

@@ -32,7 +32,7 @@ def band_faults(
     rules: Sequence[tuple[int, Rule]], facts: Sequence[Field], unread: Collection[Decimal]
 ) -> Iterator[tuple[int, str]]:
     """Find gaps and overlaps among valid rules. `unread` holds the numbers of faulty rules, which may fill a gap."""
-    for amount in (fact for fact in facts if fact.type == "money"):
+    for amount in (fact for fact in facts if fact.type in ("money", "price")):
         bands = [band for line, rule in rules if (band := _band(line, rule, amount))]
         for band in bands:
             if band.low > band.high:

@@ -9,8 +9,9 @@ from supplier_agent.domain.rules.condition_source import compared_numbers
 from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
 from supplier_agent.files.decoding import decode
+from supplier_agent.files.tables.currencies import DOLLARS
 from supplier_agent.policy.pack import Pack
-from supplier_agent.text.currencies import names_currency
+from supplier_agent.text.currencies import DOLLAR_SIGNS, code_of, mark_beside
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import CENT
 from supplier_agent.text.numbers import Figure, figures, show
@@ -32,8 +33,18 @@ def drift(rule: Rule, pack: Pack, book: Rulebook) -> Iterator[str]:
     spellings = list(dict.fromkeys(figure.text for figure in stated if figure.readings != {1}))
     now = "; ".join(spellings[:_MAX_SHOWN]) + ("; and more" if len(spellings) > _MAX_SHOWN else "")
     for number in numbers:
-        known = _states(stated, number) or _converts(stated, number, parts, book)
-        if not known and not _ends_at_next_band(number, numbers, stated, pack, book.rules):
+        meant = _currencies(rule, number, book)
+        fitting = [figure for figure in stated if _may_be_in(figure, meant)]
+        if _states(fitting, number):
+            continue
+        if foreign := _foreign(number, [figure for figure in stated if figure not in fitting], meant, book):
+            yield (
+                f"The rule compares with {min(meant)} {show(number)}, but {rule.policy} "
+                f"({_place(pack, parts[0], [foreign.text])}) says {_currency(foreign)} {foreign.text}. "
+                f'Set `currency = "{_currency(foreign)}"` and compare a fact without `_usd` with that figure, '
+                "or correct the policy."
+            )
+        elif not _ends_at_next_band(number, numbers, stated, pack, book.rules):
             yield (
                 f"The rule compares with {show(number)}, which {rule.policy} ({_place(pack, parts[0], spellings)}) "
                 f"does not state. It has {now or 'no figures'}. Correct the rule or the policy."
@@ -66,11 +77,34 @@ def _states(stated: Sequence[Figure], number: Decimal) -> bool:
     return any(number + step in figure.readings for figure in stated for step in steps)
 
 
-def _converts(stated: Sequence[Figure], number: Decimal, parts: Sequence[Passage], book: Rulebook) -> bool:
-    """Say whether the number is a stated amount in dollars. Rules count in dollars, and a policy may not."""
-    text = " ".join(part.text for part in parts)
-    rates = [rate.value for rate in book.rates if names_currency(text, rate.currency)]
-    return any(abs(reading * rate - number) <= 1 for rate in rates for f in stated for reading in f.readings)
+def _currencies(rule: Rule, number: Decimal, book: Rulebook) -> set[str]:
+    """Name the currencies of the amounts that the rule compares with this number."""
+    clauses = " ".join(clause for clause in re.split(r"&&|\|\|", rule.when) if number in compared_numbers(clause))
+    named = set(re.findall(r"\w+", clauses))
+    return {
+        fact.currency_in(book.currency) for fact in book.facts if fact.name in named and fact.type in ("money", "price")
+    }
+
+
+def _currency(figure: Figure) -> str:
+    return code_of(mark_beside(figure.before, figure.after))
+
+
+def _may_be_in(figure: Figure, currencies: set[str]) -> bool:
+    """Say whether the figure names none but these currencies. A bare $ may be any dollar."""
+    if mark_beside(figure.before, figure.after).upper() in DOLLAR_SIGNS and currencies & DOLLARS:
+        return True
+    return not currencies or _currency(figure) in ("", *currencies)
+
+
+def _foreign(number: Decimal, others: Sequence[Figure], meant: set[str], book: Rulebook) -> Figure | None:
+    """Find the figure in another currency that the number repeats, or converts at a rate that will not last."""
+    for figure in others:
+        quotes = (book.exchange(rate.date).quote(_currency(figure), min(meant)) for rate in book.rates)
+        factors = [Decimal(1), *(quote.factor for quote in quotes if quote)]
+        if any(abs(reading * factor - number) <= 1 for reading in figure.readings for factor in factors):
+            return figure
+    return None
 
 
 def _ends_at_next_band(

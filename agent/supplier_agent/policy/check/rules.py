@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple
 
+from supplier_agent.domain.form.currency import USD
+from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.condition_source import compared_numbers, looked_up, required_groups
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import ROLES, NotToml, Rule, Rulebook, group_name, parse_rules, parse_toml
@@ -44,6 +46,10 @@ def rule_findings(pack: Pack, groups: Collection[str], *, prose_is_whole: bool) 
     findings += _conditions(book, rules, data, lines)
     for number, rule in rules.items():
         findings += _rule(rule, number, book, pack, groups, lines)
+    conditions = {lines.of("rule", number, "when"): rule.when for number, rule in rules.items()}
+    conditions |= {lines.of("auto_clear", "when"): book.auto_clear.when} if book.auto_clear else {}
+    for line, when in conditions.items():
+        findings += [Finding("warning", RULES_FILE, line, fault) for fault in _in_dollars(when, book)]
     if prose_is_whole:
         cited = {lines.of("rule", number, "policy"): rule.policy for number, rule in rules.items()}
         cited |= {lines.of("default_policy"): book.default_policy} if book.default_policy else {}
@@ -68,6 +74,13 @@ def _rule(
         if isinstance(value, str) and key not in ("policy", "when"):
             for fault in stale_wording(value, rule, pack):
                 yield Finding("warning", RULES_FILE, lines.of("rule", number, key), fault)
+
+
+def _in_dollars(when: str, book: Rulebook) -> Iterator[str]:
+    """Report a figure that is read in dollars, although the company counts in another currency."""
+    for own, in_dollars in IN_DOLLARS.items():
+        if book.currency != USD and in_dollars in re.findall(r"\w+", when):
+            yield f"`{in_dollars}` is in US dollars, so it moves with the rate. For {book.currency}, write `{own}`."
 
 
 def _conditions(book: Rulebook, rules: Mapping[int, Rule], data: Mapping[str, Any], lines: Lines) -> Iterator[Finding]:

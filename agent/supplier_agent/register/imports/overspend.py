@@ -7,10 +7,13 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 
-from supplier_agent.domain.form.currency import USD, Exchange, Rate
+from supplier_agent.domain.form.currency import USD, Exchange
+from supplier_agent.domain.form.price import Price
 from supplier_agent.register.imports.payments import Payment, totals
 from supplier_agent.register.imports.suspensions import Suspensions
 from supplier_agent.register.imports.terms import Term, Terms, key_of
+
+Rates = Callable[[date], Exchange]  # Those in force on a day.
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,11 @@ class Excess:
     request_id: str
     approved_here: bool
     year_from: date
-    approved_usd: Decimal
-    paid_usd: Decimal
+    approved: Decimal
+    paid: Decimal
+    currency: str  # Of both.
+    approved_usd: Decimal | None  # None where no rate is known.
+    paid_usd: Decimal | None
 
 
 @dataclass(frozen=True)
@@ -44,17 +50,10 @@ class Findings:
 
 
 def compare(
-    new: Sequence[Payment], every: Iterable[Payment], terms: Terms, suspensions: Suspensions, rates: Sequence[Rate]
+    new: Sequence[Payment], every: Iterable[Payment], terms: Terms, suspensions: Suspensions, rates: Rates
 ) -> Findings:
     """Compare the `new` payments with the approvals. `every` is all that their suppliers were paid, `new` included."""
-
-    @cache
-    def rate(currency: str, day: date) -> Decimal | None:
-        if currency == "USD":
-            return Decimal(1)
-        found = Exchange.on(day, USD, rates).quote(currency)
-        return found.factor if found else None
-
+    rates = cache(rates)
     unapproved, outside, imported = [], [], []
     causes: dict[str, int] = defaultdict(int)
     for payment in new:
@@ -68,9 +67,9 @@ def compare(
             imported.append(payment)
             if not any(term.row.spend_cents for term in in_force):
                 causes["The imported supplier has no amount."] += 1
-        if payment.supplier and rate(payment.currency, payment.day) is None:
-            causes[_no_rate(payment.currency)] += 1
-    excess = _excess(every, terms, rate)
+        if payment.supplier and (lacking := _lacking_rate(payment, terms, rates(payment.day))) is not None:
+            causes[_no_rate(lacking)] += 1
+    excess = _excess(every, terms, rates)
     suspended = [payment for payment in new if payment.amount > 0 and suspensions.cover(payment.supplier, payment.day)]
     return Findings(
         _by_supplier(suspended),
@@ -80,6 +79,16 @@ def compare(
         excess,
         dict(causes),
     )
+
+
+def _lacking_rate(payment: Payment, terms: Terms, exchange: Exchange) -> str | None:
+    """Name the currency without whose rate the payment cannot be set against its approvals."""
+    in_force = _in_force(terms.of(payment.supplier), payment.day)
+    limits = [_limit(term, exchange).currency for term in in_force if term.approved_here or term.row.spend_cents]
+    for currency in limits or [exchange.currency]:
+        if exchange.quote(payment.currency, currency) is None:
+            return currency if exchange.quote(payment.currency) else payment.currency
+    return None
 
 
 def _no_rate(currency: str) -> str:
@@ -92,31 +101,42 @@ def _in_force(terms: Iterable[Term], day: date) -> list[Term]:
     return [term for term in terms if term.first <= day <= term.last]
 
 
-def _excess(payments: Iterable[Payment], terms: Terms, rate: Callable[[str, date], Decimal | None]) -> list[Excess]:
+def _excess(payments: Iterable[Payment], terms: Terms, rates: Rates) -> list[Excess]:
     """Find spend beyond the approvals. Of several at once, the older fills first and the newest takes the rest."""
     paid: dict[tuple[Term, date], Decimal] = defaultdict(Decimal)
     for payment in sorted(payments, key=lambda payment: (payment.day, -payment.amount)):
         in_force = _in_force(terms.of(payment.supplier), payment.day)
         years = [(t, t.year_of(payment.day)) for t in in_force if t.approved_here or t.row.spend_cents]
-        if not years or (usd := rate(payment.currency, payment.day)) is None:
+        exchange = rates(payment.day)
+        quotes = {term: exchange.quote(payment.currency, _limit(term, exchange).currency) for term, _ in years}
+        factors = {term: quote.factor for term, quote in quotes.items() if quote}
+        if not years or len(factors) < len(years):
             continue
-        left = payment.amount * usd
+        left = payment.amount
         *first, last = years if left > 0 else reversed(years)  # A refund empties them in the other order.
         for year in first:
-            part = min(left, max(_limit(year[0]) - paid[year], Decimal(0))) if left > 0 else max(left, -paid[year])
+            room, rest = max(_limit(year[0], exchange).amount - paid[year], Decimal(0)), left * factors[year[0]]
+            part = min(rest, room) if left > 0 else max(rest, -paid[year])
             paid[year] += part
-            left -= part
-        paid[last] += left
-    found = [
-        Excess(term.row.name, term.row.request_id, term.approved_here, year, _limit(term), round(amount, 2))
-        for (term, year), amount in paid.items()
-        if round(amount, 2) > _limit(term)
-    ]
-    return sorted(found, key=lambda excess: excess.approved_usd - excess.paid_usd)
+            left -= part / factors[year[0]]
+        paid[last] += left * factors[last[0]]
+    latest = rates(date.max)
+    found = [_set_against(term, year, round(amount, 2), latest) for (term, year), amount in paid.items()]
+    return sorted((each for each in found if each.paid > each.approved), key=lambda each: each.approved - each.paid)
 
 
-def _limit(term: Term) -> Decimal:
-    return Decimal(term.row.spend_cents).scaleb(-2)
+def _set_against(term: Term, year: date, paid: Decimal, exchange: Exchange) -> Excess:
+    row, limit = term.row, _limit(term, exchange)
+    in_dollars = (exchange.convert(amount, limit.currency, USD) for amount in (limit.amount, paid))
+    return Excess(row.name, row.request_id, term.approved_here, year, limit.amount, paid, limit.currency, *in_dollars)
+
+
+def _limit(term: Term, exchange: Exchange) -> Price:
+    """Give what was approved for a year. From before a change of the company's currency, it stands as it was priced."""
+    row = term.row
+    if row.currency == exchange.currency:
+        return Price(Decimal(row.spend_cents).scaleb(-2), row.currency, "year")
+    return Price(Decimal(row.price_cents).scaleb(-2), row.price_currency, "year")
 
 
 def _by_supplier(payments: Iterable[Payment]) -> list[Paid]:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from supplier_agent.files.tables.amounts import read_amounts, scales_of, without_totals
-from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_codes, currency_in, shared_sign_in
+from supplier_agent.files.tables.currencies import DOLLARS, SHARED_SIGNS, currency_codes, currency_in, shared_sign_in
 from supplier_agent.files.tables.days import OrderUnknown, read_dates
 from supplier_agent.files.tables.table import Column, Layout, Problem, Row, Table, TableFile, read_table
 from supplier_agent.register.imports.row_meanings import counted, invoice_number
@@ -56,7 +56,6 @@ _COLUMNS = (
     Column("type", _TYPE_HEADERS, required=False),
 )
 _DEBITS = ("debit", "paid out", "money out", "spent")
-_DOLLARS = frozenset({"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP"})
 
 
 class Payment(NamedTuple):
@@ -168,7 +167,7 @@ def currency_code(typed: str) -> str:
 
 def in_currency(payments: Sequence[Payment], given: str) -> list[Payment]:
     """Give each row that names no currency the given one, or else the only one that the other rows name."""
-    meant = {"$": given if given in _DOLLARS else "USD"}
+    meant = {"$": given if given in DOLLARS else "USD"}
     meant |= {sign: given for sign, codes in SHARED_SIGNS.items() if given in codes}
     named = {meant.get(payment.currency, payment.currency) for payment in payments} - {""}
     meant[""] = given or (named.pop() if len(named) == 1 else "")

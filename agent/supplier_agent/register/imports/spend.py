@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -10,9 +10,8 @@ from typing import Literal
 
 from supplier_agent.domain.approval.events import SpendImported
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.form.currency import Rate
 from supplier_agent.register.imports.history import all_standing, standing
-from supplier_agent.register.imports.overspend import Findings, compare
+from supplier_agent.register.imports.overspend import Findings, Rates, compare
 from supplier_agent.register.imports.payments import Payment, PaymentFile, in_currency, totals
 from supplier_agent.register.imports.suspensions import Suspensions
 from supplier_agent.register.imports.terms import Terms, key_of
@@ -37,9 +36,10 @@ def import_spend(
     name: str,
     file: PaymentFile,
     currency: str,
-    rates: Sequence[Rate],
+    rates: Rates,
     actor: Actor,
     dry_run: bool = False,
+    default_currency: str = "",
 ) -> SpendReport:
     """Store and compare the payments. The rows name the stream, so a new format or flag makes no second import."""
     numbers = sorted(payment.invoice for payment in file.unflagged if payment.invoice)
@@ -47,7 +47,7 @@ def import_spend(
     with cases.database.read() as connection:
         stream = _stream_for(cases, connection, file, invoices)
         earlier = _latest(cases, connection, stream)
-    currency = currency or (earlier.currency if earlier else "")
+    currency = currency or (earlier.currency if earlier else "") or default_currency
     payments = in_currency(file.payments, currency)
     blob = _packed(payments)
     event = SpendImported(file=name, blob=content_hash(blob), rows=len(payments), currency=currency, invoices=invoices)

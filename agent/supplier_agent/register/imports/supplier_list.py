@@ -10,7 +10,8 @@ from decimal import Decimal
 from functools import partial
 
 from supplier_agent.domain.approval.events import SupplierImported
-from supplier_agent.domain.form.currency import Rate
+from supplier_agent.domain.form.currency import USD, Exchange
+from supplier_agent.domain.form.price import Price
 from supplier_agent.files.tables.amounts import read_amounts, scales_of
 from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_in, shared_sign_in
 from supplier_agent.files.tables.days import read_dates
@@ -18,6 +19,7 @@ from supplier_agent.files.tables.table import Column, Layout, Problem, Row, Tabl
 from supplier_agent.text.company_names import country_code, name_key
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import parse_amount
+from supplier_agent.text.prices import Stated, parse_price
 from supplier_agent.text.values import clean_text, shorten
 
 MAX_NOTICE_DAYS = 3650
@@ -71,18 +73,18 @@ class SupplierList:
     layout: Layout = field(default_factory=Layout)
 
 
-def read_suppliers(file: TableFile, rates: Mapping[str, Rate]) -> SupplierList:
+def read_suppliers(file: TableFile, exchange: Exchange) -> SupplierList:
     """Read a list of suppliers. Only the name is needed: any other unreadable value is reported and left out."""
     table = read_table(file, COLUMNS)
     _leave_out_other_lists(table)
     found = SupplierList(problems=table.problems, layout=table.layout)
     rows = [row for row in table.rows if not _is_remark(row)]
-    found.layout.units |= _units(rows)
+    found.layout.units |= _units(rows, exchange.currency)
     found.problems += [row.problem("A total or a note, so it is left out.") for row in table.rows if _is_remark(row)]
     for row, amount, end in zip(rows, read_amounts(rows, "annual_spend_usd"), read_dates(rows, "ends_on"), strict=True):
         readers: dict[str, Callable[[str], object]] = {
             "owner": _owner,
-            "annual_spend_usd": partial(_dollars, row, amount, rates),
+            "annual_spend_usd": partial(_figures, row, amount, exchange),
             "ends_on": partial(_day, end),
             "notice_days": partial(_days, row.headers.get("notice_days", "")),
             "purpose": lambda cell: clean_text(shorten(cell, 300), 300),
@@ -108,10 +110,10 @@ def _leave_out_other_lists(table: Table) -> None:
             table.leave_out(sheet, f"seems to list no suppliers; if it does, head “{headers['name']}” with “Supplier”")
 
 
-def _units(rows: Sequence[Row]) -> dict[str, str]:
+def _units(rows: Sequence[Row], own: str) -> dict[str, str]:
     """Say in which currency, scale and period the amounts were read, and in which unit the notice periods."""
     priced = [row for row in rows if not _EMPTY.fullmatch(row["annual_spend_usd"])]
-    currencies = sorted({_currency(row) for row in priced})
+    currencies = sorted({_currency(row) or own for row in priced})
     periods = sorted({_period(row.headers["annual_spend_usd"]) for row in priced})
     amounts = [*scales_of(priced, "annual_spend_usd"), *currencies, *(f"for {period}" for period in periods)]
     notice = sorted({_notice_unit(row.headers["notice_days"]) for row in rows if row["notice_days"]})
@@ -130,7 +132,8 @@ def _add(found: SupplierList, row: Row, readers: Mapping[str, Callable[[str], ob
     for key, read in readers.items():
         try:
             if not _EMPTY.fullmatch(row[key]):
-                terms[key] = read(row[key])
+                value = read(row[key])
+                terms |= value if isinstance(value, dict) else {key: value}
         except InputError as error:
             found.problems.append(row.problem(f"{name}: “{shorten(row.headers[key], 40)}” is left out. {error}"))
     found.suppliers[known_as] = row, SupplierImported.model_validate(terms)
@@ -157,23 +160,34 @@ def _owner(cell: str) -> str:
     return inner[1] or inner[2] if inner else text.removeprefix("@")
 
 
-def _dollars(row: Row, amount: Decimal | InputError | None, rates: Mapping[str, Rate], cell: str) -> str:
-    if isinstance(amount, InputError):
-        with suppress(InputError):  # As people type it: 75k.
-            amount = parse_amount(cell) if re.search("[a-z]", cell, re.IGNORECASE) else amount
-    if not isinstance(amount, Decimal):
+def _figures(row: Row, amount: Decimal | InputError | None, exchange: Exchange, cell: str) -> dict[str, str | None]:
+    """Give the fields of the event that hold the row's amount."""
+    price, own = _yearly(row, amount, cell, exchange.currency), exchange.currency
+    if (yearly := exchange.convert(price.amount, price.currency)) is None:
+        raise InputError(f"The policy pack has no rate for {shorten(price.currency, 20)}. Add one, or give {own}.")
+    yearly, dollars = parse_amount(yearly), exchange.convert(price.amount, price.currency, USD)
+    figures = {"annual_spend_usd": None if dollars is None else str(dollars)}
+    if price.currency == own == USD:
+        return figures
+    return figures | {"annual_spend": str(yearly), "currency": own, "spend": str(price)}
+
+
+def _yearly(row: Row, amount: Decimal | InputError | None, cell: str, own: str) -> Price:
+    """Read what a year costs. A period that the cell names outranks its header's."""
+    stated = Stated(amount, None, None, None) if isinstance(amount, Decimal) else None
+    if isinstance(amount, InputError) and re.search("[a-z]", cell, re.IGNORECASE):
+        with suppress(InputError):  # As people type it: 75k, or 5k/month.
+            stated = parse_price(cell)
+    if stated is None:
         raise InputError(str(amount))
-    period, currency = _period(row.headers["annual_spend_usd"]), _currency(row)
+    if (currency := _currency(row) or stated.currency or own) in SHARED_SIGNS:
+        raise InputError(f"{currency.lower()} could be {' or '.join(SHARED_SIGNS[currency])}. Write which.")
+    if stated.basis:
+        return Price(Price(stated.amount, currency, stated.basis).yearly(stated.months), currency, "year")
+    period = _period(row.headers["annual_spend_usd"])
     if (times := _IN_A_YEAR.get(period.removeprefix("a "))) is None:
         raise InputError(f"It is for {period}. Give the amount for one year.")
-    amount *= times
-    if currency in SHARED_SIGNS:
-        raise InputError(f"{currency.lower()} could be {' or '.join(SHARED_SIGNS[currency])}. Write which.")
-    if currency == "USD":
-        return str(parse_amount(amount))
-    if currency not in rates:
-        raise InputError(f"The policy pack has no rate for {shorten(currency, 20)}. Add one, or give US dollars.")
-    return str(parse_amount(amount * rates[currency].value))
+    return Price(parse_amount(stated.amount * times), currency, "year")
 
 
 def _period(header: str) -> str:
@@ -189,10 +203,11 @@ def _period(header: str) -> str:
 
 
 def _currency(row: Row) -> str:
-    """Read the currency of a row's amount. A bare $ or ¥ gives way to one that the row or the header names."""
+    """Read the currency that a row names, if any. A bare $ or ¥ gives way to one that the row or the header names."""
     cell, header = row["annual_spend_usd"], row.headers["annual_spend_usd"]
     named = [currency_in(text) for text in (re.sub(r"(?<![A-Za-z])\$", "", cell), row["currency"].upper(), header)]
-    return next(filter(None, named), shared_sign_in(f"{cell} {header}") or row["currency"] or "USD")
+    dollars = USD if "$" in cell else ""
+    return next(filter(None, named), shared_sign_in(f"{cell} {header}") or row["currency"] or dollars)
 
 
 def _notice_unit(header: str) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from supplier_agent.domain.approval.events import SupplierImported, SupplierListImported
-from supplier_agent.domain.approval.imported import imported_id, terms_in
+from supplier_agent.domain.approval.imported import amounts_in, imported_id, terms_in
 from supplier_agent.domain.approval.people import OPERATOR
+from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.files.tables.table import Problem, Row, TableFile
 from supplier_agent.people.directory import MAIL_ADDRESS, IdForms
 from supplier_agent.register.imports.history import standing
@@ -23,7 +24,7 @@ from supplier_agent.text.money import cents
 from supplier_agent.text.values import clean_text, shorten
 
 BATCH = 50  # Rows in one transaction, so that a running bot never waits long.
-_NEEDED = {"owner": "owner", "annual_spend_usd": "amount", "ends_on": "end date", "notice_days": "notice days"}
+_MONEY = {"annual_spend_usd", "annual_spend", "currency", "spend"}  # A new amount replaces them all.
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _take(
         result.problems.append(row.problem(f"{new.name} is inactive, so {effect}."))
         if not old:
             return None
-    same = [a for a in approvals if new.annual_spend_usd is None or a.spend_cents == cents(new.annual_spend_usd)]
+    same = [approval for approval in approvals if not _has_amount(new) or _costs_the_same(approval, new)]
     if approvals and not register.imported(connection, supplier_id):
         if old or same:  # It would count twice.
             stands = f"{new.name} is approved here as {approvals[0].request_id}, which stands."
@@ -109,7 +110,8 @@ def _take(
             return None
         also = f"{new.name} also has the approval {approvals[0].request_id}, for another amount. Both count."
         result.problems.append(row.problem(also))
-    terms = old.model_copy(update=new.model_dump(exclude_none=True)) if old else new
+    changes = new.model_dump(exclude_none=True) | (new.model_dump(include=_MONEY) if _has_amount(new) else {})
+    terms = old.model_copy(update=changes) if old else new
     # A file that comes again may read otherwise, as after a rate is added. It never overrules a later file.
     if result.repeated and (old is None or old.source != new.source):
         terms = old or new
@@ -121,7 +123,18 @@ def _take(
     return None if terms.inactive else terms
 
 
+def _has_amount(terms: SupplierImported) -> bool:
+    return bool(terms.annual_spend or terms.annual_spend_usd)
+
+
+def _costs_the_same(row: RegisterRow, terms: SupplierImported) -> bool:
+    approved = ((row.spend_cents, row.currency), (row.price_cents, row.price_currency))
+    return any((cents(price.amount), price.currency) in approved for price in amounts_in(terms))
+
+
 def _lacks(terms: SupplierImported, ids: IdForms) -> Iterator[str]:
-    yield from (label for key, label in _NEEDED.items() if getattr(terms, key) is None)
+    amount = terms.annual_spend or terms.annual_spend_usd
+    needed = {"owner": terms.owner, "amount": amount, "end date": terms.ends_on, "notice days": terms.notice_days}
+    yield from (label for label, value in needed.items() if value is None)
     if terms.owner and not (ids.person.fullmatch(terms.owner) or MAIL_ADDRESS.fullmatch(terms.owner)):
         yield "owner's mail address or Slack id"

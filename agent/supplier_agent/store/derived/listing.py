@@ -76,13 +76,15 @@ def page(database: Database, *where: Filter, before: str | None, limit: int) -> 
 
 
 def approvals(database: Database, since: str, readable: Filter) -> Iterator[Any]:
-    """Yield each approval's time, request id, time of submission, gate status, annual spend and exceptions.
+    """Yield each approval's time, request id, time of submission, gate status and exceptions.
 
-    The last value says whether a later approval has replaced it.
+    Whether a later approval has replaced it comes next, and then its yearly figure as the register has it.
     """
     order = (records.c.approved_at, records.c.request_id)
-    query = select(*order, _r.submitted_at, _r.gate_status, _r.annual_spend_usd, records.c.record["exceptions"])
-    query = query.add_columns(_in_register(IS_REPLACED)).join(requests, _r.request_id == records.c.request_id)
+    query = select(*order, _r.submitted_at, _r.gate_status, records.c.record["exceptions"], IS_REPLACED)
+    query = query.add_columns(*register.c["spend_cents", "currency", "price_cents", "price_currency"])
+    query = query.join_from(records, requests, _r.request_id == records.c.request_id)
+    query = query.join(register, register.c.request_id == records.c.request_id)
     # NOT IN keeps the planner on the index of dates.
     return database.rows(query.where(readable, _r.status.not_in(["HALTED"])), PAGE, (since, ""))
 

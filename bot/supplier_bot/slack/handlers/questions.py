@@ -52,7 +52,8 @@ class Questions:
         # Others read an answer in a channel, so there it must not draw on anybody's requests.
         rows = [] if job.payload.get("public") else self._service.queries.requests(10, requester=person)
         own = [
-            f"{r['request_id']}: {r['supplier_name']}, {show_amount(r['annual_spend_usd'])} a year, {r['status']}"
+            f"{r['request_id']}: {r['supplier_name']}, "
+            f"{show_amount(r['annual_spend'], r['currency'])} a year, {r['status']}"
             for r in rows
             if not r["confidential"]
         ]

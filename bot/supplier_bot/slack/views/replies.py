@@ -119,7 +119,7 @@ def own_requests(rows: Sequence[Mapping[str, Any]]) -> b.Content:
         return b.note("You have no requests yet. Start one with `/supplier-request`.")
     lines = [
         f"{r['request_id']} · {listed_status(r)} · {shorten(r['supplier_name'], 60)}, "
-        f"{show_amount(r['annual_spend_usd'])}"
+        f"{show_amount(r['annual_spend'], r['currency'])}"
         for r in rows
     ]
     return b.note("*Your latest requests*", "\n".join(lines))

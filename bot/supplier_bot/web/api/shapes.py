@@ -58,7 +58,9 @@ class Summary(BaseModel):
 
 
 class Row(Summary):
-    annual_spend_usd: str
+    annual_spend: str = Field(description="In `currency`.")
+    currency: str = Field(description="The company's, when the request was assessed.")
+    annual_spend_usd: str | None = Field(description="null where no rate to US dollars is known.")
     submitted_at: str
     confidential: bool | None
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 
 from fastapi import APIRouter, Response
 
-from supplier_agent.text.money import show_amount
+from supplier_agent.text.money import show_amount, show_amounts
 from supplier_bot.web.dashboard.visits import Visitor
 
 PERIODS = (3, 6, 12)
@@ -26,6 +27,7 @@ class Bar:
 def charts(visit: Visitor, months: int = 6) -> Response:
     visit.count()
     trends = visit.service.queries.trends(months, visit.caller)
+    exact = partial(show_amount, currency=trends.currency)
     return visit.page(
         "charts",
         months=months,
@@ -34,7 +36,8 @@ def charts(visit: Visitor, months: int = 6) -> Response:
         total=_rounded(sum(trends.spend.values(), Decimal(0))),
         median=None if trends.median_wait is None else _wait_in_words(trends.median_wait),
         waits=_bars(trends.waits),
-        spend=_bars({f"{month:%B %Y}": amount for month, amount in trends.spend.items()}, show_amount),
+        spend=_bars({f"{month:%B %Y}": amount for month, amount in trends.spend.items()}, exact),
+        unpriced=show_amounts(trends.unpriced),
         exceptions=_bars(trends.exceptions),
     )
 
