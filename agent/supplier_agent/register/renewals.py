@@ -138,7 +138,8 @@ class Renewals:
         for agreement in self._read(iter(due_within(database, reader, today, span, skip, limit))):
             if near := [deadline for deadline in agreement.deadlines if deadline.on <= until.isoformat()]:
                 texts = [agreement.in_words(deadline, today.isoformat()) for deadline in near]
-                found.append(Due(agreement, near[0].on, texts, agreement.is_renewed_by(reader)))
+                renewable = agreement.is_renewed_by(reader) and not agreement.one_off
+                found.append(Due(agreement, near[0].on, texts, renewable))
         return found
 
     def _note_next(self, agreements: Iterator[Agreement]) -> list[Agreement]:
@@ -159,14 +160,19 @@ class Renewals:
 
     def get(self, line_id: str) -> Agreement | None:
         if is_imported(line_id):
-            return Agreement.imported(line_id, imported.entries_of(self._cases, line_id))
-        return Agreement.of(self._cases.get(line_id))
+            return self._today(Agreement.imported(line_id, imported.entries_of(self._cases, line_id)))
+        return self._today(Agreement.of(self._cases.get(line_id)))
+
+    def _today(self, agreement: Agreement | None) -> Agreement | None:
+        return agreement.on(self._clock().date()) if agreement else None
 
     def own(self, line_id: str, actor: Actor) -> Agreement:
         """Get an agreement that this person may still renew, or decline to."""
         agreement = self.get(line_id)
         if agreement is None or not agreement.is_renewed_by(actor):
             raise Denied(NOT_YOURS)
+        if agreement.one_off:
+            raise Denied(f"{agreement.id} was a one-off, so there is nothing to renew. Make a new request.")
         with self._cases.database.read() as connection:
             if later := deadlines.successor(connection, agreement.id):
                 raise Denied(f"{later} is already there to replace {agreement.id}. If it is still open, withdraw it.")
@@ -184,8 +190,9 @@ class Renewals:
         with cases.database.write() as connection:
             if is_imported(line_id):
                 held = imported.hold(cases, connection, line_id)
-                agreement = Agreement.imported(line_id, held)
+                agreement = self._today(Agreement.imported(line_id, held))
                 yield connection, agreement, lambda new, by: imported.save(cases, connection, line_id, held, new, by)
             else:
                 case = cases.hold(connection, line_id)
-                yield connection, Agreement.of(case), lambda new, by: cases.save(connection, case, new, by)
+                agreement = self._today(Agreement.of(case))
+                yield connection, agreement, lambda new, by: cases.save(connection, case, new, by)

@@ -91,19 +91,17 @@ class Register:
             return [self._supplier(connection, *each, seen) for each in names.items()], following
 
     def _supplier(self, connection: Connection, supplier_id: str, name: str, seen: Filter = lookup.PUBLIC) -> Supplier:
-        approvals, imported = (
-            lookup.approvals(connection, supplier_id, seen),
-            register.imported(connection, supplier_id),
-        )
+        today, imported = self._clock().date(), register.imported(connection, supplier_id)
+        approvals = [row.on(today) for row in lookup.approvals(connection, supplier_id, seen)]
         return Supplier(
             id=supplier_id,
             name=name,
             approvals=approvals,
             suspended=self._suspension(connection, supplier_id),
-            imported=imported,
+            imported=imported.on(today) if imported else None,
             pending=lookup.is_pending(connection, supplier_id, seen),
             exception_ends=lookup.exception_ends(connection, approvals),
-            today=self._clock().date(),
+            today=today,
         )
 
     def set_suspended(self, name: str, suspended: bool, reason: str, admin: Actor) -> Supplier:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0006"
+REVISION = "0007"
 metadata = MetaData()
 
 # The truth.
@@ -53,9 +53,11 @@ register = Table(
     Column("name_key", Text, nullable=False, index=True),
     *(Column(name, Text, index=True) for name in ("tax_id", "domain", "ends_on", "supersedes")),
     Column("country", Text),
+    Column("starts_on", Text),
+    Column("renews_months", Integer, nullable=False),
     *(Column(name, BigInteger, nullable=False) for name in ("spend_cents", "price_cents")),
     *(Column(name, Text, nullable=False) for name in ("currency", "price_currency")),
-    *(Column(name, Boolean, nullable=False) for name in ("counts", "confidential", "notable")),
+    *(Column(name, Boolean, nullable=False) for name in ("counts", "confidential", "notable", "one_off")),
     Index("ix_register_supplier", "supplier_id", "at"),
 )
 
@@ -66,6 +68,7 @@ deadlines = Table(
     Column("request_id", Text, primary_key=True),
     Column("stream", Text, nullable=False),
     Column("seq", Integer, nullable=False),  # The row is out of date once its stream is longer.
+    Column("ends_on", Text, nullable=False),  # Or once this term is over.
     Column("first_on", Text),
     Column("untold_on", Text),  # The first of which nobody was warned yet.
 )

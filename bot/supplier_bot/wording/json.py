@@ -98,6 +98,7 @@ def supplier_json(supplier: Supplier) -> dict[str, Any]:
             {
                 "request_id": row.request_id,
                 "purpose": row.purpose,
+                "starts_on": row.starts_on,
                 "until": row.ends_on,
                 "owner": row.owner,
                 "exception_until": supplier.exception_ends.get(row.request_id),

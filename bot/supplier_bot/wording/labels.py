@@ -6,6 +6,7 @@ from datetime import datetime
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Door
+from supplier_agent.domain.approval.period import period_of
 from supplier_agent.domain.approval.supplier_questions import Forward
 from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepKind
 from supplier_agent.domain.rules.required_documents import KINDS
@@ -77,6 +78,22 @@ def spend_in_words(case: Case) -> str:
 
 def _agrees(case: Case) -> bool:
     return any(fact.source == "declared" and fact.value == case.annual_spend for fact in case.facts)
+
+
+def dates_in_words(case: Case) -> str:
+    """Says by when an open request needs its answer, or when an approval runs."""
+    if not case.finished and "needed_by" in case.answers:
+        return f"An answer is needed by {case.answers['needed_by']}."
+    period = period_of(case)
+    if not (period.starts_on or period.renews_months):
+        return ""
+    start = f" from {period.starts_on}" if period.starts_on else ""
+    return f"It runs{start} until {period.ends_on}.{renewal_in_words(period.renews_months)}"
+
+
+def renewal_in_words(months: int) -> str:
+    every = "month" if months == 1 else f"{months} months"
+    return f" It renews itself every {every}." if months else ""
 
 
 def notice_in_words(event: e.RenewalDeclined, at: datetime) -> str:

@@ -1,7 +1,15 @@
 """The memo on a request that has ended. Every word of it comes from the ledger."""
 
 from supplier_agent.domain.approval.case import Case
-from supplier_bot.wording.labels import Names, by_id, files_in_words, risk_in_words, signer, spend_in_words
+from supplier_bot.wording.labels import (
+    Names,
+    by_id,
+    dates_in_words,
+    files_in_words,
+    risk_in_words,
+    signer,
+    spend_in_words,
+)
 
 
 def decision(case: Case, name: Names = by_id) -> str:
@@ -33,7 +41,8 @@ def memo(case: Case) -> dict[str, list[str]]:
     if case.rejection and case.context.screening.matches:
         steps = ["Do not buy from or pay this supplier. Ask compliance what else the possible match requires."]
     if record:
-        steps = [record.next_step, record.ends_on and f"The approval lasts until {record.ends_on}."]
+        lasts = record.ends_on and f"The approval lasts until {record.ends_on}."
+        steps = [record.next_step, dates_in_words(case) or lasts]
     sections = {
         "Summary": summary,
         "Findings": findings or ["None."],

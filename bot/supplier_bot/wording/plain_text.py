@@ -9,7 +9,14 @@ from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.register.suppliers import Supplier
 from supplier_agent.text.money import show_amount
 from supplier_bot.wording.history import history
-from supplier_bot.wording.labels import GATE_WORDS, forward_in_words, risk_in_words, spend_in_words, step_in_words
+from supplier_bot.wording.labels import (
+    GATE_WORDS,
+    dates_in_words,
+    forward_in_words,
+    risk_in_words,
+    spend_in_words,
+    step_in_words,
+)
 from supplier_bot.wording.remedies import conversation, guide, questions, situation
 from supplier_bot.wording.standing import caveats, lapse, listed_status
 
@@ -32,6 +39,8 @@ def assessment_text(assessment: Assessment) -> str:
 
 def case_text(case: Case, status: str) -> str:
     parts = [f"{case.id}: {status}" + (f"\n{case.supplier_name}, {spend_in_words(case)}" if case.answers else "")]
+    if dates_in_words(case):
+        parts.append(dates_in_words(case))
     if lapse(case):
         parts.append(lapse(case))
     if case.halted:

@@ -6,6 +6,7 @@ from typing import Any
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.register.suppliers import Supplier
+from supplier_bot.wording.labels import renewal_in_words
 
 LAPSES = {"SUSPENDED": "Suspended", "REPLACED": "Replaced", "EXPIRED": "Approval ended"}
 
@@ -29,7 +30,10 @@ def listed_status(row: Mapping[str, Any]) -> str:
 
 def caveats(supplier: Supplier, approval: RegisterRow) -> str:
     """Gives the sentences that follow an approval's terms in a look-up."""
-    said = " It is confidential." if approval.confidential else ""
+    said = renewal_in_words(approval.renews_months)
+    if (approval.starts_on or "") > supplier.today.isoformat():
+        said = f" It starts on {approval.starts_on}.{said}"
+    said += " It is confidential." if approval.confidential else ""
     if last := supplier.exception_ends.get(approval.request_id):
         said += f" An exception {'ended' if last < supplier.today.isoformat() else 'ends'} on {last}."
     return said

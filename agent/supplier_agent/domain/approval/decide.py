@@ -87,9 +87,9 @@ def _attach_signed(command: c.AttachSigned, case: Case, actor: Actor, today: dat
 @_handle.register
 def _decline_renewal(command: c.DeclineRenewal, case: Case, actor: Actor, today: date) -> list[e.Event]:
     _require(is_party(case, actor) or "admins" in actor.groups, "not_requester")
-    if (agreement := Agreement.of(case)) is None or not agreement.ends_on:
+    if (agreement := Agreement.of(case)) is None or not agreement.ends_on or agreement.one_off:
         raise _Refusal("no_term")
-    return [*agreement.decline()]
+    return [*agreement.on(today).decline()]
 
 
 @_handle.register

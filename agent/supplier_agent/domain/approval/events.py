@@ -263,7 +263,8 @@ class Recorded(Event):
     supplier_id: str = ""
     owner: str = ""
     purpose: str = ""
-    ends_on: str = ""
+    starts_on: str = ""  # Empty if none was stated.
+    ends_on: str = ""  # Of the first term.
     exceptions: tuple[AcceptedException, ...] = ()
     changes: tuple[str, ...] = ()  # To the supplier's stored details.
     supersedes: str | None = None
@@ -402,6 +403,8 @@ class SupplierImported(Event):
     spend: str | None = None  # The yearly price in the file's currency, written in full.
     ends_on: str | None = None
     notice_days: int | None = None
+    auto_renews: bool | None = None
+    renewal_term_months: int | None = None
     purpose: str | None = None
     website: str | None = None
     tax_id: str | None = None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from supplier_agent.domain.approval.events import Entry, ImportUndone, SupplierImported, stamp
+from supplier_agent.domain.approval.period import USUAL_RENEWAL_MONTHS, Period
 from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
 from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.form.price import PRICE, Price
@@ -45,10 +46,18 @@ def amounts_in(terms: SupplierImported) -> tuple[Price, Price]:
     return yearly, Price.of({PRICE: terms.spend}, {}) if terms.spend else yearly
 
 
+def imported_period(terms: SupplierImported, entries: Sequence[Entry]) -> Period:
+    """Gives the period of imported terms. A retired supplier's does not renew itself."""
+    rolls = terms.auto_renews and terms.ends_on and not terms.inactive
+    months = terms.renewal_term_months or USUAL_RENEWAL_MONTHS
+    return Period("", terms.ends_on or "", months if rolls else 0).until_declined(entries)
+
+
 def register_row(supplier_id: str, entries: Sequence[Entry]) -> RegisterRow | None:
     if (terms := terms_in(entries)) is None:
         return None
     yearly, priced = amounts_in(terms)
+    period = imported_period(terms, entries)
     return RegisterRow(
         request_id=imported_id(supplier_id),
         supplier_id=supplier_id,
@@ -67,7 +76,10 @@ def register_row(supplier_id: str, entries: Sequence[Entry]) -> RegisterRow | No
         owner=terms.owner or "",
         confidential=False,
         at=stamp(next(entry.at for entry in entries if isinstance(entry.event, SupplierImported))),
-        ends_on=terms.ends_on,
+        starts_on=None,
+        ends_on=period.ends_on or None,
+        renews_months=period.renews_months,
+        one_off=False,
         supersedes=None,
         notable=False,
     )

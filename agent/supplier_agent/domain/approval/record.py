@@ -5,10 +5,10 @@ from itertools import combinations
 
 from supplier_agent.domain.approval.case import Case, Signature
 from supplier_agent.domain.approval.events import AcceptedException, Approved, Assessed, Recorded, stamp
+from supplier_agent.domain.approval.period import first_term
 from supplier_agent.domain.rules.assessment import Assessment, Fact, Step
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import Rulebook
-from supplier_agent.text.dates import months_after
 from supplier_agent.text.errors import LedgerError
 
 
@@ -38,6 +38,7 @@ def make_record(case: Case, gate: Gate) -> Recorded:
 
     at = (case.approvals[-1].entry if case.approvals else case.entries[-1]).at
     exceptions = tuple(_exceptions(case, again))
+    period = first_term(assessed.facts, gate.book, at.date())
     return Recorded(
         request_id=case.id,
         supplier_name=case.supplier_name,
@@ -55,7 +56,8 @@ def make_record(case: Case, gate: Gate) -> Recorded:
         supplier_id=assessed.context.supplier_id,
         owner=case.owner,
         purpose=str(case.answers.get("purpose", "")),
-        ends_on=months_after(at.date(), int(case.answers.get("term_months", gate.book.approval_months))).isoformat(),
+        starts_on=period.starts_on,
+        ends_on=period.ends_on,
         exceptions=exceptions,
         changes=tuple(flag.text for flag in again.flags if flag.kind == "changed"),
         supersedes=case.supersedes,

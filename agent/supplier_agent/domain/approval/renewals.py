@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.events import ContractSigned, Entry, Noticed, NoticeKind, RenewalDeclined
-from supplier_agent.domain.approval.imported import imported_id, stream_of, terms_in
+from supplier_agent.domain.approval.events import Entry, Noticed, NoticeKind, RenewalDeclined
+from supplier_agent.domain.approval.imported import imported_id, imported_period, stream_of, terms_in
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.form.fields import CONTRACT, Field
+from supplier_agent.domain.approval.period import Period, period_of, signed_terms
+from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.form.request import as_given
-from supplier_agent.domain.rules.contracts import facts_in
+from supplier_agent.domain.form.term import ENDS, STARTS, TERM, term_by_dates
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.required_documents import KINDS
+from supplier_agent.text.dates import DAY
 from supplier_agent.text.values import Value
 
 NOTICE_DAYS = "renewal_notice_days"
@@ -33,21 +35,23 @@ class Agreement:
     supplier: str
     owner: str
     parties: tuple[str, ...]
-    ends_on: str
+    period: Period
     notice_days: int | None
     given: Mapping[str, Value]  # As answers to the form.
     entries: Sequence[Entry]
     expiries: tuple[Deadline, ...] = ()
+    one_off: bool = False
 
     @classmethod
     def of(cls, case: Case) -> "Agreement | None":
         if case.halted or not case.record:
             return None
-        signed = [fact for copy in case.all_of(ContractSigned) for fact in facts_in(copy.reading, CONTRACT)]
+        signed = signed_terms(case)
         notices = [max(0, math.ceil(Decimal(f.value))) for f in (*case.facts, *signed) if f.name == NOTICE_DAYS]
-        terms = (case.record.ends_on, max(notices, default=None), case.given)
+        terms = (period_of(case), max(notices, default=None), case.given)
         expiries = tuple(dict.fromkeys(_expiries(case)))
-        return cls(case.id, case.supplier_name, case.owner, case.parties, *terms, case.entries, expiries)
+        one_off = case.price.basis == "once"
+        return cls(case.id, case.supplier_name, case.owner, case.parties, *terms, case.entries, expiries, one_off)
 
     @classmethod
     def imported(cls, line_id: str, entries: Sequence[Entry]) -> "Agreement | None":
@@ -57,8 +61,16 @@ class Agreement:
         given = {"supplier_name": terms.name} | {name: value for name, value in answers.items() if value}
         given, owner = as_given(given, {}), terms.owner or ""
         line_id = imported_id(stream_of(line_id).removeprefix("supplier/"))  # It may be typed in any letter case.
-        ends_on = "" if terms.inactive else terms.ends_on or ""  # A retired supplier has nothing to renew.
-        return cls(line_id, terms.name, owner, (owner,), ends_on, terms.notice_days, given, entries)
+        period = Period() if terms.inactive else imported_period(terms, entries)  # A retired one has nothing to renew.
+        return cls(line_id, terms.name, owner, (owner,), period, terms.notice_days, given, entries)
+
+    def on(self, day: date) -> "Agreement":
+        """Gives the agreement in the term that holds this day."""
+        return replace(self, period=self.period.on(day))
+
+    @property
+    def ends_on(self) -> str:
+        return self.period.ends_on
 
     @property
     def notice_by(self) -> str:
@@ -77,7 +89,8 @@ class Agreement:
         if self.declined or not self.ends_on:
             return []
         end = Deadline("renewal", self.notice_by, "The last day to give notice" if self.notice_days else "The term")
-        return sorted([end, *(d for d in self.expiries if d.on < self.ends_on)], key=lambda deadline: deadline.on)
+        sooner = [deadline for deadline in self.expiries if deadline.on < self.ends_on]
+        return sorted(sooner if self.one_off else [end, *sooner], key=lambda deadline: deadline.on)
 
     @property
     def untold(self) -> list[Deadline]:
@@ -104,10 +117,11 @@ class Agreement:
         past = deadline.on < today
         if deadline.kind != "renewal":
             return f"{deadline.what} {'expired' if past else 'expires'} on {deadline.on}."
+        ends = f"It {'renews itself after' if self.period.renews_months else 'ends on'} {self.ends_on}"
         if not self.notice_days:
             unknown = " No notice period is known, so check the contract." if self.notice_days is None else ""
-            return f"It ends on {self.ends_on}.{unknown}"
-        needs = f"It ends on {self.ends_on}, with {self.notice_days} days' notice."
+            return f"{ends}.{unknown}"
+        needs = f"{ends}, with {self.notice_days} days' notice."
         return f"{needs} {deadline.what} {'was' if past else 'is'} {deadline.on}."
 
     def warning(self, deadline: Deadline, today: str, owner: str | None, others: Sequence[str]) -> Noticed:
@@ -117,7 +131,8 @@ class Agreement:
             why = f"No message can reach its owner, {self.owner}" if self.owner else "It has no owner"
             text += f"\n{why}. A request with supersedes={self.id} renews it."
         people = (owner,) if owner else tuple(others)
-        return Noticed(kind=deadline.kind, key=self._key(deadline), text=text, people=people, to_owner=bool(owner))
+        asks = bool(owner) and not self.one_off
+        return Noticed(kind=deadline.kind, key=self._key(deadline), text=text, people=people, to_owner=asks)
 
     def decline(self) -> list[RenewalDeclined]:
         notice_by = None if self.notice_days is None else self.notice_by
@@ -128,6 +143,11 @@ class Agreement:
         kept = {f.name for f in fields if f.type != "yesno" and f.name != SCREENING} | {"confidential"}
         notice = {} if self.notice_days is None else {NOTICE_DAYS: self.notice_days}
         answers = {name: str(value) for name, value in {**self.given, **notice}.items() if name in kept}
+        answers = {name: value for name, value in answers.items() if name not in (STARTS, ENDS, "needed_by")}
+        if self.period.starts_on:
+            answers[STARTS] = (date.fromisoformat(self.ends_on) + DAY).isoformat()
+        if months := term_by_dates(self.given):
+            answers[TERM] = str(months)
         if "confidential" in answers:
             answers["confidential"] = "yes" if self.given["confidential"] else "no"
         if answers.get("on_behalf_of", "").casefold() == person.casefold():

@@ -1,12 +1,14 @@
 """What the register says of a supplier, and what an approver should know of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 from functools import partial
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Amended, Asked, Assessed, Returned, Submitted, stamp
+from supplier_agent.domain.approval.period import Period, period_of
 from supplier_agent.domain.form.currency import USD, Exchange
 from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Confirmation, Fact, Flag
@@ -43,7 +45,10 @@ class RegisterRow:
     owner: str
     confidential: bool
     at: str  # When it was approved, or else submitted.
-    ends_on: str | None
+    starts_on: str | None
+    ends_on: str | None  # Of the first term, if it renews itself; `on` gives the current one.
+    renews_months: int
+    one_off: bool
     supersedes: str | None
     notable: bool  # It holds a confirmation or a block, which bear on later requests.
 
@@ -51,6 +56,7 @@ class RegisterRow:
     def of(cls, case: Case) -> "RegisterRow":
         submitted_at = stamp(case.entries[0].at) if case.entries else ""
         priced, priced_in = _as_priced(case)
+        period = period_of(case)
         return cls(
             request_id=case.id,
             supplier_id=case.context.supplier_id or supplier_id_for(case.supplier_name),
@@ -69,10 +75,17 @@ class RegisterRow:
             owner=case.owner,
             confidential=case.confidential,
             at=case.record.approved_at if case.record else submitted_at,
-            ends_on=case.record.ends_on or None if case.record else None,
+            starts_on=period.starts_on or None,
+            ends_on=period.ends_on or None,
+            renews_months=period.renews_months,
+            one_off=case.price.basis == "once",
             supersedes=case.supersedes,
             notable=bool(case.confirmations or case.blocked_on),
         )
+
+    def on(self, day: date) -> "RegisterRow":
+        """Gives the row with the end of the term that holds this day."""
+        return replace(self, ends_on=Period("", self.ends_on or "", self.renews_months).on(day).ends_on or None)
 
     def yearly(self, exchange: Exchange) -> Decimal | None:
         """Gives the yearly figure in today's company currency, or None if that needs a rate that is not known."""

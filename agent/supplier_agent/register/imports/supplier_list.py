@@ -11,6 +11,7 @@ from functools import partial
 
 from supplier_agent.domain.approval.events import SupplierImported
 from supplier_agent.domain.form.currency import USD, Exchange
+from supplier_agent.domain.form.fields import CONTRACT
 from supplier_agent.domain.form.price import Price
 from supplier_agent.files.tables.amounts import read_amounts, scales_of
 from supplier_agent.files.tables.currencies import SHARED_SIGNS, currency_in, shared_sign_in
@@ -37,6 +38,9 @@ _HEADERS = {
     "expiration date, expiry, expiration, expires, renewal date, valid until, until",
     "notice_days": "notice days, renewal notice days, notice period days, days of notice, days notice, "
     "notice period, notice, notice months, notice weeks",
+    "auto_renews": "auto renew, auto renews, auto renewal, autorenew, automatic renewal, renews automatically, "
+    "renews itself, renews, evergreen",
+    "renewal_term_months": "renewal term, renewal term months, renewal months, renewal period, renewal length",
     "purpose": "purpose, service, services, description",
     "website": "website, domain, url",
     "tax_id": "tax id, tax number, vat number, vat, ein",
@@ -63,6 +67,8 @@ _RETIRED = re.compile(
     re.IGNORECASE,
 )
 _YES = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+_TERMS = {term.name: term for term in CONTRACT}
+_MONTHS_IN = {"monthly": "1", "quarterly": "3", "annual": "12", "annually": "12", "yearly": "12"}
 _DAYS_IN = {"d": 1, "w": 7, "m": 31, "y": 366}  # Rounded up, so that a warning is early rather than late.
 
 
@@ -87,6 +93,8 @@ def read_suppliers(file: TableFile, exchange: Exchange) -> SupplierList:
             "annual_spend_usd": partial(_figures, row, amount, exchange),
             "ends_on": partial(_day, end),
             "notice_days": partial(_days, row.headers.get("notice_days", "")),
+            "auto_renews": _TERMS["auto_renews"].parse,
+            "renewal_term_months": partial(_renewal_months, row.headers.get("renewal_term_months", "")),
             "purpose": lambda cell: clean_text(shorten(cell, 300), 300),
             "website": partial(clean_text, limit=200),
             "tax_id": partial(clean_text, limit=40),
@@ -219,6 +227,11 @@ def _day(day: date | InputError | None, _: str) -> str:
     if not isinstance(day, date):
         raise InputError(str(day))
     return day.isoformat()
+
+
+def _renewal_months(header: str, cell: str) -> object:
+    written = f"{cell} {_notice_unit(header)}s" if cell.isdigit() and re.search("(?i)year|week|day", header) else cell
+    return _TERMS["renewal_term_months"].parse(_MONTHS_IN.get(cell.casefold(), written))
 
 
 def _days(header: str, cell: str) -> int:

@@ -19,6 +19,7 @@ from supplier_agent.store.derived import lookup, register
 from supplier_agent.store.ledger.blobs import content_hash
 from supplier_agent.store.queue.jobs import TIMERS
 from supplier_agent.store.queue.kinds import RECURRING, RENEWALS
+from supplier_agent.text.clock import today
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import cents
 from supplier_agent.text.values import clean_text, shorten
@@ -68,6 +69,9 @@ def import_suppliers(
                 kept = _take(cases, connection, row, new, result, dry_run)
                 if kept and (lacks := list(_lacks(kept, ids))):
                     result.incomplete.append(Incomplete(row.line, kept.name, lacks))
+                if kept and kept.auto_renews is None and "" < (kept.ends_on or "") < today().isoformat():
+                    ended = f"{kept.name} ended on {kept.ends_on}, so it gets no warning."
+                    result.problems.append(row.problem(f"{ended} If it renews itself, say yes under “Auto renew”."))
         progress(min(start + BATCH, len(waiting)), len(waiting))
     with cases.database.write() as connection:
         lock(connection, f"import/{source}")

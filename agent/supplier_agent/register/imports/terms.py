@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived import register
 from supplier_agent.text.company_names import name_key
-from supplier_agent.text.dates import months_after
+from supplier_agent.text.dates import DAY, months_after
 
-_DAY = timedelta(days=1)
 key_of = lru_cache(50_000)(name_key)
 
 
@@ -31,9 +30,10 @@ class Term:
         """Find when the year that holds this day begins. An imported supplier's years count back from its end."""
         if self.approved_here:
             # An approval ends on its anniversary, and that day opens no new year.
-            start, day = self.first, max(self.first, min(day, self.last - _DAY))
+            start = _start(self.row)
+            day = max(start, min(day, self.last - DAY))
         elif self.row.ends_on:
-            start = date.fromisoformat(self.row.ends_on) + _DAY
+            start = date.fromisoformat(self.row.ends_on) + DAY
         else:
             return date(day.year, 1, 1)
         months = 12 * (day.year - start.year)
@@ -43,13 +43,13 @@ class Term:
 class Terms:
     def __init__(self, database: Database) -> None:
         rows = sorted(register.every(database, (APPROVED, IMPORTED)), key=lambda row: row.at)
-        replaced = {row.supersedes: _first(row) for row in reversed(rows) if row.status == APPROVED}
+        replaced = {row.supersedes: _start(row) for row in reversed(rows) if row.status == APPROVED}
         self._ids: dict[str, str] = {}
         self._terms: dict[str, list[Term]] = defaultdict(list)
         for row in rows:
-            last = date.fromisoformat(row.ends_on) if row.ends_on else date.max
+            last = date.fromisoformat(row.ends_on) if row.ends_on and not row.renews_months else date.max
             if successor := replaced.get(row.request_id):
-                last = min(last, successor - _DAY)
+                last = min(last, successor - DAY)
             self._terms[self._ids.setdefault(row.name_key, row.supplier_id)].append(Term(row, _first(row), last))
 
     def of(self, name: str) -> list[Term]:
@@ -57,5 +57,10 @@ class Terms:
         return self._terms.get(self._ids.get(key_of(name), ""), [])
 
 
+def _start(row: RegisterRow) -> date:
+    return date.fromisoformat(row.starts_on or row.at[:10])
+
+
 def _first(row: RegisterRow) -> date:
-    return date.fromisoformat(row.at[:10]) if row.status == APPROVED else date.min
+    """Gives the first day on which a payment is covered. One may be made in advance, once it is approved."""
+    return min(_start(row), date.fromisoformat(row.at[:10])) if row.status == APPROVED else date.min

@@ -10,7 +10,7 @@ from supplier_agent.domain.approval.imported import stream_of
 from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
 from supplier_agent.store.database import Database, put
-from supplier_agent.store.derived.register import every
+from supplier_agent.store.derived.register import every, runs_on
 from supplier_agent.store.schema import deadlines, events, register
 
 _c, _next = register.c, register.alias()
@@ -31,7 +31,7 @@ def successor(connection: Connection, line_id: str) -> str | None:
 
 def note(connection: Connection, agreement: Agreement) -> None:
     first, untold = (found[0].on if found else None for found in (agreement.deadlines, agreement.untold))
-    chain = {"stream": stream_of(agreement.id), "seq": len(agreement.entries)}
+    chain = {"stream": stream_of(agreement.id), "seq": len(agreement.entries), "ends_on": agreement.ends_on}
     put(connection, deadlines, {"request_id": agreement.id, "first_on": first, "untold_on": untold, **chain})
 
 
@@ -45,6 +45,7 @@ def to_list(database: Database, today: date, until: date) -> Iterator[str]:
 
 def _narrowed(database: Database, today: date, far_off: ColumnElement[bool]) -> Iterator[str]:
     """Yield the agreements that are running, less those that are known to have nothing due."""
-    quiet = select(deadlines.c.seq).where(deadlines.c.request_id == _c.request_id, far_off, ~_MOVED).exists()
-    running = (_c.ends_on >= today.isoformat(), ~quiet, ~_SUCCESSORS.exists())
+    same_term = or_(_c.renews_months == 0, deadlines.c.ends_on >= today.isoformat())
+    quiet = select(deadlines.c.seq).where(deadlines.c.request_id == _c.request_id, far_off, same_term, ~_MOVED).exists()
+    running = (runs_on(today.isoformat()), ~quiet, ~_SUCCESSORS.exists())
     return (row.request_id for row in every(database, (APPROVED, IMPORTED), *running))

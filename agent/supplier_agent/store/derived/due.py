@@ -12,6 +12,7 @@ from supplier_agent.store.database import Database
 from supplier_agent.store.derived.deadlines import successor, to_list
 from supplier_agent.store.derived.listing import Filter, readable_by
 from supplier_agent.store.derived.lookup import among_requests
+from supplier_agent.store.derived.register import runs_on
 from supplier_agent.store.schema import deadlines, register
 
 _c = register.c
@@ -28,7 +29,7 @@ def due_within(
     """List the running agreements that nothing renews, and whose first deadline is within these days."""
     query = select(_c.request_id).join(deadlines, deadlines.c.request_id == _c.request_id)
     query = query.where(deadlines.c.first_on.between(days[0].isoformat(), days[1].isoformat()), _read_by(reader))
-    query = query.where(_c.status.in_([APPROVED, IMPORTED]), _c.ends_on >= today.isoformat())
+    query = query.where(_c.status.in_([APPROVED, IMPORTED]), runs_on(today.isoformat()))
     with database.read() as connection:
         ids = connection.scalars(query.order_by(deadlines.c.first_on, _c.request_id)).all()
         return list(islice((each for each in ids if not successor(connection, each)), skip, skip + limit))

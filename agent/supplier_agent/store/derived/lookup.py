@@ -77,7 +77,8 @@ def exception_ends(connection: Connection, approved: Collection[RegisterRow]) ->
 
 def terms(connection: Connection, request_ids: Collection[str]) -> Iterator[Any]:
     """Yield the id, supplier, last day and replacement of each approval among these requests."""
-    query = select(_c.request_id, _c.supplier_id, _c.ends_on, case((IS_REPLACED, _REPLACEMENT)))
+    last_day = case((_c.renews_months == 0, _c.ends_on))  # What renews itself has none.
+    query = select(_c.request_id, _c.supplier_id, last_day, case((IS_REPLACED, _REPLACEMENT)))
     remaining = iter(request_ids)
     while some := list(islice(remaining, IDS_AT_ONCE)):
         yield from connection.execute(query.where(_c.request_id.in_(some), _c.status == APPROVED)).all()

@@ -30,6 +30,11 @@ _ALIKE = (
 )
 
 
+def runs_on(day: str) -> ColumnElement[bool]:
+    """Narrow the register to what ends on this day or later, or renews itself."""
+    return or_(_c.ends_on >= day, _c.renews_months > 0)
+
+
 def engagements(connection: Connection, *where: ColumnElement[bool], limit: int = MAX_ROWS) -> list[RegisterRow]:
     """Read the matching rows, newest first."""
     rows = connection.execute(select(register).where(*where).order_by(_c.at.desc()).limit(limit))
@@ -67,7 +72,7 @@ def spend_since(
 
     `secrets_of` is the one person whose confidential requests count.
     """
-    ran_since = and_(IS_IMPORTED, func.coalesce(_c.ends_on, since) >= since)
+    ran_since = and_(IS_IMPORTED, or_(_c.ends_on.is_(None), runs_on(since)))
     recent = or_(ran_since, and_(~IS_IMPORTED, _c.at >= since))
     rows = connection.execute(
         select(func.sum(_c.spend_cents), _c.currency, func.sum(_c.price_cents), _c.price_currency)

@@ -12,7 +12,7 @@ from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.progress import deciders, decision_buttons, headline, progress
 from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, quotes_for, warnings
 from supplier_bot.wording.history import what_changed
-from supplier_bot.wording.labels import SOURCES, files_in_words, risk_in_words, spend_in_words
+from supplier_bot.wording.labels import SOURCES, dates_in_words, files_in_words, risk_in_words, spend_in_words
 from supplier_bot.wording.notices import halted
 from supplier_bot.wording.remedies import situation
 
@@ -25,7 +25,7 @@ SITUATION_CHARS = 2400
 _MARKS = {"block": "⛔", "ask": "💬", "approve": "🔶", "confirm": "🔶", "exception": "❗"}
 _IN_URL = "%/:=&?~#+!$,;@"
 _IN_THE_HEAD = {"supplier_name", "annual_spend_usd", "term_months", "total_contract_value_usd", "purpose"}
-_IN_THE_HEAD |= {"annual_spend", "total_contract_value", "on_behalf_of", "confidential"}
+_IN_THE_HEAD |= {"annual_spend", "total_contract_value", "on_behalf_of", "confidential", "needed_by"}
 
 
 def card(case: Case, groups: b.Groups, *, buttons: bool = True) -> b.Content:
@@ -62,6 +62,8 @@ def _is_long(case: Case) -> bool:
 def summary(case: Case, lead: str = "") -> list[b.Block]:
     who = " for ".join(map(b.mention, case.parties)) + (". 🔒 Confidential" if case.confidential else "")
     lines = [f"Why: {shorten(str(case.answers.get('purpose', 'no purpose was given.')), 400)}"]
+    if dates := dates_in_words(case):
+        lines.append(dates)
     if case.revision > 1:
         lines.append(shorten(f"Revision {case.revision}. {'; '.join(what_changed(case, case.revision))}", 400))
     files = {"accessory": b.button("Get the files", "attachments", case.id)} if current_files(case) else {}
