@@ -45,9 +45,9 @@ def submit(run, *files, **changes):
 
 def fill_in(bot, text, **values):
     before = len(bot.slack.messages())
-    bot.rita.command(text.replace("data=no", ""))
+    bot.rita.command(text.replace("spend=900", ""))
     bot.rita.modal()
-    bot.rita.submit({"handles_customer_data": "no"} | values)
+    bot.rita.submit({"annual_spend_usd": "900"} | values)
     return bot.slack.wait(lambda: bot.slack.messages()[before:])[0]
 
 

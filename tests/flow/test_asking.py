@@ -5,7 +5,7 @@ import pytest
 
 from tests.harness import NORTHSTAR, SMALL, UNREVIEWED, copy_pack
 
-FORM = {"handles_customer_data": "no", "security_review_complete": "no", "sanctions_screening": "clear"}
+FORM = {"handles_customer_data": "no", "sanctions_screening": "clear"}
 
 
 def test_the_form_has_no_defaults_and_shows_errors_beside_their_field(bot):

@@ -92,7 +92,7 @@ def test_one_persons_rate_does_not_limit_another(office):
     bot.dana.command("")
     bot.dana.modal()
     answers = {"supplier_name": "A", "annual_spend_usd": "1", "sanctions_screening": "clear"}
-    ack = bot.dana.submit(answers | {"handles_customer_data": "no", "security_review_complete": "no"})
+    ack = bot.dana.submit(answers | {"handles_customer_data": "no"})
     assert "over 2 actions in a minute" in ack.errors["supplier_name"]
     assert "over 2 actions" in bot.dana.command(SMALL).body["text"]
     bot.dana.click(card, "Approve")

@@ -89,7 +89,7 @@ def test_a_request_goes_from_the_form_to_the_ledger_in_a_browser(web_demo):
     type_message(page, "/supplier-request Northstar Analytics")
     form = page.get_by_role("dialog", name="Request a supplier")
     expect(form.get_by_role("textbox", name="Supplier")).to_have_value("Northstar Analytics")
-    amount = form.get_by_label("Annual spend")
+    amount = form.get_by_label("Price")
     amount.fill("75.000")
     form.get_by_role("radiogroup", name="customer data").get_by_label("Yes").check()
     form.get_by_role("radiogroup", name="security review").get_by_label("Yes").check()
@@ -188,7 +188,7 @@ def test_three_stages_with_a_question_an_amendment_and_an_exception_fit_a_phone(
     fill_in(page, "Answer", "Send answer", {"Your answer": "No. I will add it."})
     card_says("Waiting for the manager")
     at_home("URITA").get_by_role("button", name="Amend").click()
-    fill_in(page, "Amend", "Submit", {"Annual spend": "80k"})
+    fill_in(page, "Amend", "Submit", {"Price": "80k"})
     card_says("Revision 2")
 
     expect(at_home("UMINA")).to_contain_text("Revision 2")  # Until it is drawn again, its button is the old one.

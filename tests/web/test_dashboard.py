@@ -97,17 +97,15 @@ def test_a_request_goes_from_the_form_to_the_charts_and_shows_on_its_card(office
 
     press(rita, "New request", "link")
     rita.get_by_label("Supplier", exact=True).fill(MARKUP)
-    rita.get_by_label("Annual spend").fill("a lot")
+    rita.get_by_label("Price").fill("a lot")
     rita.get_by_label("What is it for?").fill("Deliveries")
-    for name, value in {"handles_customer_data": "yes", "security_review_complete": "no"}.items():
-        rita.locator(f"[name={name}][value={value}]").press("Space")
-    rita.get_by_label("Clear").press("Space")
+    rita.locator("[name=handles_customer_data][value=yes]").press("Space")
     notes = {"name": "notes.txt", "mimeType": "text/plain", "buffer": b"Notes from a call."}
     rita.get_by_label("Documents").set_input_files(notes)
     press(rita, "Submit")
-    assert rita.get_by_label("Annual spend").get_attribute("aria-invalid") == "true"
+    assert rita.get_by_label("Price").get_attribute("aria-invalid") == "true"
     assert "choose them again: notes.txt" in words(rita)
-    rita.get_by_label("Annual spend").fill("75k")
+    rita.get_by_label("Price").fill("75k")
     rita.get_by_label("Documents").set_input_files(notes)
     press(rita, "Submit")
     card = office.slack.wait(office.slack.messages)[0]
@@ -152,9 +150,7 @@ def test_a_request_goes_from_the_form_to_the_charts_and_shows_on_its_card(office
     assert dana.get_by_role("table", name="Exceptions by rule").get_by_role("row", name="Long term 1").count() == 1
     press(reopened(office, rita, case.id), "Renew", "link")
     assert rita.get_by_label("Supplier", exact=True).input_value() == MARKUP
-    for name, value in {"handles_customer_data": "yes", "security_review_complete": "no"}.items():
-        rita.locator(f"[name={name}][value={value}]").press("Space")
-    rita.get_by_label("Clear").press("Space")
+    rita.locator("[name=handles_customer_data][value=yes]").press("Space")
     press(rita, "Submit")
     assert (
         office.run.service.queries.case(office.run.service.queries.requests(1)[0]["request_id"]).supersedes == case.id

@@ -9,12 +9,15 @@ from cachetools.func import ttl_cache
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.form.fields import Field
-from supplier_agent.domain.form.request import Request, parse_request, spell_out
+from supplier_agent.domain.form.price import PRICE, SPEND, Price
+from supplier_agent.domain.form.request import Request, key_names, normal_key, parse_request, spell_out
 from supplier_agent.domain.rules.assessment import Assessment
-from supplier_agent.domain.rules.facts import SCREENING, after_the_fact, facts_of
+from supplier_agent.domain.rules.facts import after_the_fact, facts_of
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.register.suppliers import Register
 from supplier_agent.text.errors import FieldErrors
+from supplier_agent.text.money import show_amount
+from supplier_agent.text.values import Value, shorten
 from supplier_agent.workflow.gate_inputs import GateInputs
 
 
@@ -27,8 +30,54 @@ class Form:
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        unasked = {"required": False, "in_form": False} if self._screens() else {}
-        return tuple(f.model_copy(update=unasked) if f.name == SCREENING else f for f in self._live_pack.fields)
+        return self.fields_for({})
+
+    def fields_for(self, raw: Mapping[str, object]) -> tuple[Field, ...]:
+        """Lists the fields as these answers leave them: a field with a condition is asked only while that holds."""
+        gate, today = self._live_pack.prose.gate, self._inputs.clock().date().isoformat()
+        return gate.questions.fields(self._so_far(raw) if raw else {}, today, screens=self._screens())
+
+    def typed_fields(self, typed: Mapping[str, object]) -> tuple[Field, ...]:
+        """Does the same for a form that is being filled in, and says how its price is read."""
+        reading = {"reading": self._reading(typed)}
+        fields = self.fields_for(self.spell_out(typed, ask=False))
+        return tuple(field.model_copy(update=reading) if field.name == SPEND else field for field in fields)
+
+    def _partly(self, raw: Mapping[str, object]) -> Request:
+        """Reads the answers that have no fault, however few they are."""
+        book = self._live_pack.prose.gate.book
+        fields = [field.model_copy(update={"required": False}) for field in book.fields]
+        names, exchange = key_names(fields), self._inputs.exchange(book)
+        known = {key: value for key, value in raw.items() if normal_key(key) in names}
+        try:
+            return parse_request(known, fields, exchange)
+        except FieldErrors as faults:
+            sound = {key: value for key, value in known.items() if names[normal_key(key)] not in faults.errors}
+            return self._partly(sound if sound != known else {})
+
+    def _so_far(self, raw: Mapping[str, object]) -> dict[str, Value]:
+        book, request = self._live_pack.prose.gate.book, self._partly(raw)
+        if request.answers.keys().isdisjoint((SPEND, PRICE)):
+            return request.answers
+        facts = facts_of(book, request.answers, request.conversions, exchange=self._inputs.exchange(book))
+        return {fact.name: fact.value for fact in facts}
+
+    def _reading(self, typed: Mapping[str, object]) -> str:
+        """Says how the typed price is read, with the figures that follow from it, or what is unclear about it."""
+        if not str(typed.get(SPEND) or "").strip():
+            return ""
+        try:
+            self.read(self.spell_out(typed, ask=True))
+        except FieldErrors as faults:
+            if SPEND in faults.errors:
+                return faults.errors[SPEND]
+        book, spelled = self._live_pack.prose.gate.book, self.spell_out(typed, ask=False)
+        request, values = self._partly(spelled), self._so_far(spelled)
+        parts = [str(Price.of(request.answers, request.conversions))]
+        for name, words in (("annual_spend", "a year"), ("total_contract_value", "in total")):
+            if (figure := values.get(book.twins.get(name, name))) is not None:
+                parts.append(f"{show_amount(str(figure), book.currency)} {words}")
+        return f"“{shorten(str(typed[SPEND]), 60)}” is read as {', '.join(dict.fromkeys(parts))}."
 
     def latest_fields(self) -> tuple[Field, ...]:
         """Returns every question, once an edited pack is loaded."""
@@ -36,7 +85,7 @@ class Form:
 
     def read(self, raw: Mapping[str, object]) -> Request:
         """Checks the answers, without waiting for Slack or for the pack to reload."""
-        return parse_request(raw, self.fields, self._inputs.exchange(self._live_pack.prose.gate.book))
+        return parse_request(raw, self.fields_for(raw), self._inputs.exchange(self._live_pack.prose.gate.book))
 
     def spell_out(self, typed: Mapping[str, Any], *, ask: bool) -> dict[str, Any]:
         """Writes a typed price in full, so that it cannot be read in another way later."""

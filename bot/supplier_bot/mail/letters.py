@@ -21,6 +21,10 @@ _TURNS: dict[CallReason, str] = {
 _FAULTS: dict[CallReason, tuple[str, str]] = {
     "stalled": ("Nobody can decide {id}", "Add someone to its group. `supplier-bot show {id}` names it."),
     "faulty_rule": ("A rule could not be run for {id}", "`supplier-bot show {id} --json` has the error."),
+    "blocked": (
+        "{id} is blocked, and you may be able to help",
+        "Its page on the dashboard says what would unblock it.",
+    ),
 }
 
 

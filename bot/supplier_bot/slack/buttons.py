@@ -25,7 +25,7 @@ from supplier_bot.slack.views import dialogs
 from supplier_bot.slack.views.blocks import Block
 from supplier_bot.slack.views.forms import chosen_files, request_form, typed_values
 from supplier_bot.slack.views.replies import TYPED_ANSWER
-from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields
+from supplier_bot.wording.findings import asked_documents, asked_fields
 
 Body = dict[str, Any]
 ACTION_IDS = (*ACTIONS, "new_request", "resubmit", "renew", "away", "evidence", "attachments")
@@ -78,7 +78,7 @@ class Buttons:
         carried = {"response_url": origin.response_url}
         typed = {} if argument == "new" else {"supplier_name": argument}
         views: dict[str, Callable[[], Block]] = {
-            "new_request": lambda: request_form(self._form.fields, typed, {}, carried),
+            "new_request": lambda: request_form(self._form.typed_fields(typed), typed, {}, carried),
             "renew": lambda: self._renewal(argument, origin),
             "send_on": lambda: self._for_supplier(argument, origin),
             "away": lambda: dialogs.away(**carried),
@@ -107,7 +107,8 @@ class Buttons:
         notice = {agreement.id: "This makes a new request that replaces it. Check the price, and the documents."}
         carried = {"response_url": origin.response_url, "supersedes": agreement.id}
         kept = [file.name for file in self._service.queries.find(agreement.id).attachments]
-        return request_form(fields, agreement.prefilled(fields, origin.user), notice, carried, kept)
+        typed = agreement.prefilled(fields, origin.user)
+        return request_form(self._form.typed_fields(typed), typed, notice, carried, kept)
 
     def _own(self, name: str, request_id: str, origin: Origin, answer: str) -> Block:
         carried: Body = {"response_url": origin.response_url}
@@ -116,7 +117,8 @@ class Buttons:
         case = self._service.queries.find(request_id)
         if origin.user not in case.parties:
             raise Denied("You have no such request. `/supplier-request status` lists yours.")
-        fields, typed = self._form.fields, {name: str(value) for name, value in case.given.items()}
+        typed = {name: str(value) for name, value in case.given.items()}
+        fields = self._form.typed_fields(typed)
         kept = [file.name for file in case.attachments]
         if name == "signed":
             return dialogs.signed(case, request_id=case.id, **carried)
@@ -128,10 +130,9 @@ class Buttons:
         if name == "answer":
             fields = tuple(asked_fields(case, fields))
             typed |= {case.asks[0].asks: answer} if answer else {}
-        editable = [field for field in fields if field.name not in FIXED_ANSWERS]
         wanted = asked_documents(case)
         carried |= {"request_id": case.id, "action": name, "revision": case.revision}
-        return request_form(editable, typed, {}, carried, kept, wanted)
+        return request_form(fields, typed, {}, carried, kept, wanted)
 
     def dialog(self, ack: Ack, body: Body) -> None:
         origin, carried = form_origin(body)

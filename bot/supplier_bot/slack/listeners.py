@@ -1,6 +1,7 @@
 """The Bolt app. A listener parses, hands over and acknowledges; it holds no rule and waits for no network."""
 
 import logging
+import re
 import time
 import uuid
 from collections.abc import Callable, Mapping
@@ -24,7 +25,7 @@ from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.views.blocks import note
-from supplier_bot.slack.views.forms import DETACH, chosen_files, request_form, typed_values
+from supplier_bot.slack.views.forms import DETACH, MORE, chosen_files, redrawn, request_form, typed_values
 from supplier_bot.slack.views.replies import HELP, usage
 
 MAX_COMMAND_CHARS = 8000
@@ -73,7 +74,7 @@ class Listeners:
         errors = {name: error for name, error in errors.items() if name not in unanswered}
         ids = {key: facts[key] for key in ID_KEYS if ID_PATTERN.fullmatch(facts.get(key, ""))}
         carried = {"action": action, "response_url": origin.response_url, **ids}
-        form = request_form(fields, typed, errors, carried)
+        form = request_form(self._form.typed_fields(typed), typed, errors, carried)
         self._modals.open(body["trigger_id"], lambda: form, origin, lambda: self._inbox.why_not(origin))
         if errors:
             ack(**asdict(note("Nothing was submitted yet. Correct this in the form:", str(FieldErrors(errors)))))
@@ -89,7 +90,8 @@ class Listeners:
         if action in ("amend", "answer"):
             # A field that was emptied is cleared, and one that the form does not show is left alone.
             facts = {name: typed.get(name) for name in asked}
-            errors = {name: error for name, error in self._faults(facts).items() if name in asked}
+            followers = {field.name for field in self._form.fields_for(facts) if field.when and field.required}
+            errors = {name: error for name, error in self._faults(facts).items() if name in asked | followers}
             payload = {"request_id": carried["request_id"], "revision": carried["revision"]}
             action = "amend"
         else:
@@ -104,9 +106,16 @@ class Listeners:
             ack()
         elif asked >= errors.keys():
             ack(response_action="errors", errors=errors)
-        else:  # The pack's questions changed while the form was open.
-            form = request_form(self._form.fields, typed, errors, carried | {"response_url": origin.response_url})
-            ack(response_action="update", view=form)
+        else:  # An answer calls for another question, or the pack changed while the form was open.
+            ack(response_action="update", view=redrawn(body["view"], self._form.typed_fields(typed), errors))
+
+    def form_changed(self, ack: Ack, body: Body) -> None:
+        """Follows an answer on which the form depends, or a press of More."""
+        more = body["actions"][0]["action_id"] == MORE
+        self._modals.redraw(
+            body["view"], lambda view: redrawn(view, self._form.typed_fields(typed_values(view)), {}, more=more)
+        )
+        ack()
 
     def _faults(self, facts: Mapping[str, object]) -> dict[str, str]:
         try:
@@ -154,6 +163,12 @@ class Throttle:
         return BoltResponse(status=200, body="")
 
 
+def _is_in_form(body: Body) -> bool:
+    action = body["actions"][0]
+    in_form = (body.get("view") or {}).get("callback_id") == "request"
+    return in_form and (action["type"] != "button" or action["action_id"] == MORE)
+
+
 def _on_error(error: Exception) -> BoltResponse:
     """Withholds the acknowledgement, so that Slack tells the person that it did not go through."""
     cause = database_fault(error) or (error if isinstance(error, Unavailable) else "")
@@ -183,6 +198,8 @@ def build_app(api: SlackApi, signing_secret: str | None, listeners: Listeners, t
     app.event("message")(listeners.message)
     app.event("app_mention")(listeners.message)
     app.event("app_home_opened")(listeners.home_opened)
+    # This comes before the buttons, since a pack's field may have the name of one.
+    app.action(re.compile(".+"), matchers=[_is_in_form])(listeners.form_changed)
     for name in ACTION_IDS:
         app.action(name)(listeners.buttons.click)
     app.view("dialog")(listeners.buttons.dialog)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from cachetools import LRUCache
+
 from supplier_agent.text.errors import SupplierError
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.replies import Origin, Replies
@@ -19,9 +21,30 @@ class Modals:
     def __init__(self, api: SlackApi, replies: Replies) -> None:
         self._api, self._replies = api, replies
         self._pool = ThreadPoolExecutor(64, "modal")
+        self._in_order = ThreadPoolExecutor(1, "redraw")
+        self._successors: LRUCache[str, Block] = LRUCache(500)  # What each redrawn view became, by its hash.
 
     def close(self) -> None:
         self._pool.shutdown()
+        self._in_order.shutdown(cancel_futures=True)
+
+    def redraw(self, view: Block, draw: Callable[[Block], Block]) -> None:
+        """Draws an open modal again from its state, unless it was closed or replaced meanwhile."""
+        self._in_order.submit(self._redraw, view, draw)
+
+    def _redraw(self, view: Block, draw: Callable[[Block], Block]) -> None:
+        state = view["state"]
+        while view["hash"] in self._successors:  # The person typed on before the last redrawing reached them.
+            view = self._successors[view["hash"]]
+        try:
+            if (drawn := draw(view | {"state": state}))["blocks"] != view["blocks"]:
+                newer = self._api.call("views.update", view_id=view["id"], hash=view["hash"], view=drawn)["view"]
+                if newer["hash"] != view["hash"]:
+                    self._successors[view["hash"]] = newer
+        except SlackFault as fault:  # Submitting the form still asks for whatever is lacking.
+            log.debug("A form was not redrawn: %s", fault.code)
+        except Exception:
+            log.exception("A form could not be redrawn")
 
     def open(
         self,

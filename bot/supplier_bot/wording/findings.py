@@ -1,6 +1,6 @@
 """What an approver is told about a request as it stands, in words that the card and the pages share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
@@ -21,6 +21,7 @@ RESULT_WORDS: dict[Effect, str] = {
 }
 ASSESSED_AGAIN = "It is assessed again, and approvals that were given so far no longer count."
 FIXED_ANSWERS = ("on_behalf_of", "confidential")  # An amendment cannot change them, so its form leaves them out.
+_DEMANDED = {"required": True, "in_form": True, "folded": False, "watched": False}
 KEPT_FILES = "These stay attached, unless you tick them or attach a file of the same name."
 DOCUMENTS = "The contract, certificates or reports, as PDF, Word or text."
 
@@ -69,8 +70,19 @@ def author(draft: Draft) -> str:
 
 def asked_fields(case: Case, fields: Iterable[Field]) -> list[Field]:
     """Lists the fields that the rules want answered, in the rules' words."""
-    asked = {check.asks: {"question": check.message, "required": True, "in_form": True} for check in case.asks}
+    asked = {check.asks: {"question": check.message} | _DEMANDED for check in case.asks}
     return [field.model_copy(update=asked[field.name]) for field in fields if field.name in asked]
+
+
+def is_shown(field: Field, typed: Mapping[str, object], *, amending: bool) -> bool:
+    """Says whether the form has the field. A given answer can be corrected, but a new request drops a moot one."""
+    if amending and field.name in FIXED_ANSWERS:
+        return False
+    return field.in_form or (bool(typed.get(field.name)) and (amending or not field.when))
+
+
+def more_about(fields: Iterable[Field]) -> str:
+    return f"{', '.join(field.label for field in fields)}."
 
 
 def asked_documents(case: Case) -> list[str]:

@@ -42,7 +42,7 @@ RefusalReason = Literal[
 NoticeKind = Literal[
     "sanctions", "uptime", "uptime_retracted", "contract", "renewal", "certificate", "confirmation", "exception"
 ]
-CallReason = Literal["turn", "reminder", "escalated", "stalled", "faulty_rule"]
+CallReason = Literal["turn", "reminder", "escalated", "stalled", "faulty_rule", "blocked"]
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
 

@@ -9,7 +9,7 @@ from supplier_agent.domain.approval.authority import is_free, is_party
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Called, CallReason, Event, Released, Rerouted, Stalled
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.rules.assessment import Step
+from supplier_agent.domain.rules.assessment import Check, Step
 from supplier_agent.domain.rules.rulebook import DAYS, Reminders, Rulebook
 from supplier_agent.text.addresses import is_address
 
@@ -43,6 +43,8 @@ class Plan:
         case = self.case
         if case.assessed and any(check.error for check in case.assessed.assessment.checks):
             self._call(self.roster.members("admins"), "faulty_rule")
+        if case.assessed and not case.confidential:
+            self._tell_of(case.assessed.assessment.fired("block"))
         if not (case.gate_status == "BLOCKED" or case.asks or case.pause):
             stalled = tuple(step.key for step in case.open_steps if not self._attend(step))
             if stalled != case.turn.stalled:
@@ -57,6 +59,14 @@ class Plan:
         if gone := self._no_longer_concerned():
             self.events.append(Released(people=tuple(sorted(gone))))
         return self
+
+    def _tell_of(self, blocks: Iterable[Check]) -> None:
+        """Tells the groups that a blocking rule names, since they may be the ones who can lift the block."""
+        blocking = {(check.policy_id, check.name) for check in blocks if not check.error}
+        rules = [rule for rule in self.book.rules if (rule.policy, rule.name or rule.policy) in blocking]
+        people = {person for rule in rules for group in rule.tell for person in self.roster.members(group)}
+        self._attended |= people
+        self._call(people - set(self.case.parties), "blocked")
 
     def _no_longer_concerned(self) -> set[str]:
         """Finds those who were called, but are now neither in one of its groups nor a delegate of someone who is."""

@@ -30,6 +30,10 @@ class Field(Frozen):
     max_length: int = 200
     describes_supplier: bool = False  # A change from the approved answer is flagged.
     in_form: bool = True  # Otherwise it is read from a contract, and asked only when a rule lacks it.
+    when: str = ""  # It is asked, and required, only while this condition holds.
+    folded: bool = False  # The form has it behind "More".
+    watched: bool = False  # What the form shows depends on its answer.
+    reading: str = ""  # How what was typed into it is read.
 
     @property
     def multiline(self) -> bool:
@@ -140,6 +144,7 @@ BUILT_IN = (
         required=True,
         question="Is its security review finished?",
         aliases=("security",),
+        when="handles_customer_data",
     ),
     Field(
         name="sanctions_screening",

@@ -15,7 +15,7 @@ MAX_FIELDS = 60  # A Slack form holds 100 blocks.
 _TYPE_NAMES = {"bool": "yesno", "boolean": "yesno", "string": "text", "integer": "number", "select": "choice"}
 _TYPE_NAMES["price"] = "money"  # Only the request itself has a basis.
 _CEL_WORDS = "true false null in as break const continue else for function if import let loop package namespace return var void while type"  # noqa: E501
-_OPTIONAL = {field.name: field for field in BUILT_IN if not field.required}
+_OPTIONAL = {field.name: field for field in BUILT_IN if not field.required or field.type == "yesno"}
 # Names that came after the first release. A pack that has a field of its own by one keeps it.
 _LATER = {"price", *IN_DOLLARS}
 _LATER |= {"starts_on", "starts", "start", "ends_on", "ends", "end", "needed_by", "after_the_fact"}
@@ -43,6 +43,7 @@ class OwnField(Frozen):
     question: Annotated[str, Constraint(max_length=300)] = ""
     hint: Annotated[str, Constraint(max_length=300)] = ""
     required: bool = False
+    when: str = ""
     describes_supplier: bool = False
     choices: Annotated[
         tuple[Annotated[str, Constraint(min_length=1, max_length=75)], ...], Constraint(max_length=100)

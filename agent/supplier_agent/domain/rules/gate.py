@@ -11,6 +11,7 @@ from supplier_agent.domain.rules.assessment import Assessment, Check, Claim, Con
 from supplier_agent.domain.rules.condition_source import conjuncts
 from supplier_agent.domain.rules.conditions import Condition, ConditionError, FactValues, Options, Taken, inputs_for
 from supplier_agent.domain.rules.facts import AFTER_THE_FACT
+from supplier_agent.domain.rules.questions import Questions
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question_for
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
 from supplier_agent.text.company_names import ledger_key
@@ -39,6 +40,8 @@ class Gate:
         self._fields = {field.name: field for field in book.facts}
         self._rules = [self._prepare(number, rule) for number, rule in enumerate(book.rules, 1)]
         self._auto_clear = self._compile("auto_clear", book.auto_clear.when) if book.auto_clear else None
+        conditions = {f.name: self._compile(f"the field {f.name}", f.when) for f in book.fields if f.when}
+        self.questions = Questions(book, conditions)
 
     def _prepare(self, number: int, rule: Rule) -> _Compiled:
         condition = self._compile(f"rule {number} ({rule.policy})", rule.when)

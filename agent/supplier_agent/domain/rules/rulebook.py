@@ -45,6 +45,7 @@ class Rule(Frozen):
     when: str
     then: Annotated[Effect, BeforeValidator(lambda value: str(value).strip().lower())]
     by: Groups = ()
+    tell: Groups = ()  # Who hears of a block. These groups need not be set.
     stage: Annotated[int, Constraint(ge=1)] = 1
     count: Annotated[int, Constraint(ge=1, le=20)] = 1
     repeat: bool = False
@@ -143,6 +144,8 @@ class Rulebook(Frozen):
             yield 'says nothing of who decides. Add `by = ["directors"]`.'
         if (rule.document and rule.then != "ask") or (rule.min_coverage_usd and not rule.document):
             yield 'requires a document only with `then = "ask"` and `document`. Give both.'
+        if rule.tell and rule.then != "block":
+            yield 'has `tell`, which goes only with `then = "block"`. Those in `by` are told anyway.'
         asked = [field.name for field in self.fields]
         if rule.then == "ask" and not rule.document and rule.fact not in asked:
             yield f'must name the field that it asks for, as in `fact = "{nearest(rule.fact or rule.when, asked)}"`.'

@@ -22,6 +22,7 @@ _CALLS: dict[e.CallReason, str] = {
     "escalated": "⏫ {id} has waited too long, and is escalated to you.",
     "stalled": "⚠️ Nobody can decide {id}. Add someone to its group; I look again every few minutes.",
     "faulty_rule": "⚠️ A rule could not be run, so {id} is blocked. `supplier-bot show {id} --json` has the error.",
+    "blocked": "⛔ {id} is blocked, and you may be able to help. Its requester amends it once the cause is gone.",
 }
 
 
@@ -81,7 +82,7 @@ def _still_holds(case: Case, seq: int, person: str, call: e.Called) -> bool:
     signed = [(s.by, s.decision.on_behalf_of) for s in case.approvals if s.entry.seq > seq]
     if any(person in people for people in signed) or (call.why == "stalled" and not case.turn.stalled):
         return False
-    steps = () if call.why in ("stalled", "faulty_rule") else call.steps.get(person)
+    steps = () if call.why in ("stalled", "faulty_rule", "blocked") else call.steps.get(person)
     if steps and not any(step.key in steps for step in case.open_steps):
         return False
     return case.status in ("PENDING", "BLOCKED") and person in case.turn.calls and not case.pause

@@ -68,7 +68,10 @@ def receipt(outcome: Outcome) -> b.Content:
             "For a further purchase, submit again and say so in the purpose.",
             lapse(case),
         )
-    return b.note(f"📨 Received as *{case.id}*. I will send you the outcome in a direct message.")
+    return b.note(
+        f"📨 Received as *{case.id}*. I will send you the outcome in a direct message.",
+        f"The price was read as {case.price}.",
+    )
 
 
 def status(case: Case, reader: str) -> b.Content:

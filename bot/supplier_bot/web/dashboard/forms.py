@@ -15,7 +15,7 @@ from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavaila
 from supplier_bot.web.dashboard.request import read
 from supplier_bot.web.dashboard.visits import Post, Uploader, Visit, Visitor
 from supplier_bot.web.pages import MAX_FORM_BYTES, uploads
-from supplier_bot.wording.findings import FIXED_ANSWERS, asked_documents, asked_fields, needs_file
+from supplier_bot.wording.findings import asked_documents, asked_fields, is_shown, needs_file
 from supplier_bot.wording.refusals import refusal_in_words
 
 Edit = Literal["amend", "answer"]
@@ -92,6 +92,8 @@ def _take(
     typed, files = post.typed, uploads(post.form, "_files")
     if post.too_large:
         return _page(post, case, action, typed, {"_files": post.too_large}, 413)
+    if "_preview" in typed:
+        return _page(post, case, action, typed, lost=_lost(files))
     try:
         answers = {f.name: typed[f.name] for f in post.service.form.fields if f.name in typed}
         outcome = send(post.service.form.spell_out(answers, ask=True), files)
@@ -103,15 +105,35 @@ def _take(
     except (InputError, Unavailable) as error:
         errors = {"": str(error)}
     if files:
-        errors["_files"] = f"A browser cannot keep files, so choose them again: {', '.join(f.name for f in files)}."
+        errors["_files"] = _lost(files)
     return _page(post, case, action, typed, errors, 400)
 
 
-def _fields(visit: Visit, case: Case | None, action: str, typed: Mapping[str, str]) -> list[Field]:
-    fields = visit.service.form.fields
+def _lost(files: list[Upload]) -> str:
+    names = ", ".join(file.name for file in files)
+    return f"A browser cannot keep files, so choose them again: {names}." if files else ""
+
+
+def _fields(
+    visit: Visit, case: Case | None, action: str, typed: Mapping[str, str], errors: Mapping[str, str]
+) -> list[Field]:
+    """Lists the page's fields. It has those that follow a plain "yes" from the start, since a style can hide them."""
+    fields = visit.service.form.typed_fields(typed)
     if case and action == "answer":
-        return asked_fields(case, fields)
-    return [f for f in fields if (f.in_form or f.name in typed) and not (case and f.name in FIXED_ANSWERS)]
+        asked = asked_fields(case, fields)
+        followers = [field for field in fields if field.when and field.name in errors]
+        return list({field.name: field for field in followers + asked}.values())
+    shown = {field.name for field in fields if is_shown(field, typed, amending=bool(case)) or field.name in errors}
+    branches = {field.name for field in fields if field.name in shown and field.type == "yesno" and not field.when}
+    page = []
+    for field in fields:
+        moot = field.name in shown and not field.in_form  # It is there to be corrected.
+        if field.when in branches and not moot:
+            as_asked = visit.service.form.fields_for({field.when: "yes"})
+            page += [each for each in as_asked if each.name == field.name and each.in_form]
+        elif field.name in shown:
+            page.append(field.model_copy(update={"when": ""}))
+    return page
 
 
 def _kept_files(visit: Visit, case: Case | None, supersedes: str) -> list[str]:
@@ -128,8 +150,9 @@ def _page(
     typed: Mapping[str, str],
     errors: Mapping[str, str] | None = None,
     status: int = 200,
+    lost: str = "",
 ) -> Response:
-    fields = _fields(visit, case, action, typed)
+    fields = _fields(visit, case, action, typed, errors or {})
     return visit.page(
         "form",
         status,
@@ -138,6 +161,7 @@ def _page(
         fields=fields,
         field_labels={field.name: field.label for field in fields} | {"_files": "Documents"},
         typed=typed,
+        lost=lost,
         errors=errors or {},
         kept=_kept_files(visit, case, typed.get("_supersedes", "")),
         needs_file=bool(case and action == "answer" and needs_file(case)),
