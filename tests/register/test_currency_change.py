@@ -79,7 +79,7 @@ def test_a_store_that_began_in_dollars_keeps_right_totals_in_pounds(cli, office,
     listed = cli("list", **env).out
     assert "GBP 10,000" in listed
     assert "USD 50,000" in listed
-    assert run("export", "report", "--out", "report.xlsx")["figures"]["spend"] == "USD 50,000 and GBP 50,000"
+    assert run("audit", "--out", "report.xlsx")["figures"]["spend"] == "USD 50,000 and GBP 50,000"
     rows = openpyxl.load_workbook("report.xlsx")["Requests"].iter_rows(values_only=True)
     assert [row[3] for row in rows][:4] == ["GBP a year", "USD 50,000", 40000, 10000]
 

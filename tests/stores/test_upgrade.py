@@ -59,6 +59,7 @@ def test_an_old_store_reads_the_same(office, old):
     assert {row["request_id"]: row["status"] for row in run.service.queries.requests(10)} == old["statuses"]
     for before, now in zip(old["records"], office.records(), strict=True):
         assert now.items() >= before.items()
+    assert [name for name in old["statuses"] if not run.replayer.replay(name).ok] == []
     paused = run.workflow.graph.get_state({"configurable": {"thread_id": old["paused"]}})
     assert paused.next == ("review",)
     if "evidence" in old:
