@@ -1,11 +1,13 @@
 """The form opens short, and grows with its answers."""
 
 import pytest
+from slack_sdk import WebClient
 
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import parse_rules
 from supplier_agent.files.assets import asset
 from supplier_agent.text.errors import FieldErrors, SetupError
+from supplier_bot.slack.views.blocks import modal, text_input
 from tests.browser import browser  # noqa: F401
 from tests.harness import UNREVIEWED, a_request
 from tests.web.test_dashboard import enter, press, words  # noqa: F401
@@ -130,3 +132,18 @@ def test_the_dashboards_form_is_as_short_without_a_script(bot, enter):  # noqa: 
     press(page, "Submit")
     case = bot.run.service.queries.case(bot.run.service.queries.requests(1)[0]["request_id"])
     assert (case.answers["website"], case.answers["security_review_complete"]) == ("acme.example", True)
+
+
+def test_a_form_that_asks_everything_at_once_as_the_first_release_did_is_still_taken(bot):
+    answers = {
+        "supplier_name": "Acme",
+        "annual_spend_usd": "75k",
+        "handles_customer_data": "no",
+        "security_review_complete": "no",
+        "sanctions_screening": "clear",
+    }
+    bot.rita.command("")
+    view = modal("Request", [text_input(name, name, 200) for name in answers], "Submit", callback_id="request")
+    WebClient(bot.env["SLACK_BOT_TOKEN"], bot.env["SLACK_API_URL"]).views_update(view_id=bot.rita.modal().id, view=view)
+    assert bot.rita.submit(answers).body == {}
+    assert "USD 75,000 a year" in bot.slack.wait(bot.slack.messages)[0].text
