@@ -14,6 +14,7 @@ from supplier_agent.domain.approval.actions import ACTIONS, VERDICTS
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.text.errors import FieldErrors, NotFound, Unavailable
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, read_file, runtime, say
+from supplier_bot.cli.suggestions import sentence_in, show_reading
 
 if TYPE_CHECKING:
     from supplier_agent.model.usage import Call
@@ -57,10 +58,13 @@ def _request_in(run: Runtime, given: list[str], earlier: Mapping[str, object] | 
 @app.command()
 def check(given: Answers, as_json: AsJson = False) -> None:
     """Run the rules on a request. Nothing is stored."""
+    from supplier_agent.service.suggestions import suggest
     from supplier_bot.wording.json import assessment_json
     from supplier_bot.wording.plain_text import NO_REGISTER, assessment_text
 
     with runtime() as run:
+        if sentence := sentence_in(given):  # A model's call would have to be stored, so it is read without one.
+            show_reading(suggest(sentence, (), run.form.fields, None), run.form, as_json)
         assessment = run.check(_request_in(run, given, {"supplier_name": "This supplier"}))
         note = "" if run.has_store else NO_REGISTER
     emit(assessment_json(assessment) | {"note": note}, f"{assessment_text(assessment)}\n{note}".strip(), as_json)
@@ -70,7 +74,10 @@ def check(given: Answers, as_json: AsJson = False) -> None:
 def submit(given: Answers, user: As, attach: Attach = None, detach: Detach = None, as_json: AsJson = False) -> None:
     """Submit a request, and assess it."""
     with runtime() as run:
-        request, caller = _request_in(run, given), Caller(user, "terminal")
+        caller = Caller(user, "terminal")
+        if sentence := sentence_in(given):
+            show_reading(run.service.suggest(sentence, _uploads(attach), caller), run.form, as_json)
+        request = _request_in(run, given)
         outcome = run.service.submit(request, caller, files=_uploads(attach), detach=detach or ())
         try:
             run.service.queries.read(outcome.case.id, caller)

@@ -1,10 +1,15 @@
 """What someone typed after /supplier-request."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from supplier_agent.domain.form.words import KEY, near
+from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.price import SPEND
+from supplier_agent.domain.form.words import KEY, inline_facts, near
+from supplier_agent.text.sentences import is_sentence, names_a_price
 
+MAX_COMMAND_CHARS = 8000
 _ID = r"[`*#]?((?=\S*[\d_-])(?=\S*[a-z])[\w.-]{1,64}?)[`*.]?"
 # A subcommand must fit whole: "Help Scout" and "Status Page" are suppliers.
 _SUBCOMMANDS = {
@@ -61,3 +66,20 @@ def meant_subcommand(text: str) -> str | None:
     if key:  # Only a dry run takes both a name and facts.
         return meant if meant == "check" else None
     return meant if first.islower() or re.search(r"\d", rest[0]) else None
+
+
+def beside_a_sentence(text: str, fields: Sequence[Field]) -> dict[str, str] | None:
+    """Gives the key=value answers that follow a sentence or a pasted quote, or None if the text is neither."""
+    lead = KEY.split(text, maxsplit=1)[0].strip()
+    if not is_sentence(lead) or re.fullmatch(r"[\"“].*[\"”]", lead):
+        return None
+    if asked := subcommand(text):
+        if asked.name != "supplier" or not names_a_price(lead):  # A quote may open with "Supplier:".
+            return None
+    elif meant_subcommand(text) and not names_a_price(lead):
+        return None
+    facts, _ = inline_facts(text, fields)
+    given = {field.name: facts[field.name] for field in fields if field.name in facts}
+    if "\n" not in lead and (SPEND in given or given != facts):  # A whole request, or a key to be corrected.
+        return None
+    return {name: value for name, value in given.items() if name != "supplier_name"}

@@ -20,6 +20,7 @@ from supplier_bot.slack.listeners import Listeners, Throttle, build_app
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.publisher import Publisher
 from supplier_bot.slack.replies import Replies
+from supplier_bot.slack.suggestions import Suggestions
 from supplier_bot.slack.workspace import SlackWorkspace
 
 
@@ -51,7 +52,8 @@ def slack_door(
         "redraw_home": home.redraw,
         "sweep": publisher.sweep,
     }
-    listeners = Listeners(service.form, inbox, modals, Buttons(service, inbox, modals))
+    suggestions = Suggestions(service, api, inbox, modals)
+    listeners = Listeners(service.form, inbox, modals, Buttons(service, inbox, modals), suggestions)
     app = build_app(api, signing_secret, listeners, Throttle(parts.limit, replies))
     connection = Connection(app, api, app_token)
 

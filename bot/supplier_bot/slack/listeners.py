@@ -20,21 +20,23 @@ from supplier_bot.jobs.doors import database_fault
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.buttons import ACTION_IDS, Body, Buttons, delivery, form_origin
-from supplier_bot.slack.command_text import meant_subcommand, subcommand, unescape
+from supplier_bot.slack.command_text import MAX_COMMAND_CHARS, beside_a_sentence, meant_subcommand, subcommand, unescape
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin, Replies
+from supplier_bot.slack.suggestions import Suggestions
 from supplier_bot.slack.views.blocks import note
 from supplier_bot.slack.views.forms import DETACH, MORE, chosen_files, redrawn, request_form, typed_values
 from supplier_bot.slack.views.replies import HELP, usage
+from supplier_bot.slack.views.suggestions import FROM_MESSAGE, SKIP_READING
 
-MAX_COMMAND_CHARS = 8000
 log = logging.getLogger(__name__)
 
 
 class Listeners:
-    def __init__(self, form: Form, inbox: Inbox, modals: Modals, buttons: Buttons) -> None:
+    def __init__(self, form: Form, inbox: Inbox, modals: Modals, buttons: Buttons, suggestions: Suggestions) -> None:
         self._form, self._inbox, self._modals, self.buttons = form, inbox, modals, buttons
+        self.suggestions = suggestions
 
     def command(self, ack: Ack, body: Body) -> None:
         text, origin = unescape(body.get("text") or ""), Origin(body["user_id"], body.get("response_url"))
@@ -42,7 +44,10 @@ class Listeners:
             ack(text=f"That is over the limit of {MAX_COMMAND_CHARS:,} characters. Shorten it, and send it again.")
             return
         asked = subcommand(text)
-        if asked is None:
+        if (given := beside_a_sentence(text, self._form.fields)) is not None:
+            self.suggestions.sentence(body, text, given)
+            ack()
+        elif asked is None:
             self._request(ack, text, origin, body)
         elif asked.name == "help":
             ack(**asdict(HELP))
@@ -125,7 +130,7 @@ class Listeners:
         return {}
 
     def message(self, body: Body, event: Body) -> None:
-        """Takes a DM or a mention as a question about policy."""
+        """Takes a DM or a mention as a question about policy, or in private as something to request."""
         private = event.get("channel_type") == "im"
         if event.get("bot_id") or event.get("subtype") not in (None, "file_share", "thread_broadcast"):
             return
@@ -135,7 +140,8 @@ class Listeners:
             origin = Origin(event["user"], thread_ts=event.get("thread_ts") or event["ts"], **place)
             text = (event.get("text") or "")[:MAX_COMMAND_CHARS]
             name = f"{event['channel']}:{event['ts']}"
-            self._inbox.accept("ask", name, origin, argument=text, ts=event["ts"], public=not private)
+            about = {"ts": event["ts"], "public": not private, "has_files": bool(event.get("files"))}
+            self._inbox.accept("ask", name, origin, argument=text, **about)
 
     def home_opened(self, event: Body) -> None:
         if event.get("tab") == "home":
@@ -202,5 +208,8 @@ def build_app(api: SlackApi, signing_secret: str | None, listeners: Listeners, t
     app.action(re.compile(".+"), matchers=[_is_in_form])(listeners.form_changed)
     for name in ACTION_IDS:
         app.action(name)(listeners.buttons.click)
+    app.shortcut(FROM_MESSAGE)(listeners.suggestions.shortcut)
+    app.action(FROM_MESSAGE)(listeners.suggestions.click)
+    app.action(SKIP_READING)(listeners.suggestions.skip)
     app.view("dialog")(listeners.buttons.dialog)
     return app

@@ -10,12 +10,14 @@ from supplier_agent.policy.questions import Asker, Turn
 from supplier_agent.service.requests import Service
 from supplier_agent.text.errors import Unavailable
 from supplier_agent.text.money import show_amount
+from supplier_agent.text.sentences import is_plainly_a_purchase, may_be_a_purchase
 from supplier_bot.jobs.doors import Job
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.command_text import unescape
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views.blocks import Content
 from supplier_bot.slack.views.replies import HELP, answer_offer, policy_answer
+from supplier_bot.slack.views.suggestions import request_offer
 
 MAX_MESSAGES_READ = 400
 MAX_OFFERED = 5
@@ -29,10 +31,21 @@ class Questions:
     def answer(self, job: Job, origin: Origin) -> Content:
         person = self._service.queries.member(origin.caller).id
         question = self._words(job.payload["argument"])
-        if question.casefold() in ("", "help", "hi", "hello"):
-            return HELP
         in_a_dm = origin.channel and not job.payload["public"]
-        waiting = self._answerable(origin) if in_a_dm else []
+        has_files = bool(in_a_dm and job.payload.get("has_files"))
+        if question.casefold() in ("", "help", "hi", "hello") and not has_files:
+            return HELP
+        waiting = self._answerable(origin) if in_a_dm and question else []
+        if not (has_files or (in_a_dm and may_be_a_purchase(question))):
+            return self._reply(job, origin, person, question, waiting)
+        offer = request_offer(f"{origin.channel}|{origin.thread_ts}|{job.payload['ts']}", has_files)
+        only_that = is_plainly_a_purchase(question) or (has_files and not question.endswith("?"))
+        if only_that and not waiting:
+            return offer
+        return self._reply(job, origin, person, question, waiting).plus(offer.blocks)
+
+    def _reply(self, job: Job, origin: Origin, person: str, question: str, waiting: list[Case]) -> Content:
+        """Answers from the policies, or offers the words as the answer that a request waits for."""
         if not waiting:
             return self._from_policy(job, origin, person, question)
         offer = answer_offer(waiting, question)

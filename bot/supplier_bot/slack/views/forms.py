@@ -25,6 +25,7 @@ from supplier_bot.slack.views.blocks import (
 from supplier_bot.wording.findings import ASSESSED_AGAIN, DOCUMENTS, KEPT_FILES, is_shown, more_about
 
 DETACH, MORE, READING = "_detach", "_more", "_reading"  # No field's name starts with an underscore.
+SHARED = "shared"  # In the metadata: the files of the message that the form was filled in from, as names by id.
 _SIZE_LIMIT = "Slack takes files of up to 10 MB here."
 _TITLES = {
     "submit": ("Request a supplier", "Submit"),
@@ -57,7 +58,7 @@ def request_form(
     title, verb = _TITLES[carried.get("action", "submit")]
     if carried.get("action") == "amend":
         blocks.append(context(plain(ASSESSED_AGAIN)))
-    return modal(title, blocks, verb, callback_id="request", private_metadata=json.dumps(carried))
+    return modal(title, blocks, verb, callback_id="request", private_metadata=json.dumps(carried, ensure_ascii=False))
 
 
 def redrawn(view: Block, fields: Sequence[Field], errors: Mapping[str, str], *, more: bool = False) -> Block:
@@ -145,9 +146,12 @@ def file_input(label: str, most: int = 10, **more: Any) -> Block:
 def chosen_files(view: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the files to fetch and the names to remove, as far as there are any."""
     state = {name: next(iter(actions.values())) for name, actions in view["state"]["values"].items()}
+    ticked = [choice["value"] for choice in state.get(DETACH, {}).get("selected_options") or ()]
+    shared = json.loads(view.get("private_metadata") or "{}").get(SHARED, {})
+    kept = [{"id": file_id, "name": name} for file_id, name in shared.items() if name not in ticked]
     chosen = {
-        "files": state.get(ATTACHMENTS, {}).get("files"),
-        "detach": [choice["value"] for choice in state.get(DETACH, {}).get("selected_options") or ()],
+        "files": [*kept, *(state.get(ATTACHMENTS, {}).get("files") or ())],
+        "detach": [name for name in ticked if name not in shared.values()],
     }
     return {key: value for key, value in chosen.items() if value}
 

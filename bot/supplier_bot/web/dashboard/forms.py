@@ -17,6 +17,7 @@ from supplier_bot.web.dashboard.visits import Post, Uploader, Visit, Visitor
 from supplier_bot.web.pages import MAX_FORM_BYTES, uploads
 from supplier_bot.wording.findings import asked_documents, asked_fields, is_shown, needs_file
 from supplier_bot.wording.refusals import refusal_in_words
+from supplier_bot.wording.suggestions import reading_in_words
 
 Edit = Literal["amend", "answer"]
 _LIMITS = f"Up to {MAX_ATTACHMENTS} files of {MAX_FILE_BYTES // 10**6} MB, and {MAX_FORM_BYTES // 10**6} MB at a time."
@@ -44,6 +45,17 @@ def submit(post: Uploader) -> Response:
         return post.service.submit(raw, post.caller, post.once("", *files), files=files, detach=_detached(post))
 
     return _take(post, None, "submit", send)
+
+
+@routes.post("/new/read")
+def fill_in(post: Uploader) -> Response:
+    """Shows the form, filled in from a sentence or a quote."""
+    post.count()
+    if post.too_large:
+        return _page(post, None, "submit", {}, {"": post.too_large}, 413)
+    files = uploads(post.form, "_quote")
+    answers = post.service.suggest(post.typed.get("_said", ""), files, post.caller)
+    return _page(post, None, "submit", answers | {"_reading": reading_in_words(answers)}, lost=_lost(files))
 
 
 @routes.get("/requests/{request_id}/{action}")
