@@ -73,6 +73,24 @@ def test_a_faulty_answer_is_explained_and_stores_nothing(cli, ecb):
     assert "no rate for EUR" in cli("check", "spend=€40k", *SAFE).err
 
 
+def test_an_old_rate_is_flagged_only_where_it_was_used_and_changes_no_result(cli, tmp_path):
+    clears = '[auto_clear]\npolicy = "POL-PRC-004"\nwhen = "annual_spend_usd < 1000"\n'
+    old, recent = (pack_with_euro_rate(tmp_path / str(age), "1.1", days_ago(age), clears) for age in (91, 90))
+    flagged = cli("check", "spend=€500", *SAFE, POLICY_DIR=old).out
+    assert "Warning: This rate is over 90 days old: EUR 500 at 1.1" in flagged
+    assert "AUTO_CLEARED" in flagged
+    assert "Warning" not in cli("check", "spend=500", *SAFE, POLICY_DIR=old).out
+    assert "Warning" not in cli("check", "spend=€500", *SAFE, POLICY_DIR=recent).out
+
+
+def test_a_company_in_pounds_is_warned_of_an_old_rate_for_euros_and_not_for_its_own_money(cli, ecb):
+    cli("init", ".", "--currency", "GBP")
+    ecb.publish(days_ago(200), USD="1.2", GBP="0.8")
+    cli("rates", "update", **ecb.env())
+    assert "over 90 days old: EUR 500 at 0.8" in cli("check", "spend=€500", *SAFE).out
+    assert "Warning" not in cli("check", "spend=500", *SAFE).out
+
+
 def test_serve_alerts_the_admins_to_a_failed_update_and_fetches_when_it_next_runs(office, ecb):
     good, ecb.reply = ecb.reply, Raw(503)
     bot = office.start(**ecb.env(), RATES_UPDATE_HOURS="24")

@@ -79,6 +79,7 @@ class Background:
             # With other details it may be another company, for which nobody has vouched.
             "confirmations": suppliers.usable_confirmations(case, [] if changes else notable, decided, context.today),
             "flags": (
+                *context.flags,
                 *(suppliers.duplicate_flag(mine, row) for row in resembled[:3]),
                 *sent_twice(mine, [row for row in rows if row.status in (*WAITING, "ASSESSING")]),
                 *near_suspended(mine, shunned),

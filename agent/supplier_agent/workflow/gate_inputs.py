@@ -7,14 +7,17 @@ from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.suppliers import screening_of
-from supplier_agent.domain.form.currency import Exchange
-from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.form.currency import USD, Exchange
+from supplier_agent.domain.form.price import SPEND
+from supplier_agent.domain.rules.assessment import Context, Flag
 from supplier_agent.domain.rules.findings import Screening
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.people.directory import Directory
 from supplier_agent.register.rates import FetchedRates
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import InputError
+
+OLD_RATE_DAYS = 90
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,18 @@ class GateInputs:
             screening=screening_of(case, self.sanctions.screen(case.supplier_name)) if self.sanctions else Screening(),
             papers=tuple(r.model_copy(update={"terms": {}}) if r.kind == "contract" else r for r in case.readings),
             research=case.investigated.research if case.investigated else None,
+            flags=self._old_rates(book, case),
         )
+
+    def _old_rates(self, book: Rulebook, case: Case) -> tuple[Flag, ...]:
+        """Warns of each old rate at which one of the request's amounts was converted."""
+        made = dict(case.conversions)
+        if book.currency != USD:  # The price's stored conversion is to dollars, which is not what the rules compare.
+            made.pop(SPEND, None)
+            if conversion := self.exchange(book).conversion(case.price.amount, case.price.currency, book.currency):
+                made[SPEND] = conversion
+        old = (each for each in made.values() if (self.clock().date() - each.rate.date).days > OLD_RATE_DAYS)
+        return tuple(Flag(kind="rate", text=f"This rate is over {OLD_RATE_DAYS} days old: {each}.") for each in old)
 
     def _role_holders(self, book: Rulebook, case: Case) -> dict[str, tuple[str, ...]]:
         listed: dict[str, Sequence[str]] = {}

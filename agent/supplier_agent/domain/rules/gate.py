@@ -116,6 +116,7 @@ class Gate:
         fired = sorted((check for check in checks if check.fired), key=lambda check: check.effect != "block")
         policy_ids = [check.policy_id for check in fired]
 
+        warnings = [flag for flag in flags if flag.kind != "rate"]  # A pack does not stop clearing as its rates age.
         status: GateStatus = "HUMAN_REVIEW_REQUIRED"
         if any(check.effect == "block" for check in fired):
             status = "BLOCKED"
@@ -125,7 +126,7 @@ class Gate:
             status = "DIRECTOR_REVIEW_REQUIRED"
         elif (
             self.book.auto_clear
-            and not (steps or flags or True in options.get("confidential", ()))
+            and not (steps or warnings or True in options.get("confidential", ()))
             and self._clears(given)
         ):
             status, policy_ids = "AUTO_CLEARED", [self.book.auto_clear.policy or ""]
