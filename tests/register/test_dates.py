@@ -162,3 +162,10 @@ def test_a_pack_keeps_its_own_fields_by_these_names(office):
     run = office.rules(f'{own}[[rule]]\nwhen = \'starts_on == "never"\'\nthen = "block"').open()
     case = decide(run, submit(run, starts_on="soon", ends="late", after_the_fact="no idea"))
     assert (case.answers["ends"], case.record.starts_on) == ("late", "")
+
+
+def test_with_no_start_the_contracts_term_runs_from_the_day_of_approval(office):
+    office.days_later = (date(2096, 12, 27) - datetime.now(UTC).date()).days
+    run, contract = office.open(), ORDER_FORM.replace("Subscription start date: 1 February 2097\n", "")
+    decide(run, submit(run, files=[Upload("order.txt", contract.replace("24 months", "6 months").encode())]))
+    assert due(run, "2096-12-27") == [("2097-04-28", "2097-06-27")]
