@@ -25,6 +25,7 @@ TYPED_ANSWER = "typed_answer"
 HELP = b.note(
     "*Ask for a new supplier*\n"
     "`/supplier-request` opens the form, and `/supplier-request Northstar Analytics` fills in the name.\n"
+    "A sentence or a pasted quote fills in more. So does a file sent to me, or my shortcut on any message.\n"
     "With every fact given, it submits at once:\n"
     '`/supplier-request supplier="Northstar Analytics" spend=75k data=yes security=yes sanctions=clear`\n'
     "`data`: will it handle customer data? `security`: is its security review finished? "
