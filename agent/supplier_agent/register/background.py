@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
-from supplier_agent.domain.approval import suppliers
+from supplier_agent.domain.approval import kinds, suppliers
 from supplier_agent.domain.approval.attachments import left_out_flags
 from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.events import Assessed, Recounted
@@ -57,6 +57,9 @@ class Background:
         resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
         imported = [row for row in rows if row.status == IMPORTED]
         replaced = _to_replace(connection, case)
+        prices = [self._price_change(connection, row, case, facts, exchange) for row in replaced]
+        needed |= {price.before.currency for price in prices}
+        facts += _kind_facts(case, book, rows, prices, date.fromisoformat(context.today))
         approved = [row for row in rows if row.status == APPROVED]
         approved += [row for row in replaced if row.status == APPROVED and row.supplier_id != supplier_id]
         changes = [*suppliers.changed_details(mine, approved + imported)]
@@ -87,7 +90,7 @@ class Background:
                 *([_TOTAL_FELL] if case.all_of(Recounted) else []),
                 *doubts(case.readings, case.answers, book.facts),
                 *suppliers.flips(facts, case, notable),
-                *(suppliers.renewal_flag(row, facts, exchange) for row in replaced),
+                *map(kinds.renewal_flag, replaced, prices),
                 *suppliers.history_flags(case, decided),
                 *(left_out_flags(case, self._cases.load(connection, case.supersedes)) if case.supersedes else ()),
             ),
@@ -135,6 +138,11 @@ class Background:
         watched = [field for field in book.fields if field.describes_supplier]
         return list(changed_answers(watched, case, self._load(connection, approved))) if watched else []
 
+    def _price_change(
+        self, connection: Connection, row: RegisterRow, case: Case, facts: Sequence[Fact], exchange: Exchange
+    ) -> kinds.PriceChange:
+        return kinds.PriceChange.of(row, next(iter(self._load(connection, [row])), None), case, facts, exchange)
+
     def _load(self, connection: Connection, rows: Sequence[RegisterRow]) -> list[Case]:
         return [self._cases.load(connection, row.request_id) for row in rows[:MAX_LOADED] if row.status != IMPORTED]
 
@@ -143,6 +151,17 @@ def _unpriced(currencies: set[str], case: Case, exchange: Exchange) -> tuple[str
     """Names those that cannot be converted. A price's rate to dollars is kept with it, so that one is never lost."""
     kept = {case.price.currency} if exchange.currency == USD and SPEND in case.answers else set()
     return tuple(sorted(each for each in currencies - kept if exchange.quote(each) is None))
+
+
+def _kind_facts(
+    case: Case, book: Rulebook, rows: Sequence[RegisterRow], prices: Sequence[kinds.PriceChange], today: date
+) -> tuple[Fact, ...]:
+    """Gives the kind and any price rise. `prices` has an entry only if the request replaces something."""
+    replaced = {row.supersedes for row in rows if row.status == APPROVED}
+    agreed = [row for row in rows if row.status in (APPROVED, IMPORTED) and row.request_id not in replaced]
+    adds = any(kinds.is_running(row, today) for row in agreed)
+    found = (*kinds.kind_facts(case, bool(prices), adds), *(price.fact for price in prices))
+    return tuple(fact for fact in found if book.derives(fact.name))
 
 
 def _to_replace(connection: Connection, case: Case) -> list[RegisterRow]:

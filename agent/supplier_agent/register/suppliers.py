@@ -72,6 +72,13 @@ class Register:
                 found.append(replace(supplier, name=supplier.approvals[-1].name) if supplier.approvals else supplier)
         return found
 
+    def agreements(self, name: str, seen: Filter = lookup.PUBLIC) -> list[RegisterRow]:
+        """Lists what is approved or imported for the supplier of this very name, and has not been replaced."""
+        if not (key := name_key(name)):
+            return []
+        with self._cases.database.read() as connection:
+            return lookup.agreements(connection, key, seen)
+
     def browse(self, after: str, limit: int) -> tuple[list[Supplier], str | None]:
         """A page in the order of the alphabet, with the `after` of the next page if there is one."""
         with self._cases.database.read() as connection:

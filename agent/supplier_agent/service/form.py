@@ -7,8 +7,9 @@ from typing import Any
 from cachetools.func import ttl_cache
 
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.kinds import to_renew
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.fields import KIND, Field, has_kinds
 from supplier_agent.domain.form.price import PRICE, SPEND, Price
 from supplier_agent.domain.form.request import Request, key_names, normal_key, parse_request, spell_out
 from supplier_agent.domain.rules.assessment import Assessment
@@ -117,6 +118,16 @@ class DryRun:
         case = Case("", requester=requester, answers=request.answers, conversions=request.conversions)
         context = self.inputs.context(gate.book, case)
         if self.register:
+            case.supersedes = self._renewed(request, self.register)
             return gate.assess(*self.register.background.preview(case, gate.book, context))
         facts = facts_of(gate.book, case.answers, case.conversions, exchange=self.inputs.exchange(gate.book))
         return gate.assess(facts + after_the_fact(gate.book, facts, context.today), context)
+
+    def _renewed(self, request: Request, register: Register) -> str | None:
+        """Finds what a renewal would replace, among the supplier's agreements that anyone may know of."""
+        rows = register.agreements(str(request.answers["supplier_name"]))
+        kind = request.answers.get(KIND.name) if has_kinds(self.live_pack.pack.gate.book.fields) else None
+        if request.supersedes and kind in (None, "renewal"):
+            named = request.supersedes.casefold()
+            return next((row.request_id for row in rows if row.request_id.casefold() == named), None)
+        return to_renew(rows, self.inputs.clock().date()) if kind == "renewal" else None

@@ -20,6 +20,7 @@ from supplier_agent.model.metering import charging
 from supplier_agent.people.directory import Directory
 from supplier_agent.service.delegations import Delegating
 from supplier_agent.service.form import DryRun, Form
+from supplier_agent.service.kinds import Kinds
 from supplier_agent.service.queries import Queries
 from supplier_agent.service.suggestions import suggest
 from supplier_agent.service.suppliers import Suppliers
@@ -71,6 +72,10 @@ class Service:
     _gemini: Gemini | None
     _clock: Clock
 
+    @property
+    def kinds(self) -> Kinds:
+        return Kinds(self.form, self.suppliers, self._clock)
+
     def suggest(self, text: str, files: Sequence[Upload], caller: Caller) -> dict[str, str]:
         """Reads a sentence or a quote as answers by field name, for a form that the person has yet to see.
 
@@ -112,6 +117,7 @@ class Service:
             request_id = self._approved_twin(as_given(request.answers, request.conversions), actor)
         attachments = new_files = attach((), files)
         if not (request_id and self.queries.find(request_id).exists):  # A repeat is judged by what was sent.
+            supersedes = self.kinds.replaced(request, supersedes, caller)
             carried = self.queries.find(request.supersedes).attachments if request.supersedes else ()
             attachments = attach(carried, files, detach)
         command = actions.Submit(request.answers, request.conversions, supersedes, attachments)
@@ -137,12 +143,17 @@ class Service:
         """Makes a new revision. `revision` is the one that the caller saw. Answers that `changes` omits stay."""
         case = self._readable(request_id, actions.Amend, caller)
         actor = self._directory.checked_actor(caller)
-        request, attachments = Request({}, None, {}), case.attachments
+        request, attachments, replaced = Request({}, None, {}), case.attachments, case.supersedes
         # Anyone else, and an edit of an older revision, is refused before its words are read.
         if is_party(case, actor) and revision in (None, case.revision):
             attachments = attach(case.attachments, files, detach)
+            proposed = self.kinds.of(case).items() - case.given.items()  # To leave it as it is changes nothing.
+            changes = {name: value for name, value in changes.items() if (name, str(value)) not in proposed}
             request = self.form.resolve(with_changes(case.given, changes, self.form.latest_fields()))
-        command = actions.Amend(revision or case.revision, request.answers, request.conversions, comment, attachments)
+            replaced = self.kinds.replaced(request, case.supersedes, caller)
+        changed = None if replaced == case.supersedes else replaced or ""
+        content = (request.answers, request.conversions, comment, attachments, changed)
+        command = actions.Amend(revision or case.revision, *content)
         return self._run(case.id, command, actor, once, files)
 
     def attach_signed(self, request_id: str, file: Upload, caller: Caller, once: Once | None = None) -> Outcome:

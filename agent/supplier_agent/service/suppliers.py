@@ -9,6 +9,7 @@ from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import READERS, Actor, Caller
 from supplier_agent.domain.approval.renewals import Agreement
+from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.register.renewals import Due, Renewals, Upcoming
 from supplier_agent.register.suppliers import Register, Supplier
 from supplier_agent.service.queries import Queries
@@ -28,6 +29,9 @@ class Suppliers:
 
     def find(self, name: str, caller: Caller | None) -> list[Supplier]:
         return self.register.find(name, self._seen_by(caller) if caller else PUBLIC)
+
+    def agreements(self, name: str, caller: Caller) -> list[RegisterRow]:
+        return self.register.agreements(name, self._seen_by(caller))
 
     def search(
         self, text: str, owners: Collection[str], after: str, limit: int, caller: Caller

@@ -37,6 +37,7 @@ class Amend(Command):
     conversions: dict[str, Conversion] = field(default_factory=dict)
     comment: str = ""
     attachments: tuple[Attachment, ...] = ()
+    supersedes: str | None = None  # As in the event.
 
 
 @dataclass(frozen=True)

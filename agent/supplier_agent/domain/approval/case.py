@@ -91,6 +91,8 @@ class Case:
         if isinstance(event, e.Submitted | e.Amended):
             self.answers, self.conversions, self.attachments = event.answers, event.conversions, event.attachments
             self.revision += 1
+        if isinstance(event, e.Amended) and event.supersedes is not None:
+            self.supersedes = event.supersedes or None
         match event:
             case e.Submitted():
                 self.requester, self.supersedes, self.basis = entry.actor, event.supersedes, [entry.hash]

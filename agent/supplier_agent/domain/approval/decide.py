@@ -65,7 +65,7 @@ def _amend(command: c.Amend, case: Case, actor: Actor, today: date) -> list[e.Ev
     changed = (after.given, command.attachments) != (case.given, case.attachments)
     _require(changed or case.status in ("BLOCKED", "NEEDS_INFO"), "unchanged")
     content = {"answers": command.answers, "conversions": command.conversions, "attachments": command.attachments}
-    return [e.Amended.model_validate(content | {"comment": _words(command.comment)})]
+    return [e.Amended.model_validate(content | {"comment": _words(command.comment), "supersedes": command.supersedes})]
 
 
 @_handle.register

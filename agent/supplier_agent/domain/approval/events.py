@@ -83,6 +83,7 @@ class Amended(Event):
     conversions: dict[str, Conversion] = {}
     comment: str = ""
     attachments: tuple[Attachment, ...] = ()
+    supersedes: str | None = None  # Set if a change of kind changes it. "": it now supersedes nothing.
 
 
 class Investigated(Event):

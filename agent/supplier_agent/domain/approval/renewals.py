@@ -11,7 +11,7 @@ from supplier_agent.domain.approval.events import Entry, Noticed, NoticeKind, Re
 from supplier_agent.domain.approval.imported import imported_id, imported_period, stream_of, terms_in
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.period import Period, period_of, signed_terms
-from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.fields import KIND, Field, has_kinds
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.form.term import ENDS, STARTS, TERM, term_by_dates
 from supplier_agent.domain.rules.facts import SCREENING
@@ -152,7 +152,7 @@ class Agreement:
             answers["confidential"] = "yes" if self.given["confidential"] else "no"
         if answers.get("on_behalf_of", "").casefold() == person.casefold():
             del answers["on_behalf_of"]
-        return answers
+        return answers | ({KIND.name: "renewal"} if has_kinds(fields) else {})
 
 
 def _expiries(case: Case) -> Iterator[Deadline]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
-from functools import partial
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Amended, Asked, Assessed, Returned, Submitted, stamp
@@ -134,22 +133,6 @@ def in_own_currency(spend: int, currency: str, price: int, priced_in: str, excha
 def duplicate_flag(mine: RegisterRow, other: RegisterRow) -> Flag:
     text = f"Likely duplicate of {shorten(other.name, 80)} ({other.request_id}): {mine.likeness(other)}."
     return Flag(kind="duplicate", text=text)
-
-
-def renewal_flag(replaced: RegisterRow, facts: Sequence[Fact], exchange: Exchange) -> Flag:
-    old, name = replaced.yearly(exchange) or Decimal(0), SPEND if exchange.currency == USD else "annual_spend"
-    new = max((Decimal(fact.value) for fact in facts if fact.name == name), default=Decimal(0))
-    shown = partial(show_amount, currency=exchange.currency)
-    if new == old:
-        price = f"{shown(new)} a year, unchanged"
-    elif old:
-        price = f"{shown(old)} → {shown(new)} a year ({(new - old) / old:+,.1%})"
-    else:
-        price = f"{shown(new)} a year, and none before"
-    what = "the imported supplier" if replaced.status == IMPORTED else "the approval"
-    return Flag(
-        kind="history", text=f"It would replace {what} {replaced.request_id}, also in the total. Price: {price}."
-    )
 
 
 def changed_details(mine: RegisterRow, approved: Sequence[RegisterRow]) -> Iterator[Flag]:

@@ -1,7 +1,7 @@
 """The questions that a request answers. The form, the JSON input and the rules all follow from them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Literal
 
@@ -106,6 +106,17 @@ _PARSERS: dict[FieldType, Callable[[Field, object], Value]] = {
     "person": _text,
 }
 
+KIND = Field(
+    name="kind",
+    label="Kind",
+    type="choice",
+    choices=("new", "renewal", "addition"),
+    question="What kind of request is this?",
+    hint="A renewal replaces what is approved for this supplier. An addition comes on top of it.",
+    in_form=False,  # The form shows it where the register knows the supplier.
+)
+PRICE_RISE = Field(name="price_rise_percent", label="Price rise", type="number")
+
 BUILT_IN = (
     Field(name="supplier_name", label="Supplier", type="text", required=True, aliases=("supplier", "name", "vendor")),
     Field(
@@ -128,6 +139,7 @@ BUILT_IN = (
     Field(name="starts_on", label="Start", type="date", question="When does it start?", aliases=("starts", "start")),
     Field(name="ends_on", label="End", type="date", question="What is its last day?", aliases=("ends", "end")),
     Field(name="needed_by", label="Needed by", type="date", question="By when do you need an answer?"),
+    KIND,
     Field(name="purpose", label="Purpose", type="text", question="What is it for?", max_length=3000),
     Field(
         name="handles_customer_data",
@@ -195,6 +207,7 @@ DERIVED = (
     Field(name="total_contract_value", label="Total contract value", type="money"),
     Field(name="supplier_total", label="12-month total with this supplier", type="money"),
     Field(name="after_the_fact", label="Started before it was requested", type="yesno"),
+    PRICE_RISE,
     Field(name="risk", label="Risk", type="choice", choices=("green", "yellow", "red")),
 )
 # Each figure in the company's currency, with its name in dollars.
@@ -202,3 +215,8 @@ IN_DOLLARS = {name: f"{name}_usd" for name in ("annual_spend", "total_contract_v
 # The optional answer that each needs.
 WORKED_OUT_FROM = dict.fromkeys(("total_contract_value", "total_contract_value_usd"), "term_months")
 LISTS = ("missing", "groups")
+
+
+def has_kinds(fields: Iterable[Field]) -> bool:
+    """Says whether `kind` is the bot's question, since a pack may have one of its own by that name."""
+    return any((field.name, field.hint) == (KIND.name, KIND.hint) for field in fields)

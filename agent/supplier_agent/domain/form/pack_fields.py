@@ -7,7 +7,17 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, model_validator
 from pydantic import Field as Constraint
 
-from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, IN_DOLLARS, LISTS, Field, FieldType
+from supplier_agent.domain.form.fields import (
+    BUILT_IN,
+    CONTRACT,
+    DERIVED,
+    IN_DOLLARS,
+    KIND,
+    LISTS,
+    PRICE_RISE,
+    Field,
+    FieldType,
+)
 from supplier_agent.domain.form.request import key_names, normal_key
 from supplier_agent.text.values import Frozen
 
@@ -17,7 +27,7 @@ _TYPE_NAMES["price"] = "money"  # Only the request itself has a basis.
 _CEL_WORDS = "true false null in as break const continue else for function if import let loop package namespace return var void while type"  # noqa: E501
 _OPTIONAL = {field.name: field for field in BUILT_IN if not field.required or field.type == "yesno"}
 # Names that came after the first release. A pack that has a field of its own by one keeps it.
-_LATER = {"price", *IN_DOLLARS}
+_LATER = {"price", KIND.name, PRICE_RISE.name, *IN_DOLLARS}
 _LATER |= {"starts_on", "starts", "start", "ends_on", "ends", "end", "needed_by", "after_the_fact"}
 _TAKEN = {*key_names(BUILT_IN + DERIVED), *LISTS, "today", "attachments", *_CEL_WORDS.split()} - {*_OPTIONAL, *_LATER}
 
@@ -67,7 +77,7 @@ def with_own(own: Sequence[OwnField]) -> tuple[Field, ...]:
     fields = {field.name: field for field in BUILT_IN}
     terms = {field.name: field for field in CONTRACT}
     for field in own:
-        if field.name in _LATER and field.name in fields and fields[field.name].type != field.type:
+        if field.name == KIND.name or (field.name in _LATER & fields.keys() and fields[field.name].type != field.type):
             del fields[field.name]  # The pack means something else by it.
         plain = Field(name=field.name, type=field.type, label=field.name.replace("_", " ").capitalize())
         plain = terms.pop(field.name, plain).model_copy(update={"in_form": True})

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from supplier_agent.domain.form.fields import NUMERIC, WORKED_OUT_FROM, Field
+from supplier_agent.domain.form.fields import KIND, NUMERIC, PRICE_RISE, WORKED_OUT_FROM, Field
 from supplier_agent.domain.rules import built_in_checks as built_in
 from supplier_agent.domain.rules.assessment import Assessment, Check, Claim, Context, Fact, Flag, GateStatus, Step
 from supplier_agent.domain.rules.condition_source import conjuncts
@@ -18,6 +18,8 @@ from supplier_agent.text.company_names import ledger_key
 from supplier_agent.text.errors import InputError, SetupError
 from supplier_agent.text.values import Value
 
+# What holds with no start, and with nothing in the register.
+_UNLESS_KNOWN: dict[str, Value] = {AFTER_THE_FACT: False, KIND.name: "new", PRICE_RISE.name: "0"}
 _MESSAGES = {
     "block": "This rule is not met.",
     "approve": "This needs approval from {by}.",
@@ -101,8 +103,7 @@ class Gate:
         for fact in facts:
             options.setdefault(fact.name, []).append(fact.value)
         options |= {name: options[stored] for name, stored in self.book.twins.items() if stored in options}
-        if self.book.derives(AFTER_THE_FACT):
-            options.setdefault(AFTER_THE_FACT, [False])  # No start is known.
+        options = {name: [value] for name, value in _UNLESS_KNOWN.items() if self.book.derives(name)} | options
         flags = built_in.flags_for(facts, context) if flags is None else flags
         results = list(built_in.built_in_checks(str(options.get("supplier_name", [""])[0]), context))
         # Rules that read the rating run last, and do not feed it.

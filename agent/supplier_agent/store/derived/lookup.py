@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func, or_, select, union_all
 
-from supplier_agent.domain.approval.suppliers import APPROVED, RegisterRow
+from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.derived.register import IS_REPLACED, engagements
@@ -53,6 +53,14 @@ def matching(
 
 def approvals(connection: Connection, supplier_id: str, seen: Filter = PUBLIC) -> list[RegisterRow]:
     return engagements(connection, _c.supplier_id == supplier_id, _c.status == APPROVED, seen, ~IS_REPLACED)
+
+
+def agreements(connection: Connection, key: str, seen: Filter) -> list[RegisterRow]:
+    """Read the approvals and imports of the suppliers with this name, less those that are replaced."""
+    named_so = select(_later.c.supplier_id).where(_later.c.name_key == key, _later.c.status.in_([APPROVED, IMPORTED]))
+    return engagements(
+        connection, _c.supplier_id.in_(named_so), _c.status.in_([APPROVED, IMPORTED]), seen, ~IS_REPLACED
+    )
 
 
 def approved_ids(connection: Connection, supplier_id: str) -> list[str]:

@@ -6,6 +6,7 @@ from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.form.currency import USD
+from supplier_agent.domain.form.fields import KIND, PRICE_RISE
 from supplier_agent.domain.rules.assessment import Check, Citation, Fact
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
@@ -126,11 +127,17 @@ def _other_facts(case: Case, in_checks: set[str]) -> list[str]:
     hidden |= {"supplier_total_usd"} - {total}
     hidden |= {f.name for f in case.facts if f.name == total and f.value == case.annual_spend}
     by_source: dict[str, list[str]] = {}
-    for fact in case.facts:
+    for fact in filter(_is_news, case.facts):
         converted = fact.quote if fact.source == "declared" else ""
         if converted or fact.name not in hidden:
             by_source.setdefault(fact.source, []).append(f"{fact.label}: {shorten(converted or fact.shown, 200)}")
     return [f"{'; '.join(facts)} ({SOURCES[source]})." for source, facts in by_source.items()]
+
+
+def _is_news(fact: Fact) -> bool:
+    """Leaves out a price rise, which has a warning of its own, and the kind that goes without saying."""
+    plain = fact.name == PRICE_RISE.name or (fact.name, fact.value) == (KIND.name, "new")
+    return not (plain and fact.source == "derived")
 
 
 def _is_signed(case: Case, step_key: str) -> bool:
