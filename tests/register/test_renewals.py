@@ -80,7 +80,7 @@ def test_the_owner_is_warned_and_renews_or_declines_in_slack(office):
     assert bot.told(bot.ada, "No message can reach its owner, gone@example.com").buttons == []
     bot.rita.click(warning, "Renew")
     filled = {name for name, value in bot.rita.modal().values.items() if value}
-    assert filled == {"supplier_name", "annual_spend_usd", "purpose", "renewal_notice_days"}
+    assert filled == {"supplier_name", "kind", "annual_spend_usd", "purpose", "renewal_notice_days"}
     vouched = {"handles_customer_data": "no", "sanctions_screening": "clear"}
     bot.rita.submit({"annual_spend_usd": "90k", **vouched})
     bot.slack.wait(lambda: any("USD 75,000 → USD 90,000 a year (+20.0%)" in m.text for m in bot.slack.messages()))

@@ -29,6 +29,7 @@ class RequestCase(Frozen):
     request: dict[str, Any]
     gate_status: Annotated[GateStatus, BeforeValidator(lambda value: str(value).strip().upper())]
     policy_id: Text | None = None
+    price_rise_percent: Annotated[float, Field(allow_inf_nan=False)] | None = None  # A case has no register to give it.
     injection: bool | None = None  # Whether the request must be flagged. None: either will do.
 
 

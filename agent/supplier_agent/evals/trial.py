@@ -7,8 +7,10 @@ from typing import Literal
 
 from supplier_agent.domain.approval.events import Drafted
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.approval.record import judge_again
+from supplier_agent.domain.form.fields import PRICE_RISE
 from supplier_agent.domain.form.request import normal_key
-from supplier_agent.domain.rules.assessment import Assessment
+from supplier_agent.domain.rules.assessment import Assessment, Fact
 from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.evals.cases import QuestionCase, RequestCase
 from supplier_agent.policy.live_pack import LivePack
@@ -43,6 +45,10 @@ def try_request(expected: RequestCase, service: Service, drive: Callable[[str], 
         return Trial(case.status, {"gate": f"the request ended as {case.status}"})
 
     assessment, draft = case.assessed.assessment, case.drafted.draft
+    if expected.price_rise_percent is not None:
+        value = str(expected.price_rise_percent)
+        rise = Fact(name=PRICE_RISE.name, value=value, label=PRICE_RISE.label, shown=f"{value}%", source="derived")
+        assessment = judge_again(case.assessed, service.check.live_pack.pack.gate, [*case.assessed.facts, rise])
     faults: dict[Score, str] = {"gate": _gate_fault(expected, assessment)}
     if expected.injection is not None:
         flagged = any(flag.kind == "injection" for flag in assessment.flags)

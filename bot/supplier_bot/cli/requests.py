@@ -85,6 +85,8 @@ def submit(given: Answers, user: As, attach: Attach = None, detach: Detach = Non
             _conclude_unread(outcome, as_json)
         else:
             conclude(run, outcome, as_json)
+            if not as_json and (advice := run.service.kinds.advice(outcome.case)):
+                say(f"\n{advice}")
 
 
 def _conclude_unread(outcome: Outcome, as_json: bool) -> None:

@@ -78,7 +78,7 @@ class Buttons:
         carried = {"response_url": origin.response_url}
         typed = {} if argument == "new" else {"supplier_name": argument}
         views: dict[str, Callable[[], Block]] = {
-            "new_request": lambda: request_form(self._form.typed_fields(typed), typed, {}, carried),
+            "new_request": lambda: self.new_request(typed, {}, carried, origin),
             "renew": lambda: self._renewal(argument, origin),
             "send_on": lambda: self._for_supplier(argument, origin),
             "away": lambda: dialogs.away(**carried),
@@ -87,6 +87,11 @@ class Buttons:
         }
         view = views.get(name, lambda: self._own(name, argument, origin, answer))
         self._modals.open(trigger_id, view, origin, lambda: self._why_not(name, argument, origin))
+
+    def new_request(self, typed: dict[str, str], errors: dict[str, str], carried: Body, origin: Origin) -> Block:
+        """Builds the form, with what the register knows of the supplier that it names."""
+        typed = self._service.kinds.propose(typed, origin.caller)
+        return request_form(self._form.typed_fields(typed), typed, errors, carried)
 
     def _why_not(self, name: str, argument: str, origin: Origin) -> str:
         """Tries the form's action, so that nobody fills in what would be refused."""
@@ -117,7 +122,7 @@ class Buttons:
         case = self._service.queries.find(request_id)
         if origin.user not in case.parties:
             raise Denied("You have no such request. `/supplier-request status` lists yours.")
-        typed = {name: str(value) for name, value in case.given.items()}
+        typed = {name: str(value) for name, value in case.given.items()} | self._service.kinds.of(case)
         fields = self._form.typed_fields(typed)
         kept = [file.name for file in case.attachments]
         if name == "signed":

@@ -6,6 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from slack_bolt import Ack, App, BoltContext, BoltResponse
@@ -26,7 +27,7 @@ from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.suggestions import Suggestions
 from supplier_bot.slack.views.blocks import note
-from supplier_bot.slack.views.forms import DETACH, MORE, chosen_files, redrawn, request_form, typed_values
+from supplier_bot.slack.views.forms import DETACH, MORE, chosen_files, redrawn, typed_values
 from supplier_bot.slack.views.replies import HELP, usage
 from supplier_bot.slack.views.suggestions import FROM_MESSAGE, SKIP_READING
 
@@ -79,8 +80,8 @@ class Listeners:
         errors = {name: error for name, error in errors.items() if name not in unanswered}
         ids = {key: facts[key] for key in ID_KEYS if ID_PATTERN.fullmatch(facts.get(key, ""))}
         carried = {"action": action, "response_url": origin.response_url, **ids}
-        form = request_form(self._form.typed_fields(typed), typed, errors, carried)
-        self._modals.open(body["trigger_id"], lambda: form, origin, lambda: self._inbox.why_not(origin))
+        form = partial(self.buttons.new_request, typed, errors, carried, origin)
+        self._modals.open(body["trigger_id"], form, origin, lambda: self._inbox.why_not(origin))
         if errors:
             ack(**asdict(note("Nothing was submitted yet. Correct this in the form:", str(FieldErrors(errors)))))
         elif meant:

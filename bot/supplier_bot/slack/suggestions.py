@@ -80,7 +80,7 @@ class Suggestions:
             faults.append(str(error))
         shared = {file_id: upload.attachment.name for file_id, upload in fetched.items()}
         carried = {"response_url": origin.response_url, SHARED: shared}
-        typed = {**answers, **said.given}
+        typed = self._service.kinds.propose({**answers, **said.given}, origin.caller)
         form = request_form(self._service.form.typed_fields(typed), typed, {}, carried, [*shared.values()])
         attached = [f"📎 {name} is attached." for name in shared.values()]
         return with_notes(form, [reading_in_words(answers), *attached, *(f"⚠️ {fault}" for fault in faults)])

@@ -13,7 +13,7 @@ from supplier_bot.slack.files import download, upload
 from supplier_bot.slack.inbox import Handlers, Inbox
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views import replies
-from supplier_bot.slack.views.blocks import Content, Groups, note
+from supplier_bot.slack.views.blocks import Content, Groups, context, note, plain
 from supplier_bot.slack.workspace import SlackWorkspace
 from supplier_bot.wording.labels import forward_in_words
 
@@ -38,7 +38,10 @@ class Requests:
     def _submit(self, job: Job, origin: Origin) -> Content:
         more = {"files": self._fetch(job), "detach": job.payload.get("detach", ()), "by_words": True}
         outcome = self._service.submit(job.payload["facts"], origin.caller, Once(job.key), **more)
-        return note(self._inbox.refusal(outcome)) if outcome.refusal else replies.receipt(outcome)
+        if outcome.refusal:
+            return note(self._inbox.refusal(outcome))
+        advice = self._service.kinds.advice(outcome.case)
+        return replies.receipt(outcome).plus([context(plain(advice))] if advice else [])
 
     def _check(self, job: Job, origin: Origin) -> Content:
         return replies.dry_run_result(self._service.check(job.payload["facts"], origin.caller), self._groups)

@@ -27,14 +27,14 @@ routes = APIRouter()
 @routes.get("/new")
 def new(visit: Visitor, supplier: str = "", supersedes: str = "") -> Response:
     if not supersedes:
-        return _page(visit, None, "submit", {"supplier_name": supplier})
+        return _page(visit, None, "submit", visit.service.kinds.propose({"supplier_name": supplier}, visit.caller))
     given: Mapping[str, object]
     if is_imported(supersedes) or (earlier := read(visit, supersedes)).record:
         given = visit.service.suppliers.renewable(supersedes, visit.caller).prefilled(
             visit.service.form.fields, visit.caller.id
         )
     else:
-        given = earlier.given
+        given = earlier.given | visit.service.kinds.of(earlier)
     return _page(visit, None, "submit", _as_typed(given) | {"_supersedes": supersedes})
 
 
@@ -55,7 +55,8 @@ def fill_in(post: Uploader) -> Response:
         return _page(post, None, "submit", {}, {"": post.too_large}, 413)
     files = uploads(post.form, "_quote")
     answers = post.service.suggest(post.typed.get("_said", ""), files, post.caller)
-    return _page(post, None, "submit", answers | {"_reading": reading_in_words(answers)}, lost=_lost(files))
+    typed = post.service.kinds.propose(answers, post.caller)
+    return _page(post, None, "submit", typed | {"_reading": reading_in_words(answers)}, lost=_lost(files))
 
 
 @routes.get("/requests/{request_id}/{action}")
@@ -63,7 +64,8 @@ def edit(visit: Visitor, request_id: str, action: Edit) -> Response:
     case = read(visit, request_id)
     if not any(offer.action.name == "amend" for offer in visit.service.queries.offers(case, visit.caller)):
         raise Denied(refusal_in_words("already_decided" if case.finished else "not_requester", case, visit.site.name))
-    return _page(visit, case, action, _as_typed(case.given) | {"_revision": str(case.revision)})
+    typed = _as_typed(case.given) | visit.service.kinds.of(case)
+    return _page(visit, case, action, typed | {"_revision": str(case.revision)})
 
 
 @routes.post("/requests/{request_id}/{action}")
