@@ -79,3 +79,13 @@ def test_one_deal_reaches_the_same_approvers_on_any_basis_and_in_any_currency(mo
     ways = [(1, "a month"), (3, "a quarter"), (months, "in total"), (months, f"over {months} months")]
     ways += [(12, "a year")] if months >= 12 else [(months, "once")]
     assert [approvers(*way) for way in ways] == [approvers(1, "a month", "GBP")] * len(ways)
+
+
+@pytest.mark.parametrize("currency", ["USD", "GBP"])
+def test_a_short_term_that_is_renewed_counts_for_a_whole_year(cli, currency):
+    def status(*more):
+        words = ["spend=45k", "term=3", "data=no", "security=no", "sanctions=clear", *more]
+        return cli("check", *words, "--json").json["gate_status"]
+
+    cli("init", ".", "--currency", currency)
+    assert (status(), status("kind=renewal")) == ("HUMAN_REVIEW_REQUIRED", "DIRECTOR_REVIEW_REQUIRED")

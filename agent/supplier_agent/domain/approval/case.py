@@ -12,7 +12,7 @@ from supplier_agent.domain.approval.people import READERS
 from supplier_agent.domain.approval.standing import Standing
 from supplier_agent.domain.form.currency import USD, Conversion
 from supplier_agent.domain.form.fields import IN_DOLLARS
-from supplier_agent.domain.form.price import SPEND, Price
+from supplier_agent.domain.form.price import SPEND, Price, recurs
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.assessment import Check, Confirmation, Context, Fact, GateStatus, Step
 from supplier_agent.domain.rules.facts import SUPPLIER_TOTALS
@@ -203,7 +203,7 @@ class Case:
     @property
     def priced_yearly(self) -> Decimal:
         """Gives the yearly figure of the form alone, in the price's own currency."""
-        return self.price.yearly(int(self.answers.get("term_months", 0)), self.answers.get("auto_renews") is True)
+        return self.price.yearly(int(self.answers.get("term_months", 0)), recurs(self.answers))
 
     @property
     def currency(self) -> str:

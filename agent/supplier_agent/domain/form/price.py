@@ -17,6 +17,11 @@ PRICE = "spend"  # The stored answer that holds any price which is not simply so
 _MONTHS: dict[Basis, int] = {"month": 1, "quarter": 3, "year": 12}
 
 
+def recurs(answers: Mapping[str, Value]) -> bool:
+    """Says whether one term follows another, because the contract renews itself or the request is a renewal."""
+    return answers.get("auto_renews") is True or answers.get("kind") == "renewal"
+
+
 @dataclass(frozen=True)
 class Price:
     amount: Decimal  # Net of tax.

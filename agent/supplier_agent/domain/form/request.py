@@ -9,7 +9,7 @@ from typing import Any
 
 from supplier_agent.domain.form.currency import USD, Conversion, Exchange
 from supplier_agent.domain.form.fields import Field
-from supplier_agent.domain.form.price import PRICE, SPEND, Price
+from supplier_agent.domain.form.price import PRICE, SPEND, Price, recurs
 from supplier_agent.domain.form.term import ENDS, STARTS, TERM, date_faults, term_by_dates, term_in
 from supplier_agent.text.errors import FieldErrors, InputError
 from supplier_agent.text.money import parse_amount
@@ -142,7 +142,7 @@ def _priced(
         conversions[SPEND] = conversion
         price = price.at(conversion.rate.value, USD)
     if price.currency == USD:
-        stored[SPEND] = str(price.yearly(int(answers.get(TERM, 0)), answers.get("auto_renews") is True))
+        stored[SPEND] = str(price.yearly(int(answers.get(TERM, 0)), recurs(answers)))
     return stored
 
 

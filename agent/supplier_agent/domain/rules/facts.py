@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from supplier_agent.domain.form.currency import USD, Conversion, Exchange
 from supplier_agent.domain.form.fields import IN_DOLLARS
-from supplier_agent.domain.form.price import SPEND, Price
+from supplier_agent.domain.form.price import SPEND, Price, recurs
 from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Fact
 from supplier_agent.domain.rules.contracts import facts_in
@@ -103,7 +103,7 @@ def _figures(
 ) -> Iterator[tuple[str, Decimal, Source]]:
     """Yields the yearly figures and the totals. The first price is the requester's, and is tried on every term."""
     terms: list[int | None] = [int(fact.value) for fact in facts if fact.name == "term_months"] or [None]
-    renews = any(fact.value is True for fact in facts if fact.name == "auto_renews")
+    renews = any(recurs({fact.name: fact.value}) for fact in facts)
     (declared, how), *read = prices
     yearly = [(declared.yearly(months, renews), how) for months in terms]
     yearly += [(price.amount, source) for price, source in read if price.basis == "year"]
