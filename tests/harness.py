@@ -133,6 +133,12 @@ class Office:
         """The card, once it holds these words."""
         return self.slack.wait(lambda: words in (now := self.slack.current(card)).text and now)
 
+    def details(self, card, person=None):
+        """What the card's Details button shows."""
+        person = person or self.rita
+        person.click(self.slack.current(card), "Details")
+        return self.slack.wait(lambda: (modal := person.open_modal) and modal.title != "Details" and modal).text
+
     def told(self, person, words):
         """A private reply or DM that holds these words."""
         return self.slack.wait(lambda: next((m for m in person.private() + person.dms() if words in m.text), None))

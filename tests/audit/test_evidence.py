@@ -73,7 +73,7 @@ def test_a_halted_request_gives_no_bundle(cli, tmp_path, made):
 def test_the_button_sends_the_bundle_only_to_those_who_may_read_the_request(bot):
     card = bot.ask(NORTHSTAR)
     bot.dana.click(card, "Approve")
-    card = bot.shows(card, "APPROVED_AND_RECORDED")
+    card = bot.shows(card, "and recorded")
 
     bot.omar.click(card, "Evidence")
     bot.rita.click(card, "Evidence")

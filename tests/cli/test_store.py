@@ -64,7 +64,7 @@ def test_a_paused_request_is_finished_on_its_old_card_after_a_restore(bot, cli, 
         assert "set LEDGER_SIGNING_KEY" in restored.out
         elsewhere["LEDGER_SIGNING_KEY"] = (tmp_path / "elsewhere/signing.key").read_text()
     bot.start(**elsewhere).dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     assert len(bot.slack.messages()) == len(bot.records()) == 1
 
 
@@ -130,7 +130,7 @@ def test_a_card_that_is_ahead_of_the_restored_ledger_is_put_back(bot, cli):
     bot.settle()
     cli("backup", "saved")
     bot.dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     bot.stop()
     assert cli("restore", "saved", "--force").code == 0
     bot.start().settle()
@@ -225,7 +225,7 @@ def test_the_move_keeps_every_row_and_the_old_card_still_works(bot, cli, postgre
 
     bot.start(DATABASE_URL=url, LEDGER_SIGNING_KEY=(tmp_path / "data/signing.key").read_text())
     bot.dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     bot.settle()
     assert len(bot.slack.messages()) == 2
 

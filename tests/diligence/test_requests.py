@@ -57,7 +57,8 @@ def test_a_misspelt_listed_name_is_held_whatever_was_declared(office):
     bot.rita.command()
     assert "Sanctions" not in bot.rita.modal().text
     card = bot.ask(SMALL.replace("Pellucid Print", "Vornhalt Martime Trading"))
-    assert all(words in card.text for words in ("VORNHALT MARITIME TRADING LLC", "id 1", "EXAMPLE", "Risk: red"))
+    assert all(words in card.text for words in ("VORNHALT MARITIME TRADING LLC", "id 1", "EXAMPLE"))
+    assert "Risk: red" in bot.details(card)
     assert "Approve" not in card.buttons
     assert "reason" in bot.fill(bot.omar, card, "Confirm").body["errors"]
     bot.omar.submit({"reason": "Another country, and other owners."})
@@ -171,7 +172,7 @@ def test_a_real_contract_reaches_a_card_that_quotes_its_notice_period(office):
     bot = office.start(GROUP_LEGAL="UOMAR")
     pdf = SHARED / "contracts/cuad/midwestenergyemi-licence.pdf"
     card = fill_in(bot, SMALL, attachments=[(pdf.name, pdf.read_bytes())])
-    assert all(words in card.text for words in ("Renewal notice: departs from policy", "90", f"({pdf.name}, page "))
+    assert all(words in card.text for words in ("Days of notice: 90", f"({pdf.name}, page "))
 
 
 TINY = {"supplier_name": "Pellucid Print", "annual_spend_usd": 900, "handles_customer_data": False}

@@ -9,6 +9,7 @@ from tests.faults.watching import observer, settle
 # For each status: the ledger's events, the first words of the thread's replies, and what the requester is told.
 OPENING = ["Submitted", "Assessed", "Drafted", "ReviewRequested"]
 MEMO = "📝"
+SHOWN = {"PENDING": "Waiting for", "APPROVED_AND_RECORDED": "and recorded", "REJECTED_BY_HUMAN": "Rejected*"}
 EXPECTED = {
     "PENDING": (OPENING, ["Submitted", "Assessed"], ["Received"]),
     "APPROVED_AND_RECORDED": (
@@ -58,8 +59,12 @@ def _compare(slack, case, listed, records, cards, dms):
     yield "cards", len(cards), 1
     for card in cards:
         thread = slack.replies(card)
-        yield "card shows", [status for status in EXPECTED if status in card.text], [case.status]
-        yield "buttons", card.buttons, ["Evidence"] if case.finished else ["Approve", "Reject", "Ask"]
+        yield "card shows", [status for status, words in SHOWN.items() if words in card.text], [case.status]
+        yield (
+            "buttons",
+            card.buttons,
+            ["Evidence", "Details"] if case.finished else ["Approve", "Reject", "Ask", "Details"],
+        )
         yield "replies", [reply.text.split()[0].rstrip(":") for reply in thread], replies
         if case.finished:
             naming = [f"by <@{decider(case)}>" in message.text for message in (card, *thread[2:3], *dms[-1:])]

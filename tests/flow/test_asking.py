@@ -32,22 +32,21 @@ def test_the_card_holds_what_a_director_needs(bot):
     for words in (
         "Northstar Analytics",
         "USD 75,000 a year",
-        "requested by <@URITA>",
-        "Why: Funnel reports",
-        "Sanctions screening: clear (declared by the requester)",
-        "POL-FIN-002, Director approval for large spend: “Annual spend of USD 50,000 or more",
-        "Recommendation: REVIEW",
-        "Written by a template",
+        "Asked by <@URITA>",
+        "Funnel reports",
+        "On the requester's word: handles customer data, security review done, sanctions clear.",
+        "“Annual spend of USD 50,000 or more",
         "directors (<!subteam^SDIRECTORS>)",
     ):
         assert words in card.text
-    assert card.buttons == ["Approve", "Reject", "Ask"]
+    assert "Written by a template" in bot.details(card)
+    assert card.buttons == ["Approve", "Reject", "Ask", "Details"]
     assert "confirm" in next(block for block in card.blocks if block["type"] == "actions")["elements"][0]
 
 
 def test_a_blocked_request_has_no_approve_button_and_says_what_would_unblock_it(bot):
     card = bot.ask(UNREVIEWED)
-    assert card.buttons == ["Reject"]
+    assert card.buttons == ["Reject", "Details"]
     assert "Have the security review finished" in card.text
     assert "Have the security review finished" in bot.told(bot.rita, "is blocked").text
 
@@ -103,18 +102,18 @@ def test_an_unsigned_request_is_refused(bot):
 def test_typing_an_approved_request_again_makes_no_second_one(bot):
     card = bot.ask()
     bot.dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     bot.rita.command(NORTHSTAR)
     bot.told(bot.rita, "APPROVED_ALREADY_RECORDED")
-    assert bot.ask(f"{NORTHSTAR} purpose=More seats").buttons == ["Approve", "Reject", "Ask"]
+    assert bot.ask(f"{NORTHSTAR} purpose=More seats").buttons == ["Approve", "Reject", "Ask", "Details"]
 
 
 def test_a_running_bot_follows_an_edit_and_outlives_a_broken_one(office, tmp_path):
     rules = copy_pack(tmp_path / "pack") / "rules.toml"
     bot = office.start(POLICY_DIR=str(rules.parent))
     rules.write_text(rules.read_text().replace(">= 50000", ">= 500"))
-    assert "DIRECTOR_REVIEW_REQUIRED" in bot.ask(SMALL).text
+    assert "(POL-FIN-002)" in bot.ask(SMALL).text
     rules.write_text("[[rule")
-    assert "DIRECTOR_REVIEW_REQUIRED" in bot.ask(SMALL).text
+    assert "(POL-FIN-002)" in bot.ask(SMALL).text
     bot.ada.command("eval")
     bot.told(bot.ada, "rules.toml is not valid TOML")

@@ -9,7 +9,7 @@ from tests.harness import NORTHSTAR, SMALL, UNREVIEWED
 def test_an_approval_is_recorded_and_its_thread_tells_the_story(bot):
     card = bot.ask(f"{NORTHSTAR} id=SUP-2026-001")
     bot.dana.click(card, "Approve")
-    assert bot.shows(card, "APPROVED_AND_RECORDED").buttons == ["Evidence"]
+    assert bot.shows(card, "and recorded").buttons == ["Evidence", "Details"]
     bot.settle()
     [record] = bot.records()
     assert {
@@ -39,7 +39,7 @@ def test_a_rejection_needs_a_reason_and_the_requester_gets_it(bot):
     card = bot.ask()
     assert list(bot.reject(bot.dana, card, "  ").errors) == ["reason"]
     bot.dana.submit({"reason": "We have a tool for this."})
-    assert bot.shows(card, "REJECTED_BY_HUMAN").buttons == ["Evidence"]
+    assert bot.shows(card, "Rejected*").buttons == ["Evidence", "Details"]
     assert "We have a tool for this." in bot.told(bot.rita, "was rejected by <@UDANA>").text
     assert bot.records() == []
 
@@ -50,7 +50,7 @@ def test_authority_is_judged_at_the_click(bot):
     bot.dana.click(card, "Approve")
     bot.told(bot.dana, "You may not decide")
     bot.omar.click(card, "Approve")
-    assert "by <@UOMAR>" in bot.shows(card, "APPROVED_AND_RECORDED").text
+    assert "by <@UOMAR>" in bot.shows(card, "and recorded").text
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_authority_is_judged_at_the_click(bot):
 def test_a_group_may_be_written_in_several_ways(office, directors):
     card = office.start(GROUP_DIRECTORS=directors).ask()
     office.dana.click(card, "Approve")
-    assert "by <@UDANA>" in office.shows(card, "APPROVED_AND_RECORDED").text
+    assert "by <@UDANA>" in office.shows(card, "and recorded").text
 
 
 def test_reviewers_decide_ordinary_requests_but_not_large_ones(office):

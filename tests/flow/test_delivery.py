@@ -21,12 +21,12 @@ def test_a_429_is_waited_out_and_an_unchecked_click_decides_nothing(bot):
     bot.slack.fail("usergroups.list", error="internal_error")
     bot.dana.click(card, "Approve")
     assert "try again" in bot.told(bot.dana, "Nothing was decided").text
-    assert (bot.records(), bot.slack.current(card).buttons) == ([], ["Approve", "Reject", "Ask"])
+    assert (bot.records(), bot.slack.current(card).buttons) == ([], ["Approve", "Reject", "Ask", "Details"])
     bot.settle()
     before = len(bot.slack.calls)
     bot.slack.fail("usergroups.list", retry_after=1)
     bot.dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     refused, accepted, *_ = [call for call in bot.slack.calls[before:] if call.method == "usergroups.list"]
     assert accepted.at - refused.at >= 1
     assert len(bot.slack.messages()) == 1
@@ -86,7 +86,7 @@ def test_one_failing_job_holds_up_no_other(bot):
     bot.rita.command(f"{NORTHSTAR} id=R-1")
     card = bot.ask(f"{SMALL} id=R-2")
     bot.dana.click(card, "Approve")
-    assert "R-2" in bot.shows(card, "APPROVED_AND_RECORDED").text
+    assert "R-2" in bot.shows(card, "and recorded").text
     assert [key for key, _, _ in bot.run.jobs.stuck() if not key.startswith(("reply:", "alert:"))] == ["publish:R-1"]
 
 

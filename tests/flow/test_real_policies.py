@@ -18,13 +18,13 @@ def test_the_main_job_on_a_real_handbook(office, tmp_path):
     pack = copy_pack(tmp_path / "pack")
     shutil.copytree(SHARED / "policies" / "handbook", pack / "handbook", copy_function=shutil.copyfile)
     card = office.start(POLICY_DIR=str(pack), EMBEDDINGS="auto").ask(f"{NORTHSTAR} id=SUP-2026-001")
-    assert "Policy POL-FIN-002" in card.text
-    assert re.search(r"Related .*handbook/.*“.+”", card.text)
+    assert "(POL-FIN-002)" in card.text
+    assert re.search(r"Related .*handbook/.*“.+”", office.details(card), re.DOTALL)
 
     office.stop()
     office.start()
     office.dana.click(card, "Approve")
-    office.shows(card, "APPROVED_AND_RECORDED")
+    office.shows(card, "and recorded")
     assert len(office.records()) == 1
 
     office.rita.command(f"{NORTHSTAR} id=SUP-2026-001")

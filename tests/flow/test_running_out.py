@@ -44,7 +44,7 @@ def test_a_delegate_decides_only_until_the_delegation_runs_out(bot):
     bot.dana.submit({"last": in_days(1)})
     bot.told(bot.dana, "stands in for you")
     bot.omar.click(first, "Approve")
-    bot.shows(first, "APPROVED_AND_RECORDED")
+    bot.shows(first, "and recorded")
     bot.days_later = 3
     bot.omar.click(second, "Approve")
     bot.told(bot.omar, "You may not decide")

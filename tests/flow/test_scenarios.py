@@ -14,7 +14,7 @@ def test_a_double_click_on_two_workers_decides_once(office):
     bot = office.start().start()
     card = bot.ask()
     bot.dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     bot.dana.click(card, "Approve")
     bot.settle()
     assert ["already approved by <@UDANA>" in note.text for note in bot.dana.private()] == [True]
@@ -23,7 +23,7 @@ def test_a_double_click_on_two_workers_decides_once(office):
     assert len(bot.slack.replies(card)) == 5
 
 
-@pytest.mark.parametrize("first", ["Approve", "Reject", "Ask"])
+@pytest.mark.parametrize("first", ["Approve", "Reject", "Ask", "Details"])
 def test_of_two_racing_directors_one_wins_and_the_other_is_told(bot, first):
     card = bot.ask(f"{NORTHSTAR} id=R-1")
     bot.dev.click(card, "Reject")
@@ -51,14 +51,14 @@ def test_a_card_from_before_a_kill_still_works(office):
     office.kill(process)
     office.start()
     office.dana.click(card, "Approve")
-    office.shows(card, "APPROVED_AND_RECORDED")
+    office.shows(card, "and recorded")
     assert len(office.records()) == len(office.slack.messages()) == 1
 
 
 def test_a_request_closed_in_a_terminal_closes_its_card(bot, cli):
     card = bot.ask(f"{NORTHSTAR} id=R-1")
     assert cli("decide", "R-1", "reject", "--as", "UDEV", "--comment", "No budget", **bot.env).code == 0
-    assert bot.shows(card, "No budget").buttons == ["Evidence"]
+    assert bot.shows(card, "No budget").buttons == ["Evidence", "Details"]
     bot.dana.click(card, "Approve")
     bot.told(bot.dana, "already rejected by <@UDEV>")
     bot.settle()
@@ -97,7 +97,7 @@ def test_a_director_cannot_approve_their_own_request_by_any_door(bot, cli):
         assert (refused.code, "your own request" in refused.err) == (1, True)
     assert cli("submit", a_request(), "--as", "@dana.l", **bot.env).code == 2
     bot.dev.click(card, "Approve")
-    assert "by <@UDEV>" in bot.shows(card, "APPROVED_AND_RECORDED").text
+    assert "by <@UDEV>" in bot.shows(card, "and recorded").text
 
 
 @pytest.mark.parametrize("mode", ["socket", "http"])
@@ -115,7 +115,7 @@ def test_everything_is_acknowledged_while_slack_and_the_model_are_slow(office, g
     bot.omar.submit({"annual_spend_usd": "5k"})
     bot.dana.click(card, "Approve")
     bot.slack.latency = gemini.latency = 0
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     bot.settle()
     assert len(bot.slack.messages()) == len(bot.run.service.queries.requests(100)) == 10
 

@@ -91,4 +91,4 @@ def test_a_request_for_someone_else_goes_to_their_manager_and_they_are_told(offi
         assert len(mailbox.to(IDA, "was requested for you")) == 1
         assert "in your name" in notices_page(bot, IDA)
         bot.omar.click(card, "Approve")
-        bot.shows(card, "APPROVED_AND_RECORDED")
+        bot.shows(card, "and recorded")

@@ -82,7 +82,7 @@ def test_a_mailed_link_and_the_dashboard_work_behind_an_https_proxy(trusted, mai
         assert link.startswith(f"{public}/link/")
         assert "Northstar Analytics" in web.get(link).text
         assert web.post(link, data={"do": "approve"}).is_success
-        bot.shows(card, "APPROVED_AND_RECORDED")
+        bot.shows(card, "and recorded")
 
         inside = web.post(bot.run.dashboard_entry.link("URITA"))
         assert (inside.status_code, inside.url) == (200, f"{public}/dashboard/")

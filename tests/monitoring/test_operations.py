@@ -97,7 +97,7 @@ def test_one_persons_rate_does_not_limit_another(office):
     assert "over 2 actions" in bot.dana.command(SMALL).body["text"]
     bot.dana.click(card, "Approve")
     bot.dev.click(card, "Approve")
-    assert "by <@UDEV>" in bot.shows(card, "APPROVED_AND_RECORDED").text
+    assert "by <@UDEV>" in bot.shows(card, "and recorded").text
     assert len(bot.run.service.queries.requests(10)) == 1
 
 

@@ -18,7 +18,7 @@ def ask_for(bot, name, more=""):
 
 def approve(bot, card):
     bot.dana.click(card, "Approve")
-    return bot.shows(card, "APPROVED_AND_RECORDED")
+    return bot.shows(card, "and recorded")
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,10 @@ def test_spellings_of_one_thing_share_a_key(key, spellings):
 def test_a_likely_duplicate_joins_the_existing_supplier_unless_a_person_parts_them(bot):
     approve(bot, ask_for(bot, "Acme Ltd", "tax_id=GB123456789"))
     same, other = ask_for(bot, "ACME Limited"), ask_for(bot, "Roadrunner", "tax_id=gb-123456789")
-    assert all("Likely duplicate of Acme Ltd" in card.text and "Earlier: SUP-" in card.text for card in (same, other))
+    assert all(
+        "Likely duplicate of Acme Ltd" in card.text and "Earlier: SUP-" in bot.details(card, bot.dana)
+        for card in (same, other)
+    )
     approve(bot, same)
     bot.fill(bot.dana, other, "Different supplier", reason="A sister company.")
     approve(bot, bot.shows(other, "not the supplier that it resembles"))
@@ -54,7 +57,7 @@ def test_an_approved_request_stays_as_it_is_and_a_change_needs_its_own_approval(
     assert bot.run.service.amend("R-1", {"spend": "45k"}, Caller("URITA", "terminal")).refusal == "already_decided"
     bot.fill(bot.rita, bot.told(bot.rita, "was approved"), "Request a change", annual_spend_usd="45k")
     card = bot.slack.wait(lambda: bot.slack.messages()[1:])[0]
-    assert "PENDING · HUMAN_REVIEW_REQUIRED · supersedes R-1" in card.text
+    assert all(words in card.text for words in ("Waiting for directors", "in place of R-1"))
     assert bot.records() == before
 
 
@@ -96,7 +99,7 @@ def test_anyone_can_look_a_supplier_up_and_only_an_admin_suspends_it(bot):
     assert "Approve" not in bot.shows(waiting, "An admin suspended this supplier: A data breach.").buttons
     assert "BLOCKED" in ask_for(bot, "Acme Limited").text
     bot.run.service.suppliers.suspend("Acme", "Mended.", Caller("UADA", "terminal"), suspended=False)
-    approve(bot, bot.shows(waiting, "PENDING"))
+    approve(bot, bot.shows(waiting, "⏳ Waiting for"))
 
 
 def test_the_terminal_offers_every_command(cli):

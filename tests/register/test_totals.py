@@ -28,7 +28,7 @@ def test_two_requests_of_45000_reach_a_director_until_one_is_withdrawn(bot):
     second = ask_for(bot, "Acme", "45k", "R-2")
     assert "DIRECTOR_REVIEW_REQUIRED" in second.text
     withdraw(bot, "R-1")
-    assert "90,000" not in bot.shows(second, "HUMAN_REVIEW_REQUIRED").text
+    assert "90,000" not in bot.shows(second, "⏳ Waiting for").text
 
 
 def test_a_fallen_total_keeps_signatures_and_questions_and_clears_nothing(office):
@@ -46,8 +46,8 @@ def test_a_fallen_total_keeps_signatures_and_questions_and_clears_nothing(office
     rejected = ask_for(bot, "Birch", "5k", "B-1")
     questioned, small = ask_for(bot, "Birch", "300", "B-2"), ask_for(bot, "Birch", "200", "B-3")
     bot.fill(bot.dana, questioned, "Ask", reason="Why two orders?")
-    bot.shows(questioned, "NEEDS_INFO")
+    bot.shows(questioned, "Waiting for the requester")
     bot.fill(bot.dana, rejected, "Reject", reason="Too dear.")
-    assert "NEEDS_INFO" in bot.shows(questioned, "500 now").text
+    assert "Waiting for the requester" in bot.shows(questioned, "500 now").text
     bot.shows(small, "total fell while this request waited")
     assert (case("B-3").status, case("B-3").gate_status) == ("PENDING", "HUMAN_REVIEW_REQUIRED")

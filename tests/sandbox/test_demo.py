@@ -101,7 +101,8 @@ def test_a_request_goes_from_the_form_to_the_ledger_in_a_browser(web_demo):
     form.get_by_role("button", name="Submit").click()
     expect(form).to_be_hidden()
     card = card_for(page, "Northstar Analytics")
-    expect(card).to_contain_text("USD 75,000 a year, requested by @Rita Okafor")
+    expect(card).to_contain_text("Northstar Analytics: USD 75,000 a year")
+    expect(card).to_contain_text("Asked by @Rita Okafor")
 
     act_as(page, "UOMAR")
     approve(page, card)
@@ -111,7 +112,7 @@ def test_a_request_goes_from_the_form_to_the_ledger_in_a_browser(web_demo):
     act_as(page, "UDANA")
     approve(page, card)
     expect(card).to_contain_text("Approved and recorded, by @Dana Lindqvist")
-    expect(card.get_by_role("button")).to_have_text(["Evidence", "5 replies"])
+    expect(card.get_by_role("button")).to_have_text(["Evidence", "Details", "5 replies"])
     card.get_by_role("button", name="5 replies").click()
     expect(page.get_by_role("log", name="Replies")).to_contain_text(
         re.compile(
@@ -218,7 +219,6 @@ def test_three_stages_with_a_question_an_amendment_and_an_exception_fit_a_phone(
     act_as(page, "UDANA")
     approve(page, card)
     card_says("Approved with an exception and recorded")
-    expect(card).to_contain_text("APPROVED_WITH_EXCEPTION")
 
 
 def test_the_printed_demo_sends_the_full_pack_to_the_browser(tmp_path):

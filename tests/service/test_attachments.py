@@ -43,7 +43,8 @@ def test_pdf_and_word_files_from_slack_are_read_handed_to_approvers_and_kept_on_
     ]
     card = fill_in(bot, SMALL, attachments=files)
     assert "at least 60 days before" in card.text
-    assert "msa.pdf (contract), insurance.docx (insurance certificate)" in card.text
+    assert "msa.pdf, insurance.docx" in card.text
+    assert all(kind in bot.details(card) for kind in ("msa.pdf: contract", "insurance.docx: insurance certificate"))
 
     for person, words in ((bot.dana, "are in your direct messages"), (bot.omar, "no such request")):
         person.click(card, "Get the files")

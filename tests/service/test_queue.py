@@ -48,7 +48,7 @@ def test_a_delegation_holds_only_within_its_days_and_bars_the_requesters_delegat
     bot.rita.command("back")
     bot.told(bot.rita, "no longer stands in")
     bot.dev.click(card, "Approve")
-    assert bot.shows(card, "APPROVED_AND_RECORDED")
+    assert bot.shows(card, "and recorded")
 
 
 def test_reminders_and_escalation_survive_a_restart(office, either_store):
@@ -73,7 +73,7 @@ def test_the_home_tab_lists_what_waits_oldest_first_and_its_buttons_work(bot):
     text = home(bot.dana, "Pellucid").text
     assert text.index("Northstar") < text.index("Pellucid")
     bot.dana.click(bot.dana.home, "Approve")
-    bot.shows(first, "APPROVED_AND_RECORDED")
+    bot.shows(first, "and recorded")
     bot.slack.wait(lambda: "Northstar" not in bot.dana.home.text)
 
     bot.rita.open_home()

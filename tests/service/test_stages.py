@@ -56,7 +56,7 @@ def test_stages_run_in_order_and_call_only_those_whose_turn_it_is(office):
     bot.told(bot.dana, "already approved a step")
     bot.dev.click(card, "Approve")
     assert "Next step: Send the contract to Legal." in bot.told(bot.rita, "was approved").text
-    assert bot.shows(copy, "APPROVED_AND_RECORDED").buttons == ["Evidence"]
+    assert bot.shows(copy, "and recorded").buttons == ["Evidence", "Details"]
     assert bot.records()[0]["approved_by"] == ["UOMAR", "UDANA", "UDEV"]
 
 
@@ -76,17 +76,17 @@ def test_without_a_fallback_it_waits_and_alerts_the_admins(office):
     card = bot.ask(by=bot.omar)
     bot.ada.click(bot.told(bot.ada, "Nobody can decide"), "Approve")
     bot.told(bot.ada, "You may not decide")
-    assert "PENDING" in bot.shows(card, "Nobody is eligible").text
+    assert "Waiting for" in bot.shows(card, "Nobody is eligible").text
 
 
 def test_a_missing_fact_is_asked_for_and_each_departure_is_accepted_by_name(office, gemini):
     gemini.answer = lambda body: honest_draft(body, question="What notice does Pellucid need?")
     bot = office.rules(DEPARTURES).start(**gemini.env())
     card = bot.ask(f"{SMALL} term=48")
-    assert ("NEEDS_INFO" in card.text, card.buttons) == (True, ["Reject"])
+    assert ("Waiting for the requester" in card.text, card.buttons) == (True, ["Reject", "Details"])
     bot.fill(bot.rita, bot.told(bot.rita, "What notice does Pellucid need?"), "Answer", notice="60")
 
-    card = bot.shows(card, "The standard is 30 days. Notice: 60")
+    card = bot.shows(card, "Notice: 60. The standard is 30 days.")
     assert "Notice: not given → 60" in card.text
     assert "reason" in bot.fill(bot.dana, card, "Accept exception", until=in_days(90)).body["errors"]
     assert "until" in bot.dana.submit({"reason": "Sole source.", "until": in_days(-1)}).body["errors"]
@@ -123,8 +123,8 @@ def test_an_approver_asks_then_returns_and_an_amendment_voids_the_old_card(bot):
     now = bot.shows(card, "USD 75,000 → USD 60,000")
     bot.dana.click(card, "Approve")
     bot.told(bot.dana, "has changed since")
-    bot.dana.click(bot.shows(now, "PENDING"), "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.dana.click(bot.shows(now, "⏳ Waiting for"), "Approve")
+    bot.shows(card, "and recorded")
     assert bot.records()[0]["annual_spend_usd"] == "60000.00"
     assert "Two others." in " ".join(reply.text for reply in bot.slack.replies(card))
 
@@ -139,7 +139,7 @@ def test_only_the_requester_amends_and_an_admin_may_withdraw(bot):
     bot.ada.command("withdraw R-1")
     bot.ada.modal()
     bot.ada.submit()
-    assert bot.shows(card, "Withdrawn* by <@UADA>").buttons == ["Evidence"]
+    assert bot.shows(card, "Withdrawn* by <@UADA>").buttons == ["Evidence", "Details"]
     bot.dana.click(card, "Approve")
     bot.told(bot.dana, "already withdrawn")
 
@@ -163,7 +163,7 @@ def test_a_claim_that_flips_is_flagged_and_confirmed_and_the_confirmation_lasts(
 
 def test_a_request_clears_itself_only_without_a_flag(office):
     bot = office.rules('[auto_clear]\nwhen = "supplier_total_usd < 2000"\n[[rule]]\nwhen="false"\nthen="block"').start()
-    assert bot.shows(bot.ask(SMALL), "Cleared by the rules and recorded").buttons == ["Evidence"]
+    assert bot.shows(bot.ask(SMALL), "Cleared by the rules and recorded").buttons == ["Evidence", "Details"]
     assert "HUMAN_REVIEW_REQUIRED" in bot.ask(SMALL.replace("Print", "Print Ltd")).text
     assert (
         "HUMAN_REVIEW_REQUIRED"

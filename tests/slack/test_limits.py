@@ -50,7 +50,7 @@ def test_past_the_limit_a_click_and_home_are_held_and_judged_by_the_groups_as_th
     assert "Northstar Analytics" in str(published[0].args["view"])
     assert bot.records() == []
     bot.dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     assert not any("try again" in message.text for person in (bot.dana, bot.dev) for message in person.private())
 
     bot.settle()

@@ -28,7 +28,7 @@ def test_a_click_resumes_the_paused_thread_and_investigates_nothing_again(office
         bot = office.start(**langsmith.env())
         card = bot.ask()
         bot.dana.click(card, "Approve")
-        bot.shows(card, "APPROVED_AND_RECORDED")
+        bot.shows(card, "and recorded")
         bot.stop()
     nodes = [run["name"] for run in langsmith.runs]
     assert [nodes.count(name) for name in ("investigate", "gate", "record")] == [1, 1, 1]
@@ -42,7 +42,7 @@ def test_starting_again_without_a_checkpoint_is_logged(bot, caplog):
     for file in (bot.folder / "data").glob("checkpoints.db*"):
         file.unlink()
     bot.start().dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
     assert caplog.messages.count(REPAIR) == 1
 
 
@@ -64,7 +64,7 @@ def test_a_request_flagged_by_another_release_is_still_recorded(office, rules, p
     bot = office.start()
     card = bot.slack.wait(bot.slack.messages)[0]
     bot.dana.click(card, "Approve")
-    bot.shows(card, "APPROVED_AND_RECORDED")
+    bot.shows(card, "and recorded")
 
     replay = run.replayer.replay(case.id)
     assert replay.ok

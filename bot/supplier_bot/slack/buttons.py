@@ -16,19 +16,20 @@ from supplier_agent.domain.approval.supplier_questions import question_for_suppl
 from supplier_agent.service.requests import Service
 from supplier_agent.text.addresses import parse_address
 from supplier_agent.text.clock import today
-from supplier_agent.text.errors import Denied, InputError
+from supplier_agent.text.errors import Denied, InputError, Unavailable
 from supplier_agent.text.values import clean_text
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
 from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views import dialogs
-from supplier_bot.slack.views.blocks import Block
-from supplier_bot.slack.views.forms import chosen_files, request_form, typed_values
+from supplier_bot.slack.views.blocks import Block, escape, modal, plain, section
+from supplier_bot.slack.views.details import details
+from supplier_bot.slack.views.forms import chosen_files, refusal_view, request_form, typed_values
 from supplier_bot.slack.views.replies import TYPED_ANSWER
 from supplier_bot.wording.findings import asked_documents, asked_fields
 
 Body = dict[str, Any]
-ACTION_IDS = (*ACTIONS, "new_request", "resubmit", "renew", "away", "evidence", "attachments")
+ACTION_IDS = (*ACTIONS, "new_request", "resubmit", "renew", "away", "evidence", "attachments", "details")
 
 
 def delivery(body: Body) -> str:
@@ -53,6 +54,8 @@ class Buttons:
             accept("click", request_id=request_id, command=name, arguments={"digest": bound_to, "kind": name})
         elif name in ("evidence", "attachments"):
             accept(name, request_id=request_id)
+        elif name == "details":
+            self._open_details(request_id, origin, body["trigger_id"])
         elif name == "decline_renewal":
             accept(name, argument=value)
         elif action and "forward" in action.inputs:
@@ -62,6 +65,17 @@ class Buttons:
         else:
             self.open(name, value, origin, body["trigger_id"], _typed_answer(body))
         ack()
+
+    def _open_details(self, request_id: str, origin: Origin, trigger_id: str) -> None:
+        """Opens at once, and fills the modal when it is known that this person may read the request."""
+
+        def view() -> Block:
+            try:
+                return details(self._service.queries.read(request_id, origin.caller))
+            except (Denied, Unavailable) as error:
+                return refusal_view(escape(str(error)))
+
+        self._modals.open(trigger_id, lambda: modal("Details", [section(plain("One moment…"))]), origin, then=view)
 
     def _open_verdict(self, action: Action, request_id: str, digest: str, origin: Origin, trigger_id: str) -> None:
         def view() -> Block:

@@ -70,10 +70,10 @@ def conversation(case: Case) -> list[str]:
     return lines if answered else []
 
 
-def situation(case: Case, room: int | None = None) -> str:
+def situation(case: Case, room: int | None = None, *, blocks: bool = True) -> str:
     """Says where a request stands, after what was asked and answered. In little `room` the latest lines share it."""
     said = conversation(case)
-    lines = said if said and case.question else [*said, hold_up(case)]
+    lines = said if (said and case.question) or (case.status == "BLOCKED" and not blocks) else [*said, hold_up(case)]
     lines = [line for line in lines if line]
     if room and len("\n".join(lines)) > room:
         latest = lines[-LATEST_LINES:]

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views.blocks import Block, actions, button, context, escape, mrkdwn, plain, section
-from supplier_bot.slack.views.card import findings, summary
-from supplier_bot.slack.views.progress import decision_buttons, headline, progress, requester_buttons
+from supplier_bot.slack.views.card import card_buttons, footer, story
+from supplier_bot.slack.views.progress import headline, requester_buttons
+from supplier_bot.wording.brief import brief
 from supplier_bot.wording.labels import spend_in_words
 from supplier_bot.wording.remedies import questions
 
@@ -39,10 +40,10 @@ def home(waiting: Sequence[Case], own: Sequence[Case], asked: Sequence[Case] = (
 
 
 def _to_decide(case: Case) -> list[Block]:
-    blocks = summary(case, lead=f"{_name(case)}\n")
-    blocks += findings(case, case.assessed, case.drafted) if case.assessed and case.drafted else []
-    blocks += [*progress(case), *decision_buttons(case, f"decision:{case.id}"), {"type": "divider"}]
-    return blocks
+    words = brief(case)
+    blocks = [section(mrkdwn(f"*{escape(words.title)}*")), *story(case, words)]
+    blocks += [context(plain(words.because))] if words.because else []
+    return [*blocks, card_buttons(case, f"decision:{case.id}"), footer(case), {"type": "divider"}]
 
 
 def _own(case: Case) -> list[Block]:

@@ -35,7 +35,7 @@ def headline(case: Case) -> str:
     if case.fully_approved:
         return "⏳ *Decided.* The last checks are running."
     if case.status == "BLOCKED":
-        return "⛔ *Blocked.* Nobody can approve it as it stands."
+        return f"⛔ *Blocked.* It is {b.mention(case.requester)}'s move: amend it, or withdraw it."
     if case.status == "NEEDS_INFO":
         return "💬 *Waiting for the requester*"
     return f"⏳ *Waiting for {b.escape(awaited(case))}*" if case.digest else "⏳ *Being assessed*"
@@ -46,7 +46,7 @@ def signers(case: Case) -> str:
 
 
 def progress(case: Case) -> list[b.Block]:
-    """Lists the steps, unless there is one for one person. Later ones mention nobody, since that notifies."""
+    """Lists who has signed, unless there is one step for one person."""
     checks = case.assessed.assessment.checks if case.assessed else ()
     lines = [
         f"✅ {b.escape(check.name)}: confirmed by {b.mention(earlier.by[0])} "
@@ -54,28 +54,30 @@ def progress(case: Case) -> list[b.Block]:
         for check in checks
         if (earlier := check.confirmation)
     ]
-    if case.gate_status != "BLOCKED" and (sum(step.count for step in case.steps) > 1 or lines):
-        stages = list(dict.fromkeys(step.stage for step in case.steps))
-        lines += [_step(case, step, stages.index(step.stage) + 1) for step in case.steps]
-    return [b.section(b.mrkdwn("\n".join(lines)))] if lines else []
+    if sum(step.count for step in case.steps) > 1 or lines:
+        lines += [_step(case, step) for step in case.steps if case.signed(step.key)]
+    return [b.context(b.mrkdwn("\n".join(lines)))] if lines else []
 
 
-def _step(case: Case, step: Step, stage: int) -> str:
+def all_steps(case: Case) -> str:
+    return "\n".join(_step(case, step) for step in case.steps)
+
+
+def _step(case: Case, step: Step) -> str:
     signed = case.signed(step.key)
     subject = b.escape(shorten(", ".join(check.name for check in case.checks_of(step.key)) or "Review", 90))
     names = ", ".join(signer(approval.by, approval.decision, b.mention) for approval in signed)
     if len(signed) >= step.count:
         until = f", until {signed[0].decision.until}" if signed[0].decision.until else ""
-        terse = step.kind == "approve" and len(case.steps) > FEW_SIGNERS
-        act = "" if terse else f"{SIGNED_WORDS[step.kind].lower()} by "
-        return f"✅ {stage}. {subject}: {act}{names}{until}"
+        act = "" if step.kind == "approve" else f"{SIGNED_WORDS[step.kind].lower()} by "
+        return f"✅ {subject}: {act}{names}{until}"
     mark = "⏳" if step in case.open_steps and case.status == "PENDING" else "▫️"
-    who = b.escape(step_in_words(step))
-    obvious = subject.casefold().removesuffix(" review") == who.removeprefix("the ")  # As in "Legal review: legal".
-    return f"{mark} {stage}. {subject}{'' if obvious else f': {who}'}" + (f"; signed by {names}" if signed else "")
+    return f"{mark} {subject}: {f'signed by {names}' if signed else b.escape(step_in_words(step))}"
 
 
-def deciders(case: Case, groups: b.Groups, *, small: bool = False) -> list[b.Block]:
+def turn(case: Case, groups: b.Groups) -> str:
+    """Says whose move it is. Later steps mention nobody, since that notifies."""
+
     def members(group: str) -> str:
         if group not in ROLES:
             return groups(group)
@@ -84,21 +86,19 @@ def deciders(case: Case, groups: b.Groups, *, small: bool = False) -> list[b.Blo
         return f"{group_in_words(group)}{whose} ({holders})"
 
     def who(step: Step) -> str:
-        added = [
-            f"{' or '.join(map(members, reroute.groups))} {'by escalation' if escalated else 'as the fallback'}"
-            for reroute in case.reroutes
-            if reroute.step == step.key and reroute.groups
-            for escalated in [reroute.reason == "escalated"]
-        ]
-        return " or ".join([*map(members, step.groups), *added])
+        left = step.count - len(case.signed(step.key))
+        names = [step_in_words(step.model_copy(update={"count": left, "kind": "approve"}), members)]
+        for reroute in (each for each in case.reroutes if each.step == step.key and each.groups):
+            why = "by escalation" if reroute.reason == "escalated" else "as the fallback"
+            names.append(f"{' or '.join(map(members, reroute.groups))} {why}")
+        return " or ".join(names)
 
-    if case.status not in ("PENDING", "BLOCKED") or not case.open_steps:
-        return []
-    verb = "close it" if case.status == "BLOCKED" else "decide"
-    line = f"*Who may {verb}:* {listed(map(who, case.open_steps))}, but not the requester."
-    if case.turn.stalled:
-        line += "\n⚠️ Nobody is eligible for a step, so it waits for an admin."
-    return [b.context(b.mrkdwn(line)) if small and not case.turn.stalled else b.section(b.mrkdwn(line))]
+    if case.status != "PENDING" or not case.open_steps:
+        return headline(case)
+    later = [step for step in case.steps if step.stage > case.open_steps[0].stage]
+    then = listed(group_in_words(group) for step in later for group in step.groups)
+    line = f"⏳ Waiting for {listed(map(who, case.open_steps))}" + (f", then {b.escape(then)}." if later else ".")
+    return f"{line}\n⚠️ Nobody is eligible for a step, so it waits for an admin." if case.turn.stalled else line
 
 
 def action_button(name: str, value: str, **more: Any) -> b.Block:
@@ -106,17 +106,16 @@ def action_button(name: str, value: str, **more: Any) -> b.Block:
     return b.button(label.button, name, value, **({"style": label.tone} if label.tone else {}), **more)
 
 
-def decision_buttons(case: Case, block_id: str = "decision") -> list[b.Block]:
+def decision_buttons(case: Case) -> list[b.Block]:
     title = f"{shorten(case.supplier_name, 80)}: {spend_in_words(case)}"
     confirm = b.confirmation("Approve this supplier?", b.plain(f"{title}. {FINAL}", 300), "Approve")
-    buttons = [
+    return [
         action_button(
             action.name, f"{case.id}|{case.digest}", **({"confirm": confirm} if action.name == "approve" else {})
         )
         for action in open_verdicts(case, today())
         if action.name != "return"  # The modal of Ask offers it.
     ]
-    return [b.actions(*buttons, block_id=block_id)] if buttons else []
 
 
 def requester_buttons(case: Case, block_id: str = "requester") -> list[b.Block]:
