@@ -51,7 +51,7 @@ def test_init_with_the_full_pack_asks_for_its_groups_and_passes_its_own_checks(c
     assert "GROUP_DIRECTORS=\nGROUP_FINANCE=\nGROUP_LEGAL=\nGROUP_SECURITY=\n" in (tmp_path / ".env").read_text()
     groups = {"GROUP_FINANCE": "UFELIX", "GROUP_LEGAL": "ULENA", "GROUP_SECURITY": "USAM"}
     assert cli("policies", "check", "--json", **groups).json == {"ok": True, "findings": []}
-    assert cli("eval", **groups).out.splitlines()[-1] == "EVALUATION: 38/38 passed"
+    assert cli("eval", **groups).out.splitlines()[-1] == "EVALUATION: 42/42 passed"
 
 
 def test_init_with_an_unknown_pack_writes_nothing(cli, tmp_path):

@@ -56,7 +56,7 @@ def test_what_people_type_stays_text_at_any_length(bot):
     card = bot.ask(f'supplier="{name}" spend=1 data=no security=no sanctions=clear purpose="{"<&>" * 1000}"')
     bot.reject(bot.dana, card, "<!here>" * 280)
     bot.settle()
-    assert card.blocks[0]["text"]["text"] == name
+    assert card.blocks[0]["text"]["text"] == f"{name}: USD 1 a year"
     sent = [*bot.slack.messages(), *bot.slack.replies(card), *bot.rita.dms()]
     assert "<&>" * 900 in bot.slack.replies(card)[0].text
     assert not any("<!channel" in message.fallback or "<!here" in message.fallback for message in sent)

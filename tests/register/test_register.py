@@ -97,7 +97,7 @@ def test_anyone_can_look_a_supplier_up_and_only_an_admin_suspends_it(bot):
     assert "no one supplier named Zebra Freight" in unknown.errors["name"]
     bot.ada.submit({"name": "ACME", "reason": "A data breach."})
     assert "Approve" not in bot.shows(waiting, "An admin suspended this supplier: A data breach.").buttons
-    assert "BLOCKED" in ask_for(bot, "Acme Limited").text
+    assert "⛔ *Blocked.*" in ask_for(bot, "Acme Limited").text
     bot.run.service.suppliers.suspend("Acme", "Mended.", Caller("UADA", "terminal"), suspended=False)
     approve(bot, bot.shows(waiting, "⏳ Waiting for"))
 

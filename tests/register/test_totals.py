@@ -24,11 +24,11 @@ def withdraw(bot, request_id):
 
 
 def test_two_requests_of_45000_reach_a_director_until_one_is_withdrawn(bot):
-    assert "HUMAN_REVIEW_REQUIRED" in ask_for(bot, "Acme", "45k", "R-1").text
+    assert "(POL-PRC-004)" in ask_for(bot, "Acme", "45k", "R-1").text
     second = ask_for(bot, "Acme", "45k", "R-2")
-    assert "DIRECTOR_REVIEW_REQUIRED" in second.text
+    assert "(POL-FIN-002)" in second.text
     withdraw(bot, "R-1")
-    assert "90,000" not in bot.shows(second, "⏳ Waiting for").text
+    assert "90,000" not in bot.shows(second, "(POL-PRC-004)").text
 
 
 def test_a_fallen_total_keeps_signatures_and_questions_and_clears_nothing(office):

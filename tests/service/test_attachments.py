@@ -57,7 +57,7 @@ def test_pdf_and_word_files_from_slack_are_read_handed_to_approvers_and_kept_on_
     assert "up to 10 MB" in bot.rita.modal().text
     bot.rita.submit({"_detach": ["insurance.docx"]})
     again = bot.slack.wait(lambda: bot.slack.messages()[1:])[0]
-    assert "Notice: departs from policy" in again.text
+    assert "Days of notice: 60. This departs from policy" in again.text
     assert re.search(r"Removed or replaced since SUP-\S+: insurance.docx", again.text)
     assert names(newest(bot)) == ["msa.pdf"]
 

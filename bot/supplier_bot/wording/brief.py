@@ -102,7 +102,7 @@ def _day(value: Value) -> str:
 
 
 def _worries(case: Case) -> Iterator[str]:
-    if not (case.assessed and case.drafted):
+    if not (case.assessed and case.drafted and case.digest):
         return
     assessment, quoted = case.assessed.assessment, set[str]()
     for check in assessment.blocks:
@@ -194,9 +194,10 @@ def _because(case: Case) -> str:
         return ""
     assessment, passages = case.assessed.assessment, {each.policy_id: each for each in case.drafted.retrieved}
     steps = sorted(case.open_steps or case.steps[-1:], key=lambda step: step.kind != "exception")
-    checks = [*assessment.blocks, *case.asks, *(check for step in steps for check in case.checks_of(step.key))]
+    checks = assessment.blocks or case.asks or [check for step in steps for check in case.checks_of(step.key)]
     grounds = [(check.policy_id, f"{check.name} {check.message}") for check in checks]
-    for policy_id, words in (*grounds, *((policy_id, "") for policy_id in assessment.policy_ids)):
+    # A built-in check rests on no policy, and then none is quoted.
+    for policy_id, words in grounds or [(policy_id, "") for policy_id in assessment.policy_ids]:
         if policy_id in passages:
             lead = "Yours because" if case.status == "PENDING" else "The policy:"
             room = SHORT_QUOTE_CHARS if assessment.fired("exception") else QUOTE_CHARS
