@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from supplier_agent.diligence.quotes.reader import read_purchase
 from supplier_agent.diligence.quotes.supplier import is_bare_name
-from supplier_agent.text.currencies import names_currency
+from supplier_agent.text.currencies import mark_beside
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.prices import Stated, parse_price
@@ -115,7 +115,5 @@ def test_any_text_is_a_price_or_a_question(parts):
 
 def test_currencies_have_their_own_names_and_decimals():
     assert (show_amount("1200.40", "JPY"), show_amount("1200.40", "EUR")) == ("JPY 1,200", "EUR 1,200.40")
-    assert [code for code in ("GBP", "CHF", "USD", "ALL") if names_currency("all of £5, or Swiss francs", code)] == [
-        "GBP",
-        "CHF",
-    ]
+    sides = [("all of £", ""), ("about ", " Swiss francs"), ("all ", " of them")]
+    assert [mark_beside(before, after) for before, after in sides] == ["£", "Swiss francs", ""]
