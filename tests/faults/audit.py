@@ -6,20 +6,21 @@ from supplier_agent.store.rebuild import request_ids
 from tests.faults.people import id_in
 from tests.faults.watching import observer, settle
 
-# For each status: the ledger's events, the first words of the thread's replies, and what the requester is told.
+# For each status: the ledger's events, the first word of each step in each reply, and what the requester is told.
 OPENING = ["Submitted", "Assessed", "Drafted", "ReviewRequested"]
-MEMO = "📝"
+FIRST_REPLY = ["Submitted", "Assessed"]
+MEMO = ["📝"]
 SHOWN = {"PENDING": "Waiting for", "APPROVED_AND_RECORDED": "and recorded", "REJECTED_BY_HUMAN": "Rejected*"}
 EXPECTED = {
-    "PENDING": (OPENING, ["Submitted", "Assessed"], ["Received"]),
+    "PENDING": (OPENING, [FIRST_REPLY], ["Received"]),
     "APPROVED_AND_RECORDED": (
         [*OPENING, "Approved", "Recorded"],
-        ["Submitted", "Assessed", "Approved", "Recorded", MEMO],
+        [FIRST_REPLY, ["Approved", "Recorded"], MEMO],
         ["Received", "was approved"],
     ),
     "REJECTED_BY_HUMAN": (
         [*OPENING, "Rejected"],
-        ["Submitted", "Assessed", "Rejected", MEMO],
+        [FIRST_REPLY, ["Rejected"], MEMO],
         ["Received", "was rejected"],
     ),
 }
@@ -65,10 +66,15 @@ def _compare(slack, case, listed, records, cards, dms):
             card.buttons,
             ["Evidence", "Details"] if case.finished else ["Approve", "Reject", "Ask", "Details"],
         )
-        yield "replies", [reply.text.split()[0].rstrip(":") for reply in thread], replies
+        yield "replies", [_steps(reply) for reply in thread], replies
         if case.finished:
-            naming = [f"by <@{decider(case)}>" in message.text for message in (card, *thread[2:3], *dms[-1:])]
+            naming = [f"by <@{decider(case)}>" in message.text for message in (card, *thread[1:2], *dms[-1:])]
             yield "card, reply and DM name the decider", naming, [True] * 3
+
+
+def _steps(reply):
+    texts = [block["text"] for block in reply.blocks]
+    return [text["text"].split()[0].rstrip(":") for text in texts if text["type"] == "mrkdwn"]
 
 
 def _grouped(items, key):

@@ -25,11 +25,10 @@ def test_an_approval_is_recorded_and_its_thread_tells_the_story(bot):
     }
     *replies, memo = bot.slack.replies(card)
     assert "Decision: Approved by <@UDANA>" in memo.text
-    assert [reply.text.splitlines()[0] for reply in replies] == [
-        "Submitted by <@URITA>.",
-        "Assessed: a director must decide.",
-        "Approved by <@UDANA>, as one of the directors.",
-        "Recorded in the ledger.",
+    texts = [[block["text"] for block in reply.blocks] for reply in replies]
+    assert [[text["text"] for text in reply if text["type"] == "mrkdwn"] for reply in texts] == [
+        ["Submitted by <@URITA>.", "Assessed: a director must decide."],
+        ["Approved by <@UDANA>, as one of the directors.", "Recorded in the ledger."],
     ]
     assert record["ledger_hash"] in replies[-1].text
     assert "approved by <@UDANA>" in bot.rita.dms()[-1].text

@@ -51,7 +51,7 @@ def test_a_post_whose_answer_was_lost_is_found_and_not_repeated(bot):
     bot.settle()
     assert sum(call.error == "dropped" for call in bot.slack.calls) == 3
     receipts = [dm for dm in bot.rita.dms() if "Received" in dm.text]
-    assert (len(bot.slack.messages()), len(bot.slack.replies(card)), len(receipts)) == (1, 2, 1)
+    assert (len(bot.slack.messages()), len(bot.slack.replies(card)), len(receipts)) == (1, 1, 1)
 
 
 @pytest.mark.parametrize("noticed", ["at the decision", "by the sweep"])
@@ -67,7 +67,7 @@ def test_a_deleted_card_is_posted_again_with_its_thread(bot, cli, noticed):
         cli("decide", "R-1", "approve", "--as", "UDANA", **bot.env)
     bot.settle()
     [again] = bot.slack.messages()
-    assert ("APPROVED_AND_RECORDED" in again.text, len(bot.slack.replies(again))) == (True, 5)
+    assert ("and recorded" in again.text, len(bot.slack.replies(again))) == (True, 3)
 
 
 def test_an_undeliverable_card_is_kept_reported_and_delivered_once_mended(bot, cli):

@@ -20,7 +20,7 @@ def test_a_double_click_on_two_workers_decides_once(office):
     assert ["already approved by <@UDANA>" in note.text for note in bot.dana.private()] == [True]
     assert len(bot.records()) == len(bot.slack.messages()) == 1
     assert sum("approved" in dm.text for dm in bot.rita.dms()) == 1
-    assert len(bot.slack.replies(card)) == 5
+    assert len(bot.slack.replies(card)) == 3
 
 
 @pytest.mark.parametrize("first", ["Approve", "Reject", "Ask", "Details"])

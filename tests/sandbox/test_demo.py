@@ -112,8 +112,8 @@ def test_a_request_goes_from_the_form_to_the_ledger_in_a_browser(web_demo):
     act_as(page, "UDANA")
     approve(page, card)
     expect(card).to_contain_text("Approved and recorded, by @Dana Lindqvist")
-    expect(card.get_by_role("button")).to_have_text(["Evidence", "Details", "5 replies"])
-    card.get_by_role("button", name="5 replies").click()
+    expect(card.get_by_role("button")).to_have_text(["Evidence", "Details", "3 replies"])
+    card.get_by_role("button", name="3 replies").click()
     expect(page.get_by_role("log", name="Replies")).to_contain_text(
         re.compile(
             r"Submitted by @Rita Okafor.*Assessed: a director must decide.*"

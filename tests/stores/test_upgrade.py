@@ -144,4 +144,7 @@ def test_old_jobs_finish_and_the_posted_card_still_works(office, old):
     shown = [message for post in posts for message in (post, *slack.replies(post))]
     marks = [json.dumps(message.metadata) for message in shown if message.metadata]
     assert len(marks) == len(set(marks))
+    thread = [reply.text for reply in slack.replies(card)]
+    steps = ("Submitted by", "Assessed:", "Recorded in the ledger", "Memo on")
+    assert [[place for place, text in enumerate(thread) if step in text] for step in steps] == [[0], [1], [2], [3]]
     assert {message["ts"] for message in old["messages"]} < {message.ts for message in shown}

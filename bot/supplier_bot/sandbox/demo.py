@@ -98,7 +98,7 @@ def play(slack: Sandbox, cast: Cast, database: Database, say: Callable[[str], No
 
     say(f"\n3. {dana.name}, a director, clicks Approve.")
     dana.click(card, "Approve")
-    slack.wait(lambda: len(slack.replies(card)) == 5)
+    slack.wait(lambda: any("Memo on" in reply.text for reply in slack.replies(card)))
     show("The card now", slack.current(card))
     show("Its thread", *slack.replies(card))
     show(f"A direct message to {rita.name}", rita.dms()[-1])
@@ -110,7 +110,7 @@ def play(slack: Sandbox, cast: Cast, database: Database, say: Callable[[str], No
     say(f"\n5. {rita.name} asks for USD 90,000. Someone edits the stored row to 9,000, and {dana.name} clicks Approve.")
     rita.command(TAMPERED)
     card = slack.wait(lambda: slack.messages()[2:])[0]
-    slack.wait(lambda: len(slack.replies(card)) == 2)
+    slack.wait(lambda: slack.replies(card))
     tamper(database, "90000.00", "9000.00")
     dana.click(card, "Approve")
     slack.wait(lambda: "HALTED" in slack.current(card).text)

@@ -46,7 +46,7 @@ class Publisher:
         if is_imported(case.id):
             wanted = list(declined_messages(case.id, self._service.queries.imported_entries(case.id)))
         else:
-            wanted = messages(case, self._groups, mail=self._mail)
+            wanted = messages(case, self._groups, posted, mail=self._mail)
         for message in wanted:
             if message.user not in held:
                 try:

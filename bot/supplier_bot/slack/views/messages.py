@@ -1,6 +1,6 @@
 """Every message that should exist for a request. The publisher makes it so."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from supplier_agent.domain.approval import events as e
@@ -11,7 +11,7 @@ from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.card import card, halted_notice
 from supplier_bot.slack.views.progress import action_button, requester_buttons, signers
-from supplier_bot.wording.history import history
+from supplier_bot.slack.views.thread import step_replies
 from supplier_bot.wording.labels import notice_in_words, spend_in_words
 from supplier_bot.wording.memo import decision, memo_text
 from supplier_bot.wording.remedies import fixes, guide, questions
@@ -35,7 +35,7 @@ class Message:
     live: bool = False  # Edited to follow the ledger; other messages are posted once.
 
 
-def messages(case: Case, groups: b.Groups, *, mail: bool = False) -> list[Message]:
+def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool = False) -> list[Message]:
     offer = forwarding.offer(case) if mail else []
     reviewed = any(isinstance(entry.event, e.ReviewRequested) for entry in case.entries)
     # A confidential request's card and thread are in its requester's DM.
@@ -51,8 +51,7 @@ def messages(case: Case, groups: b.Groups, *, mail: bool = False) -> list[Messag
     wanted += [Message(*reply, live=True) for reply in forwarding.replies(case)]
     wanted += declined_messages(case.id, case.entries)
     if has_home and reviewed:
-        lines = history(case, b.mention)
-        wanted += [Message(f"reply:{n.seq}", b.note(n.words, n.detail), user=home, parent=CARD) for n in lines]
+        wanted += [Message(*reply, user=home, parent=CARD) for reply in step_replies(case, posted)]
         wanted += [Message(*asked, parent=CARD, live=True) for asked in forwarding.agreements(case, groups)]
         if case.finished and not case.halted:
             content = b.note(f"📝 *Memo on {case.id}.* Decision: {decision(case, b.mention)}", memo_text(case))
