@@ -1,6 +1,9 @@
+import json
 import os
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
+import yaml
 
 from supplier_bot.sandbox import Sandbox
 from tests.harness import a_request, copy_pack
@@ -30,15 +33,30 @@ def test_init_in_pounds_writes_prose_rules_and_cases_that_agree(cli, tmp_path, p
     assert scored.code == 0, scored.out
 
 
-def test_init_asks_for_the_currency_in_a_terminal_and_writes_nothing_for_an_unknown_one(cli, tmp_path, monkeypatch):
+def test_init_asks_its_questions_in_a_terminal_and_writes_nothing_for_an_unknown_currency(cli, tmp_path, monkeypatch):
     refused = cli("init", "new", "--currency", "quid")
     assert (refused.code, "such as GBP" in refused.err, (tmp_path / "new").exists()) == (2, True, False)
     keyboard, terminal = os.openpty()
     with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal) as typed:
-        keys.write(b"eur\n")
+        keys.write(b"eur\ndana@example.com, dev@example.com\n#buying\n")
         monkeypatch.setattr("sys.stdin", typed)
-        assert "Your company's currency" in cli("init", "new").out
+        told = cli("init", "new")
+    assert (told.code, "Your company's currency" in told.out) == (0, True)
+    assert "FAIL Settings: SLACK_BOT_TOKEN is not set" in told.out
+    saved = (tmp_path / "new" / ".env").read_text()
+    assert "\nGROUP_DIRECTORS='dana@example.com, dev@example.com'\n" in saved
+    assert "\nAPPROVAL_CHANNEL='buying'\n" in saved
+    assert (tmp_path / "new" / ".env").stat().st_mode & 0o777 == 0o600
     assert 'currency = "EUR"' in (tmp_path / "new" / "policies" / "rules.toml").read_text()
+
+
+def test_init_links_to_slack_with_the_manifest_and_checks_the_folder_without_making_a_store(cli, tmp_path, gemini):
+    told = cli("init", "new", "--json", GROUP_DIRECTORS="", **gemini.env())
+    [manifest] = parse_qs(urlsplit(told.json["create_app_url"]).query)["manifest_json"]
+    assert json.loads(manifest) == yaml.safe_load((tmp_path / "new" / "manifest.yml").read_text())
+    assert (told.code, faults(told).split(".")[0]) == (0, "GROUP_DIRECTORS is not set")
+    assert sorted(path.name for path in (tmp_path / "new").iterdir()) == [".env", "manifest.yml", "policies"]
+    assert cli("init", "other", PORT="many").code == 0
 
 
 def test_init_names_the_other_pack_and_asks_for_no_group_that_the_starter_can_do_without(cli, tmp_path):

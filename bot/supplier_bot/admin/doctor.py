@@ -40,6 +40,11 @@ def examine(run: Runtime) -> list[Finding]:
     return findings
 
 
+def examine_files(run: Runtime) -> list[Finding]:
+    """Checks only the settings and the pack, which takes no store and no outside service."""
+    return _findings(run, {"Settings": _settings, "Policy pack": _rules})
+
+
 def _findings(run: Runtime, checks: Mapping[str, Callable[[Runtime], Results]]) -> list[Finding]:
     findings: list[Finding] = []
     for subject, check in checks.items():
@@ -87,14 +92,18 @@ def _jobs(run: Runtime) -> Results:
 
 
 def _pack(run: Runtime) -> Results:
+    yield from _rules(run)
+    if note := run.live_pack.index.sync(run.live_pack.pack.passages):
+        yield "NOTE", note
+
+
+def _rules(run: Runtime) -> Results:
     for fault in run.live_pack.prose.skipped:  # First: a pack of prose alone fails the next line.
         yield "NOTE", f"Skipped: {fault}"
     pack = run.live_pack.pack
     yield "OK", f"{len(pack.gate.book.rules)} rules and {len(pack.passages)} passages, version {pack.version[:12]}."
     for group in sorted(pack.gate.book.groups - {"directors", *run.settings.groups}):
         yield "FAIL", f"A rule needs the group {group}. Set GROUP_{group.upper()}."
-    if note := run.live_pack.index.sync(pack.passages):
-        yield "NOTE", note
 
 
 def _lists(run: Runtime) -> Results:

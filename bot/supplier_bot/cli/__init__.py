@@ -2,14 +2,16 @@
 
 import gc
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from supplier_bot.cli.common import guarded
+from supplier_bot.cli.common import guarded, say
+from supplier_bot.cli.contents import Contents
 
-# In the order of `--help`.
 MODULES = (
     "running",
+    "installing",
     "requests",
     "forwarding",
     "register",
@@ -27,13 +29,28 @@ MODULES = (
 app = typer.Typer(
     help="Approve new suppliers in Slack. The model explains; rules and people decide; the ledger proves it.",
     no_args_is_help=True,
-    add_completion=False,
+    cls=Contents,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for module in MODULES:
     app.add_typer(import_module(f"supplier_bot.cli.{module}").app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"supplier-bot {version('supplier-bot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Declares the options that come before any command."""
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,6 +65,11 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=Console(stderr=True), transient=sys.stderr.isatty(), redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def working(label: str) -> AbstractContextManager[object]:
+    """Shows in a terminal that work of unknown length goes on."""
+    return progress(label) if sys.stderr.isatty() else nullcontext()
 
 
 def emit(value: object, text: str, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_bot.cli.common import AsJson, emit, read_file, runtime
+from supplier_bot.cli.common import AsJson, emit, read_file, runtime, working
 
 if TYPE_CHECKING:
     from supplier_agent.domain.rules.findings import Reading, Term
@@ -25,7 +25,7 @@ def contract(
     """Read the terms of contracts and certificates, each with its quote."""
     from concurrent.futures import ThreadPoolExecutor
 
-    with runtime() as run, ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
+    with working("Reading"), runtime() as run, ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
         if gemini := run.gemini:
             _ = run.database  # The meter needs it. Opened here, so that the threads do not race to open it.
         readings = list(pool.map(lambda file: _read(file, gemini), files))

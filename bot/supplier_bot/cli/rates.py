@@ -2,7 +2,7 @@
 
 import typer
 
-from supplier_bot.cli.common import AsJson, counted, emit, runtime
+from supplier_bot.cli.common import AsJson, counted, emit, runtime, working
 
 app = typer.Typer()
 rates = typer.Typer(help="Keep the exchange rates.", no_args_is_help=True)
@@ -14,7 +14,7 @@ def update(as_json: AsJson = False) -> None:
     """Fetch the European Central Bank's daily rates into the ledger."""
     from supplier_agent.domain.approval.people import OPERATOR
 
-    with runtime() as run:
+    with working("Fetching the rates"), runtime() as run:
         held, is_new = run.rates.update(run.settings.rates_url, OPERATOR)
     what = f"{counted(len(held.per_euro), 'rate')} of {held.date}"
     text = f"Stored the ECB's {what}." if is_new else f"Nothing new: the ledger has the ECB's {what}."

@@ -1,21 +1,16 @@
-"""Commands that set an installation up, check it and run it."""
+"""Commands that run the bot, for real or as a demo."""
 
 import gc
-import shutil
 import signal
-import sys
 import threading
 import time
-from dataclasses import asdict
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from supplier_agent.files.assets import asset
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli.common import AsJson, emit, emit_check, runtime, say
+from supplier_bot.cli.common import runtime, say
 
 app = typer.Typer()
 
@@ -28,11 +23,6 @@ class Pack(StrEnum):
 PackOption = Annotated[
     Pack, typer.Option(case_sensitive=False, help="starter: one approver. full: stages, reviews and exceptions.")
 ]
-_ADVICE = {
-    Pack.STARTER: "This is the starter pack. For stages, reviews and exceptions, use `init --pack full` instead.",
-    Pack.FULL: "This is the full pack: put your own managers and budget owners in policies/rules.toml.\n"
-    "For one approver and four policies, use `init --pack starter` instead.",
-}
 
 
 def _stop_signal() -> threading.Event:
@@ -88,71 +78,3 @@ def serve(port: Annotated[int | None, typer.Option(min=0, max=65535, help="Defau
         door = door if run.settings.uses_slack else "not set up"
         say(f"Ready. Slack: {door}. Dashboard: {run.dashboard_entry.url}. Health: {server.url}/health")
         _wait_for(stop)
-
-
-@app.command()
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    pack: PackOption = Pack.STARTER,
-    currency: Annotated[
-        str, typer.Option(metavar="CODE", help="The company's, such as GBP. Default: ask, or USD.")
-    ] = "",
-    as_json: AsJson = False,
-) -> None:
-    """Start an installation in DIR: a policy pack to edit, .env and the Slack manifest."""
-    from supplier_agent.policy.shipped import copy_pack
-
-    names = ("policies", "manifest.yml", ".env")
-    if taken := [name for name in names if (folder / name).exists()]:
-        raise InputError(f"{folder} already holds {', '.join(taken)}. Choose another folder; nothing was overwritten.")
-    if not currency and not as_json and sys.stdin and sys.stdin.isatty():
-        currency = typer.prompt("Your company's currency, such as GBP or EUR", default="USD")
-    currency = _currency_code(currency or "USD")
-    copy_pack(pack, folder / "policies", currency)
-    shutil.copyfile(asset("manifest.yml"), folder / "manifest.yml")
-    (folder / ".env").touch(mode=0o600)
-    (folder / ".env").write_text(_env_for(folder / "policies"), encoding="utf-8")
-    steps = (
-        f"Wrote {', '.join(names)} in {folder}. Next, in that folder:\n"
-        "  1. Create the Slack app from manifest.yml, at https://api.slack.com/apps\n"
-        "  2. Fill in .env. To use only the dashboard, API and mail, skip step 1 and set just the groups\n"
-        "  3. Run `supplier-bot doctor`, then `supplier-bot serve`\n"
-        f"The pack's amounts are in {currency}. They are examples, so put in your own.\n"
-        f"{_ADVICE[pack]}"
-    )
-    emit({"folder": str(folder), "pack": pack.value, "currency": currency, "files": names}, steps, as_json)
-
-
-def _currency_code(typed: str) -> str:
-    from supplier_agent.text.currencies import current_codes
-
-    if (code := typed.strip().upper()) not in current_codes():
-        raise InputError(
-            f"“{typed}” is not a currency's code. Give its three letters, such as GBP; nothing was written."
-        )
-    return code
-
-
-def _env_for(pack: Path) -> str:
-    """Gives the template, with a line to fill in for each group that the pack needs."""
-    from supplier_agent.domain.rules.rulebook import parse_rules
-
-    groups = parse_rules((pack / "rules.toml").read_text(encoding="utf-8")).groups - {"directors"}
-    needed = [f"GROUP_{group.upper()}=" for group in sorted(groups)]
-    lines = asset(".env.example").read_text(encoding="utf-8").replace("# POLICY_DIR=", "POLICY_DIR=").splitlines()
-    lines = [line for line in lines if line.removeprefix("# ") not in needed]
-    after = lines.index("GROUP_DIRECTORS=") + 1
-    return "\n".join([*lines[:after], *needed, *lines[after:], ""])
-
-
-@app.command()
-def doctor(as_json: AsJson = False) -> None:
-    """Check tokens, scopes, channel, groups, pack and model, and say how to mend each fault."""
-    from supplier_bot.admin.doctor import examine
-
-    with runtime() as run:
-        findings = examine(run)
-    faults = sum(finding.level == "FAIL" for finding in findings)
-    lines = [f"{finding.level:<5}{finding.subject}: {finding.message}" for finding in findings]
-    verdict = f"{faults} to mend." if faults else "Ready: run `supplier-bot serve`."
-    emit_check(not faults, {"checks": list(map(asdict, findings))}, "\n".join([*lines, verdict]), as_json)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supplier_agent.text.errors import InputError, SetupError
-from supplier_bot.cli.common import AsJson, emit, read_file, runtime, say
+from supplier_bot.cli.common import AsJson, emit, read_file, runtime, say, working
 from supplier_bot.cli.tables import Choices, Encoding, layout_text, table_file
 
 if TYPE_CHECKING:
@@ -35,14 +35,18 @@ def load(
 
     contents = {str(file): read_file(file, MAX_FILE_BYTES) for file in files}
     with runtime() as run:
-        _conclude(run, run.sanctions.load(contents, force), as_json)
+        with working("Loading the lists"):
+            results = run.sanctions.load(contents, force)
+        _conclude(run, results, as_json)
 
 
 @sanctions.command()
 def update(force: Force = False, as_json: AsJson = False) -> None:
     """Download the lists named in SANCTIONS_LISTS. One that fails stays as it was."""
     with runtime() as run:
-        _conclude(run, run.sanctions.update(run.settings.sanctions_addresses, force), as_json)
+        with working("Downloading the lists"):
+            results = run.sanctions.update(run.settings.sanctions_addresses, force)
+        _conclude(run, results, as_json)
 
 
 @sanctions.command()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_bot.cli.common import AsJson, counted, emit, runtime
+from supplier_bot.cli.common import AsJson, counted, emit, runtime, working
 
 if TYPE_CHECKING:
     from supplier_bot.admin.backups import Done
@@ -26,7 +26,7 @@ def backup(file: File, as_json: AsJson = False) -> None:
     """Save the store to one new file. The bot can keep running."""
     from supplier_bot.admin.backups import back_up
 
-    with runtime() as run:
+    with working("Saving"), runtime() as run:
         done, holds_key = back_up(run, file)
     _report(done, f"Saved {counted(done.requests)} to {file}.", as_json, file=str(file), holds_key=holds_key)
 
@@ -40,7 +40,7 @@ def restore(
     """Fill the store from a backup. Stop the bot first."""
     from supplier_bot.admin import backups
 
-    with runtime() as run:
+    with working("Restoring"), runtime() as run:
         done = backups.restore(run, file, force)
     _report(done, f"Restored {counted(done.requests)} from {file}.", as_json, file=str(file))
 
@@ -50,7 +50,7 @@ def move_to_postgres(as_json: AsJson = False) -> None:
     """Move the SQLite store to DATABASE_URL. Stop the bot first."""
     from supplier_bot.admin import backups
 
-    with runtime() as run:
+    with working("Moving"), runtime() as run:
         done = backups.move_to_postgres(run)
     _report(done, f"Moved {counted(done.requests)} to PostgreSQL.", as_json)
 
@@ -60,6 +60,6 @@ def rebuild(as_json: AsJson = False) -> None:
     """Make the request list and the records again from the ledger."""
     from supplier_agent.store.rebuild import rebuild
 
-    with runtime() as run:
+    with working("Rebuilding"), runtime() as run:
         count = rebuild(run.cases)
     emit({"ok": True, "requests": count}, f"Rebuilt {counted(count)} from the ledger.", as_json)
