@@ -4,6 +4,7 @@ import gc
 import signal
 import threading
 import time
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Annotated
 
@@ -33,8 +34,9 @@ def _stop_signal() -> threading.Event:
     return stop
 
 
-def _wait_for(stop: threading.Event) -> None:
+def _wait_for(stop: threading.Event, meanwhile: Callable[[], None] = lambda: None) -> None:
     while not stop.is_set():  # Not `wait`: a signal handler that sets the event could deadlock with it.
+        meanwhile()
         time.sleep(0.1)
 
 
@@ -47,6 +49,7 @@ def demo(
 ) -> None:
     """Run the real bot against a local Slack sandbox. It needs no keys."""
     from supplier_bot.sandbox.demo import play, stage
+    from supplier_bot.sandbox.tour import next_step
 
     if pack is Pack.FULL and not web:
         raise InputError("The full pack is played in a browser. Run `supplier-bot demo --web --pack full`.")
@@ -60,7 +63,11 @@ def demo(
             import webbrowser
 
             threading.Thread(target=webbrowser.open, args=(slack.url,), daemon=True).start()
-        _wait_for(stop)
+
+        def lead() -> None:
+            slack.hint = next_step(database, pack.value)
+
+        _wait_for(stop, lead)
 
 
 @app.command()

@@ -15,11 +15,13 @@ from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 
 Cast = dict[str, Person]
+GUEST = "UGUS"
 PEOPLE = {
     "URITA": ("Rita Okafor", "Requester"),
     "UDANA": ("Dana Lindqvist", "Director"),
     "UOMAR": ("Omar Reyes", "Engineer, not a director"),
     "UADA": ("Ada Novak", "Admin"),
+    GUEST: ("Gus Ferreira", "Guest from an agency"),
 }
 FULL_PEOPLE = PEOPLE | {
     "UMINA": ("Mina Haddad", "Rita's manager"),
@@ -30,20 +32,8 @@ FULL_PEOPLE = PEOPLE | {
     "UDEV": ("Dev Raman", "Second director"),
 }
 FULL_GROUPS = {"directors": ["UDANA", "UDEV"], "security": ["USAM"], "legal": ["ULENA"], "finance": ["UFELIX"]}
-FULL_HINT = (
-    'As Rita, send: /supplier-request supplier="Northstar Analytics" spend=75k data=no security=no sanctions=clear '
-    "department=Sales within_budget=yes renewal_notice_days=60\n"
-    "Then act as Mina, Ben, Lena and Dana. Home shows what waits for each."
-)
-# For each pack: its people, its groups, and how to begin.
-COMPANIES = {
-    "starter": (
-        PEOPLE,
-        {"directors": ["UDANA"]},
-        "As Rita, type /supplier-request and fill in the form. Then act as Dana, and decide.",
-    ),
-    "full": (FULL_PEOPLE, FULL_GROUPS, FULL_HINT),
-}
+# For each pack: its people and its groups.
+COMPANIES = {"starter": (PEOPLE, {"directors": ["UDANA"]}), "full": (FULL_PEOPLE, FULL_GROUPS)}
 APPROVAL = (
     'supplier="Northstar Analytics" spend=75k term=24 data=yes security=yes sanctions=clear '
     'purpose="Product analytics for the mobile app"'
@@ -57,9 +47,9 @@ def stage(port: int = 0, pack: str = "starter") -> Iterator[tuple[Sandbox, Cast,
     """Starts the bot in a sandbox. It reads no settings, so it reaches neither the user's workspace nor store."""
     with Sandbox(mode="socket", port=port) as slack, tempfile.TemporaryDirectory() as folder:
         slack.enforce_tiers(burst=100)  # One person plays the whole company, faster than a company works.
-        people, members, slack.hint = COMPANIES[pack]
+        people, members = COMPANIES[pack]
         cast = {
-            user: slack.add_user(user, name, f"{name.split()[0].lower()}@example.com", title)
+            user: slack.add_user(user, name, f"{name.split()[0].lower()}@example.com", title, guest=user == GUEST)
             for user, (name, title) in people.items()
         }
         for group, users in members.items():

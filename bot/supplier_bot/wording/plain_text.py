@@ -23,13 +23,17 @@ from supplier_bot.wording.standing import caveats, lapse, listed_status
 NO_REGISTER = "There is no store here, so the supplier's history, suspension and sanctions screening were not read."
 
 
-def assessment_text(assessment: Assessment) -> str:
+def assessment_text(assessment: Assessment, *, every_rule: bool = False) -> str:
+    """Gives the outcome, with the rules that apply or with every rule."""
+    shown = [check for check in assessment.checks if every_rule or check.fired or check.confirmation]
     lines = [f"{assessment.gate_status}: {GATE_WORDS[assessment.gate_status]}."]
-    for check in assessment.checks:
+    for check in shown:
         result = f"{check.message} {check.fix}".strip() if check.fired else "Passed."
         if check.confirmation:
             result = f"Confirmed by {check.confirmation.by[0]} until {check.confirmation.until}."
         lines.append(f"  {check.cited(check.name)}: {result}")
+    if others := len(assessment.checks) - len(shown):
+        lines.append(f"  Rules that do not apply: {others}.")
     lines += [f"  {risk_in_words(assessment.risk)}"] if assessment.risk else []
     lines += [f"  Warning: {flag.text}" for flag in assessment.flags]
     if assessment.steps and not assessment.blocks:
@@ -37,7 +41,7 @@ def assessment_text(assessment: Assessment) -> str:
     return "\n".join([*lines, f"Deciding policies: {', '.join(assessment.policy_ids) or 'none'}"])
 
 
-def case_text(case: Case, status: str) -> str:
+def case_text(case: Case, status: str, *, every_rule: bool = False) -> str:
     parts = [f"{case.id}: {status}" + (f"\n{case.supplier_name}, {spend_in_words(case)}" if case.answers else "")]
     if dates_in_words(case):
         parts.append(dates_in_words(case))
@@ -46,7 +50,7 @@ def case_text(case: Case, status: str) -> str:
     if case.halted:
         parts.append(f"The ledger failed verification: {case.halted}. Restore the database from a backup.")
     if case.assessed:
-        parts.append(assessment_text(case.assessed.assessment))
+        parts.append(assessment_text(case.assessed.assessment, every_rule=every_rule))
     if case.drafted:
         draft = case.drafted.draft
         author = draft.model or f"template: {draft.note}"
