@@ -1,5 +1,5 @@
 # Paste this into https://api.slack.com/apps ("Create New App", "From a manifest").
-# It uses Socket Mode. For signed HTTP instead, see docs/slack.md.
+# It uses Socket Mode. For signed HTTP instead, see docs/reference/formats.md.
 display_information:
   name: Supplier approvals
   description: Ask for a new supplier and get a cited, recorded decision.

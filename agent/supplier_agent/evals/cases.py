@@ -14,7 +14,7 @@ from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import ONE_OR_MORE, Frozen, clean_text, explain, nearest, shorten
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
-_FORMAT = "docs/evals.md has the format."
+_FORMAT = "docs/reference/formats.md has the format."
 
 Text = Annotated[
     str,

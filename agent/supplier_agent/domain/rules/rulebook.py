@@ -176,7 +176,7 @@ def parse_rules(text: str) -> Rulebook:
     try:
         book = Rulebook.model_validate(parse_toml(text))
     except ValidationError as error:
-        raise SetupError(f"rules.toml: {explain(error)}. See docs/policies.md for a rule's keys.") from error
+        raise SetupError(f"rules.toml: {explain(error)}. See docs/rules.md for a rule's keys.") from error
     for number, rule in enumerate(book.rules, 1):
         for fault in book.faults(rule):
             raise SetupError(f"rules.toml: rule {number} {fault}")

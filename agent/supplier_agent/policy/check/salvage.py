@@ -62,9 +62,9 @@ def _place(location: Place, positions: Mapping[str, list[int]]) -> Place:
 def _message(place: Place, kind: str, cause: str) -> str:
     key = next((part for part in reversed(place) if isinstance(part, str)), "")
     if kind == "missing":
-        return f"`{key}` is missing. Add it; docs/policies.md has an example."
+        return f"`{key}` is missing. Add it; docs/rules.md has an example."
     if kind == "extra_forbidden":
-        return f"`{key}` is not a known key. Check its spelling against docs/policies.md."
+        return f"`{key}` is not a known key. Check its spelling against docs/rules.md."
     cause = cause.removeprefix("Value error, ").rstrip(".")
     if kind == "tuple_type":
         cause = f"Write each entry under [[{key}]]" if len(place) == 1 else "This must be a list in square brackets"
