@@ -66,13 +66,13 @@ def test_status_is_for_those_who_may_read_the_request(bot):
     bot.ask(f"{NORTHSTAR} id=REQ-1")
     for reader in (bot.rita, bot.dana, bot.ada):
         reader.command("status req-1")
-        assert "Northstar" in bot.told(reader, "PENDING").text
+        assert "Northstar" in bot.told(reader, "Waiting for").text
     bot.omar.command("status REQ-1")
     assert "Northstar" not in bot.told(bot.omar, "no such request that you may read").text
     bot.omar.command("status")
     bot.told(bot.omar, "You have no requests yet")
     bot.rita.command("status")
-    assert "REQ-1 · PENDING" in bot.told(bot.rita, "Your latest requests").text
+    assert "REQ-1 · Waiting for a decision" in bot.told(bot.rita, "Your latest requests").text
 
 
 def test_help(bot):

@@ -47,7 +47,7 @@ def test_a_new_field_and_rate_reach_the_form_of_a_running_bot(office, rules):
     card = bot.slack.wait(bot.slack.messages)[0]
     assert "(POL-FIN-002)" in card.text
     assert "First day: 2027-03-04" in bot.details(card)
-    assert "EUR 40,000 at 1.25, the rate of 2020-01-01" in bot.details(card)
+    assert "€40,000 a year at 1.25, the rate of 2020-01-01" in bot.details(card)
 
 
 def test_a_broken_edit_keeps_the_last_good_pack_and_tells_the_admins(office, rules):
@@ -64,7 +64,7 @@ def test_a_dry_run_says_who_would_approve_and_stores_nothing(bot):
     bot.rita.command("check spend=10k data=yes")
     assert bot.rita.modal().title == "Check before you ask"
     bot.rita.submit({"security_review_complete": "no", "sanctions_screening": "clear"})
-    assert "POL-SEC-001" in bot.told(bot.rita, "BLOCKED").text
+    assert "POL-SEC-001" in bot.told(bot.rita, "blocked by the rules").text
     assert (bot.run.service.queries.requests(10), bot.slack.messages()) == ([], [])
 
 

@@ -77,9 +77,9 @@ def test_a_store_that_began_in_dollars_keeps_right_totals_in_pounds(cli, office,
     assert "Northstar: USD 50,200 in the year" in more
 
     listed = cli("list", **env).out
-    assert "GBP 10,000" in listed
+    assert "£10,000" in listed
     assert "USD 50,000" in listed
-    assert run("audit", "--out", "report.xlsx")["figures"]["spend"] == "USD 50,000 and GBP 50,000"
+    assert run("audit", "--out", "report.xlsx")["figures"]["spend"] == "USD 50,000 and £50,000"
     rows = openpyxl.load_workbook("report.xlsx")["Requests"].iter_rows(values_only=True)
     assert [row[3] for row in rows][:4] == ["GBP a year", "USD 50,000", 40000, 10000]
 
@@ -88,8 +88,8 @@ def test_a_store_that_began_in_dollars_keeps_right_totals_in_pounds(cli, office,
     assert (trends.currency, sum(trends.spend.values())) == ("GBP", Decimal(75000))
     ada, _ = signed_in(office.run, office.url, "UADA")
     assert "GBP 75k" in ada.get("/charts").text
-    assert "GBP 10,000" in ada.get("/").text
-    assert "GBP 10,000 a year" in ada.get("/suppliers").text
+    assert "£10,000" in ada.get("/").text
+    assert "£10,000 a year" in ada.get("/suppliers").text
 
 
 def test_a_company_with_no_rate_for_dollars_needs_none(cli, office, tmp_path):

@@ -26,7 +26,7 @@ when = "price_rise_percent > 10"
 then = "approve"
 by = "admins"
 """
-RISE = "GBP 40,000 → GBP 52,000 a year (+30.0%)"
+RISE = "£40,000 → £52,000 a year (+30.0%)"
 
 
 def submit(run, by=RITA, **answers):

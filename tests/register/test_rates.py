@@ -77,7 +77,7 @@ def test_an_old_rate_is_flagged_only_where_it_was_used_and_changes_no_result(cli
     clears = '[auto_clear]\npolicy = "POL-PRC-004"\nwhen = "annual_spend_usd < 1000"\n'
     old, recent = (pack_with_euro_rate(tmp_path / str(age), "1.1", days_ago(age), clears) for age in (91, 90))
     flagged = cli("check", "spend=€500", *SAFE, POLICY_DIR=old).out
-    assert "Warning: This rate is over 90 days old: EUR 500 at 1.1" in flagged
+    assert "Warning: This rate is over 90 days old: €500 at 1.1" in flagged
     assert "AUTO_CLEARED" in flagged
     assert "Warning" not in cli("check", "spend=500", *SAFE, POLICY_DIR=old).out
     assert "Warning" not in cli("check", "spend=€500", *SAFE, POLICY_DIR=recent).out
@@ -87,7 +87,7 @@ def test_a_company_in_pounds_is_warned_of_an_old_rate_for_euros_and_not_for_its_
     cli("init", ".", "--currency", "GBP")
     ecb.publish(days_ago(200), USD="1.2", GBP="0.8")
     cli("rates", "update", **ecb.env())
-    assert "over 90 days old: EUR 500 at 0.8" in cli("check", "spend=€500", *SAFE).out
+    assert "over 90 days old: €500 at 0.8" in cli("check", "spend=€500", *SAFE).out
     assert "Warning" not in cli("check", "spend=500", *SAFE).out
 
 

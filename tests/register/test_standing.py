@@ -31,7 +31,7 @@ def test_a_suspended_or_replaced_approval_says_so_at_every_door(bot):
     bot.rita.command(SMALL)
     assert "Fraud was found." in bot.told(bot.rita, "was already submitted").text
     assert "Fraud was found." in case_text(service.queries.case(old.id), "")
-    assert "SUSPENDED" in list_text(service.queries.requests(5))
+    assert "Suspended" in list_text(service.queries.requests(5))
     assert [">Suspended<" in web.get(path).text for path in ("/", f"/requests/{old.id}")] == [True, True]
 
     service.suppliers.suspend(old.supplier_name, "Cleared.", ADA, suspended=False)

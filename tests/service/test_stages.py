@@ -67,7 +67,7 @@ def test_a_step_with_nobody_eligible_goes_to_the_fallback(office):
     bot.omar.click(card, "Approve")
     bot.told(bot.omar, "one made for you")
     bot.ada.click(bot.told(bot.ada, "your turn"), "Approve")
-    bot.shows(card, "Waiting for 2 of directors")
+    bot.shows(card, "Waiting for 2 people from directors")
     assert any("fallback group" in reply.text for reply in bot.slack.replies(card))
 
 

@@ -114,6 +114,6 @@ def test_any_text_is_a_price_or_a_question(parts):
 
 
 def test_currencies_have_their_own_names_and_decimals():
-    assert (show_amount("1200.40", "JPY"), show_amount("1200.40", "EUR")) == ("JPY 1,200", "EUR 1,200.40")
+    assert (show_amount("1200.40", "JPY"), show_amount("1200.40", "EUR")) == ("JPY 1,200", "€1,200.40")
     sides = [("all of £", ""), ("about ", " Swiss francs"), ("all ", " of them")]
     assert [mark_beside(before, after) for before, after in sides] == ["£", "Swiss francs", ""]

@@ -74,7 +74,7 @@ class Form:
                 return faults.errors[SPEND]
         book, spelled = self._live_pack.prose.gate.book, self.spell_out(typed, ask=False)
         request, values = self._partly(spelled), self._so_far(spelled)
-        parts = [str(Price.of(request.answers, request.conversions))]
+        parts = [Price.of(request.answers, request.conversions).shown]
         for name, words in (("annual_spend", "a year"), ("total_contract_value", "in total")):
             if (figure := values.get(book.twins.get(name, name))) is not None:
                 parts.append(f"{show_amount(str(figure), book.currency)} {words}")

@@ -68,6 +68,12 @@ def _read(typed: str) -> Decimal:
 
 
 def show_amount(amount: Decimal | str, currency: str = "USD") -> str:
+    """Writes an amount for people. Dollars keep their code, since many currencies share their sign."""
+    return write_amount(amount, currency).replace("GBP ", "£").replace("EUR ", "€")
+
+
+def write_amount(amount: Decimal | str, currency: str) -> str:
+    """Writes an amount with its currency's code, as it is stored and as a form is filled with it."""
     places = min(decimals(currency), 2)  # Amounts are kept to two decimals.
     return f"{currency} {Decimal(amount):,.{places}f}".removesuffix(".00")
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from supplier_agent.text.currencies import DOLLAR_SIGNS, code_of, current_codes, name_pattern
 from supplier_agent.text.errors import InputError
-from supplier_agent.text.money import parse_amount, show_amount
+from supplier_agent.text.money import parse_amount, write_amount
 from supplier_agent.text.numbers import NUMBER_WORDS, spelt_number
 
 Basis = Literal["once", "month", "quarter", "year", "term"]
@@ -78,7 +78,7 @@ class Stated:
 
     def __str__(self) -> str:
         """Write the price, without its term, so that it reads back the same."""
-        amount = show_amount(self.amount, self.currency or "")
+        amount = write_amount(self.amount, self.currency or "")
         return f"{amount} {BASIS_WORDS[self.basis] if self.basis else ''}".strip()
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
-from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.fields import IN_DOLLARS, Field
 from supplier_agent.domain.rules.assessment import Check, Draft, Effect, Fact
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, KINDS
 from supplier_agent.text.injection import looks_like_injection
 from supplier_agent.text.values import shorten
-from supplier_bot.wording.labels import step_in_words
+from supplier_bot.wording.labels import still_needed
 
 RESULT_WORDS: dict[Effect, str] = {
     "block": "failed",
@@ -33,7 +33,7 @@ def listed(names: Iterable[str]) -> str:
 
 def awaited(case: Case) -> str:
     approving = {step.groups for step in case.open_steps if step.kind == "approve"}
-    return listed(step_in_words(s) for s in case.open_steps if s.kind == "approve" or s.groups not in approving)
+    return listed(still_needed(case, s) for s in case.open_steps if s.kind == "approve" or s.groups not in approving)
 
 
 def checks_to_show(case: Case, assessed: Assessed) -> list[Check]:
@@ -43,6 +43,13 @@ def checks_to_show(case: Case, assessed: Assessed) -> list[Check]:
     if case.context.screening.matches:  # No rule on screening has really passed while there is a match.
         return [check for check in shown if check.fired or SCREENING not in check.facts]
     return shown
+
+
+def facts_to_show(case: Case) -> list[Fact]:
+    """Leaves out each figure that only repeats another in dollars, unless a rule compares it."""
+    compared = {name for check in case.assessed.assessment.checks for name in check.facts} if case.assessed else set()
+    repeats = {IN_DOLLARS.get(fact.name) for fact in case.facts} - compared
+    return [fact for fact in case.facts if fact.place or fact.name not in repeats]
 
 
 def quotes_for(check: Check, facts: Sequence[Fact]) -> list[Fact]:

@@ -7,14 +7,15 @@ from datetime import datetime
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED
+from supplier_agent.domain.form.price import PRICE, SPEND, Price
 from supplier_agent.domain.rules.assessment import StepKind
 from supplier_agent.domain.rules.contracts import FACT_NAMES
 from supplier_agent.domain.rules.required_documents import KINDS
-from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import Value, shorten
 from supplier_bot.wording import labels
 from supplier_bot.wording.actions import VERDICT_LINES
+from supplier_bot.wording.findings import facts_to_show
 
 _TERMS = {field.name: field for field in BUILT_IN + CONTRACT + DERIVED}
 _TERMS |= {term: _TERMS[fact] for term, fact in FACT_NAMES.items()}
@@ -46,7 +47,7 @@ def evidence_in_words(case: Case) -> list[str]:
             reading.fault or f"{reading.name}: {KINDS[reading.kind]}, by {reading.reader}. {reading.note}".strip()
         )
         lines += [
-            f"• {_term_in_words(name, term.value)}. “{shorten(term.quote, 400)}”"
+            f"• {_label(name)}: {_value_in_words(name, term.value)}. “{shorten(term.quote, 400)}”"
             + (f" (page {term.page})" if term.page else "")
             + ("" if term.checked else " (unchecked)")
             for name, term in reading.terms.items()
@@ -63,28 +64,47 @@ def evidence_in_words(case: Case) -> list[str]:
     return lines
 
 
-def _term_in_words(name: str, value: object) -> str:
+def _price_conversions(case: Case) -> list[str]:
+    """Says at what rate the price came into the currency that the rules compare."""
+    yearly = (f for f in facts_to_show(case) if f.name in (SPEND, "annual_spend") and f.source == "declared")
+    return list(dict.fromkeys(f"Converted from {fact.quote}." for fact in yearly if fact.quote))
+
+
+def _label(name: str) -> str:
+    return _TERMS[name].label if name in _TERMS else name.removesuffix("_usd").replace("_", " ").capitalize()
+
+
+def _value_in_words(name: str, value: object) -> str:
     with suppress(KeyError, InputError):
-        return f"{_TERMS[name].label}: {_TERMS[name].show(_TERMS[name].parse(value))}"
-    return f"{name.removesuffix('_usd').replace('_', ' ').capitalize()}: {value}"
+        return _TERMS[name].show(_TERMS[name].parse(value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
 
 
 def what_changed(case: Case, revision: int) -> list[str]:
     """Lists what differs from the revision before this one."""
     revisions = [entry.event for entry in case.entries if isinstance(entry.event, e.Submitted | e.Amended)]
     old, new = revisions[revision - 2 : revision]
-    before, after = old.answers, new.answers
+    before, after = dict(old.answers), dict(new.answers)
     files = [f"Attached: {file.name}" for file in new.attachments if file not in old.attachments]
     files += [f"Removed: {file.name}" for file in old.attachments if file.name not in {f.name for f in new.attachments}]
     facts = [fact for entry in case.entries if isinstance(entry.event, e.Assessed) for fact in entry.event.facts]
 
-    def shown(name: str, value: Value | None) -> str:
-        words = next((fact.shown for fact in facts if (fact.name, fact.value) == (name, value)), str(value))
-        return "not given" if value is None else shorten(words, 120)
+    label_of = {PRICE: "Price"} | {fact.name: fact.label for fact in facts}
+    if PRICE in before | after:  # The price as it was given says more than its yearly figure in dollars.
+        for answers, event in ((before, old), (after, new)):
+            answers[PRICE] = Price.of(event.answers, event.conversions).shown
+            answers.pop(SPEND, None)
 
-    label_of = {fact.name: fact.label for fact in facts}
+    def shown(name: str, value: Value | None) -> str:
+        if value is None:
+            return "not given"
+        known = (fact.shown for fact in facts if (fact.name, fact.value) == (name, value))
+        return shorten(next(known, None) or _value_in_words(name, value), 120)
+
     return files + [
-        f"{label_of.get(name, name)}: {shown(name, before.get(name))} → {shown(name, after.get(name))}"
+        f"{label_of.get(name) or _label(name)}: {shown(name, before.get(name))} → {shown(name, after.get(name))}"
         for name in before | after
         if before.get(name) != after.get(name)
     ]
@@ -104,7 +124,7 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
             first = Case(case.id, answers=event.answers)
             owner = f" for {name(case.owner)}" if case.owner != case.requester else ""
             lines = [f"{first.supplier_name}, {labels.spend_in_words(first)}."]
-            lines += [f"Converted from {conversion}." for conversion in event.conversions.values()]
+            lines += [f"Converted from {made}." for field, made in event.conversions.items() if field != SPEND]
             lines += [f"Purpose: {event.answers['purpose']}"] if "purpose" in event.answers else []
             return f"Submitted by {who}{owner}.", "\n".join(lines)
         case e.Amended():
@@ -123,10 +143,10 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
             asks = "".join(f"\nQuestion: {check.message}" for check in then.asks)
             version = f"Policy version {then.assessed.policy_version[:12]}."
             return f"Assessed: {labels.GATE_WORDS[assessment.gate_status]}.", "\n".join(
-                [cites + version + asks, *evidence_in_words(then)]
+                [cites + version + asks, *_price_conversions(then), *evidence_in_words(then)]
             )
         case e.Act():
-            role = labels.group_in_words(event.group) if event.group in ROLES else f"one of the {event.group}"
+            role = labels.member_in_words(event.group)
             return _tell_act(then, entry, event, f"{labels.signer(entry.actor, event, name)}{door}, as {role}")
         case e.Answered():
             return f"Answered by {who}.", event.text
@@ -148,7 +168,7 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
         case e.Withdrawn():
             return f"Withdrawn by {who}.", event.comment
         case e.Rerouted():
-            step, groups = _groups_of(then, event.step), " or ".join(event.groups)
+            step, groups = _groups_of(then, event.step), " or ".join(map(labels.group_in_words, event.groups))
             if event.reason == "nobody_eligible":
                 return "Nobody is eligible for a step, so it goes to the fallback group.", f"From {step} to {groups}."
             return "Escalated, because it has waited too long.", f"It waits for {step}." + (

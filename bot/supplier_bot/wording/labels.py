@@ -12,7 +12,6 @@ from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepK
 from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.text.money import show_amount
-from supplier_agent.text.prices import BASIS_WORDS
 
 Names = Callable[[str], str]  # How a door writes a person's id.
 LINK_MINUTES = 10
@@ -58,11 +57,11 @@ def by_id(name: str) -> str:
 def spend_in_words(case: Case) -> str:
     """Says how the price was read, with the figures that follow from it."""
     price, currency, months = case.price, case.currency, case.answers.get("term_months")
-    stated = f"{show_amount(price.amount, price.currency)} {BASIS_WORDS[price.basis]}"
+    stated = price.shown
     yearly, total = show_amount(case.annual_spend, currency), case.total_contract_value
     if any(fact.place and fact.value == case.annual_spend for fact in case.facts) and not _agrees(case):
         return f"{yearly} a year by the contract; the form says {stated.removesuffix(' a year')}"
-    over = f" over {months} months" if months else ""
+    over = f" over {months} {'month' if months == 1 else 'months'}" if months else ""
     if price.basis in ("once", "term"):
         parts = [stated + (over if price.basis == "term" else "")]
         if price.currency != currency or total != case.annual_spend:
@@ -136,13 +135,26 @@ def files_in_words(case: Case) -> list[str]:
 
 
 def group_in_words(group: str) -> str:
-    return f"the {group.replace('_', ' ')}" if group in ROLES else group
+    name = group.replace("_", " ")
+    return f"the {name}" if group in ROLES else name
 
 
-def step_in_words(step: Step, group: Callable[[str], str] = group_in_words) -> str:
+def member_in_words(group: str) -> str:
+    """Names the capacity in which somebody acted."""
+    if group in ("directors", "admins"):
+        return f"one of the {group}"
+    return group_in_words(group) if group in ROLES else f"a member of {group_in_words(group)}"
+
+
+def step_in_words(step: Step, group: Callable[[str], str] = group_in_words, signed: int = 0) -> str:
+    """Says who is still needed for a step that `signed` people have signed."""
     task = {"approve": "", "confirm": " to confirm", "exception": " for an exception"}[step.kind]
-    count = f"{step.count} of " if step.count > 1 else ""
+    count = f"{step.count - signed} {'more' if signed else 'people'} from " if step.count > 1 else ""
     return f"{count}{' or '.join(map(group, step.groups))}{task}"
+
+
+def still_needed(case: Case, step: Step) -> str:
+    return step_in_words(step, signed=len(case.signed(step.key)))
 
 
 def signer(by: str, act: e.Act, name: Names) -> str:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import Forward
-from supplier_bot.wording.labels import NOTICES, step_in_words
+from supplier_bot.wording.labels import NOTICES, still_needed
 
 
 def noticed(about: str, event: e.Noticed) -> tuple[str, str]:
@@ -32,7 +32,7 @@ def asked_for(case: Case, requester: str) -> tuple[str, str]:
 
 
 def stalled(case: Case) -> tuple[str, str]:
-    steps = " and ".join(step_in_words(step) for step in case.open_steps if step.key in case.turn.stalled)
+    steps = " and ".join(still_needed(case, step) for step in case.open_steps if step.key in case.turn.stalled)
     remedy = "Ask whoever runs this bot to add someone to the group."
     return f"⚠️ {case.id} waits, because nobody is eligible to decide it", f"It needs {steps}. {remedy}"
 

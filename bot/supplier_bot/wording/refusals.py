@@ -38,7 +38,11 @@ _WORDS: dict[RefusalReason, str] = {
 
 
 def refusal_in_words(
-    reason: RefusalReason, case: Case, name: Names = by_id, group: Callable[[str], str] = by_id, view: str = "card"
+    reason: RefusalReason,
+    case: Case,
+    name: Names = by_id,
+    group: Callable[[str], str] = group_in_words,
+    view: str = "card",
 ) -> str:
     groups = dict.fromkeys(g for step in case.open_steps for g in case.groups_for(step))
     deciders = " or ".join(group_in_words(g) if g in ROLES else group(g) for g in groups) or "its approvers"

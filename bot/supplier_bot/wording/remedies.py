@@ -1,5 +1,7 @@
 """What a requester can do about a request that is held or refused."""
 
+import re
+
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
@@ -39,10 +41,15 @@ def guide(case: Case) -> str:
     if not (failed := [check for check in failed if not check.internal]):
         return ""
     points = [
-        f"{number}. {check.name}. {check.message}\nWhat would satisfy it: {check.fix or 'Meet this requirement.'}"
+        f"{number}. {check.name}. {check.message}\nWhat would satisfy it: {_for_the_supplier(check.fix)}"
         for number, check in enumerate(failed, 1)
     ]
     return "\n\n".join([f"Before we can approve {case.supplier_name} as a supplier, these must be settled:", *points])
+
+
+def _for_the_supplier(fix: str) -> str:
+    """Drops the part of a rule's remedy that only the requester can follow."""
+    return re.sub(r"(?i),? (?:and )?(?:then )?amend the request", "", fix) or "Meet this requirement."
 
 
 def conversation(case: Case) -> list[str]:

@@ -9,6 +9,16 @@ from supplier_agent.register.suppliers import Supplier
 from supplier_bot.wording.labels import renewal_in_words
 
 LAPSES = {"SUSPENDED": "Suspended", "REPLACED": "Replaced", "EXPIRED": "Approval ended"}
+STATUS_WORDS = LAPSES | {
+    "ASSESSING": "Being assessed",
+    "PENDING": "Waiting for a decision",
+    "NEEDS_INFO": "Waiting for an answer",
+    "BLOCKED": "Blocked",
+    "APPROVED_AND_RECORDED": "Approved",
+    "REJECTED_BY_HUMAN": "Rejected",
+    "WITHDRAWN": "Withdrawn",
+    "HALTED": "Halted",
+}
 
 
 def lapse(case: Case) -> str:
@@ -24,8 +34,8 @@ def lapse(case: Case) -> str:
 
 
 def listed_status(row: Mapping[str, Any]) -> str:
-    """Gives the one word that a list has room for."""
-    return str(row["standing"] if row["standing"] in LAPSES else row["status"])
+    """Gives the few words that a list has room for."""
+    return STATUS_WORDS[row["standing"] if row["standing"] in LAPSES else row["status"]]
 
 
 def caveats(supplier: Supplier, approval: RegisterRow) -> str:

@@ -9,6 +9,7 @@ from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.assessment import Flag
 from supplier_agent.text.company_names import name_key
+from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import Value, shorten
 
 LETTERS_PER_SLIP = 5
@@ -46,9 +47,17 @@ def changed_answers(watched: Sequence[Field], case: Case, approved: Sequence[Cas
         stored = next((other.answers[field.name] for other in approved if field.name in other.answers), None)
         given = case.answers.get(field.name)
         if stored is not None and given is not None and _plain(stored) != _plain(given):
-            before, after = shorten(str(stored), 80), shorten(field.show(given), 80)
+            before, after = shorten(_as_shown(field, stored), 80), shorten(field.show(given), 80)
             yield Flag(kind="changed", text=f"The supplier's “{field.label}” changes from {before} to {after}.")
 
 
 def _plain(answer: Value) -> str:
     return "".join(str(answer).casefold().split())
+
+
+def _as_shown(field: Field, stored: Value) -> str:
+    """Shows an earlier answer, which may date from when the field was of another type."""
+    try:
+        return field.show(field.parse(stored))
+    except InputError:
+        return str(stored)

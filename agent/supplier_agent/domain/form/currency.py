@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import Field as Constraint
 from pydantic import StringConstraints, model_validator
 
-from supplier_agent.text.money import CENT, show_amount
+from supplier_agent.text.money import CENT, show_amount, write_amount
 from supplier_agent.text.values import Frozen
 
 USD = "USD"
@@ -39,10 +39,16 @@ class Conversion(Frozen):
 
     @property
     def original(self) -> str:
-        return show_amount(self.amount, self.rate.currency)
+        return write_amount(self.amount, self.rate.currency)
 
     def __str__(self) -> str:
-        return f"{self.original} at {self.rate.value}, the rate of {self.rate.date}"
+        return f"{show_amount(self.amount, self.rate.currency)} {self.rate_in_words}"
+
+    @property
+    def rate_in_words(self) -> str:
+        rounded = Decimal(f"{self.rate.value:.5g}")
+        about = "" if rounded == self.rate.value else "about "
+        return f"at {about}{rounded:f}, the rate of {self.rate.date}"
 
 
 class Quote(NamedTuple):

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Self
 
 from supplier_agent.domain.form.currency import USD, Conversion
-from supplier_agent.text.money import CENT
+from supplier_agent.text.money import CENT, show_amount
 from supplier_agent.text.prices import BASIS_WORDS, Basis
 from supplier_agent.text.values import Value
 
@@ -31,6 +31,14 @@ class Price:
     def __str__(self) -> str:
         """Writes it in full, as it is stored and as a form is filled with it."""
         return f"{self.currency} {f'{self.amount:,.2f}'.removesuffix('.00')} {BASIS_WORDS[self.basis]}"
+
+    @property
+    def shown(self) -> str:
+        return f"{show_amount(self.amount, self.currency)} {BASIS_WORDS[self.basis]}"
+
+    def converted(self, conversion: Conversion | None) -> str:
+        """Says from what a yearly figure was converted, if it was."""
+        return f"{self.shown} {conversion.rate_in_words}" if conversion else ""
 
     @classmethod
     def of(cls, answers: Mapping[str, Value], conversions: Mapping[str, Conversion]) -> Self:

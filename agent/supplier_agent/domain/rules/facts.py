@@ -43,7 +43,9 @@ def facts_of(
         }
         return Fact.model_validate(shown | more)
 
-    facts = [fact(name, answers[name], quote=str(conversions.get(name, ""))) for name in fields if name in answers]
+    price = Price.of(answers, conversions)
+    rates = {name: str(made) for name, made in conversions.items()} | {SPEND: price.converted(conversions.get(SPEND))}
+    facts = [fact(name, answers[name], quote=rates.get(name, "")) for name in fields if name in answers]
     if screening and screening.conclusive and answers.get(SCREENING) != "hit":
         # To the rules a possible match is clear: it has a step of its own, which comes before all others.
         shown = "possible match" if screening.matches else "clear"
@@ -53,14 +55,14 @@ def facts_of(
             fact(SCREENING, "clear", shown=shown, source="screened", quote=lists),
         ]
     facts += [found for reading in readings for found in facts_in(reading, book.facts)]
-    price, said = Price.of(answers, conversions), tuple(facts)
+    said = tuple(facts)
     for currency in dict.fromkeys((book.currency, USD)):
         # The rate to dollars is that of the day on which the price was given.
         made = (
             conversions.get(SPEND) if currency == USD else exchange.conversion(price.amount, price.currency, currency)
         )
         if made or price.currency == currency:
-            prices = [(price.at(made.rate.value, currency) if made else price, {"quote": str(made or "")})]
+            prices = [(price.at(made.rate.value, currency) if made else price, {"quote": price.converted(made)})]
             prices += _in_documents(said, currency, exchange)
             others = exchange.convert(other_spend, book.currency, currency) if other_spend else other_spend
             known = {(each.name, each.value, each.place) for each in facts}

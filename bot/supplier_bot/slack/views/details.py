@@ -9,7 +9,7 @@ from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.progress import all_steps
 from supplier_bot.wording.brief import brief
-from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show
+from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, facts_to_show
 from supplier_bot.wording.history import evidence_in_words, history
 from supplier_bot.wording.labels import SOURCES, risk_in_words
 
@@ -65,7 +65,7 @@ def _check(case: Case, check: Check) -> str:
 
 
 def _facts(case: Case) -> Iterator[str]:
-    for fact in case.facts:
+    for fact in facts_to_show(case):
         rate = f", from {fact.quote}" if fact.quote and fact.source == "declared" else ""
         yield f"• {fact.label}: {shorten(fact.shown, 1000)}{rate} ({SOURCES[fact.source]})"
 

@@ -86,8 +86,7 @@ def turn(case: Case, groups: b.Groups) -> str:
         return f"{group_in_words(group)}{whose} ({holders})"
 
     def who(step: Step) -> str:
-        left = step.count - len(case.signed(step.key))
-        names = [step_in_words(step.model_copy(update={"count": left, "kind": "approve"}), members)]
+        names = [step_in_words(step.model_copy(update={"kind": "approve"}), members, len(case.signed(step.key)))]
         for reroute in (each for each in case.reroutes if each.step == step.key and each.groups):
             why = "by escalation" if reroute.reason == "escalated" else "as the fallback"
             names.append(f"{' or '.join(map(members, reroute.groups))} {why}")

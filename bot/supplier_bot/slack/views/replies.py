@@ -71,7 +71,7 @@ def receipt(outcome: Outcome) -> b.Content:
         )
     return b.note(
         f"📨 Received as *{case.id}*. I will send you the outcome in a direct message.",
-        f"The price was read as {case.price}.",
+        f"The price was read as {case.price.shown}.",
     )
 
 
@@ -80,7 +80,7 @@ def status(case: Case, reader: str) -> b.Content:
         return halted_notice(case)
     detail = f"{case.supplier_name}, {spend_in_words(case)}.\n{situation(case)}".strip()
     more = [*progress(case), *(requester_buttons(case) if reader in case.parties else [])]
-    return b.note(f"*{case.id}* · `{case.status}`\n{headline(case)}", detail).plus(more)
+    return b.note(f"*{case.id}*\n{headline(case)}", detail).plus(more)
 
 
 def signed_contract(case: Case) -> b.Content:
@@ -130,7 +130,7 @@ def own_requests(rows: Sequence[Mapping[str, Any]]) -> b.Content:
 
 
 def dry_run_result(assessment: Assessment, groups: b.Groups) -> b.Content:
-    line = f"🔎 *Dry run: {GATE_WORDS[assessment.gate_status]}* (`{assessment.gate_status}`). Nothing was stored."
+    line = f"🔎 *Dry run: {GATE_WORDS[assessment.gate_status]}*. Nothing was stored."
     if not assessment.blocks:
         for step in assessment.steps:
             line += (
