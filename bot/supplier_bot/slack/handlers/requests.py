@@ -35,12 +35,14 @@ class Requests:
             "attachments": self._attachments,
         }
 
-    def _submit(self, job: Job, origin: Origin) -> Content:
+    def _submit(self, job: Job, origin: Origin) -> Content | None:
         more = {"files": self._fetch(job), "detach": job.payload.get("detach", ()), "by_words": True}
         outcome = self._service.submit(job.payload["facts"], origin.caller, Once(job.key), **more)
         if outcome.refusal:
             return note(self._inbox.refusal(outcome))
         advice = self._service.kinds.advice(outcome.case)
+        if not (origin.response_url or outcome.repeated):  # It would go where the publisher's receipt goes.
+            return note(f"About *{outcome.case.id}*:", advice) if advice else None
         return replies.receipt(outcome).plus([context(plain(advice))] if advice else [])
 
     def _check(self, job: Job, origin: Origin) -> Content:

@@ -12,7 +12,8 @@ from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.card import card, halted_notice
 from supplier_bot.slack.views.progress import action_button, requester_buttons, signers
 from supplier_bot.slack.views.thread import step_replies
-from supplier_bot.wording.labels import notice_in_words, spend_in_words
+from supplier_bot.wording.brief import brief
+from supplier_bot.wording.labels import notice_in_words
 from supplier_bot.wording.memo import decision, memo_text
 from supplier_bot.wording.remedies import fixes, guide, questions
 
@@ -44,6 +45,8 @@ def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool
     wanted = []
     if has_home and (reviewed or case.halted):
         wanted.append(Message(CARD, card(case, groups, buttons=not home).plus(offer), user=home, live=True))
+    if USER_ID.fullmatch(case.requester):  # Someone for whom they asked gets a notice instead.
+        wanted.append(Message("dm:receipt", _receipt(case), user=case.requester))
     for person in filter(USER_ID.fullmatch, case.parties):
         suffix = "" if person == case.requester else f":{person}"
         wanted += [Message(f"dm:{key}{suffix}", content, user=person) for key, content in _outcomes(case, offer)]
@@ -87,11 +90,14 @@ def _still_holds(case: Case, seq: int, person: str, call: e.Called) -> bool:
     return case.status in ("PENDING", "BLOCKED") and person in case.turn.calls and not case.pause
 
 
+def _receipt(case: Case) -> b.Content:
+    content = b.note(f"📨 Received as *{case.id}*. I will tell you the outcome here.", brief(case).title)
+    return content.plus([] if case.finished else requester_buttons(case))
+
+
 def _outcomes(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content]]:
-    """Yields the requester's receipt, and one DM for each outcome."""
-    what, buttons = f"{case.supplier_name}, {spend_in_words(case)}.", requester_buttons(case)
-    follow = f"I will tell you the outcome here. To check on it: `/supplier-request status {case.id}`"
-    yield "receipt", b.note(f"📨 Received as *{case.id}*. {follow}", what).plus([] if case.finished else buttons)
+    """Yields one DM for each outcome."""
+    what, buttons = brief(case).title, requester_buttons(case)
     again = f":{case.turn.number}" if case.turn.number > 1 else ""
     forward = [b.section(b.mrkdwn("*You can forward this to the supplier:*")), b.section(b.plain(guide(case)))]
     remedy = [*(forward if guide(case) else []), *buttons]
@@ -127,6 +133,8 @@ def _outcomes(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content
 def notice_message(notice: Notice) -> Message:
     content = b.note(b.escape(notice.line), notice.detail)
     buttons = [_renewal_buttons(notice.about)] if notice.to_owner else []
+    if notice.key == "asked_for":
+        buttons.append(b.actions(action_button("withdraw", notice.about)))
     return Message(notice.message_key, content.plus(buttons), user=notice.person)
 
 
