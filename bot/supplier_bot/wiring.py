@@ -27,6 +27,7 @@ from supplier_agent.register.renewals import Renewals
 from supplier_agent.register.suppliers import Register
 from supplier_agent.service.delegations import Delegating
 from supplier_agent.service.form import DryRun, Form
+from supplier_agent.service.look_ups import LookUps
 from supplier_agent.service.queries import Queries
 from supplier_agent.service.requests import Service
 from supplier_agent.service.suppliers import Suppliers
@@ -162,7 +163,8 @@ class Runtime:
     @cached_property
     def asker(self) -> Asker:
         tracer = self.tracer if self.settings.langsmith_tracing else None
-        return Asker(self.live_pack, self.gemini, tracer, self.why_no_model)
+        exact = LookUps(self.live_pack, lambda: self.gate_inputs, lambda: self.register if self.has_store else None)
+        return Asker(self.live_pack, exact, self.gemini, tracer, self.why_no_model)
 
     @cached_property
     def researcher(self) -> Researcher | None:

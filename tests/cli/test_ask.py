@@ -18,7 +18,7 @@ def test_without_a_key_passages_are_not_called_an_answer(cli):
     assert result.code == 0
     assert result.out.startswith(
         "No answer was written, because no Gemini key is set.\n"
-        "These are the closest passages, not an answer:\n\nPOL-CMP-003"
+        "These are the closest passages, not an answer.\n\nPOL-CMP-003"
     )
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from supplier_bot.wording.brief import deciding_sentence, in_whole_words
+from supplier_agent.text.excerpts import deciding_sentence
+from supplier_bot.wording.brief import in_whole_words
 from tests.harness import NORTHSTAR, UNREVIEWED, copy_pack
 
 STAGED = (

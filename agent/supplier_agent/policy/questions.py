@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Protocol
 
+from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.model.claims import MAX_CLAIM_CHARS, MAX_CLAIMS, Findings, Quote, Unsupported, supporting_quotes
 from supplier_agent.model.gemini import NO_KEY, Gemini, ModelError
@@ -12,6 +13,8 @@ from supplier_agent.model.tools import Tool
 from supplier_agent.model.tracing import Tracer, span
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.text.errors import InputError
+from supplier_agent.text.excerpts import best_sentences, is_close
+from supplier_agent.text.plain_questions import need_asked_about, price_asked_about
 from supplier_agent.text.redaction import scrub
 from supplier_agent.text.values import Frozen, clean_text, shorten
 
@@ -21,6 +24,7 @@ MAX_QUESTION_CHARS = 2000
 MAX_TURNS = 10
 MAX_OWN_REQUESTS = 20
 SEARCH_RESULTS = 5
+MAX_EXCERPTS = 3
 _FORM = f"""Answer in at most {MAX_CLAIMS} claims, each one plain sentence; read in order, they are the whole answer.
 Give each claim the policy_id of one passage and a quote: a whole clause or more, copied exactly from its text.
 Every number in a claim must be in that claim's quote. Do no arithmetic, and do not repeat the asker's numbers.
@@ -40,6 +44,26 @@ class Turn(NamedTuple):
     text: str
 
 
+class Approvers(Frozen):
+    """What the rules ask of a price alone. With no step and no block, they clear it."""
+
+    price: str
+    steps: tuple[Step, ...]
+    blocks: tuple[str, ...]
+    policy_ids: tuple[str, ...]
+
+
+class KnownSupplier(Frozen):
+    name: str
+    purpose: str
+
+
+class ExactAnswers(Protocol):
+    def approvers(self, price: str) -> Approvers | None: ...
+
+    def suppliers(self, need: str) -> tuple[KnownSupplier, ...]: ...
+
+
 class Answer(Frozen):
     has_answer: bool = False
     answer: str = ""
@@ -48,6 +72,9 @@ class Answer(Frozen):
     model: str | None = None  # None: no model replied.
     note: str = ""  # Why there is no answer.
     rejected: bool = False  # The model answered, and the check threw the answer out.
+    excerpts: tuple[Passage, ...] = ()  # With no answer: the best sentences of the passages that are close.
+    approvers: Approvers | None = None  # With no answer, for a question about who approves a price.
+    suppliers: tuple[KnownSupplier, ...] | None = None  # None: the question did not ask for any.
 
 
 def checked_question(question: str) -> str:
@@ -59,6 +86,7 @@ def checked_question(question: str) -> str:
 @dataclass(frozen=True)
 class Asker:
     live_pack: LivePack
+    exact: ExactAnswers
     gemini: Gemini | None
     tracer: Tracer | None = None
     why_no_model: str = NO_KEY
@@ -71,7 +99,19 @@ class Asker:
         with self.tracer.run() if self.tracer else nullcontext(), span("ask", "chain", {"question": question}) as out:
             answer = self._answer(question, history[-MAX_TURNS:], _as_passages(own_requests), grounded)
             out.update(answer=answer.answer, note=answer.note)
-            return answer
+        return answer if answer.has_answer else self._without_a_model(question, answer)
+
+    def _without_a_model(self, question: str, answer: Answer) -> Answer:
+        """Adds what the rules, the register and the passages' own words have to say."""
+        price, need = price_asked_about(question), need_asked_about(question)
+        close = [each for each in answer.passages if is_close(f"{each.title} {each.text}", question)]
+        excerpts = [replace(each, text=best_sentences(each.text, question)) for each in close[:MAX_EXCERPTS]]
+        found = {
+            "excerpts": tuple(excerpts),
+            "approvers": self.exact.approvers(price) if price else None,
+            "suppliers": self.exact.suppliers(need) if need and not price else None,
+        }
+        return answer.model_copy(update=found)
 
     def _answer(self, question: str, history: Sequence[Turn], own: list[Passage], grounded: bool) -> Answer:
         reading = _Reading(self.live_pack)

@@ -18,6 +18,7 @@ from supplier_agent.store.derived.listing import Filter
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.errors import Denied, InputError
+from supplier_agent.text.excerpts import is_close, stems
 from supplier_agent.text.values import clean_text, shorten
 
 MAX_FOUND = 5
@@ -78,6 +79,18 @@ class Register:
             return []
         with self._cases.database.read() as connection:
             return lookup.agreements(connection, key, seen)
+
+    def approved_for(self, need: str) -> list[RegisterRow]:
+        """Finds the public approvals in force whose purpose is closest to a need, one for each supplier."""
+        wanted, today = stems(need), self._clock().date()
+        with self._cases.database.read() as connection:
+            rows = [row for row in lookup.with_purpose(connection, wanted) if is_close(row.purpose, need)]
+            found: dict[str, RegisterRow] = {}
+            for row in sorted(rows, key=lambda row: -len(wanted & stems(row.purpose))):
+                in_force = (row.on(today).ends_on or "9") >= today.isoformat()
+                if len(found) < MAX_FOUND and in_force and not self._suspension(connection, row.supplier_id):
+                    found.setdefault(row.supplier_id, row)
+        return list(found.values())
 
     def browse(self, after: str, limit: int) -> tuple[list[Supplier], str | None]:
         """A page in the order of the alphabet, with the `after` of the next page if there is one."""

@@ -142,12 +142,7 @@ def _passages_text(passages: Sequence[Passage]) -> str:
 
 
 def _answer_text(answer: Answer) -> str:
-    from supplier_agent.policy.questions import SEARCH_RESULTS
+    from supplier_bot.wording.answers import reply_to
 
-    if answer.has_answer:
-        quotes = [f'{cite.policy_id}: {cite.title}\n  "{cite.quote}"' for cite in answer.citations]
-        return "\n\n".join([answer.answer, *quotes, f"Written by {answer.model}. Each quote was found in its passage."])
-    if not answer.passages:
-        return f"{answer.note}\nNo passage matches."
-    closest = _passages_text(answer.passages[:SEARCH_RESULTS])
-    return f"{answer.note}\nThese are the closest passages, not an answer:\n\n{closest}"
+    said, basis, sources = reply_to(answer)
+    return "\n\n".join([f"{said}\n{basis}", *(f'{name}: {title}\n  "{words}"' for name, title, words in sources)])

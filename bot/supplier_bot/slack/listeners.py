@@ -142,7 +142,11 @@ class Listeners:
             text = (event.get("text") or "")[:MAX_COMMAND_CHARS]
             name = f"{event['channel']}:{event['ts']}"
             about = {"ts": event["ts"], "public": not private, "has_files": bool(event.get("files"))}
-            self._inbox.accept("ask", name, origin, argument=text, **about)
+            asked = subcommand(text.rstrip("?! ")) if private else None
+            if asked and asked.name == "status":
+                self._inbox.accept("status", name, origin, argument=asked.argument)
+            else:
+                self._inbox.accept("ask", name, origin, argument=text, **about)
 
     def home_opened(self, event: Body) -> None:
         if event.get("tab") == "home":

@@ -1,6 +1,5 @@
 """What an approver reads first, in the order in which they need it. The card, the pages and mails share it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Fact
 from supplier_agent.domain.rules.facts import SCREENING
+from supplier_agent.text.excerpts import SENTENCE_END, deciding_sentence
 from supplier_agent.text.values import Value, shorten
 from supplier_bot.wording.findings import quotes_for, warnings
 from supplier_bot.wording.history import what_changed
@@ -27,7 +27,6 @@ _CLAIMS: dict[tuple[str, Value], str] = {
     ("security_review_complete", False): "security review not done",
     (SCREENING, "clear"): "sanctions clear",
 }
-_SENTENCE_END = re.compile(r"(?<=[a-z0-9)%][.!?])\s+(?=[A-Z“\"(])|\n+")
 
 
 @dataclass(frozen=True)
@@ -185,7 +184,7 @@ def _advice(case: Case) -> str:
     """Gives a model's first two sentences. A template only repeats the rules."""
     if case.finished or not (case.drafted and case.drafted.draft.model):
         return ""
-    sentences = _SENTENCE_END.split(case.drafted.draft.rationale.strip())
+    sentences = SENTENCE_END.split(case.drafted.draft.rationale.strip())
     return f"🤖 A model's advice: {in_whole_words(' '.join(sentences[:2]), QUOTE_CHARS)}"
 
 
@@ -204,14 +203,3 @@ def _because(case: Case) -> str:
             sentence = in_whole_words(deciding_sentence(passages[policy_id].text, words), room)
             return f"{lead} “{sentence}” ({shorten(policy_id, 160)})"
     return ""
-
-
-def deciding_sentence(passage: str, rule: str) -> str:
-    """Picks the sentence that shares most with the rule's own words. A shared figure counts most."""
-
-    def stems(text: str) -> set[str]:
-        return {word[:5] for word in re.findall(r"\d[\d,.]*\d|[^\W\d]{4,}", text.casefold())}
-
-    wanted = stems(rule)
-    sentences = [sentence for sentence in _SENTENCE_END.split(passage.strip()) if sentence.strip()] or [""]
-    return max(sentences, key=lambda each: sum(3 if stem[0].isdigit() else 1 for stem in stems(each) & wanted))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, case, func, or_, select, union_all
+from sqlalchemy import Connection, case, false, func, or_, select, union_all
 
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
@@ -61,6 +61,12 @@ def agreements(connection: Connection, key: str, seen: Filter) -> list[RegisterR
     return engagements(
         connection, _c.supplier_id.in_(named_so), _c.status.in_([APPROVED, IMPORTED]), seen, ~IS_REPLACED
     )
+
+
+def with_purpose(connection: Connection, parts: Collection[str]) -> list[RegisterRow]:
+    """Read the public approvals that have any of these in their purpose, less those that are replaced."""
+    found = or_(false(), *(_c.purpose.icontains(part, autoescape=True) for part in parts))
+    return engagements(connection, found, _c.status == APPROVED, PUBLIC, ~IS_REPLACED)
 
 
 def approved_ids(connection: Connection, supplier_id: str) -> list[str]:
