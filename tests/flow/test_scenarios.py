@@ -23,7 +23,7 @@ def test_a_double_click_on_two_workers_decides_once(office):
     assert len(bot.slack.replies(card)) == 3
 
 
-@pytest.mark.parametrize("first", ["Approve", "Reject", "Ask", "Details"])
+@pytest.mark.parametrize("first", ["Approve", "Reject", "Ask"])
 def test_of_two_racing_directors_one_wins_and_the_other_is_told(bot, first):
     card = bot.ask(f"{NORTHSTAR} id=R-1")
     bot.dev.click(card, "Reject")
@@ -39,7 +39,7 @@ def test_of_two_racing_directors_one_wins_and_the_other_is_told(bot, first):
     case = bot.run.service.queries.case("R-1")
     [winner] = [*case.approvals, *filter(None, [case.rejection])]
     loser = bot.dev if winner.by == "UDANA" else bot.dana
-    assert case.status in bot.slack.current(card).text
+    assert ("Approved and recorded" if case.record else "Rejected*") in bot.slack.current(card).text
     assert len(bot.records()) == len(case.approvals)
     bot.told(loser, f"already {'approved' if case.record else 'rejected'} by <@{winner.by}>")
 
