@@ -56,7 +56,7 @@ def test_a_tampered_ledger_halts_the_request(bot, tampering):
     bot.settle()
     sql(bot.run, tampering)
     bot.dana.click(card, "Approve")
-    assert bot.shows(card, "HALTED").buttons == []
+    assert bot.shows(card, "is halted").buttons == []
     bot.told(bot.dana, "failed verification")
     assert bot.records() == []
     assert bot.run.service.queries.requests(1)[0]["status"] == "HALTED"

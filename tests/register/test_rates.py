@@ -78,7 +78,7 @@ def test_an_old_rate_is_flagged_only_where_it_was_used_and_changes_no_result(cli
     old, recent = (pack_with_euro_rate(tmp_path / str(age), "1.1", days_ago(age), clears) for age in (91, 90))
     flagged = cli("check", "spend=€500", *SAFE, POLICY_DIR=old).out
     assert "Warning: This rate is over 90 days old: €500 at 1.1" in flagged
-    assert "AUTO_CLEARED" in flagged
+    assert "the rules clear it with no review" in flagged
     assert "Warning" not in cli("check", "spend=500", *SAFE, POLICY_DIR=old).out
     assert "Warning" not in cli("check", "spend=€500", *SAFE, POLICY_DIR=recent).out
 

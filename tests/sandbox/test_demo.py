@@ -78,7 +78,7 @@ def test_the_demo_prints_an_approval_a_refusal_and_a_block(tmp_path):
     assert "APPROVED_AND_RECORDED" in approved
     assert re.search(r"Ledger head: [0-9a-f]{64}", approved)
     assert "[ Approve ]" not in approved + blocked
-    assert "003 is HALTED" in tampered
+    assert "003 is halted" in tampered
     assert "To unblock it:" in blocked
     assert "Policy POL-SEC-001" in blocked
     assert [path.name for path in tmp_path.iterdir()] == [".env"]

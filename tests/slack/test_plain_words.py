@@ -29,3 +29,8 @@ def test_no_surface_of_an_approved_a_blocked_and_a_waiting_request_shows_a_code(
     text = "\n".join([*seen, *(message.text for message in messages)])
     assert CODE_LIKE.findall(re.sub(r"<!date[^>]*>", "", text)) == []
     assert ("over 1 month" in text, "1 months" in text, "embedding" in text) == (True, False, False)
+
+
+def test_a_faulty_price_is_named_as_people_type_it(bot):
+    bot.rita.command("supplier=Tarn spend=lots data=no security=no sanctions=clear")
+    assert "\nspend: " in bot.told(bot.rita, "Nothing was submitted yet").text

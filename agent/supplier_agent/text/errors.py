@@ -1,5 +1,7 @@
 """Errors that a person can act on. Each message names the cause and the remedy."""
 
+_AS_TYPED = {"annual_spend_usd": "spend"}  # People give a price by this key, in any currency and for any period.
+
 
 class SupplierError(Exception):
     """Shown as it is, never as a traceback."""
@@ -13,7 +15,7 @@ class FieldErrors(InputError):
     """One message for each faulty field of a request."""
 
     def __init__(self, errors: dict[str, str]) -> None:
-        super().__init__("\n".join(f"{name}: {message}" for name, message in errors.items()))
+        super().__init__("\n".join(f"{_AS_TYPED.get(name, name)}: {message}" for name, message in errors.items()))
         self.errors = errors
 
 

@@ -103,7 +103,7 @@ def play(slack: Sandbox, cast: Cast, database: Database, say: Callable[[str], No
     slack.wait(lambda: slack.replies(card))
     tamper(database, "90000.00", "9000.00")
     dana.click(card, "Approve")
-    slack.wait(lambda: "HALTED" in slack.current(card).text)
+    slack.wait(lambda: "is halted" in slack.current(card).text)
     show("The card now", slack.current(card))
     show(f"A direct message to {cast['UADA'].name}, the admin", *slack.wait(cast["UADA"].dms))
     say("\nTo play it yourself in a browser: supplier-bot demo --web")

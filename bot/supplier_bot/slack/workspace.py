@@ -12,6 +12,7 @@ from supplier_agent.people.look_ups import SharedLookUp
 from supplier_bot.slack.api import SlackApi, SlackFault, postpone_if_limited
 from supplier_bot.slack.ids import GROUP_ID
 from supplier_bot.slack.views.blocks import escape, mention
+from supplier_bot.wording.labels import group_in_words
 
 _OUTSIDER_FLAGS = ("deleted", "is_bot", "is_app_user", "is_restricted", "is_ultra_restricted", "is_stranger")
 
@@ -85,7 +86,7 @@ class SlackWorkspace:
             shown.append(words)
         if len(entries) > 10:
             shown.append(f"{len(entries) - 10} more")
-        return f"{escape(group)} ({', '.join(shown) or f'nobody yet: an admin must set GROUP_{escape(group.upper())}'})"
+        return f"{escape(group_in_words(group))} ({', '.join(shown) or 'nobody yet: an admin must add someone'})"
 
     def _look_up_mention(self, entry: str, is_user_group: bool) -> str:
         if is_user_group:

@@ -45,7 +45,7 @@ def agreement(case: Case, sent: Forward) -> tuple[str, str]:
 
 def halted(case: Case) -> tuple[str, str]:
     return (
-        f"🛑 {case.id} is HALTED. Its ledger failed verification, so nothing more will be recorded for it.",
+        f"🛑 {case.id} is halted. Its ledger failed verification, so nothing more will be recorded for it.",
         f"Cause: {case.halted}. An admin should restore the database from a backup.",
     )
 

@@ -8,6 +8,7 @@ from supplier_agent.domain.approval.supplier_questions import forwards
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.register.suppliers import Supplier
 from supplier_agent.text.money import show_amount
+from supplier_bot.wording.findings import author
 from supplier_bot.wording.history import history
 from supplier_bot.wording.labels import (
     GATE_WORDS,
@@ -16,6 +17,7 @@ from supplier_bot.wording.labels import (
     risk_in_words,
     spend_in_words,
     step_in_words,
+    still_needed,
 )
 from supplier_bot.wording.remedies import conversation, guide, questions, situation
 from supplier_bot.wording.standing import caveats, lapse, listed_status
@@ -26,7 +28,7 @@ NO_REGISTER = "There is no store here, so the supplier's history, suspension and
 def assessment_text(assessment: Assessment, *, every_rule: bool = False) -> str:
     """Gives the outcome, with the rules that apply or with every rule."""
     shown = [check for check in assessment.checks if every_rule or check.fired or check.confirmation]
-    lines = [f"{assessment.gate_status}: {GATE_WORDS[assessment.gate_status]}."]
+    lines = [f"Assessed: {GATE_WORDS[assessment.gate_status]}."]
     for check in shown:
         result = f"{check.message} {check.fix}".strip() if check.fired else "Passed."
         if check.confirmation:
@@ -51,16 +53,15 @@ def case_text(case: Case, status: str, *, every_rule: bool = False) -> str:
         parts.append(f"The ledger failed verification: {case.halted}. Restore the database from a backup.")
     if case.assessed:
         parts.append(assessment_text(case.assessed.assessment, every_rule=every_rule))
-    if case.drafted:
-        draft = case.drafted.draft
-        author = draft.model or f"template: {draft.note}"
-        advice = f"Recommendation: {draft.recommendation} ({author})\n  {draft.rationale}"
-        parts.append(f"{advice}\n{case.drafted.search_note}".strip())
+    if case.drafted and (case.drafted.draft.model or every_rule):  # A template only repeats the rules.
+        parts.append(f"{case.drafted.draft.rationale}\n{author(case.drafted.draft)}")
     if case.status == "PENDING" and case.pause:
         parts.append(situation(case))
     elif case.status == "PENDING":
         parts += [situation(case)] if conversation(case) else []
-        parts.append(f"Waiting for: {', and '.join(map(step_in_words, case.open_steps)) or 'the last checks'}")
+        parts.append(
+            f"Waiting for: {', and '.join(still_needed(case, step) for step in case.open_steps) or 'the last checks'}"
+        )
     elif case.status == "NEEDS_INFO":
         parts.append(f"Waiting for the requester: {questions(case)}")
         parts += [forward_in_words(sent) for sent in forwards(case).values() if sent.current]
@@ -78,7 +79,7 @@ def case_text(case: Case, status: str, *, every_rule: bool = False) -> str:
 def list_text(rows: Sequence[Mapping[str, Any]]) -> str:
     width = max((len(row["request_id"]) for row in rows), default=0)
     lines = (
-        f"{row['request_id']:<{width}}  {row['submitted_at'][:10]}  {listed_status(row):<21}  "
+        f"{row['request_id']:<{width}}  {row['submitted_at'][:10]}  {listed_status(row):<22}  "
         f"{show_amount(row['annual_spend'], row['currency']):>16}  {row['supplier_name']}"
         for row in rows
     )

@@ -19,7 +19,7 @@ from supplier_bot.slack.views.card import halted_notice
 from supplier_bot.slack.views.progress import headline, progress, requester_buttons
 from supplier_bot.wording.labels import GATE_WORDS, group_in_words, spend_in_words, step_in_words
 from supplier_bot.wording.remedies import questions, situation
-from supplier_bot.wording.standing import caveats, lapse, listed_status
+from supplier_bot.wording.standing import STATUS_WORDS, caveats, lapse, listed_status
 
 TYPED_ANSWER = "typed_answer"
 HELP = b.note(
@@ -65,7 +65,7 @@ def receipt(outcome: Outcome) -> b.Content:
     case = outcome.case
     if outcome.repeated:
         return b.note(
-            f"*{case.id}* was already submitted, so nothing has changed. Its status is `{outcome.status}`. "
+            f"*{case.id}* was already submitted, so nothing has changed. {STATUS_WORDS[case.status]}. "
             "For a further purchase, submit again and say so in the purpose.",
             lapse(case),
         )
