@@ -96,7 +96,7 @@ class Deciding(RuleBasedStateMachine):
         events = decide(self.case, command, actor, self.model.today)
         refused = any(isinstance(event, e.Refused) for event in events)
         assert refused == (not allowed) or (refused and optional), (command, attempt, events, self.model)
-        assert len(events) <= 1
+        assert len(events) <= 1 or all(isinstance(event, e.Approved) and ":approve:" in event.step for event in events)
         append(self.case, events, self.now, actor)
         self.reached.update(type(event).__name__ for event in events)
         return [] if refused else events
@@ -139,6 +139,7 @@ class Deciding(RuleBasedStateMachine):
             step = Step(int(stage), kind, tuple(by.split("+")))
             holder = attempt.standing_in_for[0] if event.on_behalf_of else attempt.who
             assert (step, holder) in valid, (attempt, event, model)
+            assert (step, holder) in model.seats_to_approve(attempt), "Each of several is allowed after those before."
             assert event.group in holder.groups & model.groups_for(step)
             assert (event.on_behalf_of or holder.name).lower() == holder.name
             model.sign(step, attempt.who.name, holder.name, until, event.group)

@@ -45,7 +45,7 @@ def test_stages_run_in_order_and_call_only_those_whose_turn_it_is(office):
     assert "subteam" not in card.text
     bot.dana.click(card, "Approve")
     bot.told(bot.dana, "Only the manager can")
-    assert bot.dana.dms() == []
+    assert ["Only the manager can" in message.text for message in bot.slack.wait(bot.dana.dms)] == [True]
 
     bot.omar.click(bot.told(bot.omar, "your turn"), "Approve")
     copy = bot.told(bot.dana, "your turn")

@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -29,7 +30,17 @@ from supplier_bot.slack.views.replies import TYPED_ANSWER
 from supplier_bot.wording.findings import asked_documents, asked_fields
 
 Body = dict[str, Any]
-ACTION_IDS = (*ACTIONS, "new_request", "resubmit", "renew", "away", "evidence", "attachments", "details")
+ACTION_IDS = (
+    *ACTIONS,
+    "new_request",
+    "resubmit",
+    "renew",
+    "away",
+    "evidence",
+    "attachments",
+    "details",
+    dialogs.APPROVE_WITH_NOTE,
+)
 
 
 def delivery(body: Body) -> str:
@@ -52,6 +63,9 @@ class Buttons:
         accept, action = partial(self._inbox.accept, delivery=delivery(body), origin=origin), ACTIONS.get(name)
         if name == "approve":  # One press: its note is optional, and its button asks for a confirmation.
             accept("click", request_id=request_id, command=name, arguments={"digest": bound_to, "kind": name})
+        elif name == dialogs.APPROVE_WITH_NOTE:
+            origin, _ = form_origin(body)
+            self._modals.replace(body["view"], self._verdict(ACTIONS["approve"], request_id, bound_to, origin), origin)
         elif name in ("evidence", "attachments"):
             accept(name, request_id=request_id)
         elif name == "details":
@@ -71,19 +85,24 @@ class Buttons:
 
         def view() -> Block:
             try:
-                return details(self._service.queries.read(request_id, origin.caller))
+                case = self._service.queries.read(request_id, origin.caller)
             except (Denied, Unavailable) as error:
                 return refusal_view(escape(str(error)))
+            with suppress(Unavailable):
+                if any(offer.action.name == "approve" for offer in self._service.queries.offers(case, origin.caller)):
+                    return dialogs.offering_a_note(details(case), case, response_url=origin.response_url)
+            return details(case)
 
         self._modals.open(trigger_id, lambda: modal("Details", [section(plain("One moment…"))]), origin, then=view)
 
-    def _open_verdict(self, action: Action, request_id: str, digest: str, origin: Origin, trigger_id: str) -> None:
-        def view() -> Block:
-            case = self._service.queries.find(request_id)
-            # What an old button opens must not show what came after it.
-            shown = case if case.digest == digest else Case(case.id)
-            return dialogs.for_action(action, shown, digest=digest, response_url=origin.response_url)
+    def _verdict(self, action: Action, request_id: str, digest: str, origin: Origin) -> Block:
+        case = self._service.queries.find(request_id)
+        # What an old button opens must not show what came after it.
+        shown = case if case.digest == digest else Case(case.id)
+        return dialogs.for_action(action, shown, digest=digest, response_url=origin.response_url)
 
+    def _open_verdict(self, action: Action, request_id: str, digest: str, origin: Origin, trigger_id: str) -> None:
+        view = partial(self._verdict, action, request_id, digest, origin)
         command = trial(action, Case(request_id, digest=digest), today())
         self._modals.open(trigger_id, view, origin, lambda: self._inbox.why_not(origin, request_id, command))
 

@@ -1,6 +1,7 @@
 """Commands and clicks: stored before Slack is acknowledged, and carried out by a worker."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -11,8 +12,9 @@ from supplier_agent.text.errors import Denied, InputError, LedgerError, SetupErr
 from supplier_bot.jobs.doors import Job, Later
 from supplier_bot.jobs.queue import Queue
 from supplier_bot.slack.api import SHORT_HOLD_SECONDS, waiting_out_limits
-from supplier_bot.slack.replies import Origin, Replies
+from supplier_bot.slack.replies import Origin, Refusal, Replies
 from supplier_bot.slack.views.blocks import Content, Groups, escape, mention, note
+from supplier_bot.wording.actions import right_button
 from supplier_bot.wording.refusals import refusal_in_words
 
 Handlers = Mapping[str, Callable[[Job, Origin], Content | None]]  # By kind of job.
@@ -48,10 +50,10 @@ class Inbox:
             self._replies.send(origin, answer)
 
     def after(self, outcome: Outcome, origin: Origin) -> Content | None:
-        refusal = self.refusal(outcome)
+        refusal = self._refusal_for(outcome, origin)
         if origin.response_url is None:  # It came from the Home tab, where a direct message goes unseen.
             self._queue.add("home", origin.user, {"origin": asdict(origin), "refusal": refusal})
-        return note(refusal) if refusal else None
+        return Refusal.saying(refusal) if refusal else None
 
     def renewable(self, line_id: str, origin: Origin) -> Agreement:
         return self._service.suppliers.renewable(line_id, origin.caller)
@@ -63,13 +65,21 @@ class Inbox:
         try:
             if request_id and command:
                 outcome = self._service.precheck(request_id, command, origin.caller)
-                return "" if outcome.refusal == "unchecked" else self.refusal(outcome)
+                return "" if outcome.refusal == "unchecked" else self._refusal_for(outcome, origin)
             self._service.queries.member(origin.caller, group)
         except Denied as error:
             return escape(str(error))
         except Unavailable:
             pass
         return ""
+
+    def _refusal_for(self, outcome: Outcome, origin: Origin) -> str:
+        """Words a refusal, or names the right button if the person has a step of another kind."""
+        if outcome.refusal in ("not_entitled", "already_signed"):
+            with suppress(Denied, Unavailable):
+                if steps := self._service.queries.steps_of(outcome.case, origin.caller):
+                    return right_button(outcome.case, steps)
+        return self.refusal(outcome)
 
     def refusal(self, outcome: Outcome) -> str:
         return refusal_in_words(outcome.refusal, outcome.case, mention, self._groups) if outcome.refusal else ""

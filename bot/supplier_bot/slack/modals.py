@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from supplier_agent.text.errors import SupplierError
 from supplier_bot.slack.api import SlackApi, SlackFault
-from supplier_bot.slack.replies import Origin, Replies
+from supplier_bot.slack.replies import Origin, Refusal, Replies
 from supplier_bot.slack.views.blocks import Block, note
 from supplier_bot.slack.views.forms import refusal_view
 
@@ -64,7 +64,7 @@ class Modals:
             if refusal := why_not():
                 with suppress(SlackFault):  # It may be closed already.
                     self._api.call("views.update", view_id=opened["id"], view=refusal_view(refusal))
-                self._replies.send(origin, note(refusal))
+                self._replies.send(origin, Refusal.saying(refusal))
             elif then:
                 self._replace(opened, then())
 

@@ -8,7 +8,7 @@ from supplier_agent.domain.approval.people import Caller
 from supplier_bot.jobs.doors import Job, Later, Pacer
 from supplier_bot.jobs.queue import Queue
 from supplier_bot.slack.api import SlackApi, SlackFault
-from supplier_bot.slack.views.blocks import Content
+from supplier_bot.slack.views.blocks import Content, note
 
 # Slack will never take a message for these people.
 UNREACHABLE = ("user_not_found", "user_disabled", "user_not_visible", "cannot_dm_bot")
@@ -29,6 +29,14 @@ class Origin:
         return Caller(self.user, "slack")
 
 
+class Refusal(Content):
+    """A reply that must not be missed, so it is also sent as a direct message."""
+
+    @classmethod
+    def saying(cls, words: str) -> "Refusal":
+        return cls(**asdict(note(words)))
+
+
 class Replies:
     def __init__(self, api: SlackApi, queue: Queue, pacer: Pacer) -> None:
         self._api, self._queue, self._pacer = api, queue, pacer
@@ -36,10 +44,16 @@ class Replies:
     def send(self, origin: Origin, content: Content, once: str | None = None) -> None:
         """Queues a reply. Of several with the same `once`, only the first is sent."""
         payload = {"origin": asdict(origin), "content": asdict(content)}
+        if isinstance(content, Refusal) and origin.response_url:
+            self._queue.add("reply", uuid.uuid4().hex, payload | {"in_place_only": True})
+            payload["origin"] = asdict(Origin(origin.user))
         self._queue.add("reply", uuid.uuid4().hex, payload, once)
 
     def deliver(self, job: Job) -> None:
-        self.send_now(Origin(**job.payload["origin"]), Content(**job.payload["content"]))
+        if job.payload.get("in_place_only"):
+            self._respond(job.payload["origin"]["response_url"], job.payload["content"])
+        else:
+            self.send_now(Origin(**job.payload["origin"]), Content(**job.payload["content"]))
 
     def send_now(self, origin: Origin, reply: Content) -> None:
         content = asdict(reply)

@@ -12,6 +12,7 @@ from supplier_agent.text.values import shorten
 
 KEPT = "The requester sees this, and the ledger keeps it."
 FINAL = "Your approval is recorded under your name and cannot be undone."
+WITH_A_NOTE = "Approve with a note"
 _APART = "It then gets its own entry in the register and its own total, and the request is assessed again."
 
 
@@ -76,6 +77,12 @@ def prompt_for(action: Action, case: Case, steps: list[Step]) -> Prompt:
     if any(needs_reason(case, step) for step in signed):
         return Prompt(label, "Why is this acceptable?", True, tuple(points))
     return Prompt(label, label.prompt.format(id=case.id), not label.optional, tuple(points))
+
+
+def right_button(case: Case, steps: list[Step]) -> str:
+    """Points someone who pressed another step's button to those of their own `steps`."""
+    buttons = " or ".join(dict.fromkeys(f"“{LABELS[step.kind].button}”" for step in steps))
+    return f"Nothing was done: your step on {case.id} has another button. Press {buttons}."
 
 
 def _point(case: Case, check: Check) -> str:

@@ -166,7 +166,20 @@ def _approve(command: c.Approve, case: Case, actor: Actor, today: date) -> list[
     _require(free, "already_signed")
     step = free[0].step
     _require(_words(command.comment) or not needs_reason(case, step), "needs_reason")
-    return [e.Approved(**_act(command, case, actor, free[0]), until=_last_day(command, case, step, today))]
+    until = _last_day(command, case, step, today)
+    return [e.Approved(**_act(command, case, actor, seat), until=until) for seat in _in_one_go(command, case, free)]
+
+
+def _in_one_go(command: c.Approve, case: Case, free: list[Seat]) -> list[Seat]:
+    """Picks the first seat and the approvals that may repeat it. A confirmation or exception has terms of its own."""
+    taken = free[:1]
+    for seat in free[1:]:
+        step = seat.step
+        plain = step.kind == taken[0].step.kind == "approve"
+        may_repeat = all(step.key != other.step.key and (step.repeat or other.step.repeat) for other in taken)
+        if plain and may_repeat and (_words(command.comment) or not needs_reason(case, step)):
+            taken.append(seat)
+    return taken
 
 
 def _last_day(command: c.Approve, case: Case, step: Step, today: date) -> str | None:

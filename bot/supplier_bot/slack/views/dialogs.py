@@ -9,10 +9,11 @@ from supplier_agent.domain.approval.decide import latest_expiry
 from supplier_agent.domain.approval.supplier_questions import Question, open_question
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.text.clock import today
-from supplier_bot.slack.views.blocks import Block, modal, option, picker, plain, section, text_input
+from supplier_bot.slack.views.blocks import Block, actions, button, modal, option, picker, plain, section, text_input
 from supplier_bot.slack.views.forms import file_input
-from supplier_bot.wording.actions import LABELS, prompt_for
+from supplier_bot.wording.actions import LABELS, WITH_A_NOTE, prompt_for
 
+APPROVE_WITH_NOTE = "approve_with_note"
 MAX_POINTS = 90  # A modal holds 100 blocks.
 
 
@@ -35,14 +36,22 @@ def for_action(action: Action, case: Case, typed: str = "", **carried: Any) -> B
         carried["question"] = asked.key if asked else ""
     blocks = [section(plain(point)) for point in (*points, *prompt.points)[:MAX_POINTS]]
     blocks.append(_words(prompt.question, initial=typed, optional=not prompt.required, hint=plain(prompt.label.hint)))
-    if action.kind:
+    if action.kind in ("confirm", "exception"):
         blocks.append(_last_day(case, action, steps))
+    if action.kind:
         carried |= {"command": "approve", "kind": action.kind}
     if action.name == "ask":  # Its button serves `return` too, since a card has little room.
         options = [option("An answer", "ask"), option("Changes: return the request", "return")]
         radio = {"type": "radio_buttons", "options": options, "initial_option": options[0]}
         blocks.append(picker("command", "What do you need?", radio))
     return dialog(prompt.label.button, prompt.label.send, blocks, **carried)
+
+
+def offering_a_note(details: Block, case: Case, **carried: Any) -> Block:
+    """Adds the choice to approve with a note under the title of a request's details."""
+    title, *rest = details["blocks"]
+    choice = actions(button(WITH_A_NOTE, APPROVE_WITH_NOTE, f"{case.id}|{case.digest}"))
+    return details | {"blocks": [title, choice, *rest], "private_metadata": json.dumps(carried)}
 
 
 def _last_day(case: Case, action: Action, steps: list[Step]) -> Block:
