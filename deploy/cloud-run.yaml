@@ -1,4 +1,4 @@
-# Replace IMAGE, PROJECT, REGION, INSTANCE and the plain values below; see docs/deployment.md.
+# Replace IMAGE, PROJECT, REGION, INSTANCE and the plain values below; see docs/reference/deployment.md.
 #   gcloud run services replace deploy/cloud-run.yaml --region REGION
 apiVersion: serving.knative.dev/v1
 kind: Service

@@ -1,4 +1,4 @@
-# The bot and PostgreSQL. Settings come from .env in the root of the clone; see docs/deployment.md.
+# The bot and PostgreSQL. Settings come from .env in the root of the clone; see docs/reference/deployment.md.
 #   docker compose --env-file .env -f deploy/compose.yaml up --build -d
 # In .env, put single quotes around any value with a $ in it, or Compose cuts it there.
 name: supplier-bot

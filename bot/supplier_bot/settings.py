@@ -58,68 +58,115 @@ Lower = BeforeValidator(str.lower)
 
 
 class Settings(BaseModel):
-    """Each field is the setting of the same name in upper case."""
+    """Each field is the setting of the same name in upper case. Its docstring is its entry in the manual."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
     data_dir: Folder = Field(default_factory=lambda: Path.cwd() / "data")
+    """Holds the ledger, its key, the checkpoints and the search index. Default: `data`."""
     policy_dir: Folder = Field(default_factory=lambda: asset("policies") / "starter")
+    """The policy pack; `init` sets it to `policies`. Default: the starter pack."""
     database_url: Secret = None
+    """PostgreSQL in place of SQLite. Needs the extra `postgres` and `LEDGER_SIGNING_KEY`."""
     ledger_signing_key: Secret = None
+    """32 bytes in base64 or hex; change it only by `rotate-key`. Default: `signing.key`, made in `DATA_DIR`."""
 
     slack_bot_token: Secret = None
+    """The app's `xoxb-` token."""
     slack_app_token: Secret = None
+    """An `xapp-` token, for Socket Mode. Slack needs this or the signing secret."""
     slack_signing_secret: Secret = None
+    """For signed HTTP, which is used when there is no app token."""
     slack_api_url: Url = "https://slack.com/api/"
+    """A proxy or stand-in for Slack."""
     slack_post_interval: Annotated[float, Field(ge=0, le=60)] = 1.0
+    """Seconds between posts to one channel, from 0 to 60."""
     approval_channel: str | None = None
-    groups: dict[str, tuple[str, ...]] = {}  # GROUP_<NAME>
+    """The name, id or link of the channel for cards. Slack needs it."""
+    groups: dict[str, tuple[str, ...]] = {}
+    """The members of each `GROUP_<NAME>`."""
 
     rate_limit_per_minute: Annotated[int, Field(ge=1)] = 600
+    """Commands, clicks, forms and API calls that one person may send to one process."""
     listen_host: str = "127.0.0.1"
+    """The address that `serve` listens on."""
     port: Annotated[int, Field(ge=0, le=65535)] = 3000
+    """Its port; 0 takes any free one."""
     public_url: Url | None = None
+    """Where people reach the bot; links begin with it. Default: the address that it listens on, or loopback."""
 
     smtp_url: Annotated[MailServer | None, BeforeValidator(parse_server), Field(repr=False)] = None
+    """The mail server: `smtp://user:password@host:587`."""
     mail_from: Annotated[str, AfterValidator(parse_sender)] | None = None
+    """The sender. Suppliers see its name as the company's."""
 
     webhook_url: Annotated[Url | None, Field(repr=False)] = None
+    """Where each outcome is announced."""
     webhook_secret: Annotated[bytes | None, BeforeValidator(_webhook_key), Field(repr=False)] = None
+    """Signs the announcements: 24 or more bytes in base64, with or without `whsec_`."""
 
     local_only: bool = False
+    """Switches off Gemini, Tavily and LangSmith, whatever keys are set."""
     gemini_api_key: Secret = None
+    """Switches on Gemini. **Google may read, and train on, what a free key sends**: use a paid one."""
     gemini_model: str = "gemini-3.8-flash"
+    """The model that advises and answers."""
     gemini_fallback_model: str | None = None
+    """A model to ask when the first gives no answer."""
     gemini_deadline: Annotated[float, Field(gt=0, le=600)] = 30.0
+    """Seconds for one step or batch of embeddings, with retries and fallback; up to 600."""
     gemini_daily_cap_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 5.0
+    """The most to spend in one UTC day; 0 allows no call."""
     gemini_prices: Annotated[dict[str, Price], BeforeValidator(_prices)] = {}
+    """Dollars for a million tokens in and out: `one=0.30/2.50,other=1/5`. Default: built-in list prices."""
     google_gemini_base_url: Url | None = None
+    """A proxy or stand-in for Gemini."""
     embeddings: Annotated[Literal["auto", "local", "off"], Lower] = "auto"
+    """`auto`: `gemini-embedding-2` if there is a key, else local. `local`: MiniLM. `off`: search by words only."""
     model_cache_dir: Folder = Field(default_factory=lambda: user_cache_path("supplier-bot") / "models")
+    """Where MiniLM is downloaded to. Default: `supplier-bot/models` in the user's cache folder."""
 
     tavily_api_key: Secret = None
+    """Switches on web research, which also needs `GEMINI_API_KEY`."""
     tavily_base_url: Url | None = None
+    """A proxy or stand-in for Tavily."""
 
     renewal_warning_days: Annotated[int, Field(ge=1, le=365)] = 30
+    """Days before a deadline at which its owner is warned, from 1 to 365."""
 
     rates_update_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+    """Hours between fetches of the ECB's rates; 0 makes none."""
     rates_url: Url = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-daily.xml"
+    """A mirror of the ECB's `eurofxref-daily.xml`."""
     sanctions_max_age_days: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 14.0
+    """Days after its last load or update at which a list is stale."""
     sanctions_update_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+    """Hours between updates of the lists; 0 makes none."""
     sanctions_lists: Annotated[tuple[str, ...], BeforeValidator(_list_names)] = SANCTIONS_LISTS
+    """The lists that an update downloads."""
     sanctions_ofac_url: Url = "https://sanctionslistservice.ofac.treas.gov/api/PublicationPreview/exports/"
+    """A mirror of OFAC's folder of CSV files."""
     sanctions_un_url: Url = "https://scsanctions.un.org/resources/xml/en/consolidated.xml"
+    """A mirror of the UN's XML file."""
     sanctions_csl_url: Url = "https://data.trade.gov/downloadable_consolidated_screening_list/v1/consolidated.csv"
+    """A mirror of the US CSL's CSV file."""
     sanctions_eu_url: Url = (
         "https://webgate.ec.europa.eu/fsd/fsf/public/files/xmlFullSanctionsList_1_1/content?token=dG9rZW4tMjAxNw"
     )
+    """A mirror of the EU's XML file."""
     sanctions_uk_url: Url = "https://sanctionslist.fcdo.gov.uk/docs/UK-Sanctions-List.csv"
+    """A mirror of the UK's CSV file."""
 
     langsmith_tracing: bool = False
+    """Sends a trace of each run of the graph."""
     langsmith_api_key: Secret = None
+    """LangSmith's key."""
     langsmith_endpoint: Url | None = None
+    """Another region, a proxy or a stand-in."""
     langsmith_project: str = "supplier-bot"
+    """The project that gets the traces."""
     langsmith_show_text: bool = False
+    """Includes supplier text, prompts and answers in traces."""
 
     @model_validator(mode="after")
     def _keep_text_local(self) -> Self:

@@ -48,7 +48,7 @@ def test_the_docs_give_a_reason_for_every_scope():
 
 
 @pytest.mark.parametrize(
-    ("file", "entry"), [(".env.example", r"^(?:# )?([A-Z_]+)="), ("docs/settings.md", r"^\| `([A-Z_]+)` \|")]
+    ("file", "entry"), [(".env.example", r"^(?:# )?([A-Z_]+)="), ("docs/reference/settings.md", r"^\| `([A-Z_]+)` \|")]
 )
 def test_every_setting_is_listed_and_no_other(file, entry):
     assert set(re.findall(entry, text_of(file), re.MULTILINE)) == SETTINGS
