@@ -35,7 +35,7 @@ def test_the_rules_say_who_approves_and_a_miss_says_so(cli, tmp_path):
     out = cli("policies", "ask", "--file", "q.txt", POLICY_DIR=copy_pack(tmp_path / "pack", "full")).out
     assert "USD 5,000 a month goes to the manager and the budget owner; then legal; then directors" in out
     assert "needs no approver: the rules clear it (spend.md#small-purchases)." in out
-    assert out.strip().endswith("Nothing in the policies is close to those words. Try others.")
+    assert out.strip().endswith("I found nothing close in the policies. Try other words.")
 
 
 def test_a_direct_message_finds_approved_suppliers_and_gives_status(bot):
@@ -44,11 +44,10 @@ def test_a_direct_message_finds_approved_suppliers_and_gives_status(bot):
         return bot.slack.wait(lambda: bot.slack.replies(said))[0].text
 
     card = bot.ask(f'{SMALL} id=R-1 purpose="Printing of posters"')
+    assert "I found no approved supplier" in reply(bot.omar, "Do we have a supplier for posters?")
     bot.dana.click(card, "Approve")
     bot.shows(card, "and recorded")
-    assert [each.name for each in bot.run.asker.ask("Do we have a supplier for posters?").suppliers] == [
-        "Pellucid Print"
-    ]
+    assert "Pellucid Print: Printing of posters" in reply(bot.omar, "Do we have a supplier for posters?")
     assert "R-1" in reply(bot.rita, "status")
     assert "no such request that you may read" in reply(bot.omar, "Status R-1?")
     bot.run.register.set_suspended("Pellucid Print", True, "Late.", SYSTEM)

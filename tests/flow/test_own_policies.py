@@ -99,14 +99,14 @@ def test_likely_injection_is_flagged_on_the_card(bot):
     assert "(POL-FIN-002)" in card.text
 
 
-def test_without_a_key_a_question_gets_passages_through_each_door(bot):
+def test_without_a_key_the_rules_say_who_approves_through_each_door(bot):
     bot.rita.command(f"ask {QUESTION}")
     answers = [
-        bot.told(bot.rita, "closest passages"),
+        bot.told(bot.rita, "From the rules"),
         reply_to(bot, bot.omar.say(QUESTION, channel=bot.omar.dm_channel)),
         reply_to(bot, bot.omar.say(f"<@{BOT_USER_ID}> {QUESTION}")),
     ]
-    assert all("not an answer" in answer.text and "POL-FIN-002" in answer.text for answer in answers)
+    assert all("goes to directors" in answer.text and "POL-FIN-002" in answer.text for answer in answers)
 
 
 def test_a_guest_gets_no_policy_text(bot):

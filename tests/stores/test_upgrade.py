@@ -117,7 +117,7 @@ def test_old_jobs_finish_and_the_posted_card_still_works(office, old):
     effects = {
         rita: [
             "Received as *POSTED-1*",
-            "These are the closest passages",
+            "From the rules",
             "The signed contract is kept with *RECORDED-1*",
             "Your latest requests",
             "to sam@alder.example, waits for an approver",

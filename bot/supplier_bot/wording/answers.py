@@ -32,7 +32,7 @@ def reply_to(answer: Answer) -> Reply:
     if answer.approvers:
         return Reply(_who_approves(answer.approvers), _ASSUMED, [])
     if not answer.excerpts:
-        return Reply(answer.note, "Nothing in the policies is close to those words. Try others.", [])
+        return Reply(answer.note, "I found nothing close in the policies. Try other words.", [])
     sources = [(each.policy_id, each.title, in_whole_words(each.text, 2 * QUOTE_CHARS)) for each in answer.excerpts]
     return Reply(answer.note, "These are the closest passages, not an answer.", sources)
 

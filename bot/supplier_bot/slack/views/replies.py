@@ -17,6 +17,7 @@ from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.card import halted_notice
 from supplier_bot.slack.views.progress import headline, progress, requester_buttons
+from supplier_bot.wording.answers import reply_to
 from supplier_bot.wording.labels import GATE_WORDS, group_in_words, spend_in_words, step_in_words
 from supplier_bot.wording.remedies import questions, situation
 from supplier_bot.wording.standing import STATUS_WORDS, caveats, lapse, listed_status
@@ -148,15 +149,8 @@ def evaluation(report: Report) -> b.Content:
 
 
 def policy_answer(answer: Answer) -> b.Content:
-    if answer.has_answer:
-        said, footer = answer.answer, f"Written by {answer.model}. Each quote was found in its source. Advice only."
-        sources = [(quote.policy_id, quote.title, quote.quote) for quote in answer.citations]
-    else:
-        said, footer = answer.note, "These are the closest passages, not an answer." if answer.passages else ""
-        sources = [(passage.policy_id, passage.title, passage.text) for passage in answer.passages[:3]]
-    blocks = [b.section(b.plain(said))]
-    if footer:
-        blocks.append(b.context(b.plain(footer)))
+    said, basis, sources = reply_to(answer)
+    blocks = [b.section(b.plain(said)), b.context(b.plain(basis))]
     blocks += [
         b.section(b.plain(f"{shorten(title, 100)} ({shorten(name, 160)})\n“{shorten(' '.join(words.split()), 700)}”"))
         for name, title, words in sources[:10]
