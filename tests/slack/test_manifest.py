@@ -34,7 +34,7 @@ def test_the_manifest_fits_slacks_schema():
 
 @needs_shared
 def test_the_documented_changes_for_http_fit_slacks_schema():
-    changes = yaml.safe_load(re.search(r"```yaml\n(.*?)```", text_of("docs/slack.md"), re.DOTALL)[1])
+    changes = yaml.safe_load(re.search(r"```yaml\n(.*?)```", text_of("docs/reference/formats.md"), re.DOTALL)[1])
     manifest = MANIFEST | {section: MANIFEST[section] | keys for section, keys in changes.items()}
 
     assert manifest["settings"]["socket_mode_enabled"] is False
@@ -44,7 +44,7 @@ def test_the_documented_changes_for_http_fit_slacks_schema():
 def test_the_docs_give_a_reason_for_every_scope():
     scopes = MANIFEST["oauth_config"]["scopes"]["bot"]
 
-    assert [scope for scope in scopes if f"`{scope}`" not in text_of("docs/slack.md")] == []
+    assert [scope for scope in scopes if f"`{scope}`" not in text_of("docs/reference/formats.md")] == []
 
 
 @pytest.mark.parametrize(
