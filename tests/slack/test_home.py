@@ -46,7 +46,7 @@ def test_an_open_home_follows_changes_lists_a_question_and_shows_a_refusal(offic
     others = [bot.run.service.submit(a_request(request_id="R2"), RITA).case] * 10
     blocks = home([pending] * 9, others, [asked] * 10, "No.")["blocks"]
     assert len(blocks) <= 100
-    assert "More appear as you decide these." in str(blocks)
+    assert "Next page" in str(blocks)
 
 
 def test_a_turn_ends_with_signing_and_a_former_delegate_loses_a_confidential_card(office):
@@ -73,3 +73,17 @@ def test_a_turn_ends_when_another_fills_the_step_though_the_stage_is_open(office
     bot.dev.click(dev, "Approve")
     assert "your turn" not in bot.shows(dana, "<@UDEV>").text
     assert "your turn" in bot.shows(ada, "<@UDEV>").text
+
+
+def test_home_counts_and_pages_with_the_soonest_needed_first(office):
+    bot = office.rules(TWO_DIRECTORS).start()
+    for number in range(1, 10):
+        needed = {"needed_by": in_days(3)} if number == 5 else {}
+        bot.run.service.submit(a_request(request_id=f"R{number}", supplier_name=f"Firm {number}", **needed), RITA)
+    bot.settle()
+    bot.dana.open_home()
+    first = home_shows(bot, bot.dana, "Waiting for you (9)")
+    assert first.text.partition("Firm ")[2][0] == "5"
+    bot.dana.click(first, "Next page")
+    bot.dana.click(home_shows(bot, bot.dana, "to 9 of 9"), "First page")
+    assert "Firm 5" in home_shows(bot, bot.dana, "1 to 8 of 9").text

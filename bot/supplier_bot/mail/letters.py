@@ -8,8 +8,9 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Called, CallReason
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
 from supplier_agent.text.addresses import is_address
+from supplier_bot.wording.brief import brief
 from supplier_bot.wording.findings import unfit_files
-from supplier_bot.wording.labels import reply_in_words, spend_in_words
+from supplier_bot.wording.labels import reply_in_words
 from supplier_bot.wording.remedies import fixes
 
 Purpose = Literal["decide", "answer", "supply"]
@@ -55,7 +56,15 @@ def letters(case: Case, company: str) -> list[Letter]:
 def _about(case: Case) -> str:
     if case.confidential:
         return f"{case.id} is confidential, so this mail leaves out its details."
-    return f"{case.supplier_name}, {spend_in_words(case)}, requested by {' for '.join(case.parties)}."
+    return f"{brief(case).title}. Asked by {' for '.join(case.parties)}."
+
+
+def _to_decide(case: Case) -> str:
+    if case.confidential:
+        return _about(case)
+    words = brief(case)
+    parts = [words.terms, words.purpose, *words.worries, words.changes, words.on_trust, words.checked, words.advice]
+    return "\n\n".join(filter(None, [_about(case), *parts, words.because]))
 
 
 def _calls(case: Case) -> Iterator[Letter]:
@@ -70,7 +79,7 @@ def _calls(case: Case) -> Iterator[Letter]:
             # A link works once, so whoever may act again, at a second step or after a pause, gets another.
             key = f"call:{seq}:{sum(approval.by == person for approval in case.approvals)}:{person}"
             key += f":{case.pause.entry.seq}" if case.pause else ""
-            yield Letter(key, person, _TURNS[event.why].format(id=case.id), _about(case), "decide")
+            yield Letter(key, person, _TURNS[event.why].format(id=case.id), _to_decide(case), "decide")
 
 
 def _for_requester(case: Case) -> Iterator[tuple[str, str, str, Purpose | None]]:

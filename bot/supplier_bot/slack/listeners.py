@@ -28,6 +28,7 @@ from supplier_bot.slack.replies import Origin, Replies
 from supplier_bot.slack.suggestions import Suggestions
 from supplier_bot.slack.views.blocks import note
 from supplier_bot.slack.views.forms import DETACH, MORE, chosen_files, redrawn, typed_values
+from supplier_bot.slack.views.home import TURN_PAGE
 from supplier_bot.slack.views.replies import HELP, usage
 from supplier_bot.slack.views.suggestions import FROM_MESSAGE, SKIP_READING
 
@@ -150,7 +151,11 @@ class Listeners:
 
     def home_opened(self, event: Body) -> None:
         if event.get("tab") == "home":
-            self._inbox.accept("home", event["user"], Origin(event["user"]))
+            self._inbox.accept("home", event["user"], Origin(event["user"]), first=0)
+
+    def home_paged(self, ack: Ack, body: Body) -> None:
+        self._inbox.accept("home", delivery(body), Origin(body["user"]["id"]), first=int(body["actions"][0]["value"]))
+        ack()
 
 
 class Throttle:
@@ -213,6 +218,7 @@ def build_app(api: SlackApi, signing_secret: str | None, listeners: Listeners, t
     app.action(re.compile(".+"), matchers=[_is_in_form])(listeners.form_changed)
     for name in ACTION_IDS:
         app.action(name)(listeners.buttons.click)
+    app.action(TURN_PAGE)(listeners.home_paged)
     app.shortcut(FROM_MESSAGE)(listeners.suggestions.shortcut)
     app.action(FROM_MESSAGE)(listeners.suggestions.click)
     app.action(SKIP_READING)(listeners.suggestions.skip)

@@ -26,6 +26,7 @@ from supplier_agent.text.money import show_amount
 from supplier_bot.jobs.doors import database_fault
 from supplier_bot.wording import findings, history, labels, remedies, standing
 from supplier_bot.wording.actions import LABELS
+from supplier_bot.wording.brief import brief
 
 _FOLDER = Path(__file__).parent / "templates"
 _STYLE = (_FOLDER / "style.css").read_text(encoding="utf-8")
@@ -81,7 +82,7 @@ _templates.filters |= {"day": _day, "amount": show_amount, "sentence": lambda te
 _templates.globals |= {"findings": findings, "history": history, "labels": labels, "remedies": remedies, "today": today}
 _templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "LABELS": LABELS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
 _templates.globals |= {"all_files": all_files, "current_files": current_files}
-_templates.globals["standing"] = standing
+_templates.globals |= {"standing": standing, "brief": brief}
 _templates.globals["STYLE"] = Markup(_STYLE)
 
 

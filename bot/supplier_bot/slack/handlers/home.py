@@ -8,7 +8,8 @@ from supplier_agent.text.errors import Denied, Unavailable
 from supplier_bot.jobs.doors import Job, Later, OpenHome, Parts
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.replies import Origin
-from supplier_bot.slack.views.home import MAX_OWN, MAX_WAITING, closed_home, home
+from supplier_bot.slack.views.home import MAX_OWN, closed_home, home
+from supplier_bot.wording.urgency import MAX_SORTED
 
 GATHER_SECONDS = 1  # Changes that come together are drawn once, since Slack rations the look-ups.
 RETRY_SECONDS = 60
@@ -17,9 +18,11 @@ RETRY_SECONDS = 60
 class HomeTab:
     def __init__(self, parts: Parts, api: SlackApi) -> None:
         self._queries, self._homes, self._queue, self._api = parts.service.queries, parts.homes, parts.queue, api
+        self._first: dict[str, int] = {}  # Where each person's page starts. A restart turns back to the first.
 
     def show(self, job: Job, origin: Origin) -> None:
         """Draws it for someone who has opened it, or has acted in it."""
+        self._first[origin.user] = job.payload.get("first", self._first.get(origin.user, 0))
         self._draw(origin, job.payload.get("refusal", ""), time.time())
 
     def follow(self, case: Case) -> None:
@@ -45,7 +48,8 @@ class HomeTab:
         groups = {group for person in (reader, *reader.principals) for group in person.groups}
         self._homes.save(OpenHome(origin.user, sorted(groups), refusal, used_at))
         asked = [case for case in self._own(origin, "NEEDS_INFO") if not case.halted]
-        view = home(self._queries.queue_of(reader, MAX_WAITING + 1), self._own(origin), asked, refusal)
+        waiting = self._queries.queue_of(reader, MAX_SORTED)
+        view = home(waiting, self._own(origin), asked, refusal, self._first.get(origin.user, 0))
         self._api.call("views.publish", user_id=origin.user, view=view)
 
     def _own(self, origin: Origin, status: str | None = None) -> list[Case]:

@@ -10,17 +10,22 @@ from supplier_bot.slack.views.progress import headline, requester_buttons
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.labels import spend_in_words
 from supplier_bot.wording.remedies import questions
+from supplier_bot.wording.urgency import MAX_SORTED, soonest_first
 
 MAX_BLOCKS = 100  # Slack refuses a longer view.
 MAX_WAITING = 8
 MAX_OWN = 10
+TURN_PAGE = "home_page"
 
 
-def home(waiting: Sequence[Case], own: Sequence[Case], asked: Sequence[Case] = (), refusal: str = "") -> Block:
-    """Lays out the tab. `asked` are one's own requests that wait for one's answer."""
+def home(
+    waiting: Sequence[Case], own: Sequence[Case], asked: Sequence[Case] = (), refusal: str = "", first: int = 0
+) -> Block:
+    """Lays out the tab. `asked` are one's own requests that wait for one's answer, and `first` starts the page."""
     start = actions(button("New request", "new_request", "new", style="primary"), button("I am away", "away", "away"))
     blocks = [start, section(mrkdwn(f"⚠️ *That was not done.* {refusal}"))] if refusal else [start]
-    blocks.append(_heading("Waiting for you"))
+    count = f"{len(waiting) + len(asked)}{'+' if len(waiting) >= MAX_SORTED else ''}"
+    blocks.append(_heading(f"Waiting for you ({count})"))
     for case in asked[:MAX_OWN]:
         state, *buttons = _own(case)
         blocks += [state, section(plain(questions(case))), *buttons]
@@ -28,15 +33,27 @@ def home(waiting: Sequence[Case], own: Sequence[Case], asked: Sequence[Case] = (
     end = [_heading("Your requests"), *(block for case in others for block in _own(case))]
     if not others:
         end.append(context(plain("You have made no others lately." if own else "You have made none yet.")))
-    for place, case in enumerate(waiting):
-        card = _to_decide(case)
-        if place == MAX_WAITING or len(blocks) + len(card) + len(end) >= MAX_BLOCKS:
-            blocks.append(context(plain("More appear as you decide these.")))
-            break
-        blocks += card
+    blocks += _page(soonest_first(waiting), first, MAX_BLOCKS - len(blocks) - len(end))
     if not (waiting or asked):
         blocks.append(context(plain("Nothing waits for you.")))
     return {"type": "home", "blocks": blocks + end}
+
+
+def _page(waiting: Sequence[Case], first: int, room: int) -> list[Block]:
+    """Shows the cards that fit in `room` blocks, and then the way to the others."""
+    first = first if 0 <= first < len(waiting) else 0
+    blocks: list[Block] = []
+    last = first
+    for card in map(_to_decide, waiting[first : first + MAX_WAITING]):
+        if len(blocks) + len(card) + 2 > room:
+            break
+        blocks += card
+        last += 1
+    if last - first == len(waiting):
+        return blocks
+    place = context(plain(f"{first + 1} to {last} of {len(waiting)} to decide, the soonest needed first."))
+    turn = button("Next page", TURN_PAGE, str(last)) if last < len(waiting) else button("First page", TURN_PAGE, "0")
+    return [*blocks, place, actions(turn)]
 
 
 def _to_decide(case: Case) -> list[Block]:

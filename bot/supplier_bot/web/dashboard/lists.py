@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from supplier_bot.web.dashboard.visits import Visitor
+from supplier_bot.wording.urgency import MAX_SORTED, soonest_first
 
 PAGE = 25
 MAX_NOTICES = 100
@@ -22,8 +23,8 @@ def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, bef
             for state in ("NEEDS_INFO", "BLOCKED")
             for row in visit.service.queries.search(visit.caller, status=state, mine=True, limit=PAGE).rows
         ]
-        cases = [*visit.service.queries.queue(visit.caller, PAGE + 1), *map(visit.service.queries.case, held)]
-        waiting = [case for case in cases if not case.halted]
+        cases = [*visit.service.queries.queue(visit.caller, MAX_SORTED), *map(visit.service.queries.case, held)]
+        waiting = soonest_first(case for case in cases if not case.halted)
     return visit.page("queue", waiting=waiting, found=found, filters=filters, before=before, most=PAGE)
 
 
