@@ -16,6 +16,7 @@ from tests.harness import SMALL, copy_pack
         ("Who approves a monthly spend of 5k?", ""),
         ("Who approves spend over 50k?", ""),
         ("Who approves 10k or 60k?", ""),
+        ("Who approves £5,000 with customer data?", ""),
         ("Who approves a 3 year contract?", ""),
         ("Who signs off ISO 27001?", ""),
         ("Is a $60 gift allowed?", ""),

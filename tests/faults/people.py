@@ -28,7 +28,7 @@ def directors(office, count):
 
 
 def supplier_on(card):
-    return card.blocks[0]["text"]["text"]
+    return card.blocks[0]["text"]["text"].rpartition(": ")[0]
 
 
 def id_in(message):

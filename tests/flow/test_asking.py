@@ -104,7 +104,7 @@ def test_typing_an_approved_request_again_makes_no_second_one(bot):
     bot.dana.click(card, "Approve")
     bot.shows(card, "and recorded")
     bot.rita.command(NORTHSTAR)
-    bot.told(bot.rita, "APPROVED_ALREADY_RECORDED")
+    bot.told(bot.rita, "was already submitted, so nothing has changed. Approved")
     assert bot.ask(f"{NORTHSTAR} purpose=More seats").buttons == ["Approve", "Reject", "Ask", "Details"]
 
 

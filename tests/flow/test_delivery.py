@@ -36,6 +36,7 @@ def test_two_replicas_share_one_pace_for_each_channel(office):
     bot = office.start(SLACK_POST_INTERVAL="0.4").start()
     bot.rita.command(NORTHSTAR)
     bot.omar.command(SMALL)
+    bot.omar.command(f"{SMALL} purpose=More")
     bot.settle()
     posts = [c.at for c in bot.slack.calls if c.method == "chat.postMessage" and c.args["channel"] == bot.slack.channel]
     assert len(posts) == 6

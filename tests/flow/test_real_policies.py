@@ -28,5 +28,5 @@ def test_the_main_job_on_a_real_handbook(office, tmp_path):
     assert len(office.records()) == 1
 
     office.rita.command(f"{NORTHSTAR} id=SUP-2026-001")
-    office.told(office.rita, "APPROVED_ALREADY_RECORDED")
+    office.told(office.rita, "was already submitted, so nothing has changed. Approved")
     assert len(office.records()) == len(office.slack.messages()) == 1

@@ -72,15 +72,15 @@ def test_the_demo_prints_an_approval_a_refusal_and_a_block(tmp_path):
 
     assert (demo.returncode, demo.stderr) == (0, "")
     _, asked, refused, approved, blocked, tampered = re.split(r"^\d\. ", demo.stdout, flags=re.MULTILINE)
-    assert "Policy POL-FIN-002" in asked
+    assert "(POL-FIN-002)" in asked
     assert "[ Approve ] [ Reject ]" in asked
     assert re.search(r"Only Omar Reyes sees\s+│ You may not decide SUP-", refused)
     assert "APPROVED_AND_RECORDED" in approved
     assert re.search(r"Ledger head: [0-9a-f]{64}", approved)
     assert "[ Approve ]" not in approved + blocked
     assert "003 is halted" in tampered
-    assert "To unblock it:" in blocked
-    assert "Policy POL-SEC-001" in blocked
+    assert "Have the security review finished" in re.sub(r"\s+│", "", blocked)
+    assert "(POL-SEC-001)" in blocked
     assert [path.name for path in tmp_path.iterdir()] == [".env"]
 
 

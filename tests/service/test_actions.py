@@ -105,6 +105,6 @@ def test_the_terminal_and_slack_both_find_a_suspended_supplier_blocked(bot, cli,
     bot.ask(SMALL)
     bot.run.service.suppliers.suspend("Pellucid Print", "Fraud inquiry.", ADA)
     bot.omar.command(f"check {SMALL}")
-    assert "Blocked" in bot.told(bot.omar, "Fraud inquiry.").text
+    assert "blocked by the rules" in bot.told(bot.omar, "Fraud inquiry.").text
     here = cli("check", request, "--json", DATA_DIR=bot.env["DATA_DIR"]).json
     assert (here["gate_status"], here["note"]) == ("BLOCKED", "")

@@ -30,7 +30,7 @@ class LookUps:
             return None
         blocks = tuple(check.message for check in assessment.blocks)
         steps = () if blocks else assessment.steps
-        return Approvers(price=str(read_as), steps=steps, blocks=blocks, policy_ids=assessment.policy_ids)
+        return Approvers(price=read_as.shown, steps=steps, blocks=blocks, policy_ids=assessment.policy_ids)
 
     def suppliers(self, need: str) -> tuple[KnownSupplier, ...]:
         register = self.register()

@@ -18,6 +18,8 @@ _CHANGES_THE_PRICE = re.compile(
     r"\d|\b(?:over|above|under|below|than|per|each|million|thousand|daily|(?:week|month|quarter)(?:s|ly)?|days?|hours?)\b",
     re.IGNORECASE,
 )
+# The rules are run on the price alone, so they would answer another question than one that names any of these.
+_OTHER_FACTS = re.compile(r"\b(?:data|security|sanction\w*|renew\w*|existing)\b", re.IGNORECASE)
 _BARE_AMOUNT = re.compile(r"\d{3,}(?: (?:an?|per) \w+)?")
 _HAVE_ONE = re.compile(
     r"(?:do we (?:already )?(?:have|use)|have we (?:already )?got|is there|are there|which|what) (?:already )?"
@@ -30,7 +32,7 @@ _HAVE_ONE = re.compile(
 def price_asked_about(question: str) -> str:
     """Finds the price in a question about who approves it. With any doubt about the price, it finds none."""
     words = [word.strip("?!,;:").rstrip(".") for word in question.split()]
-    if len(words) > _MAX_WORDS or not _WHO_APPROVES.search(question):
+    if len(words) > _MAX_WORDS or not _WHO_APPROVES.search(question) or _OTHER_FACTS.search(question):
         return ""
     for start, end in sorted(combinations(range(len(words) + 1), 2), key=lambda span: span[0] - span[1]):
         price, rest = " ".join(words[start:end]), " ".join(words[:start] + words[end:])

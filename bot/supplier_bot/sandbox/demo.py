@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from supplier_agent.files.assets import asset
 from supplier_agent.store.database import Database
+from supplier_agent.store.derived.request_list import list_requests
 from supplier_agent.store.ledger.streams import tamper
 from supplier_bot.sandbox import Message, Person, Sandbox
 from supplier_bot.serve import start
@@ -92,6 +93,7 @@ def play(slack: Sandbox, cast: Cast, database: Database, say: Callable[[str], No
     show("The card now", slack.current(card))
     show("Its thread", *slack.replies(card))
     show(f"A direct message to {rita.name}", rita.dms()[-1])
+    say("\n  In the store: {request_id} is {status}.".format_map(list_requests(database, 1)[0]))
 
     say(f"\n4. {rita.name} asks for one that the rules block:\n   /supplier-request {BLOCK}")
     rita.command(BLOCK)

@@ -30,7 +30,7 @@ def memo(case: Case) -> dict[str, list[str]]:
     summary = [f"{case.supplier_name}, {spend_in_words(case)}.", str(case.answers.get("purpose", ""))[:400]]
     findings = []
     if assessment:
-        findings += [risk_in_words(assessment.risk)] if assessment.risk else []
+        findings += [risk_in_words(assessment.risk)] if assessment.risk and assessment.risk.level != "green" else []
         fired = [check for check in assessment.checks if check.fired and not (record and check.effect == "exception")]
         findings += [check.cited(f"{check.name}: {check.finding(case.facts)}") for check in fired]
         findings += [flag.text for flag in assessment.flags] + files_in_words(case)

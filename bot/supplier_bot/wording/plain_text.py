@@ -36,7 +36,7 @@ def assessment_text(assessment: Assessment, *, every_rule: bool = False) -> str:
         lines.append(f"  {check.cited(check.name)}: {result}")
     if others := len(assessment.checks) - len(shown):
         lines.append(f"  Rules that do not apply: {others}.")
-    lines += [f"  {risk_in_words(assessment.risk)}"] if assessment.risk else []
+    lines += [f"  {risk_in_words(assessment.risk)}"] if assessment.risk and assessment.risk.level != "green" else []
     lines += [f"  Warning: {flag.text}" for flag in assessment.flags]
     if assessment.steps and not assessment.blocks:
         lines.append(f"Who decides: {', and '.join(map(step_in_words, assessment.steps))}")
