@@ -34,7 +34,7 @@ def test_an_answer_typed_in_a_direct_message_is_offered_as_the_answer(bot):
 
     bot.rita.click(offer, "Answer R-1 with this")
     bot.told(bot.rita, "has no open question")
-    assert bot.rita.open_modal.title == "Not possible"
+    assert bot.rita.modal().title == "Not possible"
 
 
 def test_the_suppliers_answer_is_offered_only_where_it_can_be_taken(mailbox, office):

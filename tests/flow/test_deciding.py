@@ -83,4 +83,4 @@ def test_a_stale_digest_and_a_blocked_request_are_refused(bot):
 def test_someone_who_may_not_reject_is_told_before_typing_a_reason(bot):
     bot.omar.click(bot.ask(), "Reject")
     bot.told(bot.omar, "You may not decide")
-    assert bot.omar.open_modal.title == "Not possible"
+    assert bot.omar.modal().title == "Not possible"

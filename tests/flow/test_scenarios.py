@@ -140,5 +140,5 @@ def test_an_outsider_decides_nothing_and_learns_nothing_even_if_listed(office, k
     stranger.command("")
     bot.slack.wait(lambda: len(stranger.private()) == 6)
     assert all("only for full members" in note.text for note in stranger.private())
-    assert stranger.open_modal.title == "Not possible"
+    assert stranger.modal().title == "Not possible"
     assert [row["status"] for row in bot.run.service.queries.requests(10)] == ["PENDING"]

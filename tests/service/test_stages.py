@@ -135,7 +135,7 @@ def test_only_the_requester_amends_and_an_admin_may_withdraw(bot):
     bot.told(bot.omar, "no such request")
     bot.dana.command("withdraw R-1")
     bot.told(bot.dana, "Only the person who asked")
-    assert bot.dana.open_modal.title == "Not possible"
+    assert bot.dana.modal().title == "Not possible"
     bot.ada.command("withdraw R-1")
     bot.ada.modal()
     bot.ada.submit()
