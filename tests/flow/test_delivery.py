@@ -83,7 +83,7 @@ def test_an_undeliverable_card_is_kept_reported_and_delivered_once_mended(bot, c
 
 
 def test_one_failing_job_holds_up_no_other(bot):
-    bot.slack.fail("chat.postMessage", times=None, error="restricted_action", when=lambda a: "R-1" in a["text"])
+    bot.slack.fail("chat.postMessage", times=None, error="restricted_action", when=lambda a: "R-1" in str(a))
     bot.rita.command(f"{NORTHSTAR} id=R-1")
     card = bot.ask(f"{SMALL} id=R-2")
     bot.dana.click(card, "Approve")
