@@ -1,6 +1,5 @@
 """Shows other processes that `serve` runs, and notices when its signing key is taken away."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -10,6 +9,7 @@ from supplier_agent.store.engines import STORE_FAULTS
 from supplier_agent.text.errors import SetupError
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.doors import Door
+from supplier_bot.jobs.repeating import repeating
 from supplier_bot.monitoring.health import MISSING
 
 _NO_KEY = Alert(
@@ -18,8 +18,6 @@ _NO_KEY = Alert(
 
 
 def heartbeat_door(database: Database, read_key: Callable[[], object], alert: Callable[[Alert], None]) -> Door:
-    stop = threading.Event()
-
     def key_state() -> str:
         try:
             read_key()
@@ -33,20 +31,13 @@ def heartbeat_door(database: Database, read_key: Callable[[], object], alert: Ca
             if key_state():
                 alert(_NO_KEY)
 
-    def loop() -> None:
-        while not stop.wait(upkeep.BEAT_SECONDS):
-            beat()
-
     @contextmanager
     def beating() -> Iterator[None]:
         beat()
-        thread = threading.Thread(target=loop, name="heartbeat", daemon=True)
-        thread.start()
         try:
-            yield
+            with repeating(beat, upkeep.BEAT_SECONDS, "heartbeat"):
+                yield
         finally:
-            stop.set()
-            thread.join(5)
             with suppress(*STORE_FAULTS):
                 upkeep.mark_stopped(database)
 

@@ -1,7 +1,6 @@
 """Follows edits to the policy pack. Each replica has its own copy of the files, so each watches for itself."""
 
 import logging
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +8,7 @@ from supplier_agent.policy.versions import PackVersions
 from supplier_agent.workflow.reassessing import Reassessing
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.queue import Queue
+from supplier_bot.jobs.repeating import repeating
 from supplier_bot.wording.labels import GATE_WORDS
 
 INTERVAL_SECONDS = 2
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 @contextmanager
 def watch_pack(reassessing: Reassessing, versions: PackVersions, queue: Queue) -> Iterator[None]:
     live_pack, compared = reassessing.live_pack, ""
-    stop, indexed, told = threading.Event(), live_pack.pack.version, set[tuple[str, str]]()
+    indexed, told = live_pack.pack.version, set[tuple[str, str]]()
 
     def look() -> None:
         nonlocal compared, indexed, told
@@ -46,17 +46,11 @@ def watch_pack(reassessing: Reassessing, versions: PackVersions, queue: Queue) -
             live_pack.warm()
             indexed = pack.version
 
-    def loop() -> None:
-        while not stop.wait(INTERVAL_SECONDS):
-            try:
-                look()
-            except Exception:
-                log.exception("The policy pack could not be followed")
+    def try_to_look() -> None:
+        try:
+            look()
+        except Exception:
+            log.exception("The policy pack could not be followed")
 
-    thread = threading.Thread(target=loop, name="pack-watch", daemon=True)
-    thread.start()
-    try:
+    with repeating(try_to_look, INTERVAL_SECONDS, "pack-watch"):
         yield
-    finally:
-        stop.set()
-        thread.join(5)
