@@ -58,13 +58,21 @@ class Term(Frozen):
     checked: bool = True  # Code found the quote in the text. A scan has none.
 
 
+class Unsettled(Frozen):
+    """A term that a file mentions, and whose value is not known."""
+
+    why: Literal["depends", "not_understood"]
+    mentions: tuple[Term, ...]  # The rival values. A sentence that was not understood has the value "".
+
+
 class Reading(Frozen):
-    """What one file says. Whatever was not found is absent from `terms`."""
+    """What one file says. A term is in `terms` if it is stated, in `unsettled` if only mentioned, or in neither."""
 
     name: str
     hash: str = ""
     kind: DocumentKind = "other"
     terms: dict[str, Term] = {}
+    unsettled: dict[str, Unsettled] = {}
     reader: str = "the local reader"  # Or the model's name.
     note: str = ""  # Why the local reader stood in, or which pages were not read.
     fault: str = ""  # Why nothing could be read, with the remedy.
