@@ -1,7 +1,9 @@
 """The terms of a contract, each with its quote and page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from supplier_agent.diligence.contracts.candidates import LABELLED, PLAIN, Candidate
+from supplier_agent.diligence.contracts.choice import choose
 from supplier_agent.diligence.contracts.clauses import Contract
 from supplier_agent.diligence.contracts.law import governing_law
 from supplier_agent.diligence.contracts.liability import liability_terms
@@ -16,23 +18,37 @@ from supplier_agent.domain.rules.findings import Term
 
 
 def contract_terms(pages: Sequence[str]) -> dict[str, Term]:
-    """Reads every term that can be found. Pages count from 1. An order form overrides the standard terms behind it."""
+    """Reads the terms whose value is settled."""
+    return choose(contract_candidates(pages))[0]
+
+
+def contract_candidates(pages: Sequence[str]) -> list[Candidate]:
+    """Gathers all that the contract may say of each term. Pages count from 1."""
     contract = Contract(pages)
     sign_is_us = not any(names_other_dollars(clause.text) for clause in contract.clauses)
-    form = order_form_terms(contract, sign_is_us=sign_is_us)
-    term = form.get("term_months") or _term_by_dates(form) or first_term(contract)
-    found = {
-        "term_months": term,
-        "governing_law": governing_law(contract),
-        "uptime_percent": uptime(contract),
-        "data_location": data_location(contract),
-        **contract_values(contract, sign_is_us=sign_is_us),
-    }
-    if "auto_renews" not in form or form["auto_renews"].value:
-        found |= _renewal_terms(contract, term)
-    if "liability_capped" not in form:
-        found |= liability_terms(contract, sign_is_us=sign_is_us)
-    return {key: each for key, each in found.items() if each} | form
+
+    form = list(_scored(order_form_terms(contract, sign_is_us=sign_is_us), LABELLED))
+    labelled = choose(form)[0]
+    found = [*form, *_period_candidates(contract, labelled)]
+
+    found += _scored(contract_values(contract, sign_is_us=sign_is_us))
+
+    found += _scored({"governing_law": governing_law(contract)})
+    found += _scored({"uptime_percent": uptime(contract), "data_location": data_location(contract)})
+    if "liability_capped" not in labelled:
+        found += _scored(liability_terms(contract, sign_is_us=sign_is_us))
+    return found
+
+
+def _scored(terms: Mapping[str, Term | None], score: int = PLAIN) -> Iterator[Candidate]:
+    return (Candidate(name, term, score) for name, term in terms.items() if term)
+
+
+def _period_candidates(contract: Contract, labelled: dict[str, Term]) -> Iterator[Candidate]:
+    term = labelled.get("term_months") or _term_by_dates(labelled) or first_term(contract)
+    yield from _scored({"term_months": term})
+    if "auto_renews" not in labelled or labelled["auto_renews"].value:
+        yield from _scored(_renewal_terms(contract, term))
 
 
 def _term_by_dates(form: dict[str, Term]) -> Term | None:
