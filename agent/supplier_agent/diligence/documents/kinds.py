@@ -13,7 +13,7 @@ _CERTIFICATES: tuple[DocumentKind, ...] = ("insurance_certificate", "tax_registr
 _SOC2 = r"\bsoc[ -]?(?:2|ii)\b"
 _TITLES: dict[DocumentKind, str] = {
     "dpa": r"data (?:processing|processor|protection) (?:agreement|addendum|terms|annex|schedule)|^dpa$",
-    "other": r"\b(?:bridge|gap) letter|^(?:tax )?invoice\b|\b(?:quotation|questionnaire|checklist)$|^soc[ -]?[13]\b",
+    "other": r"\b(?:bridge|gap) letter|^(?:tax )?invoice\b|\b(?:questionnaire|checklist)$|^soc[ -]?[13]\b",
     "contract": r"\b(?:agreement|contract)\b(?! (?:no|number|ref)\b)|\bterms (?:of (?:service|use|business|sale)|"
     r"(?:and|&) conditions)|\b(?:order form|statement of work)\b|\b(?:cloud|service|subscription|standard) terms\b",
     "insurance_certificate": r"(?:certificate|evidence|verification|confirmation) of [\w'’ &]{0,50}(?:insurance|cover)|"
@@ -56,6 +56,17 @@ _SIGNS: dict[DocumentKind, tuple[str, ...]] = {
         r"\bdata subject|\bgdpr\b",
     ),
 }
+# These titles make a contract only of a document with a price, such as "Sales Quote Q-17" or "Proposal for Acme".
+_OFFER = re.compile(
+    r"\b(?:quote|quotation|proposal|estimate|sow|scope of work|engagement letter|letter of engagement|"
+    r"(?:sales|services?|subscription|purchase|work|change|renewal) order|order (?:confirmation|summary))\b"
+)
+_OWN_OFFER = re.compile(r"\b(?:this|our|your) (?:quote|quotation|proposal|estimate|order form|sow|statement of work)\b")
+_PRICE = re.compile(
+    r"(?:[$€£¥₹]|\b(?:usd|eur|gbp|cad|aud|nzd|chf|sek|nok|dkk|jpy|inr|sgd|pln)) ?\d|"
+    r"\d ?(?:[$€£]|(?:usd|eur|gbp|cad|aud|nzd|chf|sek|nok|dkk|jpy|inr|sgd|pln|dollars|euros?|pounds)\b)|"
+    r"\b(?:total|price|fees?|amount)\b[^\d.]{0,20}\d[\d,. ]{2}"
+)
 _SENTENCE = re.compile(
     r"\b(?:is|are|was|has|have|does|shall|will|must|not|please|under|per|your?|we)\b|^(?:re|contract):"
 )
@@ -70,6 +81,7 @@ def kind_of(text: str) -> DocumentKind:
     lines = [line.strip("#*_=|>- ") for line in text.casefold().splitlines()]
     flat = " ".join(filter(None, lines))
     signs = {kind: sum(bool(re.search(sign, flat)) for sign in each) for kind, each in _SIGNS.items()}
+    likeliest = max(_CERTIFICATES, key=signs.__getitem__)
     for line in list(filter(None, lines))[:_TITLE_LINES]:
         if _OWN_NAME.search(line):
             break  # The clauses have begun, and any heading from here on is a section's.
@@ -77,12 +89,14 @@ def kind_of(text: str) -> DocumentKind:
             for kind, title in _TITLES.items():
                 if re.search(title, line) and (kind not in _CERTIFICATES or signs[kind] >= _SIGNS_WITH_TITLE):
                     return kind
+            if _OFFER.search(line) and _PRICE.search(flat) and signs[likeliest] < _SIGNS_ALONE:
+                return "contract"
     clauses = len(_OWN_NAME.findall(flat))
     if len(_OWN_NAME_DPA.findall(flat)) >= max(clauses / 2, 1) and signs["dpa"] >= _SIGNS_WITH_TITLE:
         return "dpa"
     if clauses >= 2:
         return "contract"
-    likeliest = max(_CERTIFICATES, key=signs.__getitem__)
     if signs[likeliest] >= _SIGNS_ALONE:
         return likeliest
-    return "contract" if clauses or _PROMISE.search(flat) else "other"
+    offers = _OWN_OFFER.search(flat) and _PRICE.search(flat)
+    return "contract" if clauses or offers or _PROMISE.search(flat) else "other"
