@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from supplier_agent.diligence.contracts.tidying.layout import headings, rows
+from supplier_agent.diligence.contracts.tidying.options import chosen_options
+from supplier_agent.diligence.contracts.tidying.words import Mended
 from supplier_agent.domain.rules.findings import Term
 
 QUOTE_LIMIT = 600
@@ -49,10 +52,11 @@ def folded(text: str) -> str:
 @dataclass(frozen=True)
 class Clause:
     source: str  # As in the file.
-    offset: int
-    page_ends: Sequence[int]
-    written: str  # Without markup or footers, and with single spaces.
+    offset: int  # In the contract's `text`.
+    page_ends: Sequence[int]  # Counted like `source_offset`.
+    written: str  # Tidied, without markup or footers, and with single spaces.
     text: str  # The same, folded: what patterns read.
+    source_offset: int = 0  # In the file's own text.
 
     @cached_property
     def denials(self) -> list[re.Match[str]]:
@@ -81,7 +85,7 @@ class Clause:
             first = min(bisect_right(ends, start) + 1, len(words) - 1) if start > 0 else 0
         last = bisect_right(ends, (ends[first - 1] if first else 0) + QUOTE_LIMIT + 1)
         quote = " ".join(word[0] for word in words[first : max(last, first + 1)])[:QUOTE_LIMIT]
-        page = bisect_right(self.page_ends, self.offset + words[first].start()) + 1
+        page = bisect_right(self.page_ends, self.source_offset + words[first].start()) + 1
         return Term(value=value, quote=quote, page=page)
 
     def _in_quote(self, at: int) -> int:
@@ -117,28 +121,53 @@ class Phrases:
 
 
 class Contract:
+    """The tidied text and its clauses. Quote through `clause`, which gives the file's own words."""
+
     def __init__(self, pages: Sequence[str]) -> None:
-        self.text = "\n".join(pages)
+        self._source = "\n".join(pages)
         self._page_ends = list(accumulate(len(page) + 1 for page in pages))
+        chosen, unanswered = chosen_options(self._source)
+        self._mended = Mended(chosen)
+        self.text = self._mended.text
+        self._headings = headings(self.text)
         self.clauses = [clause for span in self._spans() if (clause := self.clause(*span)).text]
+        # The options of a form with no tick at all. Its ticks may be drawn, so they are not known to be refused.
+        self.unanswered = [self._clause(self._source[start:end], start, start, end) for start, end in unanswered]
 
     def clause(self, start: int, end: int) -> Clause:
-        source = self.text[start:end]
-        written = " ".join(without_markup(_FOOTER.sub("", source)).split())
-        return Clause(source, start, self._page_ends, written, folded(written))
+        tidied = self.text[start:end]
+        first, last = end - len(tidied.lstrip()), start + len(tidied.rstrip())
+        return self._clause(tidied, start, self._mended.in_source(first), self._mended.in_source(last))
+
+    def _clause(self, tidied: str, offset: int, first: int, last: int) -> Clause:
+        written = " ".join(without_markup(_FOOTER.sub("", tidied) if "\n" in tidied else tidied).split())
+        return Clause(self._source[first:last], offset, self._page_ends, written, folded(written), first)
+
+    def heading_over(self, clause: Clause) -> str:
+        """Returns the nearest heading above the clause, folded, or nothing."""
+        number = bisect_right(self._headings, (clause.offset, len(self.text)))
+        return folded(self.text[slice(*self._headings[number - 1])]) if number else ""
 
     def mentioning(self, *words: str) -> Iterator[Clause]:
         return (clause for clause in self.clauses if any(word in clause.text for word in words))
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         start = 0
-        for end in [*(boundary.end() for boundary in _BOUNDARY.finditer(self.text)), len(self.text)]:
+        for end in self._ends():
             while end - start > CLAUSE_LIMIT:
                 cut = self._cut(start + CLAUSE_LIMIT // 2, start + CLAUSE_LIMIT)
                 yield start, cut
                 start = cut
             yield start, end
             start = end
+
+    def _ends(self) -> list[int]:
+        """Lists where clauses end. A heading or a table's row is one clause, whatever full stops it holds."""
+        ends = {boundary.end() for boundary in _BOUNDARY.finditer(self.text)}
+        for start, end in (*self._headings, *rows(self.text)):
+            ends.difference_update(range(start, end))
+            ends.update((start, end))
+        return sorted({*ends, len(self.text)})
 
     def _cut(self, earliest: int, latest: int) -> int:
         places = (self.text.rfind(mark, earliest, latest) for mark in (";", "\n", " "))
