@@ -17,6 +17,7 @@ from supplier_agent.domain.rules.assessment import Context, Fact, Flag
 from supplier_agent.domain.rules.contracts import doubts
 from supplier_agent.domain.rules.facts import after_the_fact, facts_of
 from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.domain.rules.unexplained import Ceiling
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import register
@@ -88,7 +89,7 @@ class Background:
                 *near_suspended(mine, shunned),
                 *changes,
                 *([_TOTAL_FELL] if case.all_of(Recounted) else []),
-                *doubts(case.readings, case.answers, book.facts),
+                *doubts(case.readings, case.answers, book.facts, Ceiling.of(case.price, facts, exchange)),
                 *suppliers.flips(facts, case, notable),
                 *map(kinds.renewal_flag, replaced, prices),
                 *suppliers.history_flags(case, decided),

@@ -1,6 +1,7 @@
 """The numbers in prose, however they are spelt."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -59,6 +60,13 @@ def figures(text: str) -> list[Figure]:
         before, after = text[max(found.start() - 8, 0) : found.start()], text[found.end() : found.end() + 30]
         result.append(Figure(found[0], frozenset(readings), before, after))
     return result
+
+
+def placed_figures(text: str) -> Iterator[tuple[int, int, Decimal]]:
+    """Yields each figure's start, its end, and the highest number that it may mean."""
+    for found in _FIGURE.finditer(text):
+        if readings := _digits(found) if found["digits"] else {spelt_number(found["words"])}:
+            yield found.start(), found.end(), max(readings)
 
 
 def _digits(found: re.Match[str]) -> set[Decimal]:

@@ -26,7 +26,8 @@ class Investigator:
     def investigate(self, case: Case) -> Investigated:
         subject = (case.supplier_name, str(case.answers.get("website", "")))
         earlier = [event for event in case.all_of(Investigated) if event.subject == subject]
-        known = {(r.name, r.hash): r for event in earlier for r in event.readings if not (r.fault or r.note)}
+        complete = (r for event in earlier for r in event.readings if r.unexplained is not None and not r.note)
+        known = {(r.name, r.hash): r for r in complete}
         research = next((event.research for event in earlier if event.research and event.research.checked), None)
         if research is None and self.researcher and not case.confidential:
             research = self.researcher.research(*subject)

@@ -19,12 +19,11 @@ from supplier_agent.domain.rules.findings import Term
 
 def contract_terms(pages: Sequence[str]) -> dict[str, Term]:
     """Reads the terms whose value is settled."""
-    return choose(contract_candidates(pages))[0]
+    return choose(contract_candidates(Contract(pages)))[0]
 
 
-def contract_candidates(pages: Sequence[str]) -> list[Candidate]:
+def contract_candidates(contract: Contract) -> list[Candidate]:
     """Gathers all that the contract may say of each term. Pages count from 1."""
-    contract = Contract(pages)
     sign_is_us = not any(names_other_dollars(clause.text) for clause in contract.clauses)
 
     form = list(_scored(order_form_terms(contract, sign_is_us=sign_is_us), LABELLED))

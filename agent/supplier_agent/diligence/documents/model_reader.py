@@ -1,9 +1,13 @@
 """Gemini reads a document, and code checks each term that it returns."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel, Field
 
+from supplier_agent.diligence.contracts.candidates import PLAIN, Candidate
+from supplier_agent.diligence.contracts.choice import NEAR
+from supplier_agent.diligence.contracts.places import jurisdiction
 from supplier_agent.diligence.documents.coverage import dollar_amounts
 from supplier_agent.diligence.documents.expiry import last_day, stated_dates
 from supplier_agent.diligence.documents.terms import MEANINGS, TERMS
@@ -12,6 +16,7 @@ from supplier_agent.files.decoding import tidy
 from supplier_agent.files.pages import MAX_QUOTE_CHARS, Pages
 from supplier_agent.model.claims import locate
 from supplier_agent.model.gemini import Gemini, Reply
+from supplier_agent.text.company_names import name_key
 from supplier_agent.text.numbers import figures
 from supplier_agent.text.values import shorten
 
@@ -50,13 +55,30 @@ def ask_model(gemini: Gemini, pages: Pages) -> Reply[Answer]:
     return gemini.generate(Answer, _SYSTEM, prompt, purpose="document", pdf=pages.scan)
 
 
-def checked_terms(answer: Answer, kind: DocumentKind, pages: Pages) -> dict[str, Term]:
-    """Check the model's terms against the pages, and leave out any that fails."""
-    terms: dict[str, Term] = {}
+def model_candidates(
+    answer: Answer, kind: DocumentKind, pages: Pages, local: Sequence[Candidate], supplier_name: str
+) -> Iterator[Candidate]:
+    """Yields each answer that passes its check, as a rival to the best local candidate.
+
+    None outranks that one, so a document that steers the model hides no term.
+    """
     for claim in answer.terms[:_MAX_TERMS]:
-        if claim.name in TERMS[kind] and claim.name not in terms and (term := _checked(claim, kind, pages)):
-            terms[claim.name] = term
-    return terms
+        term = _checked(claim, kind, pages) if claim.name in TERMS[kind] else None
+        others = [each for each in local if each.name == claim.name]
+        score = max((each.score for each in others), default=PLAIN)
+        if term is None:
+            continue
+        term = next((term.model_copy(update={"value": e.term.value}) for e in others if _is_same(term, e.term)), term)
+        hoped_for = claim.name == "company" and name_key(str(term.value)) == name_key(supplier_name)
+        yield Candidate(claim.name, term, score if term.checked and not hoped_for else score - NEAR - 1)
+
+
+def _is_same(one: Term, other: Term) -> bool:
+    """Tells whether two values differ at most as "Delaware" and "the State of Delaware" do."""
+    if not (isinstance(one.value, str) and isinstance(other.value, str)) or one.value[:1].isdigit():
+        return one.value == other.value
+    same_place = (jurisdiction(one.value, within=20) or one.value) == other.value
+    return same_place or name_key(one.value) == name_key(other.value)
 
 
 def _checked(claim: Claimed, kind: DocumentKind, pages: Pages) -> Term | None:

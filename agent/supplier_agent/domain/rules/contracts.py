@@ -7,6 +7,7 @@ from contextlib import suppress
 from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, Field
 from supplier_agent.domain.rules.assessment import Fact, Flag
 from supplier_agent.domain.rules.findings import Reading, Term
+from supplier_agent.domain.rules.unexplained import Ceiling, is_fee_unsettled, quoted_doubts
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import Value, shorten
 
@@ -30,7 +31,7 @@ def facts_in(reading: Reading, fields: Sequence[Field]) -> Iterator[Fact]:
 
 def _terms(reading: Reading, fields: Sequence[Field]) -> Iterator[tuple[Field, Term]]:
     by_name = {field.name: field for field in fields}
-    for name, term in reading.terms.items():
+    for name, term in reading.values():
         field = by_name.get(FACT_NAMES.get(name, name))
         if field and (reading.kind == "contract" or (reading.kind, name) == ("dpa", "data_location")):
             yield field, term
@@ -46,7 +47,9 @@ def _values(field: Field, term: Term) -> list[Value]:
     return []
 
 
-def doubts(readings: Sequence[Reading], answers: Mapping[str, Value], fields: Sequence[Field]) -> Iterator[Flag]:
+def doubts(
+    readings: Sequence[Reading], answers: Mapping[str, Value], fields: Sequence[Field], ceiling: Ceiling
+) -> Iterator[Flag]:
     """Name what the rules cannot see in the files, so that a person looks."""
     for reading in (reading for reading in readings if not reading.fault):
         found = list(reading.doubts)
@@ -57,13 +60,18 @@ def doubts(readings: Sequence[Reading], answers: Mapping[str, Value], fields: Se
         ]
         if reading.kind == "other":
             found.append("is of no kind that I know, so nothing was read from it")
-        if reading.kind == "contract" and not FACT_NAMES.keys() & reading.terms.keys():
+        if (
+            reading.kind == "contract"
+            and not FACT_NAMES.keys() & reading.terms.keys()
+            and not is_fee_unsettled(reading)
+        ):
             found.append("states no fee in US dollars that I could find")
         speaks_of_data = reading.kind == "dpa" or "data_location" in reading.terms
         if speaks_of_data and answers.get("handles_customer_data") is False:
             found.append("speaks of customer data, although the form says that there is none")
         if found:
             yield Flag(kind="unchecked", text=f"{reading.name} {'; and '.join(found)}.")
+        yield from quoted_doubts(reading, fields, ceiling)
 
 
 def differences(approved: Sequence[Fact], signed: Reading) -> tuple[str, ...]:

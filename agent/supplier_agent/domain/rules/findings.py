@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from supplier_agent.text.prices import Basis
 from supplier_agent.text.values import Frozen
 
 Level = Literal["green", "yellow", "red"]
@@ -65,6 +66,17 @@ class Unsettled(Frozen):
     mentions: tuple[Term, ...]  # The rival values. A sentence that was not understood has the value "".
 
 
+class Mention(Frozen):
+    """A sentence or a sum that a file's terms do not account for."""
+
+    about: str  # The term on which it may bear.
+    quote: str
+    page: int | None = None
+    amount: str = ""  # Of a sum, times any count of seats. It matters only if it is above the request's price.
+    currency: str = ""  # Empty if the file names none.
+    basis: Basis = "once"
+
+
 class Reading(Frozen):
     """What one file says. A term is in `terms` if it is stated, in `unsettled` if only mentioned, or in neither."""
 
@@ -73,10 +85,16 @@ class Reading(Frozen):
     kind: DocumentKind = "other"
     terms: dict[str, Term] = {}
     unsettled: dict[str, Unsettled] = {}
+    unexplained: tuple[Mention, ...] | None = None  # None: it was read by a release that did not look.
     reader: str = "the local reader"  # Or the model's name.
     note: str = ""  # Why the local reader stood in, or which pages were not read.
     fault: str = ""  # Why nothing could be read, with the remedy.
     doubts: tuple[str, ...] = ()  # Why a person should open it.
+
+    def values(self) -> list[tuple[str, Term]]:
+        """Lists each stated term, and every value of each term that depends."""
+        rivals = [(name, each) for name, each in self.unsettled.items() if each.why == "depends"]
+        return [*self.terms.items(), *((name, term) for name, each in rivals for term in each.mentions)]
 
 
 class RedFlag(Frozen):

@@ -1,0 +1,188 @@
+"""The sentences on renewal or notice that the terms which were read do not account for."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
+from supplier_agent.diligence.contracts.durations import Duration, durations
+from supplier_agent.domain.rules.findings import Mention, Term
+
+RENEWS, LENGTH, NOTICE = "auto_renews", "renewal_term_months", "renewal_notice_days"
+EXCERPT_CHARS = 180
+Values = dict[str, list[object]]  # Each term's value, or all of them if it depends.
+
+_PERIOD = r"(?:term|period|year|month|cycle|quarter)s?\b"
+_STOP = r"(?:cancel|terminat|notice|notif|opts?[\s-]out|object|tells?\b|told|says?\b|hear|stop|ended|ends\sit|declin)"
+_RENEWAL = pattern(rf"""
+    re-?new(?!able\s(?:energy|power|sources)) | ever-?green | \bprolong | \btacit
+    | \bre-?(?:subscri|enrol|commit|sign\b)
+    | verl[aä]e?nger | reconduc | renouvel | \brenova(?:r|ci|ç) | \brenuev | pr[oó]rrog | rinnov
+    | \broll(?:s|ed|ing)?[\s-]?(?:\w+\s)?(?:over|on|forward|into)\b | \brolling\b | \brolls\b
+    | \b(?:year|month|term)[\s-](?:to|on|after|by)[\s-](?:year|month|term)\b | \bindefinite | \bopen-ended
+    | \bno\s(?:fixed\s)?(?:end|expiry|expiration)\b | \b(?:not|never)\s(?:expire|lapse|end)s?\b | \bself-perpetuat
+    | \b(?:successive|subsequent|succeeding|further|additional|another|new|next|fresh|second|like|follow-on|following
+         |later|extra|more|identical|equal|consecutive(?=\s(?:terms|periods)))\s(?:[\w()-]+\s){{0,3}}?{_PERIOD}
+    | \b(?:unless|until|till|absent|failing|absence\sof|if\s(?:no|neither|nobody))\b[^;]{{0,70}}?\b{_STOP}
+    | \b(?:not|n't|fails?\sto|failure\sto|forget\sto)\s(?:\w+\s){{0,2}}?(?:cancel|opt[\s-]out|give\snotice|hear\sfrom)
+    | \b(?:do|does)\snothing | \bsilence\b | \bopt[\s-]out\s(?:by|before|deadline|date|window)
+    | \b(?:starts?|begins?|runs?|billed|charged?|invoiced?|bill)\s(?:[\w']+\s){{0,3}}?
+      (?:again|anew|afresh|over\b(?!\s\w))
+    | \b(?:keeps?|go(?:es)?\son|carr(?:y|ies)\son)\s(?:on\s)?(?:bill|charg|runn|go|pay|invoic)\w*ing
+    | \b(?:every|each)\s(?:year|month|anniversary)\s(?:after|thereafter|that\sfollows)
+""")  # "rolls over for another year"
+# These speak of renewal only if the sentence is about the contract or about time.
+_GOES_ON = pattern(r"""
+    \bexten(?:d|ds|ded|ding|dable|dible|sions?)\b | \bcontinu(?:e|es|ed|ing|ation)\b
+    | \bthereafter\b | \bon-?going\sbasis
+    | \b(?:remains?|stays?)\s(?:in\s(?:full\s)?(?:force|effect|place)|active|live|on\b|subscribed|bound)
+    | \b(?:carr(?:y|ies|ied)|runs?|go(?:es)?)\s(?:on|over|forward)\b(?!\s(?:the|a|aws|servers?)\b)
+    | \b(?:restart|recommence|repeat|recur|reset|reactivate|reinstate|lengthen)(?:s|d|ed)?\b | \bin\sperpetuity
+    | \b(?:beyond|past|outlasts?)\s(?:the|its|that)\s(?:\w+\s)?(?:term|end|expir|year|date)
+    | \b(?:converts?|moves?|switch(?:es)?|turns?|transitions?)\s(?:\w+\s)?(?:to|into)\s(?:an?\s)(?:[\w-]+\s){0,3}?
+      (?:plan|subscription|term|contract|commitment)
+""")  # "continues"
+_CONTRACT = r"agreement|contract|subscription|order|licen[cs]e|plan|seats?|membership|engagement|commitment"
+_OF_THE_DEAL = pattern(rf"""
+    \b(?:{_CONTRACT}|services?|it|access|billing|account|arrangement|anniversary|annual\w*|automatic\w*|expir\w+)s?\b
+    | \b{_PERIOD}
+""")  # "the subscription"
+_NAMES_THE_DEAL = pattern(rf"\b(?:{_CONTRACT}|fees?|services?)s?\b")  # "this order"
+_OF_A_POLICY = pattern(r"polic(?:y|ies)|certif|insur|\bcover|audit|control|registration")  # "the policy"
+# Words that are like those above and mean something else, or say that the contract just ends.
+_HARMLESS = pattern(rf"""
+    \b(?:unless|until)\s(?:it\sis\s)?(?:(?:earlier|sooner)\s(?:terminat|cancel|end)\w+
+       |(?:terminat|cancel|end)\w+\s(?:earlier|sooner|early|for\s(?:cause|breach)))
+    | \b(?:continues?|remains?\sin\s(?:full\s)?(?:force|effect)(?:\sand\seffect)?)
+      (?:\sin\s(?:full\s)?(?:force|effect))?\s(?:(?:for|during|throughout)\sthe\s(?:initial\s|subscription\s|order\s)?term\b
+        |(?:until|through)\s(?:the\s(?:\w+\s)?end\sdate|the\s\w+\s(?:is|are)\s(?:complete|delivered|accepted)))
+    | \b(?:confidential\w*|remaining|other|surviv\w+)\s(?:\w+\s){{0,5}}?(?:continue|remain)s?\b
+    | \b(?:browser|chrome|file|phone|tel)\sextensions? | \bextended\s(?:support|price|amount|total|warranty|hours|cost)
+    | \bnot\sextend\sto\b | \bcontinued\s(?:on|from|overleaf|use)\b | \(continued\) | \brolling\s(?:\S+\s){{0,2}}average
+    | \bunused\s(?:\w+\s){{1,3}}?not\s(?:roll|carry)\s?(?:over|forward)(?:\s(?:in)?to\s(?:the|a)\s\w+\s{_PERIOD})?
+    | \b(?:of|in|on|by)\sthe\s(?:following|next)\smonth | \bnext\smonth's | \bnew\syear's | \bmore\sthan\b
+    | \b(?:additional|extra|new|more)\s(?:users?|seats?|licen[cs]es?|storage|usage|hours?)\b(?=[^;]{{0,40}}\bper\s)
+    | \binsurance\s(?:\w+\s){{0,3}}?renew\w* | \brenew\w*\s(?:\w+\s){{0,2}}?(?:insurance|certificat|domain)
+""")  # "unless terminated earlier"
+_RENEW = r"(?:auto(?:matic(?:ally)?)?[\s-]?)?(?:be\s)?(?:renew|extend|extension|roll[\s-]?over|evergreen)\w*"
+_AGREED = r"""(?:(?:a|an|the|both|mutual|written|new|signed|separate|further|parties'?|of)\s){1,5}
+    (?:agreement|consent|order|quote|amendment|contract|statement|sow|signature)"""
+_DENIAL = pattern(rf"""
+    (?: \b(?:not|never|no|non|without|neither|nor)|n't|cannot )[\s-](?:subject\sto\s|be\s|an?\s)?{_RENEW}
+      (?:\s(?:automatically|itself))?(?:,?\s(?:or|nor)\s{_RENEW})?
+      (?!\w|\s(?:automatically\s)?(?:for|at(?!\sthe\send)|on|with|notice|deadline|date|fee|window)\b)
+    | {_RENEW}(?:\s(?:term|type|period|automatically|notice))?[\s:|?*=-]{{1,7}}(?:is\s)?(?:[☒☑✓✔]\s?|\[x\]\s?)?
+      (?:no|none|n/a|off|false|disabled|manual|not\s(?:applicable|automatic))(?=\s?(?:[.|,;(☐—-]|\[\s?\]|$))
+    | \b(?:may|can)\s(?:only\s)?(?:be\s)?{_RENEW}(?:\sor\s{_RENEW})?\s(?:[\w()-]+\s){{0,7}}?
+      (?:by|upon|on|with|through)\s(?:signing\s)?{_AGREED}
+    | {_RENEW}\s(?:[\w-]+\s){{0,4}}?(?:requires?|needs?|only\s(?:by|upon|on|with|under))\s{_AGREED}
+    | \b{_RENEW}[\s:|]{{1,4}}(?:in\swriting\s)?by\s{_AGREED}
+    | \bunless\s(?:the|both)\sparties\s(?:\w+\s)?(?:agree|sign)\b[^;,.]{{0,50}}
+""")  # "does not renew automatically"
+_BUT = pattern(
+    r"\b(?:if|but|except|unless|other\sthan|however|when|provided|save|apart|although|while|until)\b"
+)  # "but"
+_HEADING = pattern(r"""
+    [#\d.\s]* (?:(?:term|and|&|renewals?|termination|notices?|subscription|extension|duration|cancellation),?\s?){1,5}
+    [.:]?
+""")  # "3. term and renewal"
+_NOTICE = pattern(r"notic|notif|\bcancel|\bterminat|\bopt[\s-]out|\bwarning|\btell\sus|\blet\sus\sknow")  # "notice"
+_TO_END = pattern(r"cancel|terminat|\bend\b|expir|anniversary|leave|exit|stop|notice\speriod|^\W*notice\b")  # "to end"
+_AHEAD = pattern(r"notic|notif|before|prior|ahead|advance|warning")  # "30 days ahead"
+_A_DEADLINE = pattern(r"notice\s(?:period|deadline|date)|\bcancel\w*\s(?:by|before|deadline)")  # "cancel by 1 may"
+_OTHER_NOTICE = pattern(r"""
+    breach|default|\bcure|insolven|bankrupt|force\smajeure|maintenance|sub-?processor|incident|overdue|unpaid|suspend
+    |non-?payment|\bdelet|\bexport|\bretriev|\baudit|reschedul|infring|dispute
+""")  # "notice of a breach"
+_RUNS_FOR = pattern(r"\b(?:continues?|remains?\sin\s[a-z\s]{1,25}?)\sfor\s(?:a\s(?:period|term)\sof\s)?(?:\w+\s\()?$")
+_FIXED = pattern(r"\b(?:start|effective|commence|begin|initial)")  # "begins on the start date and continues for "
+
+
+def excerpt(clause: Clause, at: int) -> Term:
+    """Quotes the clause, or if a card has no room for that, the words around a place in it."""
+    words = clause.written
+    start = max(0, min(at - EXCERPT_CHARS // 2, len(words) - EXCERPT_CHARS))
+    quote = words[start : start + EXCERPT_CHARS]
+    if start:
+        quote = f"…{quote.partition(' ')[2] or quote}"
+    if start + EXCERPT_CHARS < len(words):
+        quote = f"{quote.rpartition(' ')[0] or quote}…"
+    return Term(value="", quote=quote.strip("#|-• "), page=clause.term("", at).page)
+
+
+def stray_sentences(contract: Contract, read: Sequence[tuple[str, Term]], *, is_certificate: bool) -> Iterator[Mention]:
+    """Yields each such sentence, under the name of the term that it may bear on."""
+    terms: Values = {}
+    for name, term in read:
+        terms.setdefault(name, []).append(term.value)
+    heading, denied = None, False
+    for clause in (*contract.clauses, *contract.unanswered):
+        if is_certificate and (_OF_A_POLICY.search(clause.text) or not _NAMES_THE_DEAL.search(clause.text)):
+            continue
+        if _HEADING.fullmatch(clause.text):
+            heading = clause if "renew" in clause.text else heading
+            continue
+        denied = denied or ("renew" in clause.text and _DENIAL.search(clause.text) is not None)
+        if stray := _stray(clause, terms):
+            heading, denied = None, True
+            yield _mention(stray[0], clause, stray[1])
+    if heading and not denied and RENEWS not in terms:  # Whatever stands under it was not understood.
+        following = (clause for clause in contract.clauses if clause.offset > heading.offset)
+        yield _mention(RENEWS, next(following, heading), 0)
+
+
+def _mention(about: str, clause: Clause, at: int) -> Mention:
+    quoted = excerpt(clause, at)
+    return Mention(about=about, quote=quoted.quote, page=quoted.page)
+
+
+def _stray(clause: Clause, terms: Values) -> tuple[str, int] | None:
+    at = _renewal_at(clause.text, terms)
+    if at is not None and True not in terms.get(RENEWS, ()):
+        return RENEWS, at
+    on_notice = _is_on_notice(clause.text)
+    if at is None and not on_notice:
+        return None
+    lengths = durations(clause.text)
+    for length in lengths:
+        is_notice = on_notice and _AHEAD.search(clause.text, max(0, length.start - 30), length.end + 30)
+        if not _is_known(length, terms, (NOTICE, LENGTH, "term_months")) and (is_notice or at is not None):
+            return NOTICE if is_notice else LENGTH, length.start
+    if on_notice and not lengths and NOTICE not in terms and (deadline := _A_DEADLINE.search(clause.text)):
+        return None if re.search(r"\b(?:none|n/a|not applicable)\W*$", clause.text) else (NOTICE, deadline.start())
+    return None
+
+
+def _renewal_at(text: str, terms: Values) -> int | None:
+    """Finds where the text speaks of going on, leaving aside each phrase that only says that it does not."""
+    if not (_RENEWAL.search(text) or _GOES_ON.search(text)):
+        return None
+    plain = _HARMLESS.sub(_blank, text)
+    rest = _DENIAL.sub(_blank, plain)
+    if rest != plain and (condition := _BUT.search(rest)) and not rest[condition.end() : condition.end() + 9].isspace():
+        return condition.start()
+    if found := _RENEWAL.search(rest):
+        return found.start()
+    for found in _GOES_ON.finditer(rest) if _OF_THE_DEAL.search(rest) else ():
+        if not _states_the_first_term(rest, found.start(), terms):
+            return found.start()
+    return None
+
+
+def _states_the_first_term(text: str, at: int, terms: Values) -> bool:
+    """Tells whether the words here are those of "begins on the start date and continues for 12 months"."""
+    length = next(iter(durations(text, at)), None)
+    if not length or not _RUNS_FOR.match(text[: length.start], at) or not _FIXED.search(text):
+        return False
+    return _is_known(length, terms, ("term_months",)) and not re.search(r"\b(?:after|then|expir|end of)", text[:at])
+
+
+def _is_on_notice(text: str) -> bool:
+    return bool(_NOTICE.search(text) and (_TO_END.search(text) or "renew" in text) and not _OTHER_NOTICE.search(text))
+
+
+def _is_known(length: Duration, terms: Values, names: tuple[str, ...]) -> bool:
+    return any((length.days if name == NOTICE else length.months) in terms.get(name, ()) for name in names)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])
