@@ -72,6 +72,8 @@ class Model:
     confirmed: list = field(default_factory=list)  # Of (clause's number, spend, signatures).
     stand_ins: list = field(default_factory=list)  # Signatures of the fallback group, which outlive nothing.
     survivors: list = field(default_factory=list)  # Signatures on confirmations that outlived an amendment.
+    has_contract: bool = False
+    law: str = "Ohio"  # As read, or as last corrected. No rule reads it, so there is never anything to agree to.
 
     @property
     def spend(self):
@@ -198,6 +200,14 @@ class Model:
 
     def may_distinguish(self, attempt):
         return self.seats(attempt) and self.resembles and attempt.words.strip()
+
+    def may_correct(self, attempt, law):
+        """On a blocked request a director or an admin needs no step."""
+        informed = attempt.card == "current" or (attempt.card is None and attempt.door == "terminal")
+        neutral = not any(person.name in self.parties for person in (attempt.who, *attempt.standing_in_for))
+        overseer = self.shown and self.blocked and attempt.who.groups & {"directors", "admins"}
+        entitled = self.seats(attempt) or (overseer and informed and neutral and self.is_heard(attempt))
+        return entitled and self.has_contract and law != self.law and attempt.words.strip()
 
     def reroute(self, group):
         """Nobody comes to vouch for a fact just because time has passed."""

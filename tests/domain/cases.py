@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from zoneinfo import ZoneInfo
 
+from supplier_agent.domain.approval.corrections import gather
 from supplier_agent.domain.approval.events import Assessed, Drafted, Entry, ReviewRequested
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.rules.assessment import Draft
@@ -47,7 +48,10 @@ def append(case, events, at, actor=SYSTEM):
 
 
 def put_up_for_review(case, gate, context, at):
-    facts = facts_of(gate.book, case.answers)
+    def inform(case, book, context):
+        return facts_of(book, case.answers, readings=case.readings), context
+
+    facts, context = gather(case, gate, context, inform)
     assessed = Assessed(policy_version="1", facts=facts, context=context, assessment=gate.assess(facts, context))
     draft = Draft(recommendation="APPROVE", rationale="Advice has no authority.", cited_policy_ids=())
     append(case, [assessed, Drafted(draft=draft, retrieved=(), found_by_search=())], at)

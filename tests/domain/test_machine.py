@@ -22,6 +22,7 @@ from supplier_agent.domain.approval.record import lapsed, make_record
 from supplier_agent.domain.approval.reminders import Plan
 from supplier_agent.domain.approval.suppliers import usable_confirmations
 from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.rules.findings import Attachment, Reading, Term
 from supplier_agent.text.errors import LedgerError
 from tests.domain.approval_inputs import CHANGES, FLAWS, GROUPS, NAMES, actor_of, clauses, gate_for, seeds
 from tests.domain.approval_model import (
@@ -38,7 +39,11 @@ from tests.domain.cases import ANSWERS, Staff, append, put_up_for_review
 
 # Mostly approvals, or few runs would reach their last stage.
 MOVES = {"approve": 50, "amend": 9, "question": 6, "answer": 8, "reroute": 10, "distinguish": 3, "wait": 3}
-MOVES |= {"reject": 1, "withdraw": 1, "submit_again": 1, "halt": 0.3}
+MOVES |= {"reject": 1, "withdraw": 1, "submit_again": 1, "halt": 0.3, "correct": 3}
+FILE = Attachment(name="msa.md", hash="a" * 64)
+READ = Reading(
+    name=FILE.name, hash=FILE.hash, kind="contract", terms={"governing_law": Term(value="Ohio", quote="Ohio")}
+)
 
 
 class Deciding(RuleBasedStateMachine):
@@ -56,7 +61,9 @@ class Deciding(RuleBasedStateMachine):
         self.model = Model(book, block_from, needs_term, parties, answers, pick([False, True]), date(2026, 1, 5))
         self.gate = gate_for(self.model)
         requester = Actor(pick(["RITA", "rita@example.com"]), "terminal")
-        append(self.case, decide(self.case, c.Submit(answers), requester, self.model.today), self.now, requester)
+        self.model.has_contract = pick([True, True, False])
+        command = c.Submit(answers, attachments=(FILE,) * self.model.has_contract)
+        append(self.case, decide(self.case, command, requester, self.model.today), self.now, requester)
 
     @rule(seed=seeds)
     def play(self, seed):
@@ -115,6 +122,8 @@ class Deciding(RuleBasedStateMachine):
             context = Context(
                 today=today, duplicates=duplicates, confirmations=usable_confirmations(case, [], [], today)
             )
+            if model.has_contract:
+                append(case, [e.Investigated(subject=("", ""), readings=(READ,))], self.now)
             put_up_for_review(case, self.gate, context, self.now)
             self.card = case.digest
             model.show()
@@ -153,7 +162,7 @@ class Deciding(RuleBasedStateMachine):
         attempt, model = self.attempt([REQUESTER, BENEFICIARY]), self.model
         answers = model.answers | self.random.choice(CHANGES)
         racing = replace(self.attempt(), card="old")
-        command = c.Amend(self.case.revision - (attempt.card == "old"), answers)
+        command = c.Amend(self.case.revision - (attempt.card == "old"), answers, attachments=self.case.attachments)
         if self.send(command, attempt, model.may_amend(attempt, answers)):
             self.reached["an amendment voids approvals"] += bool(model.signed)
             self.reached["a click races an amendment"] += bool(model.seats_to_approve(replace(racing, card="current")))
@@ -169,7 +178,7 @@ class Deciding(RuleBasedStateMachine):
         if self.send(
             c.Reject(self.digest(attempt), attempt.words, attempt.door != "terminal"),
             attempt,
-            self.model.seats(attempt),
+            self.model.seats(attempt) and (attempt.words.strip() or attempt.door == "terminal"),
         ):
             self.model.closed = "REJECTED_BY_HUMAN"
 
@@ -198,6 +207,15 @@ class Deciding(RuleBasedStateMachine):
             assert self.case.distinct_from == {"S-1"}
             self.model.resembles = False
             self.start_again()
+
+    def correct(self):
+        attempt, law = self.attempt(), self.random.choice(["Ohio", "Utah", "Iowa"])
+        command = c.Correct(self.digest(attempt), attempt.words, "governing_law", law)
+        if self.send(command, attempt, self.model.may_correct(attempt, law)):
+            self.model.law = law
+            self.start_again()
+            self.run_workflow()
+            assert [fact.value for fact in self.case.facts if fact.name == "governing_law"] == [law]
 
     def submit_again(self):
         attempt, change = self.attempt(), self.random.choice([{}, {"annual_spend_usd": "1.00"}])
@@ -246,6 +264,7 @@ def test_every_command_does_what_the_model_allows_and_no_more():
     expected = [
         *("APPROVED", "APPROVED_WITH_EXCEPTION", "Rejected", "Withdrawn", "Asked", "Returned", "Answered"),
         *("Distinguished", "an amendment voids approvals", "a click races an amendment", "a confirmation survives"),
+        "Corrected",
         *("a delegate signs", "a repeat", "a second signature", f"signed by {FALLBACK}", f"signed by {ESCALATION}"),
     ]
     assert [name for name in expected if not reached[name]] == [], reached

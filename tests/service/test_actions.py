@@ -12,6 +12,7 @@ from supplier_bot.cli.requests import Verdict
 from supplier_bot.sandbox.screens import buttons_in
 from supplier_bot.wording.actions import LABELS
 from tests.harness import SMALL, a_request
+from tests.service.test_corrections import contract
 from tests.web.rest import client, token_for
 
 RITA, DANA, ADA = (Caller(person, "terminal") for person in ("URITA", "UDANA", "UADA"))
@@ -31,14 +32,14 @@ def every_state(office):
     """Returns the ids of requests in which, between them, each action is open."""
     service = office.run.service
 
-    def submit(name, **more):
-        request_id = service.submit(a_request(supplier_name=name, **more), RITA).case.id
+    def submit(name, files=(), **more):
+        request_id = service.submit(a_request(supplier_name=name, **more), RITA, files=files).case.id
         office.settle()
         return request_id
 
     approved = submit("Alder Tools", annual_spend_usd=900, term_months=1)
     service.execute(approved, Approve(None), DANA)
-    alike, asked = submit("Alder Tools Ltd"), submit("Birch Print")
+    alike, asked = submit("Alder Tools Ltd"), submit("Birch Print", [contract()])
     office.run.renewals.warn(40)
     service.execute(asked, Ask(None, "Where is the data kept?"), DANA)
     service.execute(asked, SendOn("kim@birch.example"), RITA)
@@ -52,6 +53,9 @@ def every_state(office):
 def in_slack(office):
     cards = office.slack.messages()
     posts = [*cards, *office.rita.dms(), *(reply for card in cards for reply in office.slack.replies(card))]
+    office.details(next(card for card in cards if "Birch" in card.text), office.dana)
+    posts.append(office.dana.modal())
+    office.dana.dismiss()
     office.dana.click(next(card for card in cards if "Ask" in card.buttons), "Ask")
     choices = [block["element"].get("options", []) for block in office.dana.modal().blocks if "element" in block]
     buttons = {button["action_id"] for post in posts for button in buttons_in(post.blocks)}

@@ -1,8 +1,10 @@
 """Takes a request that ended without approval out of the 12-month total of those that still wait."""
 
 from decimal import Decimal
+from functools import partial
 
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.corrections import gather
 from supplier_agent.domain.approval.events import Asked, Event, Recounted, Reopened, Returned
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.rules.assessment import Assessment, Fact
@@ -24,7 +26,7 @@ def recount_without(ended: Case, cases: Cases, versions: PackVersions) -> None:
             if case.assessed != assessed or case.finished or case.fully_approved:
                 continue
             lock_register(connection)
-            facts, context = Background(cases).inform(connection, case, gate.book, case.context)
+            facts, context = gather(case, gate, case.context, partial(Background(cases).inform, connection))
             totals = tuple(fact for fact in facts if fact.name in SUPPLIER_TOTALS)
             if _has_fallen(case, totals):
                 cases.save(connection, case, _events(case, totals, gate.assess(facts, context)), SYSTEM)

@@ -331,7 +331,8 @@ class Service:
 def _groups_for(command: actions.Command, case: Case) -> set[str]:
     """Names only the groups that can matter, since each costs a look-up."""
     if isinstance(command, actions.Verdict):
-        return case.approver_groups | ({"admins"} if case.context.suspended else set())
+        at_no_step = case.context.suspended or isinstance(command, actions.Correct)
+        return case.approver_groups | ({"admins"} if at_no_step else set())
     return case.approver_groups if isinstance(command, actions.SendOn | actions.AgreeToSend) else {"admins"}
 
 

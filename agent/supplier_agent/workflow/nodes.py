@@ -1,6 +1,7 @@
 """The graph's nodes. Any of them may run twice, so each first asks the ledger what is left to do."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Literal, TypedDict
 
 from langgraph.types import Command, interrupt
@@ -9,6 +10,7 @@ from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.diligence.rescreen import new_matches
 from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.corrections import gather
 from supplier_agent.domain.approval.events import Assessed, Drafted, Event, Halted, Reopened
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.approval.record import lapsed, make_record
@@ -72,7 +74,7 @@ class Nodes:
         with self.cases.changing(case.id) as (connection, now):
             if now.moves == case.moves and not now.halted:
                 lock_register(connection)
-                facts, context = self.register.background.inform(connection, now, pack.gate.book, outside)
+                facts, context = gather(now, pack.gate, outside, partial(self.register.background.inform, connection))
                 event = Assessed(
                     policy_version=pack.version,
                     facts=facts,

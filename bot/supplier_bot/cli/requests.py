@@ -12,7 +12,7 @@ import typer
 
 from supplier_agent.domain.approval.actions import ACTIONS, VERDICTS
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.text.errors import FieldErrors, NotFound, Unavailable
+from supplier_agent.text.errors import FieldErrors, InputError, NotFound, Unavailable
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, read_file, runtime, say
 from supplier_bot.cli.suggestions import sentence_in, show_reading
 
@@ -113,10 +113,14 @@ def decide(
     until: Annotated[
         str | None, typer.Option(metavar="DATE", help="The last day of an exception or confirmation.")
     ] = None,
+    term: Annotated[str, typer.Option(help="For `correct`: the contract's term that was misread.")] = "",
+    value: Annotated[str, typer.Option(help="For `correct`: what the contract says.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Decide your step of a request, under the same rules as in Slack. `approve` also confirms and accepts."""
-    act(verdict, request_id, user, as_json, comment=comment, until=until)
+    if (term or value) and "term" not in ACTIONS[verdict].inputs:
+        raise InputError("Only `correct` takes --term and --value. Leave them out.")
+    act(verdict, request_id, user, as_json, comment=comment, until=until, term=term, value=value)
 
 
 @app.command()

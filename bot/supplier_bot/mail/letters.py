@@ -10,7 +10,7 @@ from supplier_agent.domain.approval.supplier_questions import forwards, open_que
 from supplier_agent.text.addresses import is_address
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.findings import unfit_files
-from supplier_bot.wording.labels import reply_in_words
+from supplier_bot.wording.labels import by_id, corrections_in_words, reply_in_words
 from supplier_bot.wording.remedies import fixes
 
 Purpose = Literal["decide", "answer", "supply"]
@@ -63,7 +63,8 @@ def _to_decide(case: Case) -> str:
     if case.confidential:
         return _about(case)
     words = brief(case)
-    parts = [words.terms, words.purpose, *words.worries, words.changes, words.on_trust, words.checked, words.advice]
+    parts = [words.terms, words.purpose, *words.worries, *corrections_in_words(case, by_id), words.changes]
+    parts += [words.on_trust, words.checked, words.advice]
     return "\n\n".join(filter(None, [_about(case), *parts, words.because]))
 
 

@@ -14,10 +14,11 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import latest_expiry
 from supplier_agent.domain.approval.offers import trial
 from supplier_agent.domain.approval.supplier_questions import question_for_supplier
+from supplier_agent.domain.rules.typed_terms import read_typed
 from supplier_agent.service.requests import Service
 from supplier_agent.text.addresses import parse_address
 from supplier_agent.text.clock import today
-from supplier_agent.text.errors import Denied, InputError, Unavailable
+from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavailable
 from supplier_agent.text.values import clean_text
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
@@ -63,9 +64,10 @@ class Buttons:
         accept, action = partial(self._inbox.accept, delivery=delivery(body), origin=origin), ACTIONS.get(name)
         if name == "approve":  # One press: its note is optional, and its button asks for a confirmation.
             accept("click", request_id=request_id, command=name, arguments={"digest": bound_to, "kind": name})
-        elif name == dialogs.APPROVE_WITH_NOTE:
+        elif name in dialogs.IN_DETAILS:
             origin, _ = form_origin(body)
-            self._modals.replace(body["view"], self._verdict(ACTIONS["approve"], request_id, bound_to, origin), origin)
+            opened = ACTIONS[dialogs.IN_DETAILS[name]]
+            self._modals.replace(body["view"], self._verdict(opened, request_id, bound_to, origin), origin)
         elif name in ("evidence", "attachments"):
             accept(name, request_id=request_id)
         elif name == "details":
@@ -89,8 +91,8 @@ class Buttons:
             except (Denied, Unavailable) as error:
                 return refusal_view(escape(str(error)))
             with suppress(Unavailable):
-                if any(offer.action.name == "approve" for offer in self._service.queries.offers(case, origin.caller)):
-                    return dialogs.offering_a_note(details(case), case, response_url=origin.response_url)
+                names = {offer.action.name for offer in self._service.queries.offers(case, origin.caller)}
+                return dialogs.offering(details(case), case, names, response_url=origin.response_url)
             return details(case)
 
         self._modals.open(trigger_id, lambda: modal("Details", [section(plain("One moment…"))]), origin, then=view)
@@ -215,6 +217,11 @@ def _faults(view: Body, typed: Body) -> dict[str, str]:
             raise InputError("Give a reason, or a few words. Others need them to know what to do next.")
     except InputError as error:
         return {"reason": str(error)}
+    if typed.get("command") == "correct":
+        try:
+            read_typed(typed.get("term", ""), typed.get("value", ""))
+        except FieldErrors as faults:
+            return faults.errors
     if "address" in typed:
         try:
             parse_address(typed["address"])

@@ -10,7 +10,7 @@ from supplier_agent.domain.approval.decide import latest_expiry
 from supplier_agent.domain.approval.offers import Offer
 from supplier_agent.domain.approval.supplier_questions import open_question
 from supplier_agent.text.clock import today
-from supplier_bot.wording.actions import Prompt, prompt_for
+from supplier_bot.wording.actions import Prompt, TermChoices, prompt_for, term_choices
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Choice:
     prompt: Prompt
     latest: date | None  # The last day that may be chosen.
     question: str  # The key of the one that is open.
+    terms: TermChoices | None  # For a correction.
 
     @property
     def leads(self) -> bool:
@@ -32,7 +33,8 @@ def choices(case: Case, offers: Iterable[Offer]) -> list[Choice]:
         if "comment" in offer.action.inputs and not (offer.action.name == "answer" and case.asks):
             prompt = prompt_for(offer.action, case, [offer.step] if offer.step else [])
             latest = latest_expiry(case, offer.step, today()) if offer.step else None
-            found.append(Choice(offer.action, prompt, latest, asked.key if asked else ""))
+            terms = term_choices(case) if "term" in offer.action.inputs else None
+            found.append(Choice(offer.action, prompt, latest, asked.key if asked else "", terms))
     return found
 
 

@@ -6,14 +6,20 @@ from typing import Literal
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.actions import Action
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.corrections import awaiting_agreement, contracts_in, corrected, corrections
 from supplier_agent.domain.approval.decide import needs_reason
 from supplier_agent.domain.rules.assessment import Check, Step
+from supplier_agent.domain.rules.typed_terms import TERMS, as_read
 from supplier_agent.text.values import shorten
 
 KEPT = "The requester sees this, and the ledger keeps it."
 FINAL = "Your approval is recorded under your name and cannot be undone."
 WITH_A_NOTE = "Approve with a note"
 _APART = "It then gets its own entry in the register and its own total, and the request is assessed again."
+_CORRECTED = (
+    "The rules run again, and approvals so far are void. "
+    "A step or block that the old value raised stays until someone else who is entitled to it agrees."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ LABELS = {
     "ask": Label("Ask", "Ask a question", "Your question about {id}"),
     "return": Label("Return", "Return for changes", "What must change?"),
     "distinguish": Label("Different supplier", "Keep them apart", "Why is it a different company?", _APART),
+    "correct": Label("Correct a term", "", "Where does the contract say so?", _CORRECTED),
     "answer": Label(
         "Answer", "Send answer", "Your answer", "The approvers see this, and the ledger keeps it.", tone="primary"
     ),
@@ -74,9 +81,30 @@ def prompt_for(action: Action, case: Case, steps: list[Step]) -> Prompt:
     points = [_point(case, check) for step in signed if step.kind != "approve" for check in case.checks_of(step.key)]
     if action.name == "distinguish":
         points = [flag.text for flag in case.context.flags if flag.kind in ("duplicate", "changed")]
+    if action.name == "correct":
+        points = [f"To agree, give the same value. {each.change}" for each in awaiting_agreement(case)]
     if any(needs_reason(case, step) for step in signed):
         return Prompt(label, "Why is this acceptable?", True, tuple(points))
     return Prompt(label, label.prompt.format(id=case.id), not label.optional, tuple(points))
+
+
+@dataclass(frozen=True)
+class TermChoices:
+    """What the form for a correction offers."""
+
+    options: dict[str, str]  # Each term's name, with its label and present value.
+    term: str  # Of a correction that waits for agreement, like `value`.
+    value: str
+    question: str = "Which term?"
+    value_question: str = "What does the contract say?"
+    hint: str = "Such as $75k, 3 months or yes."
+
+
+def term_choices(case: Case) -> TermChoices:
+    contracts = corrected(contracts_in(case), corrections(case))
+    options = {name: f"{field.label}: {as_read(name, contracts)}" for name, field in TERMS.items()}
+    waiting = next((each.event for each in awaiting_agreement(case)), None)
+    return TermChoices(options, waiting.term, waiting.now) if waiting else TermChoices(options, "", "")
 
 
 def right_button(case: Case, steps: list[Step]) -> str:

@@ -64,7 +64,7 @@ def quotes_for(check: Check, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def warnings(assessed: Assessed, drafted: Drafted) -> list[str]:
-    return [flag.text for flag in assessed.assessment.flags if flag.kind != "web"] + [
+    return [flag.text for flag in assessed.assessment.flags if flag.kind not in ("web", "corrected")] + [
         f"The passage {shorten(citation.policy_id, 100)} reads like instructions to an AI. The rules ignore it."
         for citation in drafted.retrieved
         if looks_like_injection(citation.text)

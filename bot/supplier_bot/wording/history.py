@@ -6,6 +6,7 @@ from datetime import datetime
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.corrections import corrections, repeated
 from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED
 from supplier_agent.domain.form.price import PRICE, SPEND, Price
 from supplier_agent.domain.rules.assessment import StepKind
@@ -202,6 +203,12 @@ def _tell_act(then: Case, entry: e.Entry, event: e.Act, who: str) -> tuple[str, 
         case e.Rejected():
             why = f"Reason: {event.comment}" if event.comment else "No reason was given."
             return f"Rejected by {who}.", f"{why}\nLedger head: {entry.hash}"
+        case e.Corrected():
+            void = " Earlier approvals are void." if then.approvals else ""
+            if same := repeated(corrections(then), event):
+                return f"A correction was agreed to by {who}.{void}", f"{same.change}\nReason: {event.comment}"
+            change = f"{event.label}: {event.was} → {event.now}"
+            return f"A term was corrected by {who}.{void}", f"{change}\nReason: {event.comment}"
     return VERDICT_LINES[type(event)].format(who=who), event.comment
 
 

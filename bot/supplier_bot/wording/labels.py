@@ -5,6 +5,7 @@ from datetime import datetime
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.corrections import corrections, latest
 from supplier_agent.domain.approval.people import Door
 from supplier_agent.domain.approval.period import period_of
 from supplier_agent.domain.approval.supplier_questions import Forward
@@ -29,6 +30,7 @@ SOURCES = {
     "screened": "screened by name",
     "document": "read from a document",
     "scan": "read from a scan, unchecked",
+    "corrected": "corrected by an approver",
 }
 NOTICES: dict[e.NoticeKind, str] = {
     "sanctions": "🚨 A new possible sanctions match",
@@ -159,6 +161,17 @@ def still_needed(case: Case, step: Step) -> str:
 
 def signer(by: str, act: e.Act, name: Names) -> str:
     return f"{name(by)} for {name(act.on_behalf_of)}" if act.on_behalf_of else name(by)
+
+
+def corrections_in_words(case: Case, name: Names, escape: Callable[[str], str] | None = None) -> list[str]:
+    """Names who corrected each term. `escape` makes the words that came from people or files safe for a door."""
+    lines = []
+    for correction in latest(corrections(case)).values():
+        by, *agreed = (signer(each.by, each.decision, name) for each in (correction.first, *correction.agreed))
+        also = f", agreed by {' and '.join(agreed)}" if agreed else ""
+        change = escape(correction.change) if escape else correction.change
+        lines.append(f"✏️ {change}, corrected by {by}{also}.")
+    return lines
 
 
 def reassessed(request_ids: list[str]) -> str:

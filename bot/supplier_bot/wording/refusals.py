@@ -33,6 +33,10 @@ _WORDS: dict[RefusalReason, str] = {
     "not_for_supplier": "{id} is confidential, or its question is internal, so nothing goes to the supplier.",
     "too_many_mails": "{id} has had as many mails to the supplier as a request may. Write to them yourself.",
     "no_forward": "That mail about {id} waits for nothing: it was dealt with, or its question is closed.",
+    "no_contract": "No contract was read for {id}, so there is no term to correct.",
+    "needs_another": "That correction already stands on {id}. What it would remove waits for someone else: "
+    "an approver of that step, or for a block a director.",
+    "too_many_corrections": "{id} has had as many corrections as a request may. Ask its requester for a clearer copy.",
     "not_a_duplicate": "{id} is not marked as a likely duplicate.",
 }
 

@@ -9,6 +9,7 @@ from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.authority import is_free, is_party
 from supplier_agent.domain.approval.case import Case, Status
+from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, corrected, corrections
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.record import judge_again
 from supplier_agent.domain.form.currency import Exchange
@@ -103,6 +104,8 @@ class Replayer:
         for fact in event.facts:
             if fact.source == "declared" and (fact.name, fact.value) not in declared:
                 finding.faults.append(f"the fact {fact.name} is not what the requester declared")
+            if fact.source == "corrected" and fact.quote not in {each.quote for each in corrections(case)}:
+                finding.faults.append(f"nobody corrected the fact {fact.name}")
         if (again := Outcome.of(judge_again(event, gate))) != stored:
             finding.faults.append(f"the pinned rules give {again}")
         elif (today := Outcome.of(gate.assess(event.facts, event.context))) != stored:
@@ -138,7 +141,8 @@ class Replayer:
 def _declared(case: Case, event: e.Assessed, book: Rulebook) -> set[tuple[str, Value]]:
     """Gives the answers, and the yearly figures that follow from the price at the rates that the ledger kept."""
     exchange = Exchange(event.context.currency, event.context.rates)
-    facts = facts_of(book, case.answers, case.conversions, readings=case.readings, exchange=exchange)
+    readings = corrected(case.readings, corrections(case))
+    facts = facts_of(book, case.answers, case.conversions, readings=readings, exchange=exchange)
     return {*case.answers.items(), *((fact.name, fact.value) for fact in facts if fact.source == "declared")}
 
 
@@ -176,6 +180,10 @@ def _faults_of(case: Case, entry: e.Entry, act: e.Act, book: Rulebook, stream_of
     if isinstance(act, e.Distinguished) and not act.step:
         if act.group != "admins" or not case.context.suspended:
             yield "only an admin may do that at no step, and only during a suspension"
+        return
+    if isinstance(act, e.Corrected) and not act.step:
+        if act.group not in (LIFTS_BLOCKS, "admins") or case.gate_status != "BLOCKED":
+            yield "only a director or an admin may do that at no step, and only while the request is blocked"
         return
     if (step := next((step for step in case.open_steps if step.key == act.step), None)) is None:
         yield f"the step {act.step} was not open"

@@ -26,6 +26,7 @@ _DECISIONS = {
     "exception": "Accepted an exception",
     "Asked": "Asked a question",
     "Distinguished": "Declared a different supplier",
+    "Corrected": "Corrected a contract's term",
 }
 _WHY: dict[e.RefusalReason, str] = {
     "outsider": "Not a full member of the workspace",

@@ -124,6 +124,13 @@ class Distinguish(Verdict):
 
 
 @dataclass(frozen=True)
+class Correct(Verdict):
+    term: str = ""
+    value: str = ""  # As it was typed.
+    trial: bool = False  # It only asks whether this person may correct anything.
+
+
+@dataclass(frozen=True)
 class Action:
     name: str  # Stored in Slack's buttons and in jobs, so never renamed.
     command: type[Command]
@@ -152,6 +159,7 @@ _ROWS = (
     Action("ask", Ask),
     Action("return", Return),
     Action("distinguish", Distinguish),
+    Action("correct", Correct, ("comment", "term", "value")),
     Action("answer", Answer, ("comment", "question")),
     Action("amend", Amend, ("answers", "attachments")),
     Action("signed", AttachSigned, ("attachment",)),

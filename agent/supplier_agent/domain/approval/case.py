@@ -96,7 +96,7 @@ class Case:
         match event:
             case e.Submitted():
                 self.requester, self.supersedes, self.basis = entry.actor, event.supersedes, [entry.hash]
-            case e.Amended() | e.Reopened():
+            case e.Amended() | e.Reopened() | e.Corrected():
                 self._start_again(entry)
             case e.Distinguished():
                 self.distinct_from.update(event.supplier_ids)
@@ -152,6 +152,8 @@ class Case:
         self.assessed, self.context = event, event.context
         self.approver_groups.update(group for step in self.steps for group in step.groups)
         self.approvers.update(person for step in self.steps for person in self.named_for(step))
+        if event.assessment.blocks and any(reading.kind == "contract" for reading in self.readings):
+            self.approver_groups.add("directors")  # A misread term may be the cause, and they can lift that block.
         blocking = {name for check in event.assessment.blocks for name in check.facts}
         self.blocked_on |= {fact.name: fact for fact in reversed(event.facts) if fact.name in blocking}
 

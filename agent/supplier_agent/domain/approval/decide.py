@@ -5,8 +5,8 @@ from functools import singledispatch
 from typing import Any
 
 from supplier_agent.domain.approval import actions as c
+from supplier_agent.domain.approval import corrections, supplier_questions
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval import supplier_questions
 from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Actor
@@ -14,6 +14,7 @@ from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.contracts import differences
+from supplier_agent.domain.rules.typed_terms import TERMS, as_read, in_words, read_typed
 from supplier_agent.text.dates import months_after, parse_date
 from supplier_agent.text.values import clean_text
 
@@ -212,15 +213,54 @@ def _ask(command: c.Ask | c.Return, case: Case, actor: Actor, today: date) -> li
 @_handle.register
 def _distinguish(command: c.Distinguish, case: Case, actor: Actor, today: date) -> list[e.Event]:
     if case.context.suspended and "admins" in actor.groups and not seats(case, actor):
-        _require_decidable(command, case, actor)
-        _require(command.digest in (case.digest, None), "stale")
-        act: dict[str, Any] = {"digest": case.digest, "step": "", "group": "admins", "comment": _words(command.comment)}
+        act = _at_no_step(command, case, actor, "admins")
     else:
         act = _act(command, case, actor, _seats(command, case, actor)[0])
     _require(case.context.duplicates, "not_a_duplicate")
     _require(not case.context.suspended or "admins" in actor.groups, "blocked")
     _require(_words(command.comment), "needs_reason")
     return [e.Distinguished(**act, supplier_ids=case.context.duplicates)]
+
+
+@_handle.register
+def _correct(command: c.Correct, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    act, holder = _as_corrector(command, case, actor)
+    contracts, made = corrections.contracts_in(case), corrections.corrections(case)
+    _require(contracts, "no_contract")
+    _require(len(case.all_of(e.Corrected)) < corrections.MAX_CORRECTIONS, "too_many_corrections")
+    if command.trial:
+        return [e.Act(**act)]
+    term, value = read_typed(command.term, command.value)
+    _require(_words(command.comment), "needs_reason")
+    was, now = as_read(term, corrections.corrected(contracts, made)), in_words(term, value)
+    files = corrections.files_for(case, term)
+    event = e.Corrected(**act, term=term, value=value, files=files, label=TERMS[term].label, was=was, now=now)
+    if same := corrections.repeated(made, event):
+        # Agreeing voids the approvals so far, so it must count towards removing something.
+        steps = [kept.step for kept in case.context.kept if kept.term == term]
+        counts = any(event.group in (step.groups if step else (corrections.LIFTS_BLOCKS,)) for step in steps)
+        _require(counts and not same.has_word_of(actor, holder), "needs_another")
+    else:
+        _require(was != now, "unchanged")
+    return [event]
+
+
+def _as_corrector(command: c.Correct, case: Case, actor: Actor) -> tuple[dict[str, Any], Actor]:
+    """Gives the act, and the person on whose authority it rests. A step that a correction kept comes first."""
+    blocked = case.gate_status == "BLOCKED" and command.step is None
+    if blocked and corrections.LIFTS_BLOCKS in actor.groups:
+        return _at_no_step(command, case, actor, corrections.LIFTS_BLOCKS), actor
+    if blocked and "admins" in actor.groups and not seats(case, actor):
+        return _at_no_step(command, case, actor, "admins"), actor
+    kept = {kept.check.step for kept in case.context.kept}
+    seat = min(_seats(command, case, actor), key=lambda seat: seat.step.key not in kept)
+    return _act(command, case, actor, seat), seat.holder
+
+
+def _at_no_step(command: c.Verdict, case: Case, actor: Actor, group: str) -> dict[str, Any]:
+    _require_decidable(command, case, actor)
+    _require(command.digest in (case.digest, None), "stale")
+    return {"digest": case.digest, "step": "", "group": group, "comment": _words(command.comment)}
 
 
 def needs_reason(case: Case, step: Step) -> bool:

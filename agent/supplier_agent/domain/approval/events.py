@@ -33,6 +33,9 @@ RefusalReason = Literal[
     "unchanged",
     "fixed_answer",
     "not_a_duplicate",
+    "no_contract",
+    "needs_another",
+    "too_many_corrections",
     "not_approved",
     "no_term",
     "not_for_supplier",
@@ -163,6 +166,20 @@ class Distinguished(Act):
     """This supplier is none of those that it resembles. During a suspension an admin may say so at no step."""
 
     supplier_ids: tuple[str, ...]
+
+
+class Corrected(Act):
+    """A contract's term is not what was read. Another person who gives the same value agrees.
+
+    While the request is blocked, a director or an admin may say so at no step.
+    """
+
+    term: str
+    value: Value
+    files: tuple[str, ...]  # Their hashes. It holds for each while that is attached.
+    label: str
+    was: str  # In words, like `now`.
+    now: str
 
 
 class Answered(Event):

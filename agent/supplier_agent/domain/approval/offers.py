@@ -30,7 +30,8 @@ def trial(action: c.Action, case: Case, today: date, forward: int | None = None)
         return c.AttachSigned(_FILE, Reading(name=_WORDS), ())
     if action.command is c.Amend or (action.command is c.Answer and case.asks):  # A rule's question is met by amending.
         return c.Amend(case.revision, case.answers, case.conversions, attachments=(_FILE,))
-    return action.build({"digest": case.digest, "comment": _WORDS, "until": today.isoformat(), "forward": forward})
+    given = {"digest": case.digest, "comment": _WORDS, "until": today.isoformat(), "forward": forward}
+    return action.build(given, trial=True)
 
 
 def offers(case: Case, actor: Actor, today: date) -> list[Offer]:

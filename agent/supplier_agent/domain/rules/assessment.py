@@ -18,7 +18,7 @@ class Fact(Frozen):
     value: Value
     label: str
     shown: str  # The value in words, as the approver saw it.
-    source: Literal["declared", "derived", "screened", "document", "scan"] = "declared"
+    source: Literal["declared", "derived", "screened", "document", "scan", "corrected"] = "declared"
     quote: str = ""  # What the value rests on: a rate, the lists, or a document's words.
     place: str = ""  # The file and page.
 
@@ -26,7 +26,9 @@ class Fact(Frozen):
 class Flag(Frozen):
     """Something that an approver should know, and that no rule names."""
 
-    kind: Literal["injection", "duplicate", "changed", "flipped", "history", "conflict", "unchecked", "web", "rate"]
+    kind: Literal[
+        "injection", "duplicate", "changed", "flipped", "history", "conflict", "unchecked", "web", "rate", "corrected"
+    ]
     text: str
 
 
@@ -67,6 +69,7 @@ class Context(Frozen):
     screening: Screening = Screening()
     papers: tuple[Reading, ...] = ()  # The attached documents. A contract's terms are among the facts instead.
     research: Research | None = None
+    kept: tuple["Kept", ...] = ()
     flags: tuple[Flag, ...] = ()
 
 
@@ -113,6 +116,14 @@ class Step(Frozen):
     @property
     def key(self) -> str:
         return f"{self.stage}:{self.kind}:{'+'.join(self.groups)}"
+
+
+class Kept(Frozen):
+    """A step or block that a term raised before it was corrected, and that nobody entitled to it has let go."""
+
+    term: str
+    check: Check
+    step: Step | None = None  # None: it is a block.
 
 
 class Risk(Frozen):

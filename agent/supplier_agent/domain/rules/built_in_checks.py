@@ -37,6 +37,7 @@ def _block(name: str, message: str, fix: str) -> Result:
 
 
 def built_in_checks(supplier: str, context: Context) -> Iterator[Result]:
+    yield from ((kept.check, kept.step) for kept in context.kept)
     if context.suspended:
         yield _block(
             "Suspension", f"An admin suspended this supplier: {context.suspended}", "Ask an admin to reinstate it."
@@ -97,6 +98,8 @@ def _is_repeat(fact: Fact, facts: Sequence[Fact]) -> bool:
 
 
 def _speaker(fact: Fact) -> str:
+    if fact.source == "corrected":
+        return "the correction says"
     return "it works out to" if fact.source == "derived" else f"{fact.place or 'the form'} says"
 
 

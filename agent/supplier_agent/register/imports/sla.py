@@ -208,7 +208,7 @@ def _promise(case: Case) -> tuple[Decimal, str] | None:
     """Find the promised uptime. The supplier is bound by its contract, not by what the requester typed."""
     sources = [
         *(("the signed contract", list(facts_in(e.reading, CONTRACT))) for e in reversed(case.all_of(ContractSigned))),
-        ("the contract", [fact for fact in case.facts if fact.source in ("document", "scan")]),
+        ("the contract", [fact for fact in case.facts if fact.source in ("document", "scan", "corrected")]),
         ("the approved request", list(case.facts)),
     ]
     for source, facts in sources:

@@ -7,6 +7,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.progress import decision_buttons, headline, progress, turn
 from supplier_bot.wording.brief import Brief, brief
+from supplier_bot.wording.labels import corrections_in_words
 from supplier_bot.wording.notices import halted
 from supplier_bot.wording.remedies import situation
 
@@ -44,11 +45,13 @@ def story(case: Case, words: Brief) -> list[b.Block]:
     if more := len(words.worries) - len(worries):
         worries.append(f"⚠️ Details has {more} more.")
     said = situation(case, SITUATION_CHARS, blocks=False)
+    corrections = "\n".join(corrections_in_words(case, b.mention, b.escape))
     small = [words.on_trust, words.checked, words.advice]
     return [
         *(b.section(b.plain(text)) for text in ["\n".join(filter(None, [words.terms, words.purpose]))] if text),
         b.context(b.mrkdwn(f"{who} 🔒 Confidential." if case.confidential else who)),
         *(b.section(b.plain(text)) for text in (*worries, words.changes, said) if text),
+        *(b.section(b.mrkdwn(text)) for text in [corrections] if text),
         *_red_flags(case),
         *(b.context(b.plain(text)) for text in ["\n".join(filter(None, small))] if text),
         *progress(case),

@@ -8,12 +8,14 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import latest_expiry
 from supplier_agent.domain.approval.supplier_questions import Question, open_question
 from supplier_agent.domain.rules.assessment import Step
+from supplier_agent.domain.rules.typed_terms import MAX_VALUE_CHARS
 from supplier_agent.text.clock import today
 from supplier_bot.slack.views.blocks import Block, actions, button, modal, option, picker, plain, section, text_input
 from supplier_bot.slack.views.forms import file_input
-from supplier_bot.wording.actions import LABELS, WITH_A_NOTE, prompt_for
+from supplier_bot.wording.actions import LABELS, WITH_A_NOTE, prompt_for, term_choices
 
 APPROVE_WITH_NOTE = "approve_with_note"
+IN_DETAILS = {APPROVE_WITH_NOTE: "approve", "correct": "correct"}  # Each button, with the action that it opens.
 MAX_POINTS = 90  # A modal holds 100 blocks.
 
 
@@ -35,6 +37,7 @@ def for_action(action: Action, case: Case, typed: str = "", **carried: Any) -> B
         points = [asked.text if asked else "There is no open question."]
         carried["question"] = asked.key if asked else ""
     blocks = [section(plain(point)) for point in (*points, *prompt.points)[:MAX_POINTS]]
+    blocks += _term_and_value(case) if "term" in action.inputs else []
     blocks.append(_words(prompt.question, initial=typed, optional=not prompt.required, hint=plain(prompt.label.hint)))
     if action.kind in ("confirm", "exception"):
         blocks.append(_last_day(case, action, steps))
@@ -47,11 +50,25 @@ def for_action(action: Action, case: Case, typed: str = "", **carried: Any) -> B
     return dialog(prompt.label.button, prompt.label.send, blocks, **carried)
 
 
-def offering_a_note(details: Block, case: Case, **carried: Any) -> Block:
-    """Adds the choice to approve with a note under the title of a request's details."""
+def offering(details: Block, case: Case, open_actions: set[str], **carried: Any) -> Block:
+    """Adds the rarer actions that are open to the reader under the title of a request's details."""
     title, *rest = details["blocks"]
-    choice = actions(button(WITH_A_NOTE, APPROVE_WITH_NOTE, f"{case.id}|{case.digest}"))
-    return details | {"blocks": [title, choice, *rest], "private_metadata": json.dumps(carried)}
+    labels = {"approve": WITH_A_NOTE, "correct": LABELS["correct"].button}
+    value = f"{case.id}|{case.digest}"
+    buttons = [button(labels[name], action_id, value) for action_id, name in IN_DETAILS.items() if name in open_actions]
+    if not buttons:
+        return details
+    return details | {"blocks": [title, actions(*buttons), *rest], "private_metadata": json.dumps(carried)}
+
+
+def _term_and_value(case: Case) -> list[Block]:
+    choices = term_choices(case)
+    options = {name: option(label, name) for name, label in choices.options.items()}
+    menu = {"type": "static_select", "options": list(options.values()), "initial_option": options.get(choices.term)}
+    return [
+        picker("term", choices.question, menu),
+        text_input("value", choices.value_question, MAX_VALUE_CHARS, choices.value, hint=plain(choices.hint)),
+    ]
 
 
 def _last_day(case: Case, action: Action, steps: list[Step]) -> Block:

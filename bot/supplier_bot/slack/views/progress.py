@@ -113,7 +113,7 @@ def decision_buttons(case: Case) -> list[b.Block]:
             action.name, f"{case.id}|{case.digest}", **({"confirm": confirm} if action.name == "approve" else {})
         )
         for action in open_verdicts(case, today())
-        if action.name != "return"  # The modal of Ask offers it.
+        if action.name not in ("return", "correct")  # The modals of Ask and Details offer them.
     ]
 
 

@@ -80,7 +80,9 @@ async def decide(call: Deciding, request_id: str, request: Request) -> shapes.De
     action = ACTIONS[body.verdict]
     if body.until and "until" not in action.inputs:
         raise FieldErrors({"until": "Only an approval has a last day. Leave it out."})
-    command = action.build(body.model_dump(), kind=None)
+    if (body.term or body.value is not None) and "term" not in action.inputs:
+        raise FieldErrors({"term": "Only `correct` takes a term and a value. Leave them out."})
+    command = action.build(body.model_dump(), kind=None, value="" if body.value is None else str(body.value))
     return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
 

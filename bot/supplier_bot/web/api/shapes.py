@@ -25,6 +25,8 @@ class Decision(Body):
     digest: str = Field(pattern="^[0-9a-f]{64}$", description="Of the request as you read it.")
     comment: Words = ""
     until: str | None = Field(None, max_length=40, description="The last day of an exception or a confirmation.")
+    term: str | None = Field(None, max_length=100, description="For `correct`: the contract's term that was misread.")
+    value: str | bool | int | float | None = Field(None, description="For `correct`: what the contract says.")
 
 
 class Reply(Body):
