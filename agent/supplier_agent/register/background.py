@@ -11,10 +11,9 @@ from supplier_agent.domain.approval.events import Assessed, Recounted
 from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
 from supplier_agent.domain.approval.warning_signs import changed_answers, near_suspended, sent_twice
 from supplier_agent.domain.form.currency import USD, Exchange
-from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Context, Fact, Flag
-from supplier_agent.domain.rules.contracts import doubts
+from supplier_agent.domain.rules.contracts import doubts, fees_in
 from supplier_agent.domain.rules.facts import after_the_fact, facts_of
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.domain.rules.unexplained import Ceiling
@@ -52,7 +51,7 @@ class Background:
         facts = facts_of(book, case.answers, case.conversions, other_spend, case.readings, context.screening, exchange)
         asked_on = case.entries[0].at.date().isoformat() if case.entries else context.today
         facts += after_the_fact(book, facts, asked_on)
-        priced_in = {case.price.currency, *(USD for fact in facts if fact.place and fact.name in IN_DOLLARS.values())}
+        priced_in = {case.price.currency, *(fee.price.currency for each in case.readings for fee in fees_in(each))}
         priced_in |= {each[-1] for each, figure in zip(sums, figures, strict=True) if figure is None}
         needed = {USD, book.currency, *priced_in, *(each[-1] for each in sums)}
         resembled = [row for row in matches.values() if mine.likeness(row) != "name"]

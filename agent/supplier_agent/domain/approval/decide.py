@@ -75,7 +75,7 @@ def _attach_signed(command: c.AttachSigned, case: Case, actor: Actor, today: dat
     _require(case.record, "not_approved")
     if any(signed.attachment.hash == command.attachment.hash for signed in case.all_of(e.ContractSigned)):
         return []
-    found = differences(case.facts, command.reading)
+    found = differences(case.facts, case.readings, command.reading)
     events: list[e.Event] = [
         e.ContractSigned(attachment=command.attachment, reading=command.reading, differences=found)
     ]

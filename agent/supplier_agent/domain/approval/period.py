@@ -41,7 +41,13 @@ class Period:
 
 
 def first_term(facts: Sequence[Fact], book: Rulebook, approved_on: date) -> Period:
-    """Gives an approval's period. Where its sources differ, the earlier day counts, so that no warning is late."""
+    """Gives an approval's period. Where its sources differ, the earlier day counts, so that no warning is late.
+
+    But a contract binds for its whole term, so a shorter term in the form is set aside.
+    """
+    bound_for = min((int(fact.value) for fact in facts if fact.name == TERM and fact.place), default=0)
+    if any(fact.name == TERM and int(fact.value) < bound_for for fact in facts):
+        facts = [fact for fact in facts if fact.place or fact.name not in (TERM, ENDS)]
     days = dated(book, facts)
     start = min((str(fact.value) for fact in days if fact.name == STARTS), default="")
     if ends := [str(fact.value) for fact in days if fact.name == ENDS and str(fact.value) >= start]:

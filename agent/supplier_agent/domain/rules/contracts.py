@@ -3,30 +3,55 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from typing import NamedTuple
 
-from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, Field
+from supplier_agent.domain.form.currency import USD
+from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, IN_DOLLARS, Field
+from supplier_agent.domain.form.price import Price
 from supplier_agent.domain.rules.assessment import Fact, Flag
 from supplier_agent.domain.rules.findings import Reading, Term
 from supplier_agent.domain.rules.unexplained import Ceiling, is_fee_unsettled, quoted_doubts
 from supplier_agent.text.errors import InputError
+from supplier_agent.text.prices import Basis
 from supplier_agent.text.values import Value, shorten
 
 FACT_NAMES = {"annual_value_usd": "annual_spend_usd", "total_value_usd": "total_contract_value_usd"}
+_BASES: dict[str, Basis] = {"annual_value": "year", "total_value": "term", "one_off_fees": "once"}
+
+
+class Fee(NamedTuple):
+    """A price that a file states, with what it rests on."""
+
+    price: Price
+    source: dict[str, str]
+
+
+def fees_in(reading: Reading) -> list[Fee]:
+    """List a contract's prices in its own currency. Of a term and its twin in dollars, the twin counts."""
+    currency = str(reading.terms["currency"].value) if "currency" in reading.terms else USD
+    values = reading.values() if reading.kind == "contract" else []
+    in_dollars = {name.removesuffix("_usd") for name, _ in values if name in FACT_NAMES}
+    fees = []
+    for name, term in values:
+        basis = _BASES.get(name.removesuffix("_usd"))
+        if basis and not (name in in_dollars and currency == USD):
+            price = Price(Decimal(str(term.value)), USD if name in FACT_NAMES else currency, basis)
+            fees.append(Fee(price, _source(reading, term)))
+    return fees
+
+
+def _source(reading: Reading, term: Term) -> dict[str, str]:
+    place = f"{reading.name}, page {term.page}" if term.page else reading.name
+    return {"source": "document" if term.checked else "scan", "quote": term.quote, "place": place}
 
 
 def facts_in(reading: Reading, fields: Sequence[Field]) -> Iterator[Fact]:
     """Turn a reading's terms into facts. One that its field cannot take, such as a region for a country, gives none."""
     for field, term in _terms(reading, fields):
         for value in _values(field, term):
-            yield Fact(
-                name=field.name,
-                value=value,
-                label=field.label,
-                shown=field.show(value),
-                source="document" if term.checked else "scan",
-                quote=term.quote,
-                place=f"{reading.name}, page {term.page}" if term.page else reading.name,
-            )
+            shown = {"name": field.name, "value": value, "label": field.label, "shown": field.show(value)}
+            yield Fact.model_validate(shown | _source(reading, term))
 
 
 def _terms(reading: Reading, fields: Sequence[Field]) -> Iterator[tuple[Field, Term]]:
@@ -60,12 +85,8 @@ def doubts(
         ]
         if reading.kind == "other":
             found.append("is of no kind that I know, so nothing was read from it")
-        if (
-            reading.kind == "contract"
-            and not FACT_NAMES.keys() & reading.terms.keys()
-            and not is_fee_unsettled(reading)
-        ):
-            found.append("states no fee in US dollars that I could find")
+        if reading.kind == "contract" and not fees_in(reading) and not is_fee_unsettled(reading):
+            found.append("states no fee that I could find")
         speaks_of_data = reading.kind == "dpa" or "data_location" in reading.terms
         if speaks_of_data and answers.get("handles_customer_data") is False:
             found.append("speaks of customer data, although the form says that there is none")
@@ -74,7 +95,7 @@ def doubts(
         yield from quoted_doubts(reading, fields, ceiling)
 
 
-def differences(approved: Sequence[Fact], signed: Reading) -> tuple[str, ...]:
+def differences(approved: Sequence[Fact], read: Sequence[Reading], signed: Reading) -> tuple[str, ...]:
     terms = {fact.name: fact for fact in facts_in(signed, BUILT_IN + CONTRACT + DERIVED)}
     found = []
     for name, term in terms.items():
@@ -83,6 +104,12 @@ def differences(approved: Sequence[Fact], signed: Reading) -> tuple[str, ...]:
         if not any(fact.quote == term.quote or str(fact.value).casefold() == value for fact in before):
             was = " or ".join(dict.fromkeys(fact.shown for fact in before)) or "not stated"
             found.append(f"{term.label}: approved as {was}, signed as {term.shown}. “{term.quote}” ({term.place})")
-    lost = {fact.label: fact.shown for fact in approved if fact.place and fact.name not in terms}
+    known = {fee.price for reading in read for fee in fees_in(reading)}
+    for price, source in fees_in(signed):
+        if price not in known and (price.currency != USD or price.basis == "once"):
+            was = " or ".join(sorted(each.shown for each in known if each.basis == price.basis)) or "not stated"
+            found.append(f"Price: approved as {was}, signed as {price.shown}. “{source['quote']}” ({source['place']})")
+    priced = {*IN_DOLLARS, *IN_DOLLARS.values()} if fees_in(signed) else set()
+    lost = {fact.label: fact.shown for fact in approved if fact.place and fact.name not in {*terms, *priced}}
     found += [f"{label}: approved as {shown}, and not found in the signed copy." for label, shown in lost.items()]
     return tuple(found)

@@ -1,6 +1,7 @@
 """The facts that the gate is given. Where sources disagree, a name has more than one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from supplier_agent.domain.form.currency import USD, Conversion, Exchange
@@ -8,10 +9,9 @@ from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.form.price import SPEND, Price, recurs
 from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Fact
-from supplier_agent.domain.rules.contracts import facts_in
+from supplier_agent.domain.rules.contracts import Fee, facts_in, fees_in
 from supplier_agent.domain.rules.findings import Reading, Screening
 from supplier_agent.domain.rules.rulebook import Rulebook
-from supplier_agent.text.prices import Basis
 from supplier_agent.text.values import Value
 
 SCREENING = "sanctions_screening"
@@ -62,11 +62,11 @@ def facts_of(
             conversions.get(SPEND) if currency == USD else exchange.conversion(price.amount, price.currency, currency)
         )
         if made or price.currency == currency:
-            prices = [(price.at(made.rate.value, currency) if made else price, {"quote": price.converted(made)})]
-            prices += _in_documents(said, currency, exchange)
+            declared = Fee(price.at(made.rate.value, currency) if made else price, {"quote": price.converted(made)})
+            files = [_converted(fees_in(reading), currency, exchange, made) for reading in readings]
             others = exchange.convert(other_spend, book.currency, currency) if other_spend else other_spend
             known = {(each.name, each.value, each.place) for each in facts}
-            for name, value, source in _figures(prices, said, others):
+            for name, value, source in _figures(declared, files, said, others):
                 figure = fact(IN_DOLLARS[name] if currency == USD else name, str(value), **source)
                 if (key := (figure.name, figure.value, figure.place)) not in known:
                     facts.append(figure)
@@ -89,35 +89,45 @@ def dated(book: Rulebook, facts: Sequence[Fact]) -> list[Fact]:
     return [fact for fact in facts if fact.name in names]
 
 
-def _in_documents(facts: Sequence[Fact], currency: str, exchange: Exchange) -> list[tuple[Price, Source]]:
-    """Gives the yearly fees and totals that documents state, in this currency."""
-    bases: dict[str, Basis] = {SPEND: "year", "total_contract_value_usd": "term"}
+def _converted(fees: Sequence[Fee], currency: str, exchange: Exchange, made: Conversion | None) -> list[Fee]:
+    """Gives a file's prices in this currency. One in the form's currency takes the form's rate, so that they agree."""
     found = []
-    for fact in (fact for fact in facts if fact.place and fact.name in bases):
-        if (amount := exchange.convert(Decimal(fact.value), USD, currency)) is not None:
-            source = {"source": fact.source, "quote": fact.quote, "place": fact.place}
-            found.append((Price(amount, currency, bases[fact.name]), source))
+    for price, source in fees:
+        if made and made.rate.currency == price.currency:
+            found.append(Fee(price.at(made.rate.value, currency), source))
+        elif (amount := exchange.convert(price.amount, price.currency, currency)) is not None:
+            found.append(Fee(replace(price, amount=amount, currency=currency), source))
     return found
 
 
 def _figures(
-    prices: Sequence[tuple[Price, Source]], facts: Sequence[Fact], others: Decimal | None
+    declared: Fee, files: Sequence[Sequence[Fee]], facts: Sequence[Fact], others: Decimal | None
 ) -> Iterator[tuple[str, Decimal, Source]]:
-    """Yields the yearly figures and the totals. The first price is the requester's, and is tried on every term."""
+    """Yields the yearly figures and the totals. The requester's price is tried on every term."""
     terms: list[int | None] = [int(fact.value) for fact in facts if fact.name == "term_months"] or [None]
     renews = any(recurs({fact.name: fact.value}) for fact in facts)
-    (declared, how), *read = prices
-    yearly = [(declared.yearly(months, renews), how) for months in terms]
-    yearly += [(price.amount, source) for price, source in read if price.basis == "year"]
-    rates, highest = [declared], max(figure for figure, _ in yearly)
-    rates += [price for price, _ in read if price.basis == "year"]
-    for price, source in (each for each in read if each[0].basis == "term"):
-        yield "total_contract_value", price.amount, source
-        if (spread := price.yearly(terms[-1])) > highest + 1:  # Otherwise the total says nothing new of one year.
-            yearly.append((spread, source))
-            rates.append(price)
+    yearly = [(declared.price.yearly(months, renews), declared.source) for months in terms]
+    yearly += [(price.amount, source) for fees in files for price, source in fees if price.basis == "year"]
+    highest = max(figure for figure, _ in yearly)
+    rates = {declared.price: Decimal(0)}  # Each price that a total follows from, with what is paid once on top.
+    for fees in files:
+        once = max((price.amount for price, _ in fees if price.basis == "once"), default=Decimal(0))
+        annual = [price for price, _ in fees if price.basis == "year"]
+        totals = [fee for fee in fees if fee.price.basis == "term"]
+        yield from (("total_contract_value", price.amount, source) for price, source in totals)
+        if not totals or len(set(terms)) > 1:
+            rates |= dict.fromkeys(annual, once)
+        elif declared.price in annual and not once:  # The file's own total knows of a ramp or a discount.
+            rates.pop(declared.price, None)
+        for price, source in (fee for fee in fees if fee.price.basis != "year"):
+            recurring = replace(price, amount=price.amount - once) if price.basis == "term" else price
+            if (
+                spread := recurring.yearly(terms[-1], renews)
+            ) > highest + 1:  # Otherwise it says nothing new of a year.
+                yearly.append((spread, source))
     yield from (("annual_spend", figure, source) for figure, source in yearly)
-    totals = (price.total(months) for price in rates for months in terms)
-    yield from (("total_contract_value", total, _DERIVED) for total in totals if total is not None)
+    for price, once in rates.items():
+        whole = (price.total(months) for months in terms)
+        yield from (("total_contract_value", total + once, _DERIVED) for total in whole if total is not None)
     if others is not None:
         yield from (("supplier_total", figure + others, _DERIVED) for figure, _ in yearly)

@@ -68,6 +68,8 @@ def in_words(term: str, value: object) -> str:
 
 def with_term(reading: Reading, term: str, value: Value, quote: str) -> Reading:
     """Puts a person's word in place of what was read of a term."""
-    terms = reading.terms | {term: Term(value=value, quote=quote)}
-    unsettled = {name: each for name, each in reading.unsettled.items() if name != term}
+    replaced = (term, term.removesuffix("_usd"))  # A price in dollars stands for the one in the file's currency too.
+    terms = {name: each for name, each in reading.terms.items() if name not in replaced}
+    terms[term] = Term(value=value, quote=quote)
+    unsettled = {name: each for name, each in reading.unsettled.items() if name not in replaced}
     return reading.model_copy(update={"terms": terms, "unsettled": unsettled})
