@@ -1,21 +1,30 @@
 """Add to a reading what its terms do not account for."""
 
-from supplier_agent.diligence.contracts.clauses import Contract
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from supplier_agent.diligence.contracts.clauses import Clause, Contract
 from supplier_agent.diligence.net.sentences import stray_sentences
 from supplier_agent.diligence.net.sums import is_a_fee, stray_sums
 from supplier_agent.domain.rules.findings import Mention, Reading, Term, Unsettled
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
 
+_NEW_PARAGRAPH = re.compile(r"\n\n(?<!:\n\n)(?=\s{0,9}[A-Z][a-z ])")
+_MAX_CAUGHT = 6
 MAX_SENTENCES = 3  # For each term. One is enough to bring in a person.
 
 
 def with_unexplained(reading: Reading, contract: Contract, *, numbered: bool) -> Reading:
     """Makes a term that was only mentioned "not understood". All else that was caught is listed as unexplained."""
     is_certificate = reading.kind not in ("contract", "dpa", "other")
+    clauses = [*_paragraphs(contract), *contract.unanswered]
+    binding = reading.values() if reading.kind == "contract" else []  # No rule is told how any other kind renews.
+    strays = stray_sentences(clauses, binding, is_side_paper=is_certificate or reading.kind == "dpa")
     by_term: dict[str, list[Mention]] = {}
-    for mention in stray_sentences(contract, reading.values(), is_certificate=is_certificate):
+    for mention in islice(strays, _MAX_CAUGHT):
         by_term.setdefault(mention.about, []).append(mention)
-    sums = stray_sums(contract, reading.terms, is_certificate=is_certificate)
+    sums = stray_sums(clauses, reading.terms, is_certificate=is_certificate)
     known = reading.terms.keys() | reading.unsettled.keys()
     if reading.kind == "contract" and known.isdisjoint(PRICES) and (fees := list(filter(is_a_fee, sums))):
         by_term[FEE] = fees
@@ -29,3 +38,12 @@ def with_unexplained(reading: Reading, contract: Contract, *, numbered: bool) ->
     if not numbered:
         unexplained = [each.model_copy(update={"page": None}) for each in unexplained]
     return reading.model_copy(update={"unsettled": unsettled, "unexplained": tuple(unexplained)})
+
+
+def _paragraphs(contract: Contract) -> Iterator[Clause]:
+    """Cuts the clauses again at blank lines, so that a line with no full stop does not explain the next one."""
+    ends = [*(clause.offset for clause in contract.clauses[1:]), len(contract.text)]
+    for clause, end in zip(contract.clauses, ends, strict=False):
+        cuts = [found.end() for found in _NEW_PARAGRAPH.finditer(contract.text, clause.offset + 4, end)]
+        parts = [contract.clause(*span) for span in pairwise([clause.offset, *cuts, end])] if cuts else [clause]
+        yield from (part for part in parts if part.text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
+from supplier_agent.diligence.contracts.clauses import Clause, pattern
 from supplier_agent.diligence.contracts.durations import Duration, durations
 from supplier_agent.domain.rules.findings import Mention, Term
 
@@ -12,42 +12,113 @@ EXCERPT_CHARS = 180
 Values = dict[str, list[object]]  # Each term's value, or all of them if it depends.
 
 _PERIOD = r"(?:term|period|year|month|cycle|quarter)s?\b"
-_STOP = r"(?:cancel|terminat|notice|notif|opts?[\s-]out|object|tells?\b|told|says?\b|hear|stop|ended|ends\sit|declin)"
-_RENEWAL = pattern(rf"""
-    re-?new(?!able\s(?:energy|power|sources)) | ever-?green | \bprolong | \btacit
-    | \bre-?(?:subscri|enrol|commit|sign\b)
-    | verl[aä]e?nger | reconduc | renouvel | \brenova(?:r|ci|ç) | \brenuev | pr[oó]rrog | rinnov
-    | \broll(?:s|ed|ing)?[\s-]?(?:\w+\s)?(?:over|on|forward|into)\b | \brolling\b | \brolls\b
-    | \b(?:year|month|term)[\s-](?:to|on|after|by)[\s-](?:year|month|term)\b | \bindefinite | \bopen-ended
-    | \bno\s(?:fixed\s)?(?:end|expiry|expiration)\b | \b(?:not|never)\s(?:expire|lapse|end)s?\b | \bself-perpetuat
-    | \b(?:successive|subsequent|succeeding|further|additional|another|new|next|fresh|second|like|follow-on|following
-         |later|extra|more|identical|equal|consecutive(?=\s(?:terms|periods)))\s(?:[\w()-]+\s){{0,3}}?{_PERIOD}
-    | \b(?:unless|until|till|absent|failing|absence\sof|if\s(?:no|neither|nobody))\b[^;]{{0,70}}?\b{_STOP}
-    | \b(?:not|n't|fails?\sto|failure\sto|forget\sto)\s(?:\w+\s){{0,2}}?(?:cancel|opt[\s-]out|give\snotice|hear\sfrom)
-    | \b(?:do|does)\snothing | \bsilence\b | \bopt[\s-]out\s(?:by|before|deadline|date|window)
-    | \b(?:starts?|begins?|runs?|billed|charged?|invoiced?|bill)\s(?:[\w']+\s){{0,3}}?
-      (?:again|anew|afresh|over\b(?!\s\w))
-    | \b(?:keeps?|go(?:es)?\son|carr(?:y|ies)\son)\s(?:on\s)?(?:bill|charg|runn|go|pay|invoic)\w*ing
-    | \b(?:every|each)\s(?:year|month|anniversary)\s(?:after|thereafter|that\sfollows)
-""")  # "rolls over for another year"
+_STOP = r"(?:cancel|terminat|notice|notif|opts?[\s-]out|object|tells?\b|told|says?\b|hear|stop|ended|ends\sit|declin"
+_STOP += r"|you\send)"
+
+
+class _Cue:
+    """A pattern that is tried only on a text which holds one of some stems, since most texts hold none."""
+
+    def __init__(self, stems: str, source: str) -> None:
+        self._stems, self._pattern = stems.split(), pattern(source)
+
+    def places(self, text: str) -> list[int]:
+        if not any(map(text.__contains__, self._stems)):
+            return []
+        return [found.start() for found in self._pattern.finditer(text)]
+
+
+_RENEWAL = (
+    _Cue(
+        "new green prolong tacit resubs re-subs reenrol re-enrol recommit re-commit re-sign re-up",
+        r"""re-?new(?!able\s(?:energy|power|sources)) | ever-?green
+            | \b(?:prolong|tacit|re-?(?:subscri|enrol|commit)|re-(?:sign|up))""",
+    ),  # "renews"
+    _Cue(
+        "verl recond renou renov renuev rrog rinnov",
+        r"verl[aä]e?nger | reconduc | renouvel | \brenova(?:r|ci|ç) | \brenuev | pr[oó]rrog | rinnov",
+    ),  # "verlängert sich"
+    _Cue("roll", r"\broll(?:ing\b | s\b | (?:ed)?[\s-]?(?:\w+\s)?(?:over|on|forward|into)\b)"),  # "rolls over"
+    _Cue(
+        "indefinite open-ended perpetuat silence nothing",
+        r"\b(?:indefinite|open-ended|self-perpetuat|silence\b|(?:do|does)\snothing)",
+    ),  # "if you do nothing"
+    _Cue(
+        "end expir lapse", r"\b(?:no\s(?:fixed\s)?(?:end|expiry|expiration)|(?:not|never)\s(?:expire|lapse|end)s?)\b"
+    ),  # "has no end date"
+    _Cue(
+        "term period year month cycle quarter anniversary",
+        rf"""\b(?: (?:year|month|term)[\s-](?:to|on|after|by)[\s-](?:year|month|term)\b
+            | (?:every|each)\s(?:year|month|anniversary)\s(?:after|thereafter|that\sfollows)
+            | (?:successive|subsequent|succeeding|further|additional|another|new|next|fresh|second|like|follow-on
+                |follow(?:ing|ed\sby)|later|extra|more|identical|equal|consecutive(?=\s(?:terms|periods)))
+              \s(?:[\w()-]+\s){{0,3}}?{_PERIOD} )""",
+    ),  # "for another year"
+    _Cue(
+        "unless til absen failing if",
+        rf"\b(?:unless|until|till|absent|failing|absence\sof|if\s(?:no|neither|nobody))\b[^;]{{0,70}}?\b{_STOP}",
+    ),  # "unless you cancel"
+    _Cue(
+        "cancel opt-out opt notice hear",
+        r"""(?:\bnot|n't|\bfail(?:s|ure)?\sto|\bforget\sto)\s(?:\w+\s){0,2}?(?:cancel|opt[\s-]out|give\snotice|hear\sfrom)
+            | \bopt[\s-]out\s(?:by|before|deadline|date|window)""",
+    ),  # "if you do not cancel"
+    _Cue(
+        "keep goes go carr",
+        r"\b(?:keeps?|go(?:es)?\son|carr(?:y|ies)\son)\s(?:on\s)?(?:bill|charg|runn|go|pay|invoic)\w*ing",
+    ),  # "keeps running"
+)
 # These speak of renewal only if the sentence is about the contract or about time.
-_GOES_ON = pattern(r"""
-    \bexten(?:d|ds|ded|ding|dable|dible|sions?)\b | \bcontinu(?:e|es|ed|ing|ation)\b
-    | \bthereafter\b | \bon-?going\sbasis
-    | \b(?:remains?|stays?)\s(?:in\s(?:full\s)?(?:force|effect|place)|active|live|on\b|subscribed|bound)
-    | \b(?:carr(?:y|ies|ied)|runs?|go(?:es)?)\s(?:on|over|forward)\b(?!\s(?:the|a|aws|servers?)\b)
-    | \b(?:restart|recommence|repeat|recur|reset|reactivate|reinstate|lengthen)(?:s|d|ed)?\b | \bin\sperpetuity
-    | \b(?:beyond|past|outlasts?)\s(?:the|its|that)\s(?:\w+\s)?(?:term|end|expir|year|date)
-    | \b(?:converts?|moves?|switch(?:es)?|turns?|transitions?)\s(?:\w+\s)?(?:to|into)\s(?:an?\s)(?:[\w-]+\s){0,3}?
-      (?:plan|subscription|term|contract|commitment)
-""")  # "continues"
+_GOES_ON = (
+    _Cue(
+        "exten continu thereafter going perpetu persist",
+        r"""\b(?: exten(?:d|ds|ded|ding|dable|dible|sions?) | continu(?:e|es|ed|ing|ation) | thereafter | in\sperpetuity
+            | persists?
+            | (?:on-?going|continuous|perpetual)\s(?:basis|subscription|term|contract|agreement|plan) )\b""",
+    ),  # "continues"
+    _Cue(
+        "remain stay",
+        r"\b(?:remains?|stays?)\s(?:in\s(?:full\s)?(?:force|effect|place)|active|live|on\b|subscribed|bound)",
+    ),  # "stays in force"
+    _Cue(
+        "carr run go move start begin",
+        r"""\b(?:(?:carr(?:y|ies|ied)|runs?|go(?:es)?|moves?|moved)\s(?:on|over|forward)|(?:start|begin)s?\sover)\b
+            (?!\s(?:the|a|aws|servers?)\b)""",
+    ),  # "carries on"
+    _Cue(
+        "restart recommence repeat recur reset reactivate reinstate lengthen again anew afresh once",
+        r"""\b(?: (?:restart|recommence|repeat|recur|reset|reactivate|reinstate|lengthen)(?:s|d|ed)?
+            | again | anew | afresh | once\smore )\b""",
+    ),  # "starts again"
+    _Cue(
+        "beyond past outlast", r"\b(?:beyond|past|outlasts?)\s(?:the|its|that)\s(?:\w+\s)?(?:term|end|expir|year|date)"
+    ),  # "beyond the end date"
+    _Cue(
+        "convert move switch turn transition",
+        r"""\b(?:converts?|moves?|switch(?:es)?|turns?|transitions?)\s(?:\w+\s)?(?:to|into)\san?\s(?:[\w-]+\s){0,3}?
+            (?:plan|subscription|term|contract|commitment)""",
+    ),  # "converts to a paid plan"
+    _Cue(
+        "automatic",
+        r"""\b(?:agreement|contract|subscription|order|term|plan|year)s?\s(?:(?:will|shall|is|are|be)\s){0,2}automatically
+            (?!\s(?:be\s)?(?:terminat|expir|end|lapse|stop|cease))""",
+    ),  # "the term is automatically"
+)
+
+
+def _places(cues: Sequence[_Cue], text: str) -> list[int]:
+    return sorted(place for cue in cues for place in cue.places(text))
+
+
 _CONTRACT = r"agreement|contract|subscription|order|licen[cs]e|plan|seats?|membership|engagement|commitment"
 _OF_THE_DEAL = pattern(rf"""
-    \b(?:{_CONTRACT}|services?|it|access|billing|account|arrangement|anniversary|annual\w*|automatic\w*|expir\w+)s?\b
+    \b(?:{_CONTRACT}|services?|it|access|billing|account|arrangement|anniversary|annual\w*|automatic\w*|expir\w+|end|laps\w+)s?\b
     | \b{_PERIOD}
 """)  # "the subscription"
 _NAMES_THE_DEAL = pattern(rf"\b(?:{_CONTRACT}|fees?|services?)s?\b")  # "this order"
-_OF_A_POLICY = pattern(r"polic(?:y|ies)|certif|insur|\bcover|audit|control|registration")  # "the policy"
+_OF_THE_PAPER = pattern(
+    r"polic(?:y|ies)|certif|insur|\bcover|audit|control|regist|dpa|addendum|data|process"
+)  # "policy"
 # Words that are like those above and mean something else, or say that the contract just ends.
 _HARMLESS = pattern(rf"""
     \b(?:unless|until)\s(?:it\sis\s)?(?:(?:earlier|sooner)\s(?:terminat|cancel|end)\w+
@@ -55,7 +126,8 @@ _HARMLESS = pattern(rf"""
     | \b(?:continues?|remains?\sin\s(?:full\s)?(?:force|effect)(?:\sand\seffect)?)
       (?:\sin\s(?:full\s)?(?:force|effect))?\s(?:(?:for|during|throughout)\sthe\s(?:initial\s|subscription\s|order\s)?term\b
         |(?:until|through)\s(?:the\s(?:\w+\s)?end\sdate|the\s\w+\s(?:is|are)\s(?:complete|delivered|accepted)))
-    | \b(?:confidential\w*|remaining|other|surviv\w+)\s(?:\w+\s){{0,5}}?(?:continue|remain)s?\b
+    | \b(?:confidential\w*|(?:remaining|other)\s(?:terms|provisions)|surviv\w+)\s(?:\w+\s){{0,5}}?
+      (?:continue|remain)s?\b
     | \b(?:browser|chrome|file|phone|tel)\sextensions? | \bextended\s(?:support|price|amount|total|warranty|hours|cost)
     | \bnot\sextend\sto\b | \bcontinued\s(?:on|from|overleaf|use)\b | \(continued\) | \brolling\s(?:\S+\s){{0,2}}average
     | \bunused\s(?:\w+\s){{1,3}}?not\s(?:roll|carry)\s?(?:over|forward)(?:\s(?:in)?to\s(?:the|a)\s\w+\s{_PERIOD})?
@@ -69,7 +141,7 @@ _AGREED = r"""(?:(?:a|an|the|both|mutual|written|new|signed|separate|further|par
 _DENIAL = pattern(rf"""
     (?: \b(?:not|never|no|non|without|neither|nor)|n't|cannot )[\s-](?:subject\sto\s|be\s|an?\s)?{_RENEW}
       (?:\s(?:automatically|itself))?(?:,?\s(?:or|nor)\s{_RENEW})?
-      (?!\w|\s(?:automatically\s)?(?:for|at(?!\sthe\send)|on|with|notice|deadline|date|fee|window)\b)
+      (?!\w|\s(?:automatically\s)?(?:must|for|at(?!\sthe\send)|on|with|notice|deadline|date|fee|window)\b)
     | {_RENEW}(?:\s(?:term|type|period|automatically|notice))?[\s:|?*=-]{{1,7}}(?:is\s)?(?:[☒☑✓✔]\s?|\[x\]\s?)?
       (?:no|none|n/a|off|false|disabled|manual|not\s(?:applicable|automatic))(?=\s?(?:[.|,;(☐—-]|\[\s?\]|$))
     | \b(?:may|can)\s(?:only\s)?(?:be\s)?{_RENEW}(?:\sor\s{_RENEW})?\s(?:[\w()-]+\s){{0,7}}?
@@ -85,8 +157,11 @@ _HEADING = pattern(r"""
     [#\d.\s]* (?:(?:term|and|&|renewals?|termination|notices?|subscription|extension|duration|cancellation),?\s?){1,5}
     [.:]?
 """)  # "3. term and renewal"
-_NOTICE = pattern(r"notic|notif|\bcancel|\bterminat|\bopt[\s-]out|\bwarning|\btell\sus|\blet\sus\sknow")  # "notice"
-_TO_END = pattern(r"cancel|terminat|\bend\b|expir|anniversary|leave|exit|stop|notice\speriod|^\W*notice\b")  # "to end"
+_NOTICE_STEMS = ("notic", "notif", "cancel", "terminat", "opt out", "opt-out", "warning", "tell us", "let us know")
+_TO_END = pattern(
+    r"renew|cancel|terminat|\bend\b|expir|anniversary|leave|exit|stop|notice\speriod|^\W*notice\b"
+)  # "to end"
+_OF_A_CHANGE = pattern(r"chang|modif|updat|amend|assign|deemed|inspect|deliver|claim|\bpay|invoice")  # "may change"
 _AHEAD = pattern(r"notic|notif|before|prior|ahead|advance|warning")  # "30 days ahead"
 _A_DEADLINE = pattern(r"notice\s(?:period|deadline|date)|\bcancel\w*\s(?:by|before|deadline)")  # "cancel by 1 may"
 _OTHER_NOTICE = pattern(r"""
@@ -94,6 +169,7 @@ _OTHER_NOTICE = pattern(r"""
     |non-?payment|\bdelet|\bexport|\bretriev|\baudit|reschedul|infring|dispute
 """)  # "notice of a breach"
 _RUNS_FOR = pattern(r"\b(?:continues?|remains?\sin\s[a-z\s]{1,25}?)\sfor\s(?:a\s(?:period|term)\sof\s)?(?:\w+\s\()?$")
+_LATER = pattern(r"\b(?:after|then|expir|end\sof|following)")  # "after the initial term"
 _FIXED = pattern(r"\b(?:start|effective|commence|begin|initial)")  # "begins on the start date and continues for "
 
 
@@ -109,14 +185,19 @@ def excerpt(clause: Clause, at: int) -> Term:
     return Term(value="", quote=quote.strip("#|-• "), page=clause.term("", at).page)
 
 
-def stray_sentences(contract: Contract, read: Sequence[tuple[str, Term]], *, is_certificate: bool) -> Iterator[Mention]:
-    """Yields each such sentence, under the name of the term that it may bear on."""
+def stray_sentences(
+    clauses: Sequence[Clause], read: Sequence[tuple[str, Term]], *, is_side_paper: bool
+) -> Iterator[Mention]:
+    """Yields each such sentence, under the name of the term that it may bear on.
+
+    A side paper, such as a certificate, may speak freely of its own life.
+    """
     terms: Values = {}
     for name, term in read:
         terms.setdefault(name, []).append(term.value)
     heading, denied = None, False
-    for clause in (*contract.clauses, *contract.unanswered):
-        if is_certificate and (_OF_A_POLICY.search(clause.text) or not _NAMES_THE_DEAL.search(clause.text)):
+    for clause in clauses:
+        if is_side_paper and (_OF_THE_PAPER.search(clause.text) or not _NAMES_THE_DEAL.search(clause.text)):
             continue
         if _HEADING.fullmatch(clause.text):
             heading = clause if "renew" in clause.text else heading
@@ -126,7 +207,7 @@ def stray_sentences(contract: Contract, read: Sequence[tuple[str, Term]], *, is_
             heading, denied = None, True
             yield _mention(stray[0], clause, stray[1])
     if heading and not denied and RENEWS not in terms:  # Whatever stands under it was not understood.
-        following = (clause for clause in contract.clauses if clause.offset > heading.offset)
+        following = (clause for clause in clauses if clause.offset > heading.offset)
         yield _mention(RENEWS, next(following, heading), 0)
 
 
@@ -136,8 +217,13 @@ def _mention(about: str, clause: Clause, at: int) -> Mention:
 
 
 def _stray(clause: Clause, terms: Values) -> tuple[str, int] | None:
+    renews = True in terms.get(RENEWS, ())
+    if renews and not (
+        "day" in clause.text or "month" in clause.text or "year" in clause.text or "noti" in clause.text
+    ):
+        return None  # It is known to renew, so only a length or a notice can be news.
     at = _renewal_at(clause.text, terms)
-    if at is not None and True not in terms.get(RENEWS, ()):
+    if at is not None and not renews:
         return RENEWS, at
     on_notice = _is_on_notice(clause.text)
     if at is None and not on_notice:
@@ -154,18 +240,16 @@ def _stray(clause: Clause, terms: Values) -> tuple[str, int] | None:
 
 def _renewal_at(text: str, terms: Values) -> int | None:
     """Finds where the text speaks of going on, leaving aside each phrase that only says that it does not."""
-    if not (_RENEWAL.search(text) or _GOES_ON.search(text)):
+    if not _places(_RENEWAL + _GOES_ON, text):
         return None
     plain = _HARMLESS.sub(_blank, text)
     rest = _DENIAL.sub(_blank, plain)
     if rest != plain and (condition := _BUT.search(rest)) and not rest[condition.end() : condition.end() + 9].isspace():
         return condition.start()
-    if found := _RENEWAL.search(rest):
-        return found.start()
-    for found in _GOES_ON.finditer(rest) if _OF_THE_DEAL.search(rest) else ():
-        if not _states_the_first_term(rest, found.start(), terms):
-            return found.start()
-    return None
+    places = _places(_RENEWAL, rest)
+    if not places and _OF_THE_DEAL.search(rest):
+        places = [at for at in _places(_GOES_ON, rest) if not _states_the_first_term(rest, at, terms)]
+    return next(iter(places), None)
 
 
 def _states_the_first_term(text: str, at: int, terms: Values) -> bool:
@@ -173,11 +257,13 @@ def _states_the_first_term(text: str, at: int, terms: Values) -> bool:
     length = next(iter(durations(text, at)), None)
     if not length or not _RUNS_FOR.match(text[: length.start], at) or not _FIXED.search(text):
         return False
-    return _is_known(length, terms, ("term_months",)) and not re.search(r"\b(?:after|then|expir|end of)", text[:at])
+    return _is_known(length, terms, ("term_months",)) and not _LATER.search(text)
 
 
 def _is_on_notice(text: str) -> bool:
-    return bool(_NOTICE.search(text) and (_TO_END.search(text) or "renew" in text) and not _OTHER_NOTICE.search(text))
+    if not any(map(text.__contains__, _NOTICE_STEMS)) or _OTHER_NOTICE.search(text):
+        return False
+    return bool(_TO_END.search(text) or ("notice" in text and not _OF_A_CHANGE.search(text)))
 
 
 def _is_known(length: Duration, terms: Values, names: tuple[str, ...]) -> bool:

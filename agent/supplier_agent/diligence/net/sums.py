@@ -1,24 +1,25 @@
 """The sums in a file that nothing explains. Whether one is too large is judged later, against the declared price."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
+from supplier_agent.diligence.contracts.clauses import Clause, pattern
 from supplier_agent.diligence.net.sentences import excerpt
+from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.rules.findings import Mention, Term
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
 from supplier_agent.text.currencies import code_of, mark_beside
 from supplier_agent.text.money import CENT, MAX_AMOUNT
 from supplier_agent.text.numbers import placed_figures
 from supplier_agent.text.prices import Basis
-from supplier_agent.text.sums import dollar_in, sums_in
+from supplier_agent.text.sums import sums_in
 
 _LEAST_BARE = 100  # A smaller figure with no currency is a sum only if it is so much for each of something.
 _MOST_TAX = Decimal("1.3")
 _MAX_ADJUSTMENTS = 20
-_ALSO_WORDS = ("ALL", "TOP", "TRY", "PEN", "CUP", "MAD", "SOS", "PHP", "AMD", "GEL", "MOP", "COP", "BOB", "RON")
+_DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD")
 
 _FEE_WORDS = r"""(?:fees?|pric(?:e|es|ed|ing)|costs?|charge[sd]?|pay(?:s|able|ments?)?|owes?|invoiced?|bill(?:ed|s)?|due
     |(?:sub)?totals?|amounts?|sums?|rates?|spend|commit\w*|retainer|rent|remit|consideration|deposit|budget|value|surcharge
@@ -28,18 +29,20 @@ _A_CHARGE = pattern(r"""
     \b(?:fees?|pric(?:e|es|ed|ing)|costs?|charge[sd]?|pays?|payments?|owes?|invoiced?|billed|remit|retainer|surcharge
        |subscription|add-on|module|purchase|buys?|spend)\b
 """)  # "shall pay"
-# "5,000"
-_MAY_HOLD_A_SUM = pattern(r"\d|hundred|thousand|illion|lakh|crore|dollar|euro|pound")
-_CODE = re.compile(r"\b(?:usd|eur|gbp|chf|cad|aud|inr|jpy|sek|nok|dkk)\b", re.IGNORECASE)  # "usd"
+# Only these can make a sum, or a count that multiplies one.
+_MARKS = ("$", "£", "€", "₹", "¥", "|", "thousand", "illion", "lakh", "crore", "dollar", "euro", "pound", " grand")
+_SIZEABLE = pattern(r"[0-9](?:[,.'\s]\d\d\d|\d\d|\s?[km]\b)")  # "5,000"
+_LONGEST_LABEL = 160
 _LOOSE_MARK = pattern(r"(?:[^\w\s.,;:()|/%#&'\"“”*+=<>§\[\]-]|\b(?:rs|kr|fr)\.?)\s?$")  # "₦"
 _UNITS = r"""(?:user|seat|licen[cs]e|host|device|agent|employee|member|node|unit|editor|site|location|person|people|head
-    |endpoint|server|workspace|developer|hour|day|store|vehicle|account|instance|desk|staff|consultant|session)"""
+    |hr|endpoint|server|workspace|developer|hour|day|store|vehicle|account|instance|desk|staff|consultant|session)"""
 _PEOPLE = ("user", "seat", "licence", "license", "employee", "member", "person", "people", "head", "editor", "staff")
 _EACH = r"(?:\bper[\s-]|/\s?|\b(?:an?|each|every)\s)"
 # " per named user"
 _PER_UNIT = pattern(
     rf"{_EACH}(?:[a-z]+\s)??(?P<unit>{_UNITS})s?\b | \b(?:each|apiece)\b(?!\s(?:year|month|quarter|week))"
 )
+_SMALL_SUM = pattern(rf"\s?(?:{_EACH}|each|(?:us\s)?dollar|euro|pound)")  # " dollars"
 _COUNTED = pattern(rf"\)?\s?(?:[a-z-]+\s){{0,2}}?(?P<unit>{_UNITS})s?\b")  # " named users"
 # "seats: "
 _COUNT_LABEL = pattern(rf"\b(?:(?P<unit>{_UNITS})s?|quantity|qty)(?:\s(?:count|ordered|included|is|are))?\s?[:|]?\s$")
@@ -60,6 +63,7 @@ _PERIODS: tuple[tuple[re.Pattern[str], Basis, int], ...] = (
     (pattern(rf"{_EACH}(?:half|(?:six|6)\smonths)\b|\btwice\s(?:a\s)?year|semi-?annual|half-yearly"), "year", 2),
     (pattern(rf"{_EACH}(?:year|yr|annum)\b|\b(?:annual(?:ly)?|yearly)\b|\bp\.?a\b"), "year", 1),  # "per annum"
 )
+_NEXT_SUM = pattern(r"[;$£€|]|\d{3}|\b(?:and|or|plus|usd|eur|gbp)\b")  # " plus "
 _BILLED = pattern(r"\b(?:billed|invoiced|paid|payable)\s(?:in\s(?:\w+\s)?)?(?:month|quarter)ly")  # "billed monthly"
 _ENDS_A_SUM = pattern(r"""
     \s?(?:$|[|;)(+=]|[.,:](?!\d)|/\s?[a-z]|[-—]\s)
@@ -78,6 +82,11 @@ _A_QUANTITY = pattern(rf"""
     \b(?:{_UNITS}|call|request|event|message|email|record|contact|credit|token|volume|quota|allowance|limit|transaction
        |page|minute|quantity|qty|storage|usage|visitor|view|gb|tb)s?\b
 """)  # "api calls"
+_OF_SOMETHING = pattern(
+    rf"(?:\s(?!per\s|for\s|an?\s|each\s)[a-z-]+){{0,2}}?\s?(?:{_A_QUANTITY.pattern}|days\b|copies)"
+)  # " api calls"
+_A_RATE_OR_COUNT = pattern(rf"\b(?:{_UNITS}|quantity|qty|usd|eur|gbp|chf|per\b)")  # "5 seats"
+_PRICE_IS = pattern(rf"\b{_FEE_WORDS}(?:\s(?:is|are|of|be|at|\(\w+\)))?[:|\s]+$")  # "the fee is "
 _PAID_FEES = pattern(r"""
     \b(?:fees?|amounts?|charges|sums)\s(?:\w+\s){0,3}?(?:paid|payable)\b(?=.{0,140}(?:\bor|\band|\(\w{1,2}\))\s?\W{0,4}$)
     | \b(?:greater|lesser|higher|lower)\sof\b[^;$]{0,160}\b(?:or|and)\b
@@ -87,7 +96,7 @@ _LIMIT = pattern(r"""
     | \b(?:cap|limit|limitation|maximum|aggregate|total)\s(?:\w+\s){0,2}?(?:liability|indemnity)
       (?:\sis|\s\w+\sbe|\W{0,4}$)
     | \b(?:general|increased|super)[\s-]?cap\b | \bliability\W{1,4}(?:us\w?\W{0,2})?$
-    | \b(?:maintain|carr(?:y|ies)|holds?|keeps?|has)\b[^;]{0,120}\b(?:insurance|cover)
+    | \b(?:maintain|carr(?:y|ies)|holds?|keeps?|has)\b[^;]{0,120}\b(?:insurance|(?:liability|indemnity|cyber)\scover)
     | \b(?:insurance|cover(?:age)?|insured)\b[^;]{0,80}?\b(?:limits?|least|less\sthan|minimum|up\sto)\b
     | \b(?:insurance|coverage|deductible)(?:\s(?:of|for))?\W{1,4}(?:us\w?\W{0,2})?$
 """)  # "liability shall not exceed"
@@ -99,6 +108,7 @@ _LIMIT_FOLLOWS = pattern(r"""
 _SAME_LIMIT = pattern(
     r"(?:[\s,()/$£€]|\b(?:per|each|occurrence|claim|and|or|in|the|aggregate|dollars|usd|us|eur|gbp)\b){0,40}"
 )
+_PER_PERIOD = pattern(rf"\s?{_EACH}(?:year|annum|month|quarter|{_UNITS})")  # " per year"
 _ADJUSTMENT = pattern(r"\b(?:discount\w*|rebate|credit|less|savings?|off|tax(?:es)?|vat|gst|hst)\b")  # "discount"
 _TAKEN_OFF = pattern(
     r"\b(?:discount|rebate|savings?)(?:\s\(?[\d.]+%\)?)?(?:\sof)?[\s:|(−-]{1,9}\D{0,4}$"
@@ -119,16 +129,16 @@ class _Figure:
     currency: str | None = None  # None: it is no sum. Empty: it is one, in no named currency.
 
 
-def stray_sums(contract: Contract, terms: Mapping[str, Term], *, is_certificate: bool) -> list[Mention]:
+def stray_sums(clauses: Sequence[Clause], terms: Mapping[str, Term], *, is_certificate: bool) -> list[Mention]:
     """Gives the largest such sum for each currency and period, since no smaller one can matter."""
-    by_clause = list(_figures(contract))
+    own = str(terms["currency"].value) if "currency" in terms else ""
+    by_clause = list(_figures(clauses, own if own in _DOLLARS else USD))
     counts: dict[str, Decimal] = {}
     for figure in (figure for figures in by_clause for figure in figures):
         if (unit := _unit_counted(figure)) is not None and unit != "day":
             counts[unit] = max(figure.value, counts.get(unit, figure.value))
     prices = {Decimal(str(terms[name].value)) for name in PRICES if name in terms}
     adjusted = _before_discount_or_after_tax(by_clause, prices)
-    own = str(terms["currency"].value) if "currency" in terms else ""
     largest: dict[tuple[str, Basis], tuple[Decimal, _Figure]] = {}
     for figures in by_clause:
         for figure in _unexplained(figures, is_certificate):
@@ -152,16 +162,15 @@ def is_a_fee(mention: Mention) -> bool:
     return _A_CHARGE.search(mention.quote.lower()) is not None
 
 
-def _figures(contract: Contract) -> Iterator[list[_Figure]]:
+def _figures(clauses: Sequence[Clause], dollar: str) -> Iterator[list[_Figure]]:
     header: list[str] = []
-    dollar = dollar_in(contract.text)
-    for clause in (*contract.clauses, *contract.unanswered):
+    for clause in clauses:
         text = clause.text
         if "|" not in text:
             header = []
         elif not header and not re.search(r"\d{3}", text):
             header = text.strip("| ").split("|")
-        if not _MAY_HOLD_A_SUM.search(text):
+        if not _may_hold_a_sum(text):
             continue
         figures, since = [], 0
         for start, end, value, currency in _placed(clause, dollar):
@@ -175,13 +184,26 @@ def _figures(contract: Contract) -> Iterator[list[_Figure]]:
         yield figures
 
 
+def _may_hold_a_sum(text: str) -> bool:
+    if any(map(text.__contains__, _MARKS)):
+        return True
+    if len(text) <= _LONGEST_LABEL:
+        has_digit = re.search(r"[0-9]", text)
+        return "hundred" in text or bool(has_digit and (_SIZEABLE.search(text) or _A_RATE_OR_COUNT.search(text)))
+    places = (found.start() for found in _SIZEABLE.finditer(text))
+    return any(not _A_YEAR.match(text, at) or _PRICE_IS.search(text, max(0, at - 25), at) for at in places)
+
+
 def _placed(clause: Clause, dollar: str) -> list[tuple[int, int, Decimal, str | None]]:
     """Lists the plain sums with their currency, and then any other figure, which may still be money."""
     sums, rest = sums_in(clause.written, dollar), clause.text
     for each in sums:
         rest = f"{rest[: each.start]}{'~' * (each.end - each.start)}{rest[each.end :]}"
     placed: list[tuple[int, int, Decimal, str | None]] = [(s.start, s.end, s.amount, s.currency) for s in sums]
-    placed += [(*each, None) for each in placed_figures(rest)]
+    for start, end, value in placed_figures(rest):
+        placed.append(
+            (start, end + 6, value * 1000, "") if rest.startswith(" grand", end) else (start, end, value, None)
+        )
     return sorted(placed, key=lambda each: each[0])
 
 
@@ -191,22 +213,20 @@ def _currency(figure: _Figure) -> str | None:
     before, after = written[max(0, figure.start - 16) : figure.start], written[figure.end : figure.end + 30]
     if figure.tail.startswith(("%", " %", " percent")):
         return None
-    if figure.value < _LEAST_BARE and before[-2:] in ("", " (", ". ") and not after[1:2].isupper():
-        return "USD" if after.startswith(" dollars") else None
-    mark = mark_beside(_CODE.sub(_upper, before), _CODE.sub(_upper, after))
-    if mark and (mark not in _ALSO_WORDS or figure.value >= _LEAST_BARE):
+    if figure.value < _LEAST_BARE and not _SMALL_SUM.match(figure.tail):
+        return None
+    in_words = written[figure.start].isalpha()
+    if in_words and (mark := mark_beside(before, after)):
         return code_of(mark)
     return "" if _is_bare_sum(figure, before) else None
 
 
-def _upper(match: re.Match[str]) -> str:
-    return match[0].upper()
-
-
 def _is_bare_sum(figure: _Figure, before: str) -> bool:
     digits, lead = figure.clause.text[figure.start : figure.end], figure.lead[-80:]
-    if not _ENDS_A_SUM.match(figure.tail) or _COUNT_LABEL.search(lead[-30:]) or _TIMES_BEFORE.search(lead[-3:]):
+    of_something = _OF_SOMETHING.match(figure.tail) and not figure.clause.written[figure.end + 1 :][:2].istitle()
+    if of_something or _COUNT_LABEL.search(lead[-30:]) or _TIMES_BEFORE.search(lead[-3:]):
         return False
+    ends = _ENDS_A_SUM.match(figure.tail) or re.match(r" [A-Z][a-z]", figure.clause.written[figure.end :][:3])
     grouped = _GROUPED.search(digits) is not None
     if not grouped and _A_REFERENCE.search(lead[-16:]):
         return False
@@ -215,9 +235,11 @@ def _is_bare_sum(figure: _Figure, before: str) -> bool:
     if figure.value < _LEAST_BARE:
         return priced and _PER_UNIT.match(figure.tail.lstrip()) is not None
     if _A_YEAR.fullmatch(digits):
-        return bool(re.search(rf"\b{_FEE_WORDS}(?:\s(?:is|of|be))?[:|\s]+$", near, re.VERBOSE))
-    if priced or _LOOSE_MARK.search(lead[-5:]):
+        return _PRICE_IS.search(near) is not None
+    if _LOOSE_MARK.search(lead[-5:]) or (priced and (grouped or ends or _PRICE_IS.search(near))):
         return True
+    if not ends:
+        return False
     if digits.isdigit() and _AN_ADDRESS.search(before):
         return False
     periodic = any(period.match(figure.tail.lstrip()) for period, _, _ in _PERIODS)
@@ -233,6 +255,7 @@ def _unexplained(figures: list[_Figure], is_certificate: bool) -> Iterator[_Figu
         lead = _PAID_FEES.sub(" ", figure.lead)
         limit = _LIMIT.search(lead)
         charged = _A_CHARGE.search(lead, limit.start() if limit else 0) or _A_CHARGE.search(figure.tail[:12])
+        charged = charged or (_PER_PERIOD.match(figure.tail) and not re.search(r"exceed|limited|capped", lead))
         continues = is_limit and _SAME_LIMIT.fullmatch(lead)
         is_limit = not charged and bool(limit or continues or is_certificate or _LIMIT_FOLLOWS.match(figure.tail))
         if limit and is_limit:  # The limit's own words must lead up to the sum, and no new statement begin.
@@ -246,7 +269,7 @@ def _unexplained(figures: list[_Figure], is_certificate: bool) -> Iterator[_Figu
 
 def _period(figure: _Figure) -> tuple[Basis, int]:
     """Finds how often a sum is due: by the words right after it, or else by the nearest before it."""
-    tail = re.split(r"[;$£€|(]|\d{3}|\b(?:and|or|plus)\b", _BILLED.sub("", figure.tail))[0]
+    tail = _NEXT_SUM.split(_BILLED.sub("", figure.tail))[0]
     after = [(found.start(), basis, times) for words, basis, times in _PERIODS if (found := words.search(tail))]
     lead = f"{figure.column} {_BILLED.sub('', figure.lead[-70:])}"
     before = [(-found.start(), basis, times) for words, basis, times in _PERIODS for found in words.finditer(lead)]
@@ -264,12 +287,12 @@ def _unit_counted(figure: _Figure) -> str | None:
 
 
 def _kind_of_unit(unit: str) -> str:
-    return "user" if unit in _PEOPLE else unit
+    return "user" if unit in _PEOPLE else unit.replace("hr", "hour")
 
 
 def _count(figure: _Figure, figures: list[_Figure], counts: Mapping[str, Decimal]) -> Decimal:
     """Finds how many times a sum is due: by a count in its own sentence, or else anywhere in the file."""
-    words = f"{figure.tail[:30].partition('|')[0]} ; {figure.column} ; {figure.lead[-30:]}"
+    words = f"{_NEXT_SUM.split(figure.tail[:40])[0]} ; {figure.column} ; {figure.lead[-30:]}"
     each = _PER_UNIT.search(words)
     unit = _kind_of_unit(each["unit"] or "") if each else ""
     is_rate = bool(each) or bool(re.search(r"\bunit\b", words))
