@@ -107,6 +107,11 @@ def test_a_deleted_file_is_asked_for_again(slack, api, file):
             download(api, described, 100)
 
 
+def test_an_attached_web_page_is_fetched():
+    with FileHost(Raw(200, "<html>", {"Content-Type": "text/html", "Content-Disposition": "attachment"})) as host:
+        assert host.download() == b"<html>"
+
+
 def test_the_sign_in_page_is_not_taken_for_the_file(slack, api, file):
     slack.revoke_scope("files:read")
 

@@ -9,8 +9,11 @@ from supplier_agent.files.outline import Block
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _OWN_LINE = {"p", "div", "li", "ul", "ol", "tr", "pre", "blockquote", "summary", "dt", "dd", "caption", "br"}
+_OWN_LINE |= {"title", "header", "footer", "nav", "main", "section", "article", "aside", "table", "hr", "option"}
 _NEVER_CLOSED = {"br", "hr", "img", "input", "col", "link", "meta", "source", "wbr"}
-_NOT_SHOWN = ("script", "style", "template")
+_NOT_SHOWN = ("script", "style", "template", "noscript", "svg")
+# A page may leave out the end tags of these. Each is then closed by the next of its kind.
+_CLOSES = {"tr": ("td", "th", "tr"), "td": ("td", "th"), "th": ("td", "th"), "li": ("li",)}
 # A struck-out figure must not read as if it still held, nor a footnote mark as a digit of the figure before it.
 _MARKS = dict.fromkeys(("del", "s", "strike"), ("~~", "~~")) | {"sup": ("^", "")}
 
@@ -34,6 +37,8 @@ class _Page(HTMLParser):
         self._cells = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        while self._open and self._open[-1][0] in _CLOSES.get(tag, ()):
+            self._close_innermost()
         self._edge(tag)
         if self._whole is None and (tag == "tr" or tag in _HEADINGS):
             self._whole, self._cells = len(self._open), 0
@@ -42,6 +47,8 @@ class _Page(HTMLParser):
             self._cells += 1
         elif tag == "li" and self._open and (bullets := self._open[-1][1]):
             self._bullet = next(bullets)
+        elif tag == "input" and dict(attrs).get("type") in ("checkbox", "radio"):
+            self.handle_data(" ☒ " if "checked" in dict(attrs) else " ☐ ")
         if tag not in _NEVER_CLOSED:
             self._open.append((tag, _bullets(tag, dict(attrs).get("start") or "")))
             self._inside[tag] += 1

@@ -1,6 +1,7 @@
 """Turn a file of any name into pages of text, within limits of size and time."""
 
 import base64
+import email
 import json
 import os
 import re
@@ -21,10 +22,13 @@ DEADLINE_SECONDS = 60.0
 MAX_TEXT_CHARS = 1_500_000
 MAX_QUOTE_CHARS = 1_000
 
+_SHELL_CHARS = 100  # A page that a script fills in holds little but its title.
 _PDF = re.compile(rb"%PDF-\d\.\d\s*(?:%|\d+ \d+ obj)")
 _WORD = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PICTURE = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
-_MARKUP = re.compile(r"<!doctype html|<html", re.IGNORECASE)
+# A browser may put a comment first, and a page's source may have no outer tags.
+_WEB_PAGE = re.compile(r"(?i)(?:<(?:\?xml|!--)[^>]{0,2000}>\s*){0,9}<(?:!doctype html|html|head|body|meta)\b")
+_WEB_ARCHIVE = re.compile(rb"(?:From: <Saved by|MIME-Version:).{0,2000}?multipart/related", re.DOTALL)
 _STRUCK_OUT = re.compile(r"(?<!~)~~[^~\n]+~~ ?")
 _CORES = threading.Semaphore(os.cpu_count() or 1)  # Waiting for a core must not use up a file's deadline.
 
@@ -62,13 +66,13 @@ class Pages:
 def read_pages(name: str, data: bytes, deadline: float = DEADLINE_SECONDS) -> Pages:
     check_size(data, name)
     if data.startswith(_PICTURE):
-        raise InputError(f"{name} is a picture; send the document as a PDF, Word or text file.")
+        raise InputError(f"{name} is a picture; send the document as a PDF, Word, HTML or text file.")
     if data.startswith(_WORD):
         pages = _unpacked("docx", name, data, deadline)
     elif data.startswith(b"%PDF-") or _PDF.search(data[:1024]):
         pages = _unpacked("pdf", name, data, deadline)
     else:
-        pages = _plain(name, data)
+        pages = _written(name, _archived_page(data) if _WEB_ARCHIVE.match(data) else data, deadline)
     if sum(map(len, pages.texts)) > MAX_TEXT_CHARS:
         raise InputError(f"{name} holds more than {MAX_TEXT_CHARS:,} characters; split it into smaller files.")
     if not any(pages.texts) and not pages.scanned:
@@ -76,11 +80,21 @@ def read_pages(name: str, data: bytes, deadline: float = DEADLINE_SECONDS) -> Pa
     return pages
 
 
-def _plain(name: str, data: bytes) -> Pages:
+def _written(name: str, data: bytes, deadline: float) -> Pages:
     text = tidy(decode(data, name))
-    if _MARKUP.match(text):
-        raise InputError(f"{name} is a web page; save it as a PDF, Word or text file.")
-    return Pages((_STRUCK_OUT.sub("", text),))
+    if not _WEB_PAGE.match(text) and not (text.startswith("<") and name.lower().endswith((".html", ".htm"))):
+        return Pages((_STRUCK_OUT.sub("", text),))
+    pages = _unpacked("html", name, text.encode(), deadline)
+    if len(pages.text) < _SHELL_CHARS and "<script" in text.lower():
+        raise InputError(f"{name} is a web page that was saved without its text; open it and print it to a PDF.")
+    return pages
+
+
+def _archived_page(data: bytes) -> bytes:
+    """Takes the page out of what a browser saves as a "single file"."""
+    parts = (part for part in email.message_from_bytes(data).walk() if part.get_content_type() == "text/html")
+    page = next((part.get_payload(decode=True) for part in parts), b"")
+    return page if isinstance(page, bytes) else b""
 
 
 def _unpacked(form: str, name: str, data: bytes, deadline: float) -> Pages:

@@ -1,4 +1,4 @@
-"""The child process that parses a PDF or Word file: bytes on standard input, JSON on standard output.
+"""The child process that parses a PDF, Word or HTML file: bytes on standard input, JSON on standard output.
 
 It starts once for each file, so it imports as little as it can.
 """
@@ -12,14 +12,15 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
-from supplier_agent.files.documents import extract_docx, extract_pdf
+from supplier_agent.files import html
+from supplier_agent.files.documents import Extracted, extract_docx, extract_pdf
 from supplier_agent.files.outline import Block
 from supplier_agent.text.errors import InputError
 
 
 def unpack(form: str, name: str, data: bytes) -> dict[str, object]:
     try:
-        found = extract_pdf(data, name, allow_scan=True) if form == "pdf" else extract_docx(data, name)
+        found = _extracted(form, name, data)
     except InputError as error:
         return {"fault": str(error)}
     lines = defaultdict(list)
@@ -30,6 +31,12 @@ def unpack(form: str, name: str, data: bytes) -> dict[str, object]:
         "scanned": found.scanned_pages,
         "scan": base64.b64encode(_only_pages(data, found.scanned_pages)).decode() if found.scanned_pages else "",
     }
+
+
+def _extracted(form: str, name: str, data: bytes) -> Extracted:
+    if form == "html":
+        return Extracted(html.blocks(data.decode()))
+    return extract_pdf(data, name, allow_scan=True) if form == "pdf" else extract_docx(data, name)
 
 
 def _form_entries(data: bytes) -> Iterator[Block]:

@@ -94,7 +94,8 @@ def _require_file(reply: "httpx.Response") -> None:
     # A token that may not read files gets a redirect, or the sign-in page with HTTP 200.
     if status != 200:
         raise InputError(_NO_ACCESS)
-    if reply.headers.get("content-type", "").lower().startswith("text/html"):
+    is_attached = reply.headers.get("content-disposition", "").lower().startswith("attachment")
+    if reply.headers.get("content-type", "").lower().startswith("text/html") and not is_attached:
         raise InputError(f"{_NO_ACCESS} If the file is a web page, save it as a PDF first.")
 
 

@@ -32,7 +32,8 @@ _FOOTER = re.compile(
     r"(?<=\n\n)[ \t-]{0,80}\d{1,3}[ -]{0,3}(?=\n\n)) ?(?=\n)"
 )  # "shall\nPage 2 of 9\nrenew"
 _WORD = re.compile(r"\S+")  # "fees"
-_DENIAL = re.compile(r"\b(?:(?P<narrow>but not|cannot|fails?)|no|not|neither|never|none)\b")  # "shall not renew"
+# "shall not renew"
+_DENIAL = re.compile(r"\b(?:(?P<narrow>but not|cannot|can't|fails?)|no|not|neither|never|none|(?:wo|is|are)n't)\b")
 
 
 def pattern(source: str) -> re.Pattern[str]:

@@ -4,14 +4,21 @@ import re
 
 from supplier_agent.diligence.contracts.clauses import folded
 
-_REGIONS = """Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware, District of Columbia,
-Florida, Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine, Maryland, Massachusetts,
-Michigan, Minnesota, Mississippi, Missouri, Montana, Nebraska, Nevada, New Hampshire, New Jersey, New Mexico, New York,
-North Carolina, North Dakota, Ohio, Oklahoma, Oregon, Pennsylvania, Puerto Rico, Rhode Island, South Carolina,
-South Dakota, Tennessee, Texas, Utah, Vermont, Virginia, Washington, West Virginia, Wisconsin, Wyoming,
-Alberta, British Columbia, Manitoba, New Brunswick, Newfoundland, Nova Scotia, Ontario, Prince Edward Island, Quebec,
-Saskatchewan, New South Wales, Queensland, South Australia, Tasmania, Victoria, Western Australia,
-England, Scotland, Northern Ireland, Hong Kong, Macau, Dubai, Abu Dhabi"""
+_FEDERATIONS = {
+    "United States": """Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware,
+    District of Columbia, Florida, Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine,
+    Maryland, Massachusetts, Michigan, Minnesota, Mississippi, Missouri, Montana, Nebraska, Nevada, New Hampshire,
+    New Jersey, New Mexico, New York, North Carolina, North Dakota, Ohio, Oklahoma, Oregon, Pennsylvania, Puerto Rico,
+    Rhode Island, South Carolina, South Dakota, Tennessee, Texas, Utah, Vermont, Virginia, Washington, West Virginia,
+    Wisconsin, Wyoming""",
+    "Canada": """Alberta, British Columbia, Manitoba, New Brunswick, Newfoundland, Nova Scotia, Ontario,
+    Prince Edward Island, Quebec, Saskatchewan""",
+    "Australia": """Australian Capital Territory, New South Wales, Queensland, South Australia, Tasmania, Victoria,
+    Western Australia""",
+    "United Kingdom": "England, Scotland, Northern Ireland",
+    "United Arab Emirates": "Dubai, Abu Dhabi",
+}
+_REGIONS = ",".join([*_FEDERATIONS.values(), "Hong Kong, Macau"])
 _COUNTRIES = """Argentina, Australia, Austria, Bahamas, Bahrain, Bangladesh, Barbados, Belarus, Belgium, Bermuda,
 Brazil, British Virgin Islands, Bulgaria, Canada, Cayman Islands, Chile, China, Colombia, Costa Rica, Croatia, Cyprus,
 Czech Republic, Denmark, Egypt, Estonia, Finland, France, Germany, Ghana, Gibraltar, Greece, Guernsey, Hungary,
@@ -28,7 +35,10 @@ Germany: german; Hong Kong: hksar; India: indian; Ireland: irish; Israel: israel
 Netherlands: dutch; North Korea: democratic people's republic of korea; Norway: norwegian; Poland: polish;
 Portugal: portuguese; Quebec: québec; Russia: russian; Scotland: scots, scottish; South Korea: korea, korean;
 Spain: spanish; Sweden: swedish; Switzerland: swiss; Taiwan: republic of china; United Arab Emirates: uae;
-United Kingdom: uk; United States: usa, u.s.a, u.s"""
+United Kingdom: uk; United States: usa, u.s.a, u.s; Bulgaria: bulgarian; Croatia: croatian; Cyprus: cypriot;
+Czech Republic: czech, czechia; Estonia: estonian; Greece: greek; Hungary: hungarian; Iceland: icelandic;
+Latvia: latvian; Lithuania: lithuanian; Malta: maltese; Mexico: mexican; Romania: romanian; Singapore: singaporean;
+Slovakia: slovak; Slovenia: slovenian; South Africa: south african; Turkey: turkish, türkiye; Ukraine: ukrainian"""
 _BLOCS = "EU, EEA, US, European Union, European Economic Area, Europe, North America, Asia, Asia Pacific"
 
 
@@ -44,7 +54,8 @@ _BY_NAME = {name.lower(): name for name in _names(f"{_REGIONS},{_COUNTRIES}")}
 _ENTRIES = [entry.strip().split(":") for entry in _OTHER_NAMES.split(";")]
 _BY_NAME |= {other: name for name, others in _ENTRIES for other in _names(others)}
 _PLACE = re.compile(rf"\b(?:{_any_of(list(_BY_NAME))})\b")  # "the state of new york"
-_FEDERATIONS = ("United States", "Canada", "Australia", "United Kingdom", "United Arab Emirates")
+_LAST_PLACE = re.compile(rf"{_PLACE.pattern}\.?$")  # "under english"
+_SHORT_NAMES = {"us": "United States", "european union": "eu", "european economic area": "eea"}
 # "Frankfurt, Germany"
 _WRITTEN_PLACE = re.compile(rf"\b(?:{_any_of(_names(f'{_REGIONS},{_COUNTRIES},{_BLOCS},UK,USA,U.S'))})\b")
 
@@ -58,8 +69,20 @@ def jurisdiction(text: str, within: int) -> str | None:
     return names[1] if names[1:] and is_part_of(names[1], names[0]) else names[0]
 
 
+def place_ending(text: str) -> str | None:
+    """Finds the place, or its adjective, with which the folded text ends."""
+    match = _LAST_PLACE.search(text)
+    return _BY_NAME[match[0].replace(",", "").rstrip(".")] if match else None
+
+
 def is_part_of(region: str, federation: str) -> bool:
-    return federation in _FEDERATIONS and region in _names(_REGIONS)
+    return region in _names(_FEDERATIONS.get(federation, ""))
+
+
+def places_in(written: str) -> frozenset[str]:
+    """Names the places in one way, so that "the US" equals "the United States"."""
+    names = (match[0].lower().replace(",", "") for match in _WRITTEN_PLACE.finditer(written))
+    return frozenset(_SHORT_NAMES.get(name) or _BY_NAME.get(name, name) for name in names)
 
 
 def names_a_place(written: str) -> bool:

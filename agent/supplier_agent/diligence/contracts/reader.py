@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from supplier_agent.diligence.contracts.candidates import LABELLED, PLAIN, Candidate
 from supplier_agent.diligence.contracts.choice import choose
 from supplier_agent.diligence.contracts.clauses import Contract
-from supplier_agent.diligence.contracts.law import governing_law
-from supplier_agent.diligence.contracts.liability import liability_terms
+from supplier_agent.diligence.contracts.law import law_candidates
+from supplier_agent.diligence.contracts.liability import liability_candidates
 from supplier_agent.diligence.contracts.notice import notice_period
 from supplier_agent.diligence.contracts.order_form import order_form_terms
 from supplier_agent.diligence.contracts.renewal import Kind, renewal_length, renewals
-from supplier_agent.diligence.contracts.service import data_location, uptime
+from supplier_agent.diligence.contracts.service import location_candidates, uptime_candidates
 from supplier_agent.diligence.contracts.term import first_term
 from supplier_agent.diligence.contracts.value import contract_values, names_other_dollars
 from supplier_agent.domain.form.term import ENDS, term_by_dates
@@ -32,10 +32,8 @@ def contract_candidates(contract: Contract) -> list[Candidate]:
 
     found += _scored(contract_values(contract, sign_is_us=sign_is_us))
 
-    found += _scored({"governing_law": governing_law(contract)})
-    found += _scored({"uptime_percent": uptime(contract), "data_location": data_location(contract)})
-    if "liability_capped" not in labelled:
-        found += _scored(liability_terms(contract, sign_is_us=sign_is_us))
+    for generator in (law_candidates, liability_candidates, uptime_candidates, location_candidates):
+        found += generator(contract)
     return found
 
 

@@ -18,6 +18,7 @@ CONTRACT_TERMS = {
     "governing_law": Meaning("words", "The state or country whose law governs."),
     "liability_capped": Meaning("flag", "The supplier's liability has an upper limit."),
     "liability_cap_usd": Meaning("dollars", "That limit, if it is a fixed amount.", "lower"),
+    "liability_cap_months": Meaning("months", "That limit, if it is the fees of so many months.", "lower"),
     "term_months": Meaning("months", "The length of the first term.", "higher"),
     "starts_on": Meaning("date", "The first day of the first term. Not the day of signing.", "lower"),
     "ends_on": Meaning("date", "The last day of the first term. Not the day on which a quote expires.", "lower"),

@@ -192,6 +192,7 @@ _TERMS: tuple[tuple[str, FieldType, str, str], ...] = (
     ("governing_law", "text", "Governing law", "Which law governs the contract?"),
     ("liability_capped", "yesno", "Liability capped", "Does the contract cap liability?"),
     ("liability_cap_usd", "money", "Liability cap", "At what amount is liability capped?"),
+    ("liability_cap_months", "number", "Liability cap in months of fees", "How many months' fees is the cap?"),
     ("uptime_percent", "number", "Uptime in percent", "What uptime does the contract promise, in percent?"),
     ("data_location", "text", "Data location", "Where will the data be kept?"),
 )
