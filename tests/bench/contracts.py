@@ -1,20 +1,24 @@
 """Measure the local contract reader on real contracts: uv run python -m tests.bench contracts
 
 The CUAD labels come from the experts of The Atticus Project, except `auto_renews`, which is model-labelled, as are the
-answers for the standard terms.
+answers for the SaaS agreements and the standard terms. Set CONTRACTS to a folder with a labels.csv to score that alone.
 """
 
 import csv
+import os
 import time
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 from supplier_agent.diligence.contracts.reader import contract_terms
 from supplier_agent.diligence.documents.reader import read_document
+from supplier_agent.diligence.documents.terms import MEANINGS
 from tests.bench.report import Figure, row, skipped
 from tests.shared_data import SHARED
 
 CUAD = SHARED / "contracts" / "cuad"
+SAAS = SHARED / "contracts" / "saas"
 STANDARD = SHARED / "contracts" / "standard"
 COLUMNS = {
     "auto_renews": "auto_renews",
@@ -59,9 +63,13 @@ def standard_answer(name):
     return {key: value for key, value in values(STANDARD / name).items() if key in (*COLUMNS, "liability_cap_usd")}
 
 
+def labels(folder):
+    return csv.DictReader((folder / "labels.csv").read_text(encoding="utf-8-sig").splitlines())
+
+
 def outcomes():
-    """The file, key and verdict of each scored field. An absent yes/no term counts as "no"."""
-    for label in csv.DictReader((CUAD / "labels.csv").read_text(encoding="utf-8").splitlines()):
+    """The file, key and verdict of each scored field of CUAD. An absent yes/no term counts as "no"."""
+    for label in labels(CUAD):
         found = values(CUAD / label["file"])
         for key, column in COLUMNS.items():
             if label.get(f"{column}_status", "ok") not in ("ok", "none"):
@@ -73,6 +81,38 @@ def outcomes():
             yield label["file"], key, "right" if answer == label[column] else "wrong" if answer else "not found"
 
 
+def folder_outcomes(folder):
+    """The same for a folder whose labels.csv has a column for each term. A blank cell is not scored."""
+    for label in labels(folder):
+        found = values(folder / label["file"])
+        for key, cell in label.items():
+            if key in MEANINGS and cell.strip():
+                yield label["file"], key, verdict_on(found.get(key), cell.strip())
+
+
+def verdict_on(value, label):
+    """The label "none" expects no value, and "no" false or no value. Words are right if they contain the label."""
+    if value is None:
+        return "right" if label in ("none", "no") else "not found"
+    if isinstance(value, bool):
+        right = label == ("yes" if value else "no")
+    elif isinstance(value, str):
+        right = label.casefold() in value.casefold()
+    else:
+        right = label.replace(".", "", 1).isdigit() and float(label) == value
+    return "right" if right else "wrong"
+
+
+def figures(title, scored, most_wrong):
+    counts = Counter(verdict for _, _, verdict in scored)
+    for verdict, target in (("right", {"at_least": 95}), ("wrong", {"at_most": most_wrong})):
+        share, detail = 100 * counts[verdict] / len(scored), f"{counts[verdict]} of {len(scored)}"
+        yield Figure(f"{title} fields {verdict}", share, "%", detail=detail, **target)
+    for name, key, verdict in scored:
+        if verdict != "right":
+            yield row(f"  {name}", detail=f"{key}: {verdict}")
+
+
 def seconds_for(unit, size):
     text = unit * (size // len(unit))
     started = time.perf_counter()
@@ -81,17 +121,14 @@ def seconds_for(unit, size):
 
 
 def measure(quick):
+    if named := os.environ.get("CONTRACTS"):
+        yield from figures(Path(named).name, list(folder_outcomes(Path(named))), most_wrong=1)
+        return
     if not CUAD.is_dir():
         yield skipped("Contracts", "the contracts are absent")
         return
-    scored = list(outcomes())
-    counts = Counter(verdict for _, _, verdict in scored)
-    for verdict, target in (("right", {"at_least": 92}), ("wrong", {"at_most": 2})):
-        share, detail = 100 * counts[verdict] / len(scored), f"{counts[verdict]} of {len(scored)}"
-        yield Figure(f"CUAD fields {verdict}", share, "%", detail=detail, **target)
-    for name, key, verdict in scored:
-        if verdict != "right":
-            yield row(f"  {name}", detail=f"{key}: {verdict}")
+    yield from figures("CUAD", list(outcomes()), most_wrong=2)
+    yield from figures("SaaS", list(folder_outcomes(SAAS)), most_wrong=0)
     pdfs = sorted(CUAD.glob("*.pdf"))
     same = sum(values(path) == values(path.with_suffix(".txt")) for path in pdfs)
     yield Figure("PDFs that read the same as their text", same, "", at_least=len(pdfs))

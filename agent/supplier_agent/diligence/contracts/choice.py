@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from supplier_agent.diligence.contracts.candidates import Candidate
+from supplier_agent.diligence.contracts.candidates import NEAR, Candidate
 from supplier_agent.diligence.documents.terms import MEANINGS
 from supplier_agent.domain.rules.findings import Term, Unsettled
 
-NEAR = 2  # A candidate within this many points of the best is its rival.
 _MOST_SHOWN = 6
 
 

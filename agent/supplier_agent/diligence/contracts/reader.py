@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from supplier_agent.diligence.contracts.candidates import LABELLED, PLAIN, Candidate
+from supplier_agent.diligence.contracts.candidates import LABELLED, NEAR, PLAIN, Candidate
 from supplier_agent.diligence.contracts.choice import choose
 from supplier_agent.diligence.contracts.clauses import Contract
 from supplier_agent.diligence.contracts.law import law_candidates
 from supplier_agent.diligence.contracts.liability import liability_candidates
-from supplier_agent.diligence.contracts.notice import notice_period
+from supplier_agent.diligence.contracts.notice import notice_candidates
 from supplier_agent.diligence.contracts.order_form import order_form_terms
-from supplier_agent.diligence.contracts.renewal import Kind, renewal_length, renewals
+from supplier_agent.diligence.contracts.renewal import renewal_candidates, renewals
 from supplier_agent.diligence.contracts.service import location_candidates, uptime_candidates
-from supplier_agent.diligence.contracts.term import first_term
+from supplier_agent.diligence.contracts.term import term_candidates
 from supplier_agent.diligence.contracts.value import contract_values, names_other_dollars
 from supplier_agent.domain.form.term import ENDS, term_by_dates
 from supplier_agent.domain.rules.findings import Term
@@ -42,24 +42,15 @@ def _scored(terms: Mapping[str, Term | None], score: int = PLAIN) -> Iterator[Ca
 
 
 def _period_candidates(contract: Contract, labelled: dict[str, Term]) -> Iterator[Candidate]:
-    term = labelled.get("term_months") or _term_by_dates(labelled) or first_term(contract)
-    yield from _scored({"term_months": term})
+    lengths = [*term_candidates(contract), *_scored({"term_months": _term_by_dates(labelled)}, LABELLED - NEAR - 1)]
+    yield from lengths
     if "auto_renews" not in labelled or labelled["auto_renews"].value:
-        yield from _scored(_renewal_terms(contract, term))
+        found = renewals(contract)
+        first_term = labelled.get("term_months") or choose(lengths)[0].get("term_months")
+        yield from renewal_candidates(contract, found, first_term)
+        yield from notice_candidates(contract, found, has_a_term=first_term is not None)
 
 
 def _term_by_dates(form: dict[str, Term]) -> Term | None:
     months = term_by_dates({name: term.value for name, term in form.items()})
     return form[ENDS].model_copy(update={"value": months}) if months else None
-
-
-def _renewal_terms(contract: Contract, term: Term | None) -> dict[str, Term | None]:
-    found = renewals(contract)
-    if not found:
-        return {}
-    first = found[0]
-    return {
-        "auto_renews": None if first.kind is Kind.OPEN_ENDED else first.clause.term(first.automatic, first.at),
-        "renewal_term_months": renewal_length(contract, found, term),
-        "renewal_notice_days": notice_period(contract, found),
-    }
