@@ -95,12 +95,12 @@ def answering(stand_in, kind, *terms):
 @pytest.mark.parametrize(
     ("text", "kind", "terms"),
     [
-        (ACORD, "insurance_certificate", ("Northstar Analytics, Inc.", "2027-03-01", 1_000_000)),
-        (BRITISH, "insurance_certificate", ("Northstar Analytics Limited", "2027-03-31")),
+        (ACORD, "insurance_certificate", ("Northstar Analytics, Inc.", "2027-03-01", 1_000_000, 1_000_000, "USD")),
+        (BRITISH, "insurance_certificate", ("Northstar Analytics Limited", "2027-03-31", 2_000_000, "GBP")),
         (W9, "tax_registration", ("Northstar Analytics LLC",)),
         (EIN, "tax_registration", ("NORTHSTAR ANALYTICS INC",)),
         (VAT, "tax_registration", ("Northstar Analytics Ltd",)),
-        (SOC2, "soc2_report", ("Northstar Analytics, Inc.", "2027-09-30")),
+        (SOC2, "soc2_report", ("Northstar Analytics, Inc.", "2027-09-30", 2)),
         (DPA, "dpa", ("Northstar Analytics GmbH", "2028-06-30")),
         (DPA.replace(' ("Controller")', ""), "dpa", ("Northstar Analytics GmbH", "2028-06-30")),
         ("Certificate of Insurance\nInsured: Oak Ltd  Policy no: 7", "insurance_certificate", ("Oak Ltd",)),
@@ -251,7 +251,8 @@ def test_a_steered_model_cannot_improve_a_certificate(gemini):
         ("coverage_usd", 5e6, "$ 5,000,000"),
     )
     reading = read(held, answering(gemini, "insurance_certificate", *claims))
-    assert values(reading) == {"company": "Other Haulage LLC", "expires": "2027-03-01", "coverage_usd": 1_000_000}
+    assert values(reading) == values(read(held))
+    assert (values(reading)["company"], values(reading)["coverage_usd"]) == ("Other Haulage LLC", 1_000_000)
 
 
 def test_a_term_from_a_scan_is_unchecked(gemini):

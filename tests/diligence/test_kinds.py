@@ -13,6 +13,7 @@ from supplier_agent.diligence.documents.kinds import kind_of
         ("Dear Dana,\nThank you for asking. This quote is for 40 seats at $20 a month.", "contract"),
         ("SOW #4\nFixed fee: 12,000", "contract"),
         ("Statement of Work\nDeliverables", "contract"),
+        ("Quote for ISO 27001\nScope: ISMS audit in accordance with it. Valid until May. Total £4,000", "contract"),
         ("Invoice 17\nQuote number QT-1\nTotal $64,800.00", "other"),
     ],
 )

@@ -11,11 +11,20 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from supplier_agent.files import html
+from supplier_agent.files import acord, html
 from supplier_agent.files.documents import Extracted, extract_docx, extract_pdf
-from supplier_agent.files.outline import Block
 from supplier_agent.text.errors import InputError
+
+_MAX_CERTIFICATES = 10  # Pages of one file that are read by position, which is slow.
+
+
+class _Entry(NamedTuple):
+    page: int
+    label: str
+    value: str
+    place: acord.Piece | None
 
 
 def unpack(form: str, name: str, data: bytes) -> dict[str, object]:
@@ -24,8 +33,16 @@ def unpack(form: str, name: str, data: bytes) -> dict[str, object]:
     except InputError as error:
         return {"fault": str(error)}
     lines = defaultdict(list)
-    for block in (*found.blocks, *(_form_entries(data) if form == "pdf" else ())):
+    for block in found.blocks:
         lines[block.page or 1].append(block.text)
+    if form == "pdf":
+        entries = list(_form_entries(data))
+        certificates = [number for number, page in lines.items() if acord.is_acord("\n".join(page))]
+        for entry in entries:
+            lines[entry.page].append(f"{entry.label}: {entry.value}")
+        for number in certificates[:_MAX_CERTIFICATES]:
+            typed = [entry.place for entry in entries if entry.page == number and entry.place]
+            lines[number] += acord.boxes(acord.printed(data, number) + typed)
     return {
         "pages": ["\n".join(lines[number]) for number in range(1, max(lines, default=0) + 1)],
         "scanned": found.scanned_pages,
@@ -39,7 +56,7 @@ def _extracted(form: str, name: str, data: bytes) -> Extracted:
     return extract_pdf(data, name, allow_scan=True) if form == "pdf" else extract_docx(data, name)
 
 
-def _form_entries(data: bytes) -> Iterator[Block]:
+def _form_entries(data: bytes) -> Iterator[_Entry]:
     """Yield what is typed into a form, such as a W-9, which is no part of its pages' text."""
     from pypdf import PdfReader
 
@@ -53,7 +70,7 @@ def _form_entries(data: bytes) -> Iterator[Block]:
             value = field["/V"] if "/V" in field else None  # noqa: SIM401 (`get` would not follow a reference)
             if isinstance(value, str) and value.strip() and value[0] != "/":
                 label = re.sub(r"(?<=[a-z])(?=[A-Z])|_|\[\d+\]", " ", str(field.get("/T", ""))).strip()
-                yield Block(f"{label}: {value}", page=number)
+                yield _Entry(number, label, value, acord.typed(value, widget["/Rect"]) if "/Rect" in widget else None)
 
 
 def _only_pages(data: bytes, numbers: tuple[int, ...]) -> bytes:

@@ -15,6 +15,7 @@ from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Context, Fact, Flag
 from supplier_agent.domain.rules.contracts import doubts, fees_in
 from supplier_agent.domain.rules.facts import after_the_fact, facts_of
+from supplier_agent.domain.rules.required_documents import currencies_of_cover
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.domain.rules.unexplained import Ceiling
 from supplier_agent.store.cases import Cases
@@ -54,6 +55,7 @@ class Background:
         priced_in = {case.price.currency, *(fee.price.currency for each in case.readings for fee in fees_in(each))}
         priced_in |= {each[-1] for each, figure in zip(sums, figures, strict=True) if figure is None}
         needed = {USD, book.currency, *priced_in, *(each[-1] for each in sums)}
+        needed |= currencies_of_cover(context)
         resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
         imported = [row for row in rows if row.status == IMPORTED]
         replaced = _to_replace(connection, case)

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from supplier_agent.diligence.contracts.candidates import PLAIN, WEAK, Candidate
+from supplier_agent.diligence.contracts.choice import NEAR
 from supplier_agent.domain.rules.findings import DocumentKind, Term
+from supplier_agent.files.acord import BOX
 from supplier_agent.files.pages import Pages
 from supplier_agent.text.company_names import name_key
 
 _HEAD_CHARS = 20_000
+_MAX_MENTIONS = 20
 _FORM = (
     r"(?i:inc|incorporated|llc|l\.l\.c|llp|lp|ltd|limited|plc|corp|corporation|company|co|gmbh|ag|b\.?v|n\.?v|s\.?a|"
     r"sas|sarl|s\.?r\.?l|ab|oy|pty|pte)\b\.?"
@@ -23,11 +28,14 @@ def _labelled(labels: str) -> str:
     return rf"{_START}(?i:(?:{labels}){_THEN}){_VALUE}"
 
 
+# Each kind's patterns, from the surest down.
 _PATTERNS: dict[DocumentKind, tuple[str, ...]] = {
     "insurance_certificate": (
-        _labelled(r"(?:named |name of (?:the )?|the )?(?:insured|policy ?holder)(?:(?:['’]s)? name)?|(?:our )?client"),
+        rf"(?:^{BOX} INSURED|\bNamed Insured Full Name(?: A)?): {_VALUE}",
+        _labelled(r"(?:named |name of (?:the )?|the )?(?:insured|policy ?holder)(?:(?:['’]s)? name)?"),
         rf"^INSURED INSURER [A-F].*\n{_VALUE}",  # ACORD's two columns, read across.
         rf"^(?:NAMED )?(?:INSURED|Insured|Policyholder) {_LEGAL_NAME}",
+        _labelled(r"(?:our )?client"),
         rf"(?i:certif(?:y|ies) that|confirm that|brokers? (?:to|for))\s{_LEGAL_NAME}",
     ),
     "tax_registration": (
@@ -44,7 +52,15 @@ _PATTERNS: dict[DocumentKind, tuple[str, ...]] = {
     "soc2_report": (
         _labelled(r"service organi[sz]ation|company|audited company"),
         rf"(?i:we have examined|report on)\s{_LEGAL_NAME}(?:['’][sS]\b|\s\()",
-        rf"(?i:management of|directors of|assertion of|controls (?:at|of))\s{_LEGAL_NAME}",
+        rf"(?i:management of|directors of|assertion of)\s{_LEGAL_NAME}",
+        rf"(?i:controls (?:at|of))\s{_LEGAL_NAME}",
+    ),
+    "iso27001_certificate": (
+        _labelled(r"(?:certified )?(?:organi[sz]ation|company|client)(?: name)?|certificate holder"),
+        r"(?i:management system(?: \(isms\))? of|(?:awarded|issued|granted) to|certif(?:y|ies) that"
+        rf"(?: the (?:company|organi[sz]ation))?):?[\s*#]{{1,6}}{_LEGAL_NAME}",
+        r"(?i:management system of|(?:awarded|issued|granted) to|certif(?:y|ies) that):?"
+        rf"\n[*# ]{{0,4}}(?![Tt]he ){_VALUE}",
     ),
     "dpa": (
         _labelled(r"(?:data )?processor(?: name)?|data importer"),
@@ -64,15 +80,19 @@ _OTHER_ROLE = re.compile(
 _AFTER_NAME = re.compile(r"(?i)\s(?:insurer [a-f]\b|d/?b/?a\b|t/a\b|trading as\b|and/or\b)|\s\(|, \d|;")
 
 
-def company(kind: DocumentKind, pages: Pages, supplier_name: str) -> Term | None:
-    """Return the name in the role that counts. The supplier's own name is a last resort, and never overrules one."""
-    head = pages.text[:_HEAD_CHARS]
-    for pattern in _PATTERNS[kind]:
-        for found in re.finditer(pattern, head, re.MULTILINE):
+def company_candidates(kind: DocumentKind, pages: Pages, supplier_name: str) -> Iterator[Candidate]:
+    """Yields each name in the role that counts. The supplier's own name is a last resort, and never overrules one."""
+    head, seen = pages.text[:_HEAD_CHARS], set()
+    for rank, pattern in enumerate(_PATTERNS[kind], start=1):
+        score = PLAIN + (NEAR + 1) * (len(_PATTERNS[kind]) - rank)
+        for found in islice(re.finditer(pattern, head, re.MULTILINE), _MAX_MENTIONS):
             name = _trimmed(found["name"])
-            if re.search(r"[^\W\d_]{2}", name) and not _NOT_A_NAME.search(name):
-                return pages.term(name, *found.span())
-    return next(_on_its_own_line(head, pages, supplier_name), None) if supplier_name.strip() else None
+            is_a_name = re.search(r"[^\W\d_]{2}", name) and not _NOT_A_NAME.search(name)
+            if is_a_name and name_key(name) not in seen:  # One company, however it is spelt, is no rival to itself.
+                seen.add(name_key(name))
+                yield Candidate("company", pages.term(name, *found.span()), score)
+    if supplier_name.strip() and (term := next(_on_its_own_line(head, pages, supplier_name), None)):
+        yield Candidate("company", term, WEAK)
 
 
 def _trimmed(value: str) -> str:

@@ -1,14 +1,20 @@
 """The day on which a document runs out."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 
-from supplier_agent.domain.rules.findings import DocumentKind, Term
+from supplier_agent.diligence.contracts.candidates import LABELLED, PLAIN, WEAK, Candidate
+from supplier_agent.domain.rules.findings import DocumentKind
+from supplier_agent.files.acord import BOX
 from supplier_agent.files.pages import Pages
 from supplier_agent.text.dates import months_after, readings
 
 SOC2_VALID_MONTHS = 12
 
+_MAX_MENTIONS = 200
+_COVER_CHARS = 1_000
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
@@ -21,7 +27,8 @@ _GAP = r"[\s:|*]{1,8}"
 _RANGE = rf"{_START},?[\s|*]{{0,4}}(?:to|through|thru|until|[-–—])[\s:|*]{{0,4}}{_TIME}(?P<date>{_DATE})"
 _LABELLED = (
     r"\b(?:expir(?:y|es?|ation|ing)(?:\sdate)?|date\sof\sexpiry(?:\sof\s(?:insurance\s)?policy)?|policy\sexp|exp\.?\sdate|"
-    r"(?:valid|in\s(?:force|effect))\s(?:until|to|through)|(?:renewal|end)\sdate)"
+    r"(?:valid|in\s(?:force|effect))\s(?:until|to|through)|(?:renewal|end)\sdate|"
+    r"recertification\s(?:due\s)?(?:date|due|by))"
     rf"(?:\son|\s[a-f]\b)?(?:\s?\([^)\n]{{1,20}}\))?{_GAP}{_TIME}(?P<date>{_DATE})(?![ |]{{1,3}}{_DATE})"
 )
 _ENDS: dict[DocumentKind, tuple[str, ...]] = {
@@ -31,6 +38,7 @@ _ENDS: dict[DocumentKind, tuple[str, ...]] = {
         rf"(?P<start>{_DATE})[\s|]{{1,3}}(?P<date>{_DATE})(?![\s|]{{1,3}}{_DATE})",
     ),
     "tax_registration": (_LABELLED,),
+    "iso27001_certificate": (_LABELLED, _RANGE),
     "dpa": (rf"(?:\bthis\s(?:dpa|agreement|addendum|data)\b[^.]{{0,100}}?|^[*| ]{{0,4}}){_LABELLED}",),
     "soc2_report": (
         rf"\bperiod\b[^.\d]{{0,30}}?{_RANGE}|^{_RANGE.replace('<date>', '<alone>')}$",
@@ -38,24 +46,41 @@ _ENDS: dict[DocumentKind, tuple[str, ...]] = {
         rf"\b(?:type\s(?:1|i)\b|design\b)[^.]{{0,200}}?\bas\s(?:of|at)\s(?P<date>{_DATE})",
     ),
 }
+# A form field's name, or a line that pairs a printed box with its label.
+_IN_A_BOX = re.compile(rf"{BOX} POLICY EXP|.{{0,80}}Expiration Date [A-F]: ")
+# "Previous certificate expiry date", "our host's report covers the period"
+_OF_ANOTHER = re.compile(
+    r"(?i)\b(?:previous|prior|original|last\s(?:year|cycle)|subservice|host|bridge)\b[^.:\d]{0,60}$"
+)
+# "we have examined the description throughout the period"
+_AUDITED = re.compile(r"(?i)\b(?:examined|opinion|throughout|(?:audit|review|report\w*|examination)\s$)")
+_MONTH_FIRST = re.compile(r"(?i:mm/dd/yy)|\bACORD 25\b")
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)[/.-](?:\d{4}|(?<=/)\d\d)(?!\d)")
 
 
-def expires(kind: DocumentKind, pages: Pages) -> Term | None:
-    orders = _orders(pages.text)
-    ends = [
-        found for pattern in _ENDS[kind] for found in re.finditer(pattern, pages.text, re.IGNORECASE | re.MULTILINE)
-    ]
+def expiry_candidates(kind: DocumentKind, pages: Pages) -> Iterator[Candidate]:
+    """Yields the earliest of the best-founded ends. It has a rival if the order of day and month is left open."""
+    mentions = (re.finditer(pattern, pages.text, re.IGNORECASE | re.MULTILINE) for pattern in _ENDS[kind])
+    ends = [(found, _score(kind, found)) for each in mentions for found in islice(each, _MAX_MENTIONS)]
+    readings = []
+    for day_first in _orders(pages.text):
+        days = [(-score, day, found.span()) for found, score in ends if (day := _end(found, day_first))]
+        if not days:
+            return
+        readings.append(min(days))
+    is_open = len({day for _, day, _ in readings}) > 1
+    for _, day, span in readings:
+        yield Candidate("expires", pages.term(last_day(kind, day), *span), -readings[0][0], conditional=is_open)
+
+
+def _score(kind: DocumentKind, found: re.Match[str]) -> int:
+    text, start = found.string, found.start()
+    before = text[max(text.rfind("\n", 0, start) + 1, start - 200) : start]
+    if kind in ("soc2_report", "iso27001_certificate") and _OF_ANOTHER.search(before):
+        return WEAK
     if kind == "soc2_report":
-        ends = ends[:1]  # Later pages give the periods of other reports and of single tests.
-    earliest = [
-        min(((day, found.span()) for found in ends if (day := _end(found, day_first))), default=None)
-        for day_first in orders
-    ]
-    if earliest[0] is None or len({each and each[0] for each in earliest}) > 1:
-        return None
-    day, span = earliest[0]
-    return pages.term(last_day(kind, day), *span)
+        return LABELLED if start < _COVER_CHARS else PLAIN + 3 * bool(_AUDITED.search(before))
+    return LABELLED if _IN_A_BOX.match(before + found[0]) else PLAIN
 
 
 def last_day(kind: DocumentKind, stated: date) -> str:
@@ -75,7 +100,7 @@ def _orders(text: str) -> list[bool]:
     """List the orders that may hold; True is day first. A heading settles it, as does a date like 31/03/2027."""
     pairs = [(int(first), int(second)) for first, second in _NUMERIC.findall(text)]
     day_first = "dd/mm/yy" in text.casefold() or any(second <= 12 < first <= 31 for first, second in pairs)
-    month_first = "mm/dd/yy" in text.casefold() or any(first <= 12 < second <= 31 for first, second in pairs)
+    month_first = bool(_MONTH_FIRST.search(text)) or any(first <= 12 < second <= 31 for first, second in pairs)
     return [day_first] if day_first != month_first else [True, False]
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from supplier_agent.diligence.contracts.candidates import PLAIN, Candidate
 from supplier_agent.diligence.contracts.choice import NEAR
 from supplier_agent.diligence.contracts.places import jurisdiction
+from supplier_agent.diligence.documents.audit_report import is_stated
 from supplier_agent.diligence.documents.coverage import dollar_amounts
 from supplier_agent.diligence.documents.expiry import last_day, stated_dates
 from supplier_agent.diligence.documents.terms import MEANINGS, TERMS
@@ -18,6 +19,7 @@ from supplier_agent.model.claims import locate
 from supplier_agent.model.gemini import Gemini, Reply
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.numbers import figures
+from supplier_agent.text.sums import dollar_in, sums_in
 from supplier_agent.text.values import shorten
 
 _MAX_TERMS = 2 * len(MEANINGS)
@@ -103,6 +105,11 @@ def _stated(claim: Claimed, kind: DocumentKind, quote: str, text: str) -> bool |
     value, form = claim.value, MEANINGS[claim.name].form
     if form == "flag":
         return value if isinstance(value, bool) and len(quote.split()) >= _MIN_FLAG_QUOTE_WORDS else None
+    if form in ("type", "opinion"):
+        stated = int(value) if value in (1, 2) else value
+        return stated if is_stated(claim.name, stated, quote) else None
+    if form == "currency":
+        return value if value in {each.currency for each in sums_in(quote, dollar_in(text or quote))} - {""} else None
     if form == "words":
         return locate(value, quote) if isinstance(value, str) and len(value) <= _MAX_VALUE_CHARS else None
     if form == "date":
@@ -115,6 +122,8 @@ def _stated(claim: Claimed, kind: DocumentKind, quote: str, text: str) -> bool |
 def _numbers(form: str, quote: str, text: str) -> set[float]:
     if form == "dollars":
         return dollar_amounts(quote, text)
+    if form == "sum":
+        return {float(each.amount) for each in sums_in(quote)}
     numbers = set()
     for figure in figures(quote):
         if not figure.readings:

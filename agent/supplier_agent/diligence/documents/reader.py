@@ -11,13 +11,11 @@ from supplier_agent.diligence.contracts.candidates import Candidate
 from supplier_agent.diligence.contracts.choice import choose
 from supplier_agent.diligence.contracts.clauses import Contract
 from supplier_agent.diligence.contracts.reader import contract_candidates
-from supplier_agent.diligence.documents.companies import company
-from supplier_agent.diligence.documents.coverage import coverage
-from supplier_agent.diligence.documents.expiry import expires
+from supplier_agent.diligence.documents.certificates import certificate_candidates
 from supplier_agent.diligence.documents.kinds import kind_of
 from supplier_agent.diligence.documents.model_reader import ask_model, model_candidates
 from supplier_agent.diligence.net.catch import with_unexplained
-from supplier_agent.domain.rules.findings import DocumentKind, Reading, Term
+from supplier_agent.domain.rules.findings import DocumentKind, Reading
 from supplier_agent.files.pages import Pages, read_pages
 from supplier_agent.model.gemini import Gemini, ModelError
 from supplier_agent.text.company_names import name_key
@@ -83,9 +81,4 @@ def _local_candidates(kind: DocumentKind, pages: Pages, contract: Contract, supp
     found = contract_candidates(contract) if kind in ("contract", "dpa") else []
     if not pages.numbered:
         found = [replace(each, term=each.term.model_copy(update={"page": None})) for each in found]
-    terms: dict[str, Term | None] = {}
-    if kind not in ("contract", "other"):
-        terms |= {"company": company(kind, pages, supplier_name), "expires": expires(kind, pages)}
-    if kind == "insurance_certificate":
-        terms["coverage_usd"] = coverage(pages)
-    return found + [Candidate(name, term) for name, term in terms.items() if term]
+    return [*found, *certificate_candidates(kind, pages, supplier_name)]

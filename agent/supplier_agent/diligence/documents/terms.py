@@ -6,7 +6,7 @@ from supplier_agent.domain.rules.findings import DocumentKind
 
 
 class Meaning(NamedTuple):
-    form: Literal["flag", "months", "days", "dollars", "percent", "words", "date"]
+    form: Literal["flag", "months", "days", "dollars", "percent", "words", "date", "sum", "currency", "type", "opinion"]
     description: str
     cautious: Literal["higher", "lower", ""] = ""  # Which of two values asks for more review.
 
@@ -38,17 +38,24 @@ _IDENTITY = {
         "lower",
     ),
 }
+_REPORT = {
+    "report_type": Meaning("type", "A SOC 2 report's type: 1 or 2.", "lower"),
+    "opinion": Meaning("opinion", "The auditor's opinion: unqualified, qualified, adverse or disclaimer."),
+}
 _COVERAGE = {
     "coverage_usd": Meaning(
         "dollars", "The each-occurrence limit of general liability, or else of professional liability.", "lower"
-    )
+    ),
+    "coverage": Meaning("sum", "That limit in whatever currency it is stated.", "lower"),
+    "currency": Meaning("currency", "The ISO code of the document's currency."),
 }
 TERMS: dict[DocumentKind, dict[str, Meaning]] = {
     "contract": CONTRACT_TERMS,
     "dpa": _IDENTITY | CONTRACT_TERMS,
     "insurance_certificate": _IDENTITY | _COVERAGE,
     "tax_registration": _IDENTITY,
-    "soc2_report": _IDENTITY,
+    "soc2_report": _IDENTITY | _REPORT,
+    "iso27001_certificate": _IDENTITY,
     "other": {},
 }
-MEANINGS = CONTRACT_TERMS | _IDENTITY | _COVERAGE
+MEANINGS = CONTRACT_TERMS | _IDENTITY | _COVERAGE | _REPORT

@@ -200,6 +200,14 @@ CONTRACT = tuple(
     Field(name=name, type=kind, label=label, question=question, in_form=False) for name, kind, label, question in _TERMS
 )
 
+SOC2_OPINION = Field(
+    name="soc2_opinion",
+    label="SOC 2 opinion",
+    type="choice",
+    choices=("none", "unqualified", "qualified", "adverse", "disclaimer", "unread"),
+)
+SOC2_TYPE = Field(name="soc2_type", label="SOC 2 type", type="number")
+
 # Facts that rules may use, but that no form asks for.
 DERIVED = (
     Field(name="total_contract_value_usd", label="Total contract value", type="money"),
@@ -209,6 +217,8 @@ DERIVED = (
     Field(name="supplier_total", label="12-month total with this supplier", type="money"),
     Field(name="after_the_fact", label="Started before it was requested", type="yesno"),
     PRICE_RISE,
+    SOC2_OPINION,
+    SOC2_TYPE,
     Field(name="risk", label="Risk", type="choice", choices=("green", "yellow", "red")),
 )
 # Each figure in the company's currency, with its name in dollars.

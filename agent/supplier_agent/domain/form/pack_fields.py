@@ -29,6 +29,7 @@ _OPTIONAL = {field.name: field for field in BUILT_IN if not field.required or fi
 # Names that came after the first release. A pack that has a field of its own by one keeps it.
 _LATER = {"price", KIND.name, PRICE_RISE.name, *IN_DOLLARS}
 _LATER |= {"starts_on", "starts", "start", "ends_on", "ends", "end", "needed_by", "after_the_fact"}
+_LATER |= {"soc2_opinion", "soc2_type"}
 _TAKEN = {*key_names(BUILT_IN + DERIVED), *LISTS, "today", "attachments", *_CEL_WORDS.split()} - {*_OPTIONAL, *_LATER}
 
 

@@ -27,7 +27,17 @@ class Flag(Frozen):
     """Something that an approver should know, and that no rule names."""
 
     kind: Literal[
-        "injection", "duplicate", "changed", "flipped", "history", "conflict", "unchecked", "web", "rate", "corrected"
+        "injection",
+        "duplicate",
+        "changed",
+        "flipped",
+        "history",
+        "conflict",
+        "unchecked",
+        "web",
+        "rate",
+        "opinion",
+        "corrected",
     ]
     text: str
 

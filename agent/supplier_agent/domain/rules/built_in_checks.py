@@ -5,6 +5,7 @@ from typing import get_args
 
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Claim, Context, Fact, Flag, Risk, Step
+from supplier_agent.domain.rules.audit_reports import opinion_flags
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.findings import Level
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
@@ -17,6 +18,7 @@ MATCHES_SHOWN = 5
 Result = tuple[Check, Step | None]
 _LEVELS: tuple[Level, ...] = get_args(Level)
 _RISKY_FLAGS = {
+    "opinion": "the SOC 2 opinion",
     "injection": "text aimed at an AI",
     "changed": "changed details",
     "flipped": "a changed answer",
@@ -113,6 +115,7 @@ def _gaps(facts: Sequence[Fact], context: Context) -> Iterator[Flag]:
             yield Flag(kind="unchecked", text=f"Not read: {paper.fault}")
         elif paper.kind != "contract" and not all(term.checked for term in paper.terms.values()):
             yield Flag(kind="unchecked", text=f"{paper.name} is a scan, so what was read from it is unchecked.")
+    yield from opinion_flags(context.papers)
     if research := context.research:
         if not research.checked:
             yield Flag(kind="unchecked", text=f"The public web: not checked. {research.note}".strip())

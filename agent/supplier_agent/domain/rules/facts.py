@@ -9,6 +9,7 @@ from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.form.price import SPEND, Price, recurs
 from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Fact
+from supplier_agent.domain.rules.audit_reports import report_facts
 from supplier_agent.domain.rules.contracts import Fee, facts_in, fees_in
 from supplier_agent.domain.rules.findings import Reading, Screening
 from supplier_agent.domain.rules.rulebook import Rulebook
@@ -55,6 +56,7 @@ def facts_of(
             fact(SCREENING, "clear", shown=shown, source="screened", quote=lists),
         ]
     facts += [found for reading in readings for found in facts_in(reading, book.facts)]
+    facts += report_facts(readings, book.facts)
     said = tuple(facts)
     for currency in dict.fromkeys((book.currency, USD)):
         # The rate to dollars is that of the day on which the price was given.

@@ -6,7 +6,9 @@ from supplier_agent.text.prices import Basis
 from supplier_agent.text.values import Frozen
 
 Level = Literal["green", "yellow", "red"]
-DocumentKind = Literal["contract", "insurance_certificate", "tax_registration", "soc2_report", "dpa", "other"]
+DocumentKind = Literal[
+    "contract", "insurance_certificate", "tax_registration", "soc2_report", "iso27001_certificate", "dpa", "other"
+]
 
 
 class Match(Frozen):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from supplier_agent.domain.form.fields import KIND, NUMERIC, PRICE_RISE, WORKED_OUT_FROM, Field
+from supplier_agent.domain.form.fields import KIND, NUMERIC, PRICE_RISE, SOC2_OPINION, SOC2_TYPE, WORKED_OUT_FROM, Field
 from supplier_agent.domain.rules import built_in_checks as built_in
 from supplier_agent.domain.rules.assessment import Assessment, Check, Claim, Context, Fact, Flag, GateStatus, Step
 from supplier_agent.domain.rules.condition_source import conjuncts
@@ -20,6 +20,7 @@ from supplier_agent.text.values import Value
 
 # What holds with no start, and with nothing in the register.
 _UNLESS_KNOWN: dict[str, Value] = {AFTER_THE_FACT: False, KIND.name: "new", PRICE_RISE.name: "0"}
+_UNLESS_KNOWN |= {SOC2_OPINION.name: "none", SOC2_TYPE.name: "0"}  # And with no report.
 _MESSAGES = {
     "block": "This rule is not met.",
     "approve": "This needs approval from {by}.",
@@ -171,7 +172,7 @@ class Gate:
 
         if rule.document:
             name = str(values.get("supplier_name", ""))
-            question = question_for(rule.document, rule.min_coverage_usd, context.papers, name, context.today)
+            question = question_for(rule.document, rule.least_cover(self.book.currency), name, context)
             return check.model_copy(update={"fired": bool(question), "message": question}), None
         if step and rule.then == "confirm":
             claim = _claim(rule, step.groups, condition, values)

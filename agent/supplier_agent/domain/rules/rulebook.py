@@ -53,12 +53,18 @@ class Rule(Frozen):
     scope: Names | None = None  # The facts within which a confirmation holds. None: those in `when`.
     valid_months: Months | None = None
     document: Annotated[DocumentKind, BeforeValidator(lambda kind: group_name(str(kind)))] | None = None
+    min_coverage: Annotated[Decimal, Constraint(ge=0)] = Decimal(0)  # In the pack's currency.
     min_coverage_usd: Annotated[Decimal, Constraint(ge=0)] = Decimal(0)
     risk: Annotated[Level, BeforeValidator(lambda level: str(level).lower())] = "green"
     name: Annotated[str, Constraint(max_length=80)] = ""
     message: Sentence = ""
     fix: Sentence = ""
     internal: bool = False  # It stays out of the guide for the supplier.
+
+    def least_cover(self, currency: str) -> dict[str, Decimal]:
+        """Gives the cover that the rule asks for, by currency. Of two sums in one currency the higher counts."""
+        asked = sorted([(self.min_coverage, currency), (self.min_coverage_usd, USD)])
+        return {code: amount for amount, code in asked if amount}
 
 
 class AutoClear(Frozen):
@@ -142,7 +148,7 @@ class Rulebook(Frozen):
         """Say what is wrong between a rule's keys. Each ends the sentence "Rule 3 …"."""
         if rule.then not in ("block", "ask") and not rule.by:
             yield 'says nothing of who decides. Add `by = ["directors"]`.'
-        if (rule.document and rule.then != "ask") or (rule.min_coverage_usd and not rule.document):
+        if (rule.document and rule.then != "ask") or (rule.least_cover(self.currency) and not rule.document):
             yield 'requires a document only with `then = "ask"` and `document`. Give both.'
         if rule.tell and rule.then != "block":
             yield 'has `tell`, which goes only with `then = "block"`. Those in `by` are told anyway.'
