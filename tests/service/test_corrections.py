@@ -9,7 +9,9 @@ import pytest
 from supplier_agent.audit.replay.replayer import Replayer
 from supplier_agent.domain.approval.actions import Approve, Correct
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.domain.rules.typed_terms import read_typed
+from supplier_agent.domain.rules.contracts import fees_in
+from supplier_agent.domain.rules.findings import Mention, Reading, Term, Unsettled
+from supplier_agent.domain.rules.typed_terms import as_read, read_typed, with_term
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import InputError
 from tests.harness import a_request, in_days
@@ -145,6 +147,8 @@ def test_with_no_contract_there_is_nothing_to_correct(desk):
     [
         ("Days of notice", " 6  Weeks ", "42"),
         ("term_months", "2 years", 24),
+        ("annual_value_usd", "€5k/month", "EUR 60000.00"),
+        ("One-off fees", "1,500", "USD 1500.00"),
         ("auto_renews", "Yes", True),
         ("uptime_percent", "99,9 %", "99.9"),
         ("liability_cap_usd", "$75k", "75000.00"),
@@ -159,6 +163,7 @@ def test_values_are_read_as_people_type_them(term, typed, value):
     [
         ("colour", "red", "one of: "),
         ("renewal_notice_days", "-5", "number of days"),
+        ("annual spend", "90k once", "as a total"),
         ("uptime_percent", "999", "up to 100"),
         ("governing_law", " ", "what the contract says"),
     ],
@@ -166,6 +171,20 @@ def test_values_are_read_as_people_type_them(term, typed, value):
 def test_a_faulty_value_is_told_how_to_mend(term, typed, words):
     with pytest.raises(InputError, match=words):
         read_typed(term, typed)
+
+
+def test_a_price_that_was_unclear_is_settled_in_the_currency_of_its_file():
+    unclear = Reading(
+        name="order.md",
+        kind="contract",
+        terms={"currency": Term(value="EUR", quote="EUR")},
+        unsettled={"annual_value": Unsettled(why="depends", mentions=(Term(value=9, quote="9"),))},
+        unexplained=(Mention(about="annual_value", quote="Or 80.", amount="80"),),
+    )
+    settled = with_term(unclear, *read_typed("annual spend", "75k", [unclear]), "Page 2.")
+    assert [as_read("annual_value", [each]) for each in (unclear, settled)] == ["unclear", "€75,000"]
+    assert [str(fee.price) for fee in fees_in(settled)] == ["EUR 75,000 a year"]
+    assert (settled.unsettled, settled.unexplained) == ({}, ())
 
 
 def test_every_door_takes_a_correction_and_names_who_made_it(office, cli):

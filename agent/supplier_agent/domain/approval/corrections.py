@@ -10,13 +10,13 @@ from supplier_agent.domain.rules.assessment import Assessment, Check, Context, F
 from supplier_agent.domain.rules.findings import Reading
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import Rulebook
-from supplier_agent.domain.rules.typed_terms import with_term
+from supplier_agent.domain.rules.typed_terms import speaks_of, with_term
 
 MAX_CORRECTIONS = 30  # For one request, with agreements. The rules run once more for each.
 LIFTS_BLOCKS = "directors"
 Inform = Callable[[Case, Rulebook, Context], tuple[tuple[Fact, ...], Context]]
-_STEP_STAYS = "This held before the correction, and stays until its own approvers sign it or give the same correction."
-_BLOCK_STAYS = "A director other than whoever corrected it can lift this, by giving the same correction."
+_STEP_STAYS = "It held before the correction, and stays until its own approvers sign or agree."
+_BLOCK_STAYS = "It held before the correction. A director other than the corrector can agree, with “Correct a term”."
 _LAPSED = Flag(kind="unchecked", text="An approver corrected a term of a file that has since been replaced or removed.")
 
 
@@ -55,7 +55,7 @@ def contracts_in(case: Case) -> list[Reading]:
 def files_for(case: Case, term: str) -> tuple[str, ...]:
     """Gives the hashes of the contracts that speak of a term, or of all if none does."""
     contracts = contracts_in(case)
-    speaking = [reading for reading in contracts if term in reading.terms or term in reading.unsettled]
+    speaking = [reading for reading in contracts if speaks_of(reading, term)]
     return tuple(reading.hash for reading in speaking or contracts)
 
 
@@ -87,6 +87,10 @@ def awaiting_agreement(case: Case) -> list[Correction]:
     """Lists the corrections that would remove a step or block, if its own approvers agreed."""
     terms = {kept.term for kept in case.context.kept} if case.assessed else set()
     return [correction for term, correction in latest(corrections(case)).items() if term in terms]
+
+
+def keeps_a_block(case: Case) -> bool:
+    return bool(case.assessed) and any(kept.step is None for kept in case.context.kept)
 
 
 def corrected(readings: Sequence[Reading], made: Sequence[Correction]) -> tuple[Reading, ...]:

@@ -230,9 +230,10 @@ def _correct(command: c.Correct, case: Case, actor: Actor, today: date) -> list[
     _require(len(case.all_of(e.Corrected)) < corrections.MAX_CORRECTIONS, "too_many_corrections")
     if command.trial:
         return [e.Act(**act)]
-    term, value = read_typed(command.term, command.value)
+    contracts = list(corrections.corrected(contracts, made))
+    term, value = read_typed(command.term, command.value, contracts)
     _require(_words(command.comment), "needs_reason")
-    was, now = as_read(term, corrections.corrected(contracts, made)), in_words(term, value)
+    was, now = as_read(term, contracts), in_words(term, value)
     files = corrections.files_for(case, term)
     event = e.Corrected(**act, term=term, value=value, files=files, label=TERMS[term].label, was=was, now=now)
     if same := corrections.repeated(made, event):

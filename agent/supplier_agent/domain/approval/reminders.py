@@ -7,7 +7,7 @@ from typing import Protocol
 
 from supplier_agent.domain.approval.authority import is_free, is_party
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS
+from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, keeps_a_block
 from supplier_agent.domain.approval.events import Called, CallReason, Event, Released, Rerouted, Stalled
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.rules.assessment import Check, Step
@@ -46,7 +46,7 @@ class Plan:
             self._call(self.roster.members("admins"), "faulty_rule")
         if case.assessed and not case.confidential:
             self._tell_of(case.assessed.assessment.fired("block"))
-        if case.assessed and any(kept.step is None for kept in case.context.kept):
+        if keeps_a_block(case):
             self._call(self.roster.members(LIFTS_BLOCKS) - set(case.parties), "blocked")
         if not (case.gate_status == "BLOCKED" or case.asks or case.pause):
             stalled = tuple(step.key for step in case.open_steps if not self._attend(step))

@@ -23,7 +23,7 @@ _CALLS: dict[e.CallReason, str] = {
     "escalated": "⏫ {id} has waited too long, and is escalated to you.",
     "stalled": "⚠️ Nobody can decide {id}. Add someone to its group; I look again every few minutes.",
     "faulty_rule": "⚠️ A rule could not be run, so {id} is blocked. `supplier-bot show {id} --json` has the error.",
-    "blocked": "⛔ {id} is blocked, and you may be able to help. Its requester amends it once the cause is gone.",
+    "blocked": "⛔ {id} is blocked, and you may be able to help. The card says what would unblock it.",
 }
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.corrections import keeps_a_block
 from supplier_agent.domain.approval.offers import open_to_requester, open_verdicts
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.rulebook import ROLES
@@ -34,6 +35,8 @@ def headline(case: Case) -> str:
         return f"✅ *{how} and recorded*, by {who}, {b.when(case.approvals[-1].entry.at)}"
     if case.fully_approved:
         return "⏳ *Decided.* The last checks are running."
+    if case.status == "BLOCKED" and keeps_a_block(case):
+        return "⛔ *Blocked.* It waits for a director to agree to the correction, in Details."
     if case.status == "BLOCKED":
         return f"⛔ *Blocked.* It is {b.mention(case.requester)}'s move: amend it, or withdraw it."
     if case.status == "NEEDS_INFO":
