@@ -26,7 +26,10 @@ ORDER_FORM_TERMS = {
     "auto_renews": True,
     "renewal_term_months": 12,
     "renewal_notice_days": 60,
+    "currency": "USD",
+    "annual_value": 48000,
     "annual_value_usd": 48000,
+    "total_value": 96000,
     "total_value_usd": 96000,
     "governing_law": "Delaware",
     "liability_capped": True,
@@ -34,6 +37,10 @@ ORDER_FORM_TERMS = {
     "uptime_percent": 99.95,
     "data_location": "Frankfurt, Germany",
 }
+
+
+def in_dollars(**prices):
+    return {"currency": "USD", **prices, **{f"{name}_usd": value for name, value in prices.items()}}
 
 
 def read(*pages):
@@ -142,13 +149,13 @@ def test_limits_of_liability(text, capped, amount):
         ("This Agreement starts on signing and continues for a period of three (3) years.", {"term_months": 36}),
         ("This Agreement expires on the fifth anniversary of the Effective Date.", {"term_months": 60}),
         ("The duties in this Agreement survive and continue for five years.", {}),
-        ("The annual subscription fee is $48,000.", {"annual_value_usd": 48000}),
-        ("Customer shall pay Quill $12,500.50 per year.", {"annual_value_usd": 12500.5}),
-        ("The total contract price shall be USD 310,000.", {"total_value_usd": 310000}),
+        ("The annual subscription fee is $48,000.", in_dollars(annual_value=48000)),
+        ("Customer shall pay Quill $12,500.50 per year.", in_dollars(annual_value=12500.5)),
+        ("The total contract price shall be USD 310,000.", in_dollars(total_value=310000)),
         ("The annual fee is $120 per user.", {}),
-        ("The annual fee is $1,000. The annual licence fee is $9,000.", {}),
-        ("Annual fee: EUR 48,000", {}),
-        ("Annual fee: $48,000 CAD", {}),
+        ("The annual fee is $1,000. The annual licence fee is $9,000.", {"currency": "USD"}),
+        ("Annual fee: EUR 48,000", {"annual_value": 48000, "currency": "EUR"}),
+        ("Annual fee: $48,000 CAD", {"annual_value": 48000, "currency": "CAD"}),
         ("Quill commits to a monthly uptime of 99.9%.", {"uptime_percent": 99.9}),
         ("If uptime falls below 95%, Customer may leave.", {}),
         (
@@ -171,11 +178,12 @@ def test_an_order_form_in_lines_or_rows(layout):
 
 def test_a_table_with_its_labels_on_top():
     table = "| Product | Term (months) | Annual fee (USD) |\n|---|---|---|\n| Quill Pro | 36 | 18,000 |"
-    assert read(table) == {"term_months": 36, "annual_value_usd": 18000}
+    assert read(table) == {"term_months": 36} | in_dollars(annual_value=18000)
 
 
-def test_one_of_several_line_items_is_not_the_value():
-    assert read("Product | Seats | Annual fee\nQuill Pro | 10 | $18,000\nQuill Sign | 10 | $4,000") == {}
+def test_several_line_items_are_added_up():
+    table = "Product | Seats | Annual fee\nQuill Pro | 10 | $18,000\nQuill Sign | 10 | $4,000"
+    assert read(table) == in_dollars(annual_value=22000)
 
 
 def test_the_order_form_overrides_the_standard_terms():

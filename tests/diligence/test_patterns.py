@@ -156,14 +156,6 @@ MUST_NOT_MATCH = {
     "term._NAMES_THE_TERM": "a payment period of ",
     "term._NAMED_THE_TERM": " renewal term",
     "term._THE_FIRST": "initially",
-    "value._AMOUNT": "€48,000",
-    "value._OTHER_DOLLARS": "in us dollars",
-    "value._ANNUAL": "the annual fee increases by ",
-    "value._TOTAL": "the unit price is ",
-    "value._PAYS": "customer shall be paid ",
-    "value.PER_YEAR": " per month",
-    "value.PER_UNIT": " per year",
-    "value._NOT_THE_VALUE": "an annual fee of",
 }
 MATCHED_IN_FULL = {
     "notice._SUPPLIER",

@@ -62,15 +62,15 @@ def test_a_file_fills_what_the_words_leave_open_and_files_that_differ_fill_nothi
         "Quillpad is going up by £2k",
         "Quillpad $500 a month in Canadian dollars",
         "Work £3,000\nParts £3,000\nTotal £6,000\nAll prices include VAT",
-        "Work £5,000\nVAT at 20%: 1,000.00\nTotal £6,000",
     ],
 )
 def test_a_price_that_other_words_could_change_is_left_out(text):
     assert read_purchase(text).price is None
 
 
-def test_a_quote_with_tax_gives_its_total_before_tax():
-    assert str(read_purchase("Subtotal £5,000\nVAT 20% £1,000\nTotal £6,000").price) == "GBP 5,000 in total"
+@pytest.mark.parametrize("start", ["Subtotal £5,000\nVAT 20% £1,000", "Work £5,000\nVAT at 20%: 1,000.00"])
+def test_a_quote_with_tax_gives_its_total_before_tax(start):
+    assert str(read_purchase(f"{start}\nTotal £6,000").price) == "GBP 5,000 in total"
 
 
 def test_gemini_points_at_words_and_what_is_not_in_the_text_is_dropped(gemini):

@@ -2,44 +2,34 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
+from supplier_agent.diligence.contracts.candidates import LABELLED, Candidate
 from supplier_agent.diligence.contracts.clauses import Contract, folded, pattern, without_markup
 from supplier_agent.diligence.contracts.durations import durations
-from supplier_agent.diligence.contracts.liability import is_a_formula
+from supplier_agent.diligence.contracts.liability import is_a_formula, months_of_fees
 from supplier_agent.diligence.contracts.places import jurisdiction, names_a_place
 from supplier_agent.diligence.contracts.renewal import months_in
 from supplier_agent.diligence.contracts.service import percent_in, without_full_stop
-from supplier_agent.diligence.contracts.value import PER_UNIT, PER_YEAR, PRICED, amounts
-from supplier_agent.domain.rules.findings import Term
-from supplier_agent.text.dates import YEARS, parse_date
-from supplier_agent.text.errors import InputError
+from supplier_agent.text.sums import dollar_in, sums_in
 
 Values = dict[str, bool | int | float | str | None]
 
-_PRICE = rf"{PRICED}(?:fees?|value|price|cost|amount)"
-_OF_THE_TERM = r"(?:(?:subscription|contract|order|services?|licen[cs]e|term)\s){0,2}"  # "subscription "
-_LABELS = pattern(rf"""
+_LABELS = pattern(r"""
     (?: (?P<renews> auto(?:matic)?[\s-]?renew(?:als?|s)? | renewal(?:\stype)? | renews\sautomatically )
       | (?P<renewal> renewal\s(?:term|period|length)s? )
       | (?P<notice> (?:non-?\s?renewal|renewal|cancellation|opt-out)\snotice(?:\s(?:period|date|deadline))?
                   | notice\s(?:period|of\snon-?renewal|to\scancel) )
-      | (?P<term> (?:(?:initial|subscription|contract|order|service|licen[cs]e|minimum)\s){{0,2}}term(?:\slength)?
+      | (?P<term> (?:(?:initial|subscription|contract|order|service|licen[cs]e|minimum)\s){0,2}term(?:\slength)?
                 | (?:subscription|contract|initial)\s(?:period|length|duration) | duration )
-      | (?P<starts_on> {_OF_THE_TERM}(?:start|commencement)\sdate | starts\son )
-      | (?P<ends_on> {_OF_THE_TERM}end\sdate | (?:contract|subscription|term)\sexpir(?:y|ation)\sdate | ends\son )
-      | (?P<law> (?:governing|applicable|choice\sof)\slaw(?:\s(?:and|&)\s[a-z\s]{{1,20}})? )
+      | (?P<law> (?:governing|applicable|choice\sof)\slaw(?:\s(?:and|&)\s[a-z\s]{1,20})? )
       | (?P<cap> (?:general\s)?liability\s(?:cap|limit) | (?:limit(?:ation)?\sof|cap\son)\sliability
                | general\scap(?:\samount)? )
-      | (?P<annual> (?:total\s)?(?:annual|yearly)\s(?:{_PRICE}|total) | acv )
-      | (?P<total> total\s(?=contract|order|fees|value){_PRICE} | contract\s(?:value|price|total) | order\stotal | tcv )
-      | (?P<price> {_PRICE} | total )
       | (?P<uptime> (?:(?:target|monthly|service|guaranteed)\s)?(?:uptime|availability)
                     (?:\s(?:sla|commitment|target|guarantee))? | sla | service\slevel )
       | (?P<location> (?:data\s(?:hosting\s|storage\s|cent(?:er|re)\s)?|hosting\s)(?:location|region|residency) ) )
-    \?? (?:\s\((?P<unit>[^()]{{1,20}})\))?
-""")  # "annual fee (usd)"
+    \?? (?:\s\((?P<unit>[^()]{1,20})\))?
+""")  # "term (months)"
 _NO = pattern(
     r"(?:no|none|off|false|disabled|manual|not\sautomatic|(?:does|will)\snot\s\S*renew\w*)(?:$|[.,;]|\s[-(—a])"
 )  # "does not renew"
@@ -64,9 +54,8 @@ class _Field:
     end: int
 
 
-def order_form_terms(contract: Contract, *, sign_is_us: bool) -> dict[str, Term]:
+def labelled_candidates(contract: Contract) -> Iterator[Candidate]:
     """Reads the labelled terms. Sentences under a heading that looks like a label are left to the other readers."""
-    terms: dict[str, Term] = {}
     for field in _fields(contract):
         label = _LABELS.fullmatch(field.label)
         if label is None or _A_SENTENCE.search(folded(field.value)):
@@ -75,14 +64,13 @@ def order_form_terms(contract: Contract, *, sign_is_us: bool) -> dict[str, Term]
         text, unit = folded(field.value), label["unit"] or ""
         if text.replace(",", "").replace(".", "").isdigit():
             text = f"{text} {unit}"
-        for key, value in _values(kind, text, field.value, sign_is_us).items():
-            if value is not None and key not in terms:
+        for key, value in _values(kind, text, field.value, contract).items():
+            if value is not None:
                 clause = contract.clause(field.start, field.end)
-                terms[key] = clause.term(value, len(clause.text))
-    return terms
+                yield Candidate(key, clause.term(value, len(clause.text)), LABELLED)
 
 
-def _values(kind: str, text: str, written: str, sign_is_us: bool) -> Values:
+def _values(kind: str, text: str, written: str, contract: Contract) -> Values:
     lengths = durations(text)
     match kind:
         case "renews" | "renewal":
@@ -91,19 +79,13 @@ def _values(kind: str, text: str, written: str, sign_is_us: bool) -> Values:
             return {"renewal_notice_days": lengths[0].days}
         case "term" if lengths and lengths[0].start < 20:
             return {"term_months": lengths[0].months}
-        case "starts_on" | "ends_on":
-            return {kind: _only_day(written)}
         case "law":
             return {"governing_law": jurisdiction(text, within=36)}
         case "cap" if _UNLIMITED.match(text):
             return {"liability_capped": False}
         case "cap" if _A_CAP.search(text):
-            amount = None if is_a_formula(text) else _only_amount(text, sign_is_us)
-            return {"liability_capped": True, "liability_cap_usd": amount}
-        case "annual" | "total" | "price" if not PER_UNIT.search(text):
-            if kind == "annual" or PER_YEAR.search(text):
-                return {"annual_value_usd": _only_amount(text, sign_is_us)}
-            return {"total_value_usd": _only_amount(text, sign_is_us)} if kind == "total" else {}
+            amount = None if is_a_formula(text) else _only_dollars(written, contract)
+            return {"liability_capped": True, "liability_cap_usd": amount, "liability_cap_months": months_of_fees(text)}
         case "uptime":
             return {"uptime_percent": percent_in(text)}
         case "location" if len(written) <= 80 and names_a_place(written):
@@ -119,16 +101,11 @@ def _renewal(text: str) -> Values:
     return {"auto_renews": renews, "renewal_term_months": months_in(text), "renewal_notice_days": notice}
 
 
-def _only_day(written: str) -> str | None:
-    with suppress(InputError):
-        day = parse_date(written.rstrip("."))
-        return day.isoformat() if day.year in YEARS else None
-    return None
-
-
-def _only_amount(text: str, sign_is_us: bool) -> int | float | None:
-    found = amounts(text, sign_is_us=sign_is_us)
-    return found[0].value if len(found) == 1 else None
+def _only_dollars(written: str, contract: Contract) -> int | float | None:
+    found = sums_in(written)
+    if [each.currency for each in found] != ["USD"] or sums_in(written, dollar_in(contract.text)) != found:
+        return None
+    return float(found[0].amount) if found[0].amount % 1 else int(found[0].amount)
 
 
 def _fields(contract: Contract) -> Iterator[_Field]:

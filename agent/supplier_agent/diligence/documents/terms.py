@@ -24,6 +24,8 @@ CONTRACT_TERMS = {
     "ends_on": Meaning("date", "The last day of the first term. Not the day on which a quote expires.", "lower"),
     "annual_value_usd": Meaning("dollars", "The fees for a year.", "higher"),
     "total_value_usd": Meaning("dollars", "The fees for the whole term.", "higher"),
+    "payment_days": Meaning("days", "The time allowed for paying an invoice.", "lower"),
+    "renewal_rise_percent": Meaning("percent", "The most by which the price may rise at a renewal.", "higher"),
     "uptime_percent": Meaning("percent", "The promised availability.", "lower"),
     "data_location": Meaning("words", "Where the customer's data is kept."),
 }

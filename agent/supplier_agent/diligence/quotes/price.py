@@ -1,4 +1,4 @@
-"""The one price that a sentence or a quote states."""
+"""The one price that a typed sentence states, or that Gemini points at."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
-from supplier_agent.diligence.contracts.value import names_other_dollars
 from supplier_agent.text.currencies import current_codes, name_pattern
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.prices import Basis, Stated, parse_price
+from supplier_agent.text.sums import dollar_in
 
 _MAX_AMOUNTS = 60
 _WORDS_BEFORE, _WORDS_AFTER = 5, 12
@@ -72,7 +72,7 @@ class _Mention:
 
 
 def price_in(text: str, chosen: str = "") -> Stated | None:
-    """Find the price. Among several amounts, only a quote's total counts, or the one that `chosen` quotes."""
+    """Find the price. Among several amounts, only the one that `chosen` quotes counts."""
     mentions = [each for each in _mentions(text) if not _ANOTHER_SUM.search(each.before)]
     if not mentions:
         return (
@@ -82,11 +82,9 @@ def price_in(text: str, chosen: str = "") -> Stated | None:
         )
     if len(mentions) == 1:
         candidates = mentions
-    elif chosen:
+    else:
         amounts = set(_amount_pattern().findall(chosen))
         candidates = [each for each in mentions if amounts & set(_amount_pattern().findall(each.words))]
-    else:
-        candidates = [each for each in mentions if _TOTAL.match(each.before + each.words)]
     if _TAXED.search(text):
         candidates = [each for each in candidates if _is_net(each)]
     if not chosen and "discount" in text.lower():
@@ -162,7 +160,7 @@ def _checked(mention: _Mention, text: str, *, is_alone: bool) -> Stated | None:
         return None
     if _OPEN_ENDED.search(mention.before) or _OF_SOMETHING.search(mention.before):
         return None
-    if price.currency in ("USD", None) and names_other_dollars(text.lower()):
+    if price.currency in ("USD", None) and dollar_in(text) != "USD":
         return None
     labels = [basis for basis, label in _LABELS.items() if re.search(label, clause, re.IGNORECASE)]
     unread = f"{mention.before} … {mention.after}"

@@ -7,9 +7,12 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from supplier_agent.diligence.contracts.choice import choose
+from supplier_agent.diligence.contracts.clauses import Contract
+from supplier_agent.diligence.quotes.order import order_in
 from supplier_agent.diligence.quotes.period import day_of, start_in, term_in
 from supplier_agent.diligence.quotes.price import price_in
-from supplier_agent.diligence.quotes.supplier import purpose_in, supplier_in
+from supplier_agent.diligence.quotes.supplier import is_a_document, purpose_in, supplier_in
 from supplier_agent.model.claims import locate
 from supplier_agent.model.gemini import Gemini, ModelError
 from supplier_agent.text.company_names import name_key
@@ -51,8 +54,7 @@ class Quoted(BaseModel):
 def read_purchase(text: str, gemini: Gemini | None = None) -> Purchase:
     """Read what is plainly stated. Where Gemini and the local reader disagree, the value is left out."""
     text = text.strip()[:_MAX_CHARS]
-    supplier = supplier_in(text)
-    purchase = Purchase(supplier, price_in(text), term_in(text), start_in(text), purpose_in(text, supplier))
+    purchase = _ordered(text) if is_a_document(text) else _typed(text)
     if gemini and not looks_like_injection(text):
         try:
             quoted = gemini.generate(Quoted, _SYSTEM, {"text": text}, purpose="suggest").value
@@ -64,6 +66,20 @@ def read_purchase(text: str, gemini: Gemini | None = None) -> Purchase:
     if price and price.amount and price.basis is None and (purchase.months or 0) > 12:
         return replace(purchase, price=None)  # It could be for each year, or for all of them.
     return purchase
+
+
+def _typed(text: str) -> Purchase:
+    supplier = supplier_in(text)
+    return Purchase(supplier, price_in(text), term_in(text), start_in(text), purpose_in(text, supplier))
+
+
+def _ordered(text: str) -> Purchase:
+    """Read a quote as it will be read once it is attached, so that the form and the file agree."""
+    order = order_in(Contract([text]))
+    terms = {name: str(term.value) for name, term in choose(order.candidates)[0].items()}
+    supplier = terms.get("supplier") or supplier_in(text)
+    starts_on = date.fromisoformat(terms["starts_on"]) if "starts_on" in terms else None
+    return Purchase(supplier, order.fees.price, order.months, starts_on, purpose_in(text, supplier))
 
 
 def agreed(*values: T | None) -> T | None:

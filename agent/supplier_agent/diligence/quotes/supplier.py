@@ -29,7 +29,6 @@ _CUES = (
     rf"(?i:\b(?:needs?|wants?|buy(?:ing)?|use|add|approve|renew(?:ing)?|hir(?:e|ing)|get|onboard(?:ing)?"
     rf"|engage|purchase|try|renewal of|approval for)) {_NAME}",
 )
-_LETTERHEAD = rf"\A[#* ]*{_NAME}[* ]*$"
 _SIGNATURE = rf"^(?:[A-Z]\w+ ){{0,3}}(?:Executive|Manager|Director|Representative|Sales), {_NAME}\s*\Z"
 _OPENING = (
     rf"\A{_NAME}(?=,| [-–—(]| for | will | at | is | costs | quoted |: (?=[$£€\d])"
@@ -66,6 +65,11 @@ def is_bare_name(text: str) -> bool:
     return not _A_SENTENCE.search(text) and not _MORE_THAN_A_NAME.search(text)
 
 
+def is_a_document(text: str) -> bool:
+    """Tell a quote, attached or pasted, from what a requester types."""
+    return text.count("\n") > 1
+
+
 def supplier_in(text: str) -> str | None:
     for names in _candidates(text):
         if names:
@@ -75,11 +79,10 @@ def supplier_in(text: str) -> str | None:
 
 def _candidates(text: str) -> Iterator[list[str]]:
     """Yield the names that each kind of wording gives, the surest first."""
-    is_quote = text.count("\n") > 2
+    is_quote = is_a_document(text)
     for cue in _CUES[:2] if is_quote else _CUES:
         yield _names(cue, text)
     if is_quote:
-        yield [name for name in _names(_LETTERHEAD, text) if re.search(rf" {_FORM}$", name)]
         yield _names(_SIGNATURE, text)
     elif not re.search(r"\b(?:from|by|with|using) [A-Z]|\A\w+, (?:can|could|please|we|I)\b", text):
         yield [name for name in _names(_OPENING, text) if not _A_COMMON_NOUN.fullmatch(name)]

@@ -193,6 +193,8 @@ _TERMS: tuple[tuple[str, FieldType, str, str], ...] = (
     ("liability_capped", "yesno", "Liability capped", "Does the contract cap liability?"),
     ("liability_cap_usd", "money", "Liability cap", "At what amount is liability capped?"),
     ("liability_cap_months", "number", "Liability cap in months of fees", "How many months' fees is the cap?"),
+    ("payment_days", "number", "Days to pay", "Within how many days must an invoice be paid?"),
+    ("renewal_rise_percent", "number", "Rise at renewal in percent", "By how many percent may a renewal cost more?"),
     ("uptime_percent", "number", "Uptime in percent", "What uptime does the contract promise, in percent?"),
     ("data_location", "text", "Data location", "Where will the data be kept?"),
 )
