@@ -37,6 +37,10 @@ _BODIES = [
     "Customer shall pay $900 per year. Fees exclude taxes.\n\nSigned: A. Reed, 4 January 2027\n© 2027 Pellucid",
     "Annual Fee: $900 (nine hundred dollars)\n\nIn no event shall either party's liability exceed USD 100,000.",
     "Annual Fee: $900\nMonthly active users: 2,500\nRecords: 50,000\nCompany no. 01234567",
+    "Annual Fee: $900\nBill to: 1200 Market Street, Suite 400, San Francisco, CA 94103",
+    "Annual Fee: $900\n\nThis Order expires at the end of the term unless renewed in writing by both parties.",
+    "Annual Fee: $900\n\nIt is commercial software under FAR 12.212 and DFARS 227.7202.",
+    "Annual Fee: $900\n\nThis Order does not renew. To continue, the parties will sign a new Order Form.",
     "Annual Fee: $900\n\nSupplier may change the service on notice. Continued use means acceptance.",
 ]
 CLEAN_ORDERS = [f"# Order Form\n\nProvider: {_WHO}\n\n{body}\n" for body in _BODIES]

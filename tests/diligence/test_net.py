@@ -79,6 +79,9 @@ SENTENCES = [
     "Supplier's liability is limited to $500 and hosting is $96,000.",
     "Seats: 250\nPrice per seat: $30",
     "| Item | Seats | Price per seat per month |\n|---|---|---|\n| Pro | 50 | $12 |",
+    "Each of the 40 locations is billed $100.",
+    "You will be charged annually until you leave.",
+    "Upon expiry, Customer is enrolled in the Standard plan.",
     "Four instalments of $400 each.",
 ]
 

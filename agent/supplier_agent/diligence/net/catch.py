@@ -11,7 +11,8 @@ from supplier_agent.domain.rules.findings import Mention, Reading, Term, Unsettl
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
 
 _NEW_PARAGRAPH = re.compile(r"\n\n(?<!:\n\n)(?=\s{0,9}[A-Z][a-z ])")
-_MAX_CAUGHT = 6
+_PLAINEST = re.compile(r"renew|until (?:terminat|cancel)", re.IGNORECASE)  # Such a sentence is quoted first.
+_MAX_CAUGHT = 12
 MAX_SENTENCES = 3  # For each term. One is enough to bring in a person.
 
 
@@ -22,7 +23,7 @@ def with_unexplained(reading: Reading, contract: Contract, *, numbered: bool) ->
     binding = reading.values() if reading.kind == "contract" else []  # No rule is told how any other kind renews.
     strays = stray_sentences(clauses, binding, is_side_paper=is_certificate or reading.kind == "dpa")
     by_term: dict[str, list[Mention]] = {}
-    for mention in islice(strays, _MAX_CAUGHT):
+    for mention in sorted(islice(strays, _MAX_CAUGHT), key=lambda each: not _PLAINEST.search(each.quote)):
         by_term.setdefault(mention.about, []).append(mention)
     sums = stray_sums(clauses, reading.terms, is_certificate=is_certificate)
     known = reading.terms.keys() | reading.unsettled.keys()

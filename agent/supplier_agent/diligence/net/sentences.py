@@ -44,14 +44,17 @@ _RENEWAL = (
         r"\b(?:indefinite|open-ended|self-perpetuat|silence\b|(?:do|does)\snothing)",
     ),  # "if you do nothing"
     _Cue(
-        "end expir lapse", r"\b(?:no\s(?:fixed\s)?(?:end|expiry|expiration)|(?:not|never)\s(?:expire|lapse|end)s?)\b"
+        "end expir lapse term",
+        r"\b(?:no\s(?:fixed\sterm|(?:fixed\s)?(?:end|expiry|expiration))|not\sterminate\s(?:at|on|upon)|"
+        r"(?:not|never)\s(?:expire|lapse|end)s?)\b",
     ),  # "has no end date"
     _Cue(
         "term period year month cycle quarter anniversary",
         rf"""\b(?: (?:year|month|term)[\s-](?:to|on|after|by)[\s-](?:year|month|term)\b
+            | followed\sby\s(?:[\w()-]+\s){{0,3}}?(?:[\w-]*(?:year|month)|period|like\sterm)
             | (?:every|each)\s(?:year|month|anniversary)\s(?:after|thereafter|that\sfollows)
             | (?:successive|subsequent|succeeding|further|additional|another|new|next|fresh|second|like|follow-on
-                |follow(?:ing|ed\sby)|later|extra|more|identical|equal|consecutive(?=\s(?:terms|periods)))
+                |following|later|extra|more|identical|equal|consecutive(?=\s(?:terms|periods)))
               \s(?:[\w()-]+\s){{0,3}}?{_PERIOD} )""",
     ),  # "for another year"
     _Cue(
@@ -103,6 +106,20 @@ _GOES_ON = (
         r"""\b(?:agreement|contract|subscription|order|term|plan|year)s?\s(?:(?:will|shall|is|are|be)\s){0,2}automatically
             (?!\s(?:be\s)?(?:terminat|expir|end|lapse|stop|cease))""",
     ),  # "the term is automatically"
+    _Cue(
+        "expir end initial first trial pilot",
+        rf"""^(?!.*\b(?:delet|destroy|return|export|retriev|stop|ceas|surviv|confiden|disabl|lose|refund|invoice\sdate))
+            (?!.*\b(?:ends|expires|terminates|end|expire|terminate)\s(?:automatically\s)?(?:at|on|upon|after)\b)
+            .*?\b(?: (?:after|upon|on|at|following)\s(?:the\s|its\s)?
+                       (?:expir\w+(?!\sdate:)|end\sof\s(?:the|this|each)\s(?:\w+\s)?(?:term|order|trial|pilot)
+                         |(?:initial|first)\s(?:[\w()-]+\s){{0,2}}{_PERIOD})
+                   | (?:once|when|after)\s(?:the|this|your)\s(?:\w+\s)?\w+\s(?:ends|expires|is\s(?:up|over)) )""",
+    ),  # "after the first year, it is monthly"
+    _Cue(
+        "unless until long",
+        r"\b(?:(?:unless|until)\s(?:you|customer|client)\b|as\slong\sas\s(?:nobody|neither|no\sone))",
+    ),  # "until you leave"
+    _Cue("keep", r"\bkeeps?\s(?:\w+\s){1,2}(?:active|running|going|open|alive)\b"),  # "keeps your plan active"
 )
 
 
@@ -112,7 +129,7 @@ def _places(cues: Sequence[_Cue], text: str) -> list[int]:
 
 _CONTRACT = r"agreement|contract|subscription|order|licen[cs]e|plan|seats?|membership|engagement|commitment"
 _OF_THE_DEAL = pattern(rf"""
-    \b(?:{_CONTRACT}|services?|it|access|billing|account|arrangement|anniversary|annual\w*|automatic\w*|expir\w+|end|laps\w+)s?\b
+    \b(?:{_CONTRACT}|services?|it|access|bill\w*|charged?|committed|account|arrangement|anniversary|annual\w*|automatic\w*|expir\w+|end|laps\w+)s?\b
     | \b{_PERIOD}
 """)  # "the subscription"
 _NAMES_THE_DEAL = pattern(rf"\b(?:{_CONTRACT}|fees?|services?)s?\b")  # "this order"
@@ -127,8 +144,9 @@ _HARMLESS = pattern(rf"""
       (?:\sin\s(?:full\s)?(?:force|effect))?\s(?:(?:for|during|throughout)\sthe\s(?:initial\s|subscription\s|order\s)?term\b
         |(?:until|through)\s(?:the\s(?:\w+\s)?end\sdate|the\s\w+\s(?:is|are)\s(?:complete|delivered|accepted)))
     | \b(?:confidential\w*|(?:remaining|other)\s(?:terms|provisions)|surviv\w+)\s(?:\w+\s){{0,5}}?
-      (?:continue|remain)s?\b
+      (?:continue|remain)s?\b(?:\sfor\s[\w\s()]{{1,25}}?\safter\s(?:the|this)\s\w+\s(?:ends|expires))?
     | \b(?:browser|chrome|file|phone|tel)\sextensions? | \bextended\s(?:support|price|amount|total|warranty|hours|cost)
+    | \bcontinues?\sto\s(?:treat|take|protect|comply|meet|improve|monitor|hold|own|maintain)\b
     | \bnot\sextend\sto\b | \bcontinued\s(?:on|from|overleaf|use)\b | \(continued\) | \brolling\s(?:\S+\s){{0,2}}average
     | \bunused\s(?:\w+\s){{1,3}}?not\s(?:roll|carry)\s?(?:over|forward)(?:\s(?:in)?to\s(?:the|a)\s\w+\s{_PERIOD})?
     | \b(?:of|in|on|by)\sthe\s(?:following|next)\smonth | \bnext\smonth's | \bnew\syear's | \bmore\sthan\b
@@ -141,6 +159,7 @@ _AGREED = r"""(?:(?:a|an|the|both|mutual|written|new|signed|separate|further|par
 _DENIAL = pattern(rf"""
     (?: \b(?:not|never|no|non|without|neither|nor)|n't|cannot )[\s-](?:subject\sto\s|be\s|an?\s)?{_RENEW}
       (?:\s(?:automatically|itself))?(?:,?\s(?:or|nor)\s{_RENEW})?
+      (?:\s(?:at\sthe\send\sof\s(?:the|its)\s(?:\w+\s)?term|(?:up)?on\sexpir\w+|after\sthe\s(?:initial\s)?term))?
       (?!\w|\s(?:automatically\s)?(?:must|for|at(?!\sthe\send)|on|with|notice|deadline|date|fee|window)\b)
     | {_RENEW}(?:\s(?:term|type|period|automatically|notice))?[\s:|?*=-]{{1,7}}(?:is\s)?(?:[☒☑✓✔]\s?|\[x\]\s?)?
       (?:no|none|n/a|off|false|disabled|manual|not\s(?:applicable|automatic))(?=\s?(?:[.|,;(☐—-]|\[\s?\]|$))
@@ -148,6 +167,8 @@ _DENIAL = pattern(rf"""
       (?:by|upon|on|with|through)\s(?:signing\s)?{_AGREED}
     | {_RENEW}\s(?:[\w-]+\s){{0,4}}?(?:requires?|needs?|only\s(?:by|upon|on|with|under))\s{_AGREED}
     | \b{_RENEW}[\s:|]{{1,4}}(?:in\swriting\s)?by\s{_AGREED}
+    | \bunless\s(?:renewed|extended)\s(?:in\swriting|by\s(?:the|both)\sparties|by\s{_AGREED})
+    | \bto\s(?:continue|renew|extend)\b[\w\s,]{{0,40}}?\bsign\s{_AGREED}
     | \bunless\s(?:the|both)\sparties\s(?:\w+\s)?(?:agree|sign)\b[^;,.]{{0,50}}
 """)  # "does not renew automatically"
 _BUT = pattern(
@@ -161,7 +182,9 @@ _NOTICE_STEMS = ("notic", "notif", "cancel", "terminat", "opt out", "opt-out", "
 _TO_END = pattern(
     r"renew|cancel|terminat|\bend\b|expir|anniversary|leave|exit|stop|notice\speriod|^\W*notice\b"
 )  # "to end"
-_OF_A_CHANGE = pattern(r"chang|modif|updat|amend|assign|deemed|inspect|deliver|claim|\bpay|invoice")  # "may change"
+_OF_A_CHANGE = pattern(
+    r"chang|modif|updat|amend|assign|deemed|inspect|deliver|claim|\bpay|invoice|book"
+)  # "may change"
 _AHEAD = pattern(r"notic|notif|before|prior|ahead|advance|warning")  # "30 days ahead"
 _A_DEADLINE = pattern(r"notice\s(?:period|deadline|date)|\bcancel\w*\s(?:by|before|deadline)")  # "cancel by 1 may"
 _OTHER_NOTICE = pattern(r"""

@@ -23,11 +23,11 @@ _DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD")
 
 _FEE_WORDS = r"""(?:fees?|pric(?:e|es|ed|ing)|costs?|charge[sd]?|pay(?:s|able|ments?)?|owes?|invoiced?|bill(?:ed|s)?|due
     |(?:sub)?totals?|amounts?|sums?|rates?|spend|commit\w*|retainer|rent|remit|consideration|deposit|budget|value|surcharge
-    |compensation|instal+ments?|royalt\w+|dues|investment|acv|tcv|arr|mrr)"""
+    |reimburs\w+|compensation|instal+ments?|royalt\w+|dues|investment|acv|tcv|arr|mrr)"""
 _FEE_WORD = pattern(rf"\b{_FEE_WORDS}\b")  # "the fee"
 _A_CHARGE = pattern(r"""
     \b(?:fees?|pric(?:e|es|ed|ing)|costs?|charge[sd]?|pays?|payments?|owes?|invoiced?|billed|remit|retainer|surcharge
-       |subscription|add-on|module|purchase|buys?|spend)\b
+       |subscription|add-on|module|due|reimburs\w+|purchase|buys?|spend)\b
 """)  # "shall pay"
 # Only these can make a sum, or a count that multiplies one.
 _MARKS = ("$", "£", "€", "₹", "¥", "|", "thousand", "illion", "lakh", "crore", "dollar", "euro", "pound", " grand")
@@ -75,9 +75,10 @@ _A_REFERENCE = pattern(r"""
        |iban|sku|form|net|version|act)\b[.:#\s|]{0,4}
     | \b(?:invoice|order|quote)\s | \# | \w[-/:] | \b(?:cent(?:er|re))[:\s]{1,2})$
 """)  # "order no. "
-_AN_ADDRESS = re.compile(r"\b[A-Z]{2},? $|[A-Z][a-z]+,? $")  # "Salem, OR "
+_ZIP_FOLLOWS = re.compile(r", [A-Z]{2},? $")  # "Salem, OR "
+_A_STREET = pattern(r"(?:\s\w+){1,3}\s(?:street|st|road|rd|avenue|ave|blvd|boulevard|drive|lane|way)\b")  # " pier road"
 _A_YEAR = pattern(r"(?:19|20)\d\d")  # "2027"
-_GROUPED = pattern(r"\d[,.'\s]\d{3}\b|\d\s?k$")  # "96,000"
+_GROUPED = pattern(r"\d[,'\s]\d{3}\b|\.000\b|\d\s?k$")  # "96,000"
 _A_QUANTITY = pattern(rf"""
     \b(?:{_UNITS}|call|request|event|message|email|record|contact|credit|token|volume|quota|allowance|limit|transaction
        |page|minute|quantity|qty|storage|usage|visitor|view|gb|tb)s?\b
@@ -92,7 +93,8 @@ _PAID_FEES = pattern(r"""
     | \b(?:greater|lesser|higher|lower)\sof\b[^;$]{0,160}\b(?:or|and)\b
 """)  # "the fees paid, or "
 _LIMIT = pattern(r"""
-    \b(?:liab|indemn|damages)[^;]{0,300}?\b(?:exceeds?|limited|capped|cap|limit|maximum|up\sto|excess\sof|more\sthan)\b
+    \b(?:liab|indemn|damages(?!\srecovery))(?:(?!,\sand\sthe\s\w+\s(?:is|are)\b)[^;]){0,300}?
+      \b(?:exceeds?|limited|capped|cap|limit|maximum|up\sto|excess\sof|more\sthan)\b
     | \b(?:cap|limit|limitation|maximum|aggregate|total)\s(?:\w+\s){0,2}?(?:liability|indemnity)
       (?:\sis|\s\w+\sbe|\W{0,4}$)
     | \b(?:general|increased|super)[\s-]?cap\b | \bliability\W{1,4}(?:us\w?\W{0,2})?$
@@ -231,19 +233,21 @@ def _is_bare_sum(figure: _Figure, before: str) -> bool:
     if not grouped and _A_REFERENCE.search(lead[-16:]):
         return False
     near = lead[-25:] if digits.isdigit() else lead
+    if digits.isdigit() and _ZIP_FOLLOWS.search(before):
+        return False
     priced = bool(_FEE_WORD.search(f"{near} {figure.column}") or _FEE_WORD.search(figure.tail[:25].partition("|")[0]))
     if figure.value < _LEAST_BARE:
         return priced and _PER_UNIT.match(figure.tail.lstrip()) is not None
     if _A_YEAR.fullmatch(digits):
         return _PRICE_IS.search(near) is not None
+    if digits.isdigit() and _A_STREET.match(figure.tail):
+        return False
     if _LOOSE_MARK.search(lead[-5:]) or (priced and (grouped or ends or _PRICE_IS.search(near))):
         return True
     if not ends:
         return False
-    if digits.isdigit() and _AN_ADDRESS.search(before):
-        return False
     periodic = any(period.match(figure.tail.lstrip()) for period, _, _ in _PERIODS)
-    spelt_or_grouped = grouped or not digits.isdigit()
+    spelt_or_grouped = grouped or digits[0].isalpha()
     counted = _A_QUANTITY.search(f"{lead[-40:]} {figure.column}")
     return bool(_A_CHARGE.search(lead) and not counted) or ((periodic or spelt_or_grouped) and not counted)
 
@@ -254,7 +258,9 @@ def _unexplained(figures: list[_Figure], is_certificate: bool) -> Iterator[_Figu
     for figure in (figure for figure in figures if figure.currency is not None):
         lead = _PAID_FEES.sub(" ", figure.lead)
         limit = _LIMIT.search(lead)
-        charged = _A_CHARGE.search(lead, limit.start() if limit else 0) or _A_CHARGE.search(figure.tail[:12])
+        charged = _A_CHARGE.search(lead, limit.start() if limit else 0) or _A_CHARGE.search(
+            figure.tail[:12] if limit else figure.tail[:22]
+        )
         charged = charged or (_PER_PERIOD.match(figure.tail) and not re.search(r"exceed|limited|capped", lead))
         continues = is_limit and _SAME_LIMIT.fullmatch(lead)
         is_limit = not charged and bool(limit or continues or is_certificate or _LIMIT_FOLLOWS.match(figure.tail))
@@ -302,6 +308,7 @@ def _count(figure: _Figure, figures: list[_Figure], counts: Mapping[str, Decimal
         is_count = other.currency is None and not _A_YEAR.fullmatch(str(other.value))
         if is_count and times and abs(other.start - figure.start) < 45:
             return Decimal(1) if _period(figure)[1] > 1 or _is_instalment(other, figure) else other.value
+    is_rate = is_rate or figure.lead.lstrip().startswith("each of")
     if not is_rate:
         return Decimal(1)
     nearby = [other.value for other in figures[max(0, at - 5) : at + 6] if _unit_counted(other) in {unit, ""}]
