@@ -133,6 +133,7 @@ MUST_NOT_MATCH = {
     "renewal._OF_A_NOTICE": "for a period of ",
     "renewal._THE_FIRST_TERM": " and for two years",
     "renewal._A_RATE": "renews for ",
+    "renewal._AN_EXAMPLE": "(for example, seats) renew for ",
     "renewal._FURTHER_PERIOD": "for a period of one year",
     "renewal._RENEWS_FOR": "cancelled on ",
     "renewal._NAMED_A_RENEWAL": " initial term",

@@ -106,6 +106,12 @@ WORDINGS = {
     RENEWS + "Fees for each renewal term will rise by no more than the CPI over the prior 24 months.": (True, 12, None),
     "Subscriptions renew automatically, and invoices are due in 30 days.": (True, None, None),
     "Your plan renews every 30 days.": (True, 1, None),
+    "Renewal: Automatic, 12 months, 60 days' notice": (True, 12, 60),
+    "This Agreement automatically renews for an additional 12 months after the Initial Term.": (True, 12, None),
+    "It renews automatically for the same period (for example, a one-year plan for one year).": (True, None, None),
+    RENEWS + APART + "Customer must export its data 10 days before termination or expiration.": (True, 12, None),
+    RENEWS + "Invoices are sent 30 days before renewal, unless you cancel.": (True, 12, None),
+    OPEN + "Either party may terminate on 30 days' notice; Quill may suspend at once for breach.": (None, None, 30),
 }
 
 
@@ -132,6 +138,7 @@ def test_the_first_term(text, months):
 @pytest.mark.parametrize(
     "text",
     [
+        "We offer monthly and annual plans. If you pay monthly, your plan renews automatically each month.",
         "Your monthly or annual plan renews automatically.",
         "Monthly plans renew automatically each month. Annual plans renew automatically for one year.",
         "The subscription renews automatically for one month or one year, depending on the plan.",

@@ -22,7 +22,7 @@ _DURATION = pattern(rf"""
 """)  # "ninety (90) calendar days"
 _NEW_PART = pattern(r"""
     ; | \bprovided,?\s(?:that|however) | \b(?:however|whereas)\b | ,\s(?:but|except|while)\b
-    | (?:,\s(?:and|or)|\sand)\s(?=(?:\w+\s){1,2}(?:may|can|will|shall|must|reserves?)\b)
+    | (?:,\s(?:and|or)|\sand)\s(?=(?:\w+\s){1,2}(?:may|can|will|shall|must|reserves?)\b) | ,\sand\s(?=if\b)
     | \b(?:and|or)\s\((?:[b-e]|ii|iii|iv)\)
 """)  # ", and we may"
 _REACH = 300

@@ -56,6 +56,7 @@ _ANOTHER_NOTICE = pattern(r"""
 _DONE_TO_THE_CUSTOMER = pattern(r"""
     \b(?:be|is|are)\s(?:\w+ly\s)?(?:notified|reminded|informed|charged|billed|invoiced|due|payable)\b
     (?![^;]*\b(?:unless|cancel|terminat|must))
+    | \b(?:invoices?|reminders?)\s(?:is|are|will\sbe)\s(?:sent|issued)\b
 """)  # "you will be notified "
 _OF_SOMETHING_ELSE = pattern(r"""
     \binsur | sub-?processor | \baudit | \btrial | \bbeta\b | arbitrat | \binactiv | \bdelet | \bexport | \bretriev
@@ -77,6 +78,7 @@ _NOT_THE_SUPPLIER = pattern(r"""
       | notice | cancellation | termination | renewal | it | this | they | please )s?
 """)  # "customer"
 _SIDES_TOGETHER = pattern(r"\beither\b | \b(?:you|customer|client)\s(?:or|and)\s")  # "you or we may"
+_OF_A_SUBSCRIPTION = ("subscription", "you may", "your account", "auto-renew", "saas", "cloud service")
 _NEARBY = 2
 
 
@@ -90,7 +92,7 @@ def notice_candidates(contract: Contract, found: list[Renewal], *, has_a_term: b
     if any(each.automatic and _is_hidden(each.clause.text) for each in found):
         return
     has_no_end = any(kind in (Kind.OPEN_ENDED, Kind.ROLLS_ON) for kind in kinds.values())
-    is_a_subscription = any(contract.mentioning("subscription", "you may"))
+    is_a_subscription = any(contract.mentioning(*_OF_A_SUBSCRIPTION))
     runs_on = has_no_end or (is_a_subscription and (bool(going_on) or not has_a_term))
     for number, clause in enumerate(contract.clauses):
         inside = clause.offset in going_on
@@ -128,8 +130,9 @@ def _score(mention: Mention, *, inside: bool, nearby: bool, runs_on: bool) -> in
     to_leave = stops or ends or (inside and "unless" in part)
     gives_notice = stops or _ENDS.search(lead)
     of_the_renewal = stops or (counts_back and to_leave)
+    so_far = text[: mention.length.start] + part  # A list's opening words govern each of its items.
     close = lead[-60:].rpartition("unless")[2] + mention.tail[:50].partition(",")[0]
-    leaves = ends and not suppliers and (counts_back or at_will)
+    leaves = _ENDS.search(lead) and not suppliers and (counts_back or at_will)
     is_a_change = not leaves and _ANOTHER_NOTICE.search(close if to_leave else part)
     return score(
         {
@@ -144,10 +147,10 @@ def _score(mention: Mention, *, inside: bool, nearby: bool, runs_on: bool) -> in
             "is the supplier's to give": (-3, suppliers),
             "is the supplier's reminder": (-9, suppliers and not gives_notice),
             "is a reminder or a charge": (-9, not gives_notice and _DONE_TO_THE_CUSTOMER.search(lead)),
-            "is for cause": (-9, not of_the_renewal and not at_will and _FOR_CAUSE.search(part if inside else text)),
+            "is for cause": (-9, not of_the_renewal and not at_will and _FOR_CAUSE.search(part if inside else so_far)),
             "needs an event": (-3, not of_the_renewal and not inside and _ON_AN_EVENT.search(part)),
             "announces a change": (-9, is_a_change and not stops),
-            "is of something else": (-9, not of_the_renewal and not inside and _OF_SOMETHING_ELSE.search(part)),
+            "is of something else": (-9, not inside and _OF_SOMETHING_ELSE.search(close if of_the_renewal else part)),
         }
     )
 

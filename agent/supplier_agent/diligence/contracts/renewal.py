@@ -61,6 +61,8 @@ _IMPLIED = pattern(rf"""
     \b(?:shall|will)(?:,[^,;]{{1,80}},)?\s(?:then\s|thereafter\s)?(?:be\s)?(?:deemed\s(?:to\s(?:be|have\sbeen)\s)?)?
       (?: renew(?:ed)?\b(?!\s(?:the|its|any|such|all)\b) | extend(?:ed)?\s(?:for|by)\s[^;]{{0,40}}?{_FURTHER}
         | extend(?:ed)?\s(?:on|for|by)\s(?=[^;]{{0,80}}\b(?:unless|(?:if|that)\sneither)\s[^;]{{0,60}}\bnoti) )
+    | \ba\snew\s(?=[^;]{{0,30}}\b(?:term|period)\s(?:will\s)?(?:begin|start|commence)s?\sautomatically)
+    | \b(?:turn\soff|disable)\s(?:the\s)?auto(?:matic)?[\s-]?renew
     | \bfollowed\sby\s(?:successive|consecutive)\b
     | \b(?:renews|renewing|(?<=s\s)renew|(?:they|and|set\sto)\srenew|(?:is|are)\srenewed|rolls?\s(?:over|on|forward))
       \s(?:for|on|each|every|annually|monthly|quarterly|yearly|unless|until|at|into|itself|month|from)\b
@@ -145,7 +147,8 @@ _SAME_AGAIN = pattern(r"""
 """)  # "for the same period"
 _NOT_A_LENGTH = pattern(r"""
     '?s?\)?\s(?:(?:of|prior|advanced?|written),?\s){0,3}(?:notice|notification)
-    | '?\)?\s(?:prior|before|in\sadvance|ahead|after|of\s(?:the|such|any|receipt)|(?:free\s)?trial|grace)\b
+    | '?\)?\s(?:prior|before|in\sadvance|ahead|after(?!\s(?:that|which|the\s(?:initial|first|end|expir)))
+      |of\s(?:the|such|any|receipt)|(?:free\s)?trial|grace)\b
 """)  # "' written notice"
 _OF_A_NOTICE = pattern(r"(?:notice\s(?:period\s)?of|at\sleast|(?:less|later|fewer)\sthan)\s$")  # "on notice of "
 _A_LIMIT = pattern(r"""
@@ -155,6 +158,7 @@ _A_LIMIT = pattern(r"""
 _THE_FIRST_TERM = pattern(r"""
     [^,;()]{0,40}\((?:the\s)?["“]?initial | \sinitial | [^,;]{0,40},?\sand,?\s(?:thereafter|then|from|for\ssuccessive)\b
 """)  # " and thereafter from year to year"
+_AN_EXAMPLE = pattern(r"(?:for\sexample|for\sinstance|e\.g\.|such\sas)[^;)]*$")  # "for example, "
 _A_RATE = pattern(r"(?:[0-9%]|\bonce|\bper)\s$")  # "rises by 5% "
 # "for successive periods of one year"
 _FURTHER_PERIOD = pattern(rf"\b{_FURTHER}\s(?:(?!unless|notice|until)[\w()-]+\s){{0,5}}?[\w()~\s-]{{0,28}}$")
@@ -171,11 +175,11 @@ _NAMES_THE_LENGTH = pattern(r"""
 """)  # "each renewal term is "
 _NAMED_A_RENEWAL = pattern(r"\srenewal\s(?:term|period)")  # " renewal terms"
 _EITHER_PLAN = pattern(r"""
-    \bmonth(?:ly)?,?\s(?:(?:quarterly,?|basis|plans?)\s)?(?:or\s|and\s)?(?:(?:an?|each|every)\s)?(?:annual|year)
+    \bmonth(?:ly)?,?\s(?:(?:quarterly,?|basis|plans?)\s)?(?:or\s|and\s)?(?:(?:an?|one|each|every)\s)?(?:annual|year)
     | \b(?:annual(?:ly)?|year(?:ly)?)\s(?:or|and)\s(?:(?:an?|each|every)\s)?month | \bmonthly/(?:annual|year)
 """)  # "a monthly or annual plan"
 _BY_PLAN = pattern(rf"""
-    {_EITHER_PLAN.pattern} | \bdepending\s(?:up)?on\b
+    {_EITHER_PLAN.pattern} | \bdepending\s(?:up)?on\b | \bif\syou\s(?:pay|are|choose|select)\b
     | \b(?:monthly|month-to-month|quarterly|annual|yearly)\s(?:\w+\s)?
       (?:plan|subscription|membership|customer)s?\b(?!\sfee)
 """)  # "monthly plans renew"
@@ -196,10 +200,22 @@ def renewal_candidates(contract: Contract, found: list[Renewal], first_term: Ter
     if kind not in kinds:
         return
     places = {renewal.clause.offset: renewal.at for renewal in found if renewal.kind is kind}
+    lengths = []
     for clause in contract.mentioning(*_WORDS):
         at = places.get(clause.offset)
         if at is not None or "renew" in clause.text or "exten" in clause.text:
-            yield from _lengths(clause, at, first_term)
+            lengths += _lengths(clause, at, first_term)
+    yield from lengths
+    if lengths and all(length.conditional for length in lengths):
+        yield from _plans(contract)
+
+
+def _plans(contract: Contract) -> Iterator[Candidate]:
+    """Yields the lengths of the plans on offer, for a contract that gives the renewal of only one of them."""
+    for clause in contract.mentioning("plan", "subscription"):
+        if match := _EITHER_PLAN.search(clause.text):
+            for months in (1, 12):
+                yield Candidate("renewal_term_months", clause.term(months, match.start()), conditional=True)
 
 
 def _lengths(clause: Clause, at: int | None, first_term: Term | None) -> Iterator[Candidate]:
@@ -228,6 +244,7 @@ def _score(mention: Mention, at: int | None) -> int:
             "is named as the renewal": (9, _NAMES_THE_LENGTH.search(lead) or _NAMED_A_RENEWAL.match(tail)),
             "is a notice or a deadline": (-9, _NOT_A_LENGTH.match(tail) or _OF_A_NOTICE.search(lead)),
             "is a limit or the first term": (-9, _A_LIMIT.search(lead) or _THE_FIRST_TERM.match(tail)),
+            "is only an example": (-9, _AN_EXAMPLE.search(lead)),
             "is a price's unit": (-9, _A_RATE.search(lead)),
             "is of something else": (-9, at is None and _OF_SOMETHING_ELSE.search(mention.part)),
         }
@@ -239,7 +256,8 @@ def _unnumbered(text: str, at: int, first_term: Term | None, *, by_plan: bool) -
     condition = _UNLESS.search(text, at + 30)
     start, end = max(0, at - 20), min(at + 260, condition.start() if condition else len(text))
     for months, words in _PERIODIC.items():
-        if match := words.search(text, start, end):
+        match = words.search(text, start, end)
+        if match and not _AN_EXAMPLE.search(text, 0, match.start()):
             yield months, match.start(), WEAK + 2
     if _EITHER_PLAN.search(text):
         yield from ((months, at, PLAIN) for months in (1, 12))
@@ -249,7 +267,7 @@ def _unnumbered(text: str, at: int, first_term: Term | None, *, by_plan: bool) -
 
 def months_in(text: str) -> int | None:
     """Reads the length of one renewal from the value of an order form's field."""
-    field = f"renews for {text}"
+    field = "renews for " + text.replace(", ", " or ")  # Any item of a list may be the length.
     found = choose(_lengths(Clause(field, 0, [], field, field), 0, None))[0]
     return int(found["renewal_term_months"].value) if found else None
 
