@@ -17,10 +17,11 @@ from supplier_agent.diligence.documents.reader import read_document
 from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.rules.assessment import Context
+from supplier_agent.domain.rules.contracts import differences
 from supplier_agent.domain.rules.facts import facts_of
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import parse_rules
-from tests.diligence.test_documents import values
+from tests.diligence.test_documents import answering, values
 from tests.diligence.test_requests import certificate, submit
 from tests.files.test_documents import pdf
 from tests.shared_data import SHARED, needs_shared
@@ -226,6 +227,23 @@ def test_any_opinion_but_a_clean_one_is_a_warning_and_a_fact(words, opinion, sat
     tested = assess('when = \'soc2_opinion != "unqualified" || soc2_type < 2\'\nthen = "block"', reading)
     warned = [flag for flag in tested.flags if flag.kind == "opinion"]
     assert bool(tested.blocks) == bool(warned) == (opinion != "unqualified")
+
+
+def test_a_signed_contract_is_not_missing_the_reports_facts():
+    book, readings = parse_rules(f'[[rule]]\npolicy = "P"\n{requiring("soc2_report")}'), [report(CLEAN)]
+    facts = facts_of(book, {"annual_spend_usd": "900"}, readings=readings)
+    assert "soc2_opinion" in [fact.name for fact in facts]
+    assert differences(facts, readings, read("Services Agreement")) == ()
+
+
+@pytest.mark.parametrize(("value", "opinion"), [("adverse", "adverse"), ("unqualified", None)])
+def test_a_model_can_raise_a_doubt_about_an_opinion_and_never_settle_one(gemini, value, opinion):
+    words = "Our opinion of the controls is a poor one."
+    model = answering(gemini, "soc2_report", ("opinion", value, words))
+    assert (
+        values(read_document("file", f"SOC 2 Report\nService auditor\n{words}".encode(), HALDEN, model)).get("opinion")
+        == opinion
+    )
 
 
 def test_a_rule_on_the_opinion_needs_no_report():

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from supplier_agent.diligence.contracts.candidates import PLAIN, WEAK, Candidate
-from supplier_agent.diligence.contracts.choice import NEAR
+from supplier_agent.diligence.contracts.candidates import NEAR, PLAIN, WEAK, Candidate
 from supplier_agent.domain.rules.findings import DocumentKind, Term
 from supplier_agent.files.acord import BOX
 from supplier_agent.files.pages import Pages

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel, Field
 
-from supplier_agent.diligence.contracts.candidates import PLAIN, Candidate
-from supplier_agent.diligence.contracts.choice import NEAR
+from supplier_agent.diligence.contracts.candidates import NEAR, PLAIN, Candidate
 from supplier_agent.diligence.contracts.places import jurisdiction
 from supplier_agent.diligence.documents.audit_report import is_stated
 from supplier_agent.diligence.documents.coverage import dollar_amounts

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from supplier_agent.domain.form.currency import USD
-from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, IN_DOLLARS, Field
+from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED, IN_DOLLARS, SOC2_OPINION, SOC2_TYPE, Field
 from supplier_agent.domain.form.price import Price
 from supplier_agent.domain.rules.assessment import Fact, Flag
 from supplier_agent.domain.rules.findings import Reading, Term
@@ -110,6 +110,7 @@ def differences(approved: Sequence[Fact], read: Sequence[Reading], signed: Readi
             was = " or ".join(sorted(each.shown for each in known if each.basis == price.basis)) or "not stated"
             found.append(f"Price: approved as {was}, signed as {price.shown}. “{source['quote']}” ({source['place']})")
     priced = {*IN_DOLLARS, *IN_DOLLARS.values()} if fees_in(signed) else set()
-    lost = {fact.label: fact.shown for fact in approved if fact.place and fact.name not in {*terms, *priced}}
+    accounted = {*terms, *priced, SOC2_OPINION.name, SOC2_TYPE.name}  # A report's facts are no part of a contract.
+    lost = {fact.label: fact.shown for fact in approved if fact.place and fact.name not in accounted}
     found += [f"{label}: approved as {shown}, and not found in the signed copy." for label, shown in lost.items()]
     return tuple(found)
