@@ -200,7 +200,7 @@ def renewal_candidates(contract: Contract, found: list[Renewal], first_term: Ter
     if kind not in kinds:
         return
     places = {renewal.clause.offset: renewal.at for renewal in found if renewal.kind is kind}
-    lengths = []
+    lengths: list[Candidate] = []
     for clause in contract.mentioning(*_WORDS):
         at = places.get(clause.offset)
         if at is not None or "renew" in clause.text or "exten" in clause.text:

@@ -14,7 +14,7 @@ class Meaning(NamedTuple):
 CONTRACT_TERMS = {
     "auto_renews": Meaning("flag", "The contract renews unless a party gives notice.", "higher"),
     "renewal_term_months": Meaning("months", "The length of each renewal.", "higher"),
-    "renewal_notice_days": Meaning("days", "The notice needed to stop a renewal.", "higher"),
+    "renewal_notice_days": Meaning("days", "The customer's notice to stop a renewal or end an open term.", "higher"),
     "governing_law": Meaning("words", "The state or country whose law governs."),
     "liability_capped": Meaning("flag", "The supplier's liability has an upper limit."),
     "liability_cap_usd": Meaning("dollars", "That limit, if it is a fixed amount.", "lower"),
