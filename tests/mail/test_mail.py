@@ -13,6 +13,7 @@ from supplier_agent.domain.approval.actions import Ask, SendOn
 from supplier_agent.domain.approval.events import Act, Called
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.rules.rulebook import parse_rules
+from supplier_agent.service.uploads import Upload
 from supplier_agent.text.addresses import is_within, parse_address
 from supplier_agent.text.errors import InputError, SetupError, Unavailable
 from supplier_bot.admin.doctor import examine
@@ -244,3 +245,14 @@ def test_a_bad_setting_is_named_without_its_secret():
         parse_settings({"MAIL_FROM": "a@example.com\nBcc: b@example.com"})
     with pytest.raises(SetupError, match="no wildcard"):
         parse_rules(RULES.replace("Example.COM", "*.example.com").replace("name =", 'policy = "P"\nname ='))
+
+
+def test_an_approver_corrects_a_term_by_link_and_the_next_mail_names_them(mailbox, office, web):
+    bot = office.rules(RULES).start(**mailbox.env(), GROUP_DIRECTORS=CHAIR)
+    bot.run.service.submit(a_request(), Caller("URITA", "terminal"), files=[Upload("msa.txt", CONTRACT)])
+    link = mail(bot, mailbox, CHAIR, "your turn").link
+    assert "Governing law: Delaware" in web.get(link).text
+    form = {"do": "correct", "term": "term_months", "value": "2 years", "comment": "Clause 2."}
+    assert "Give whole months" in web.post(link, data=form | {"value": "long"}).text
+    assert "A term was corrected by" in web.post(link, data=form).text
+    assert f"24 months, corrected by {CHAIR}" in mail(bot, mailbox, CHAIR, "your turn", 2).text
