@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -20,7 +21,15 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="run the fault tests at full length")
+    parser.addoption(
+        "--long", action="store_true", help="run the fault tests at full length, and every flow on both stores"
+    )
+
+
+def pytest_collection_finish():
+    """Collects garbage as rarely as the program does, and never scans what is loaded by now."""
+    gc.set_threshold(20_000)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +48,7 @@ def mode():
 
 @pytest.fixture
 def store():
-    """Settings that choose the database. The flow and fault tests replace it with `either_store`."""
+    """Settings that choose the database. The flow and fault tests run on both."""
     return {}
 
 

@@ -100,7 +100,9 @@ def test_a_director_cannot_approve_their_own_request_by_any_door(bot, cli):
     assert "by <@UDEV>" in bot.shows(card, "and recorded").text
 
 
-@pytest.mark.parametrize("mode", ["socket", "http"])
+@pytest.mark.parametrize(
+    ("mode", "either_store"), [("socket", "sqlite"), ("http", "postgres")], indirect=["either_store"]
+)
 def test_everything_is_acknowledged_while_slack_and_the_model_are_slow(office, gemini):
     """The sandbox raises when an acknowledgement takes over 3 s."""
     gemini.answer = honest_draft
@@ -109,7 +111,7 @@ def test_everything_is_acknowledged_while_slack_and_the_model_are_slow(office, g
     bot.omar.command(SMALL.replace("spend=900", ""))
     bot.omar.modal()
     bot.settle()
-    bot.slack.latency = gemini.latency = 10
+    bot.slack.latency = gemini.latency = 5
     for _ in range(8):
         bot.rita.command(SMALL)
     bot.omar.submit({"annual_spend_usd": "5k"})

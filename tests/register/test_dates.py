@@ -1,8 +1,9 @@
 """A start and an end, from the form or the contract, and agreements that renew themselves."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from dateutil.relativedelta import relativedelta
 
 from supplier_agent.diligence.contracts.reader import contract_terms
 from supplier_agent.domain.approval.period import Period
@@ -165,7 +166,7 @@ def test_a_pack_keeps_its_own_fields_by_these_names(office):
 
 
 def test_with_no_start_the_contracts_term_runs_from_the_day_of_approval(office):
-    office.days_later = (date(2096, 12, 27) - datetime.now(UTC).date()).days
     run, contract = office.open(), ORDER_FORM.replace("Subscription start date: 1 February 2097\n", "")
     decide(run, submit(run, files=[Upload("order.txt", contract.replace("24 months", "6 months").encode())]))
-    assert due(run, "2096-12-27") == [("2097-04-28", "2097-06-27")]
+    end = date.fromisoformat(in_days(0)) + relativedelta(months=6)
+    assert due(run, in_days(0)) == [(str(end - timedelta(60)), str(end))]
