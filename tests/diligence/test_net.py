@@ -8,7 +8,8 @@ import pytest
 from supplier_agent.diligence.documents.reader import read_document
 from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.domain.form.fields import CONTRACT
-from supplier_agent.domain.rules.contracts import facts_in
+from supplier_agent.domain.rules.contracts import doubts, facts_in
+from supplier_agent.domain.rules.facts import facts_of
 from supplier_agent.domain.rules.findings import Reading, Term, Unsettled
 from supplier_agent.domain.rules.unexplained import Ceiling, quoted_doubts
 from tests.diligence.clean_orders import CLEAN_ORDERS
@@ -40,6 +41,8 @@ FEES = [
     "A minimum commitment of {} applies.",
     "Supplier shall maintain insurance, for which Customer pays {}.",
     "Total due: {}",
+    "One-time setup fee: {}",
+    "Total contract value: {}",
 ]
 SUBJECTS = ["This Order", "Paid seats", "Your plan", "The subscription", "Everything above"]
 GOES_ON = [
@@ -116,16 +119,6 @@ def test_the_net_fires_for_nothing_on_at_most_one_clean_order_in_ten():
     assert len(CLEAN_ORDERS) >= 30 and len(fired) <= len(CLEAN_ORDERS) / 10
 
 
-def test_no_larger_fee_or_renewal_goes_unseen_in_any_wording_or_place():
-    chance = random.Random(15)
-    fees, renewals, others = additions()
-    for addition in [*fees, *chance.sample(renewals, 100), *others]:
-        order = with_addition(chance.choice(CLEAN_ORDERS), addition, chance)
-        read_as = {name: term.value for name, term in read(order).terms.items()}
-        dearer = max(read_as.get("annual_value_usd", 0), read_as.get("total_value_usd", 0)) > 900
-        assert dearer or read_as.get("auto_renews") or warnings(order), order
-
-
 @pytest.fixture
 def full(office):
     groups = {f"GROUP_{name}": "UOMAR" for name in ("LEGAL", "FINANCE", "SECURITY")}
@@ -134,21 +127,29 @@ def full(office):
     return run
 
 
-def status(run, order, supplier="Pellucid Print", price=900):
-    """Submits an order under a name that the register does not know, so that no earlier request plays a part."""
-    request = TINY | {"supplier_name": supplier, "annual_spend_usd": price, "department": "Engineering"}
-    return submit(run, ("order.md", order.replace("Pellucid Print", supplier).encode()), **request).gate_status
+def gate_of(run):
+    """Gives a function that judges an order as the full pack does, on one request's answers, without storing it."""
+    case = submit(run, ("order.md", PLAIN.encode()), **TINY, department="Engineering")
+    gate = run.service.check.live_pack.pack.gate
+    assert case.gate_status == "AUTO_CLEARED"
+
+    def clears(order):
+        readings = [read(order)]
+        facts = facts_of(gate.book, case.answers, readings=readings, screening=case.context.screening)
+        flags = doubts(readings, case.answers, gate.book.facts, Ceiling.of(case.price, facts, Exchange()))
+        return gate.assess(facts, case.context.model_copy(update={"flags": tuple(flags)})).gate_status == "AUTO_CLEARED"
+
+    return clears
 
 
 def test_the_full_pack_never_clears_an_order_to_which_a_larger_fee_or_a_renewal_was_added(full):
-    chance = random.Random(15)
-    names = ("".join(chance.choices("bcdfghklmnprstvz", k=12)).title() for _ in range(99))
-    for group in additions():
-        order = chance.choice(CLEAN_ORDERS[:8])
-        assert status(full, order, next(names)) == "AUTO_CLEARED"
-        for addition in chance.sample(group, 4):
-            changed = with_addition(order, addition, chance)
-            assert status(full, changed, next(names)) != "AUTO_CLEARED", changed
+    clears, chance = gate_of(full), random.Random(15)
+    cleared = list(filter(clears, CLEAN_ORDERS))
+    assert len(cleared) >= 30
+    fees, renewals, others = additions()
+    for addition in [*fees, *chance.sample(renewals, 100), *others]:
+        order = with_addition(chance.choice(cleared), addition, chance)
+        assert not clears(order), order
 
 
 @needs_shared
@@ -157,7 +158,9 @@ def test_the_orders_that_were_once_cleared_are_not(full):
         ("two-fees", "Quillon Observability", 900),
         ("plural-renewal", "Halden Metrics", 800),
     ):
-        assert status(full, (SHARED / f"contracts/orders/{name}.md").read_text(), supplier, price) != "AUTO_CLEARED"
+        order = ("order.md", (SHARED / f"contracts/orders/{name}.md").read_bytes())
+        request = TINY | {"supplier_name": supplier, "annual_spend_usd": price, "department": "Engineering"}
+        assert submit(full, order, **request).status == "PENDING"
 
 
 def test_a_sum_is_compared_with_the_price_as_it_is_amended(office):

@@ -7,6 +7,8 @@ from itertools import islice, pairwise
 from supplier_agent.diligence.contracts.clauses import Clause, Contract
 from supplier_agent.diligence.net.sentences import stray_sentences
 from supplier_agent.diligence.net.sums import is_a_fee, stray_sums
+from supplier_agent.diligence.quotes.fees import Fees
+from supplier_agent.diligence.quotes.order import order_in
 from supplier_agent.domain.rules.findings import Mention, Reading, Term, Unsettled
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
 
@@ -25,10 +27,11 @@ def with_unexplained(reading: Reading, contract: Contract, *, numbered: bool) ->
     by_term: dict[str, list[Mention]] = {}
     for mention in sorted(islice(strays, _MAX_CAUGHT), key=lambda each: not _PLAINEST.search(each.quote)):
         by_term.setdefault(mention.about, []).append(mention)
-    sums = stray_sums(clauses, reading.terms, is_certificate=is_certificate)
+    fees = order_in(contract).fees if reading.kind == "contract" else Fees()
+    sums = stray_sums(clauses, reading.terms, fees, is_certificate=is_certificate)
     known = reading.terms.keys() | reading.unsettled.keys()
-    if reading.kind == "contract" and known.isdisjoint(PRICES) and (fees := list(filter(is_a_fee, sums))):
-        by_term[FEE] = fees
+    if reading.kind == "contract" and known.isdisjoint(PRICES) and any(map(is_a_fee, sums)):
+        by_term[FEE] = list(filter(is_a_fee, sums))
     unsettled, unexplained = dict(reading.unsettled), sums
     for name, mentions in by_term.items():
         if name in known:

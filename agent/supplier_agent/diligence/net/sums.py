@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from supplier_agent.diligence.contracts.clauses import Clause, pattern
 from supplier_agent.diligence.net.sentences import excerpt
+from supplier_agent.diligence.quotes.fees import Fees
 from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.rules.findings import Mention, Term
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
@@ -32,6 +33,8 @@ _A_CHARGE = pattern(r"""
 # Only these can make a sum, or a count that multiplies one.
 _MARKS = ("$", "£", "€", "₹", "¥", "|", "thousand", "illion", "lakh", "crore", "dollar", "euro", "pound", " grand")
 _SIZEABLE = pattern(r"[0-9](?:[,.'\s]\d\d\d|\d\d|\s?[km]\b)")  # "5,000"
+_FULL_WIDTH = re.compile("[\\uff10-\\uff19]")
+_NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 _LONGEST_LABEL = 160
 _LOOSE_MARK = pattern(r"(?:[^\w\s.,;:()|/%#&'\"“”*+=<>§\[\]-]|\b(?:rs|kr|fr)\.?)\s?$")  # "₦"
 _UNITS = r"""(?:user|seat|licen[cs]e|host|device|agent|employee|member|node|unit|editor|site|location|person|people|head
@@ -131,7 +134,9 @@ class _Figure:
     currency: str | None = None  # None: it is no sum. Empty: it is one, in no named currency.
 
 
-def stray_sums(clauses: Sequence[Clause], terms: Mapping[str, Term], *, is_certificate: bool) -> list[Mention]:
+def stray_sums(
+    clauses: Sequence[Clause], terms: Mapping[str, Term], fees: Fees, *, is_certificate: bool
+) -> list[Mention]:
     """Gives the largest such sum for each currency and period, since no smaller one can matter."""
     own = str(terms["currency"].value) if "currency" in terms else ""
     by_clause = list(_figures(clauses, own if own in _DOLLARS else USD))
@@ -144,6 +149,8 @@ def stray_sums(clauses: Sequence[Clause], terms: Mapping[str, Term], *, is_certi
     largest: dict[tuple[str, Basis], tuple[Decimal, _Figure]] = {}
     for figures in by_clause:
         for figure in _unexplained(figures, is_certificate):
+            if fees.accounts_for(figure.clause, figure.value):
+                continue
             basis, times = _period(figure)
             amount = min(figure.value * times * _count(figure, figures, counts), MAX_AMOUNT).quantize(CENT)
             taxed = _WITH_TAX.search(figure.clause.text) and amount <= max(prices, default=0) * _MOST_TAX
@@ -166,7 +173,7 @@ def is_a_fee(mention: Mention) -> bool:
 
 def _figures(clauses: Sequence[Clause], dollar: str) -> Iterator[list[_Figure]]:
     header: list[str] = []
-    for clause in clauses:
+    for clause in map(_narrowed, clauses):
         text = clause.text
         if "|" not in text:
             header = []
@@ -184,6 +191,13 @@ def _figures(clauses: Sequence[Clause], dollar: str) -> Iterator[list[_Figure]]:
             figures.append(replace(figure, currency=_currency(figure) if currency is None else currency))
             since = since if figures[-1].currency is None else end
         yield figures
+
+
+def _narrowed(clause: Clause) -> Clause:
+    """Writes full-width digits and signs as plain ones. Every character keeps its place."""
+    if clause.text.isascii() or not _FULL_WIDTH.search(clause.text):
+        return clause
+    return replace(clause, written=clause.written.translate(_NARROW), text=clause.text.translate(_NARROW))
 
 
 def _may_hold_a_sum(text: str) -> bool:
@@ -261,9 +275,11 @@ def _unexplained(figures: list[_Figure], is_certificate: bool) -> Iterator[_Figu
         charged = _A_CHARGE.search(lead, limit.start() if limit else 0) or _A_CHARGE.search(
             figure.tail[:12] if limit else figure.tail[:22]
         )
-        charged = charged or (_PER_PERIOD.match(figure.tail) and not re.search(r"exceed|limited|capped", lead))
+        recurs = _PER_PERIOD.match(figure.tail) and not re.search(r"exceed|limited|capped", lead)
         continues = is_limit and _SAME_LIMIT.fullmatch(lead)
-        is_limit = not charged and bool(limit or continues or is_certificate or _LIMIT_FOLLOWS.match(figure.tail))
+        is_limit = not (charged or recurs) and bool(
+            limit or continues or is_certificate or _LIMIT_FOLLOWS.match(figure.tail)
+        )
         if limit and is_limit:  # The limit's own words must lead up to the sum, and no new statement begin.
             is_limit = not re.search(
                 r";|\b(?:customer|client|you|buyer) (?:shall|will|must|agrees)", lead[limit.end() :]
@@ -314,7 +330,7 @@ def _count(figure: _Figure, figures: list[_Figure], counts: Mapping[str, Decimal
     nearby = [other.value for other in figures[max(0, at - 5) : at + 6] if _unit_counted(other) in {unit, ""}]
     if not unit:
         nearby += [other.value for other in figures[max(0, at - 5) : at + 6] if _unit_counted(other)]
-    return max(nearby, default=0) or counts.get(unit) or counts.get("") or Decimal(1)
+    return max(nearby, default=None) or counts.get(unit) or counts.get("") or Decimal(1)
 
 
 def _is_instalment(count: _Figure, figure: _Figure) -> bool:
