@@ -149,6 +149,7 @@ MUST_NOT_MATCH = {
     "service._NOT_A_PROMISE": "data is kept in",
     "service._PLACES": "any country",
     "service._IN": "inside Germany",
+    "service._IN_A_NAME": "in the cloud",
     "service._INITIALS": "the EU.",
     "term._LEADS_TO_TERM": "the payment period is ",
     "term._UNTIL_ANNIVERSARY": "this agreement runs until the third anniversary of the merger",

@@ -51,6 +51,12 @@ def test_a_wrapped_name_is_no_heading():
     assert read("It is under the laws of\nNew York\nUSA.") == ["It is under the laws of New York USA."]
 
 
+def test_a_narrow_column_of_capitals_is_one_sentence():
+    assert read("ACME'S TOTAL LIABILITY\nARISING HEREUNDER\nIS CAPPED.") == [
+        "ACME'S TOTAL LIABILITY ARISING HEREUNDER IS CAPPED."
+    ]
+
+
 def test_a_row_is_one_clause():
     assert read("Renewal | Yes. For a year.\nfees apply") == ["Renewal | Yes. For a year.", "fees apply"]
 

@@ -19,7 +19,7 @@ _FILES_AT_ONCE = 4
 
 @app.command()
 def contract(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False, help="PDF, Word or text files.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False, help="PDF, Word, HTML or text.")],
     as_json: AsJson = False,
 ) -> None:
     """Read the terms of contracts and certificates, each with its quote."""

@@ -23,7 +23,7 @@ ASSESSED_AGAIN = "It is assessed again, and approvals that were given so far no 
 FIXED_ANSWERS = ("on_behalf_of", "confidential")  # An amendment cannot change them, so its form leaves them out.
 _DEMANDED = {"required": True, "in_form": True, "folded": False, "watched": False}
 KEPT_FILES = "These stay attached, unless you tick them or attach a file of the same name."
-DOCUMENTS = "The contract, certificates or reports, as PDF, Word or text."
+DOCUMENTS = "The contract, certificates or reports, as PDF, Word, HTML or text."
 
 
 def listed(names: Iterable[str]) -> str:

@@ -18,8 +18,8 @@ CLAUSE_LIMIT = 2000
 
 _BOUNDARY = re.compile(
     r"""
-    (?<!\b(?:No|Co|Mr|Ms|Dr|St))(?<!\b(?:Inc|INC|Ltd|LTD|Sec|Art|etc))(?<!\b(?:Corp|CORP))(?<!\.[A-Za-z])
-    [.?]["”’)*]{0,4}(?:</\w{1,9}>)?(?=\s)(?!\s{1,9}[a-z]+\ )    # A full stop, unless it ends an abbreviation.
+    [.?](?<!\b(?:No|Co|Mr|Ms|Dr|St).)(?<!\b(?:Inc|INC|Ltd|LTD|Sec|Art|etc).)(?<!\b(?:Corp|CORP).)(?<!\.[A-Za-z].)
+    ["”’)*]{0,4}(?:</\w{1,9}>)?(?=\s)(?!\s{1,9}[a-z]+\ )        # A full stop, unless it ends an abbreviation.
     | \n(?=[ \t]{0,9}(?:[#|•]|[-*]\ ))                          # A heading, table row or bullet.
     | \n(?!Source:)(?=\*{0,2}[A-Z][\w\ /()-]{2,40}\*{0,2}(?::|\ \|))  # A label.
     """,
@@ -28,7 +28,7 @@ _BOUNDARY = re.compile(
 _MARKUP = re.compile(r"</?[a-z][^<>]{0,120}>|\*\*")  # "<b>Term</b>"
 # A page's number, or the source line of a filing, can fall in the middle of a sentence.
 _FOOTER = re.compile(
-    r"(?<=\n)(?:Source: .{1,150}/\d{4}|[ \t]{0,80}Page \d{1,3}(?: of \d{1,3})?|"
+    r"\n(?:Source: .{1,150}/\d{4}|[ \t]{0,80}Page \d{1,3}(?: of \d{1,3})?|"
     r"(?<=\n\n)[ \t-]{0,80}\d{1,3}[ -]{0,3}(?=\n\n)) ?(?=\n)"
 )  # "shall\nPage 2 of 9\nrenew"
 _WORD = re.compile(r"\S+")  # "fees"
@@ -42,7 +42,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 def without_markup(text: str) -> str:
-    return _MARKUP.sub("", text)
+    return _MARKUP.sub("", text) if "<" in text or "**" in text else text
 
 
 def folded(text: str) -> str:
@@ -132,6 +132,8 @@ class Contract:
         self.text = self._mended.text
         self._headings = headings(self.text)
         self.clauses = [clause for span in self._spans() if (clause := self.clause(*span)).text]
+        self._all_clauses = "\n".join(clause.text for clause in self.clauses)
+        self._clause_ends = list(accumulate(len(clause.text) + 1 for clause in self.clauses))
         # The options of a form with no tick at all. Its ticks may be drawn, so they are not known to be refused.
         self.unanswered = [self._clause(self._source[start:end], start, start, end) for start, end in unanswered]
 
@@ -141,7 +143,7 @@ class Contract:
         return self._clause(tidied, start, self._mended.in_source(first), self._mended.in_source(last))
 
     def _clause(self, tidied: str, offset: int, first: int, last: int) -> Clause:
-        written = " ".join(without_markup(_FOOTER.sub("", tidied) if "\n" in tidied else tidied).split())
+        written = " ".join(without_markup(_FOOTER.sub("\n", tidied)).split())
         return Clause(self._source[first:last], offset, self._page_ends, written, folded(written), first)
 
     def heading_over(self, clause: Clause) -> str:
@@ -150,7 +152,14 @@ class Contract:
         return folded(self.text[slice(*self._headings[number - 1])]) if number else ""
 
     def mentioning(self, *words: str) -> Iterator[Clause]:
-        return (clause for clause in self.clauses if any(word in clause.text for word in words))
+        numbers = set()
+        for word in words:
+            at = self._all_clauses.find(word)
+            while at >= 0:
+                number = bisect_right(self._clause_ends, at)
+                numbers.add(number)
+                at = self._all_clauses.find(word, self._clause_ends[number])
+        return (self.clauses[number] for number in sorted(numbers))
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         start = 0

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from supplier_agent.diligence.contracts.candidates import PLAIN, Candidate
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
@@ -11,6 +12,7 @@ from supplier_agent.diligence.contracts.places import is_part_of, jurisdiction, 
 _LAW = "governing_law"
 _STEP = 3  # A cue is worth enough to settle a choice.
 _LONGEST_LIST = 30
+_MOST_IN_A_CLAUSE = 8
 
 # "is governed by"
 _GOVERNS = pattern(r"\bgovern(?:s|ed)?\b | \bconstrued\b | \binterpreted\b | (?:governing|choice\sof)\slaw")
@@ -110,7 +112,8 @@ def _in_sentences(contract: Contract) -> Iterator[Candidate]:
 
 def _chosen(clause: Clause, heading: str, *, governs: bool, listed: bool) -> Iterator[Candidate]:
     text = clause.text
-    laws = [(place, at) for place, at in sorted(_laws(clause), key=lambda law: law[1]) if _is_for_us(clause, at)]
+    named = sorted(islice(_laws(clause), _MOST_IN_A_CLAUSE), key=lambda law: law[1])
+    laws = [(place, at) for place, at in named if _is_for_us(clause, at)]
     if not laws or (_STANDARD_CLAUSES.search(heading) and not _THE_WHOLE.search(text)):
         return
     places = {place for place, _ in laws}

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from supplier_agent.diligence.contracts.candidates import PLAIN, WEAK, Candidate
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
 from supplier_agent.diligence.contracts.places import places_in
+
+_MOST_IN_A_CLAUSE = 8
 
 _PERCENT = pattern(r"(?<![\d.,])(100|9[0-9](?:[.,][0-9]{1,4})?)\s?(?:%|percent|per\scent)")  # "99.9%"
 _UPTIME = pattern(r"""
@@ -47,6 +50,7 @@ _A_TRANSFER = pattern(r"""
 _NAME = r"[A-Z][\w.-]*(?: (?:of )?[A-Z][\w.-]*){0,3}"
 _PLACES = re.compile(rf"{_NAME}(?:(?:,| and| or) (?:the )?{_NAME}){{0,3}}")  # "Ireland and Germany"
 _IN = re.compile(r"\b(?:in|within) (?:the )?")  # "within the EU"
+_IN_A_NAME = re.compile(r"in (?:the )?[A-Z]")  # "in Germany"
 _INITIALS = re.compile(r"\.[A-Z]\.$")  # "the U.S."
 
 
@@ -59,7 +63,7 @@ def uptime_candidates(contract: Contract) -> Iterator[Candidate]:
     """Finds each promised uptime. The bands of a table of service credits are no promise."""
     for clause in contract.mentioning("%", "percent", "per cent"):
         text = clause.text
-        for match in _PERCENT.finditer(text):
+        for match in islice(_PERCENT.finditer(text), _MOST_IN_A_CLAUSE):
             start = max(0, match.start() - 200)
             if not _UPTIME.search(text[start : match.end() + 60]):
                 continue
@@ -86,7 +90,7 @@ def location_candidates(contract: Contract) -> Iterator[Candidate]:
 
 
 def _kept_in(clause: Clause) -> Iterator[tuple[str, int]]:
-    if not places_in(clause.written):
+    if not _IN_A_NAME.search(clause.written):
         return
     for match in _KEPT_IN.finditer(clause.text):
         if clause.is_denied(0, match.end()) or _NOT_A_PROMISE.search(clause.text, 0, match.end()):

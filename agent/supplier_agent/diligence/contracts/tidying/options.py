@@ -16,6 +16,7 @@ _EMPTY = "□◻▢⬜❏❐❑❒○◯⚪¨\uf0a8\uf06f\uf071\uf072\uf0a3"
 _BOX = re.compile(
     rf"[☐{_TICKED}{_FILLED}{_EMPTY}]\ufe0f?|\[[ _]{{0,3}}[xX✓✔√]?[ _]{{0,3}}\](?![(\[])|\( {{0,3}}[xX✓✔•]? {{0,3}}\)"
 )  # "[ ]"
+_EMPTY_BRACKETS = re.compile(r"\[[ _]{0,6}\]|\( {0,6}\)")  # "( )"
 _A_TICK = re.compile(rf"[{_TICKED}{_FILLED}xX√•]")  # "[x]"
 _MARGIN = re.compile(r"[ \t|*•>-]*(?:\(?\w{1,2}[.)] +)?")  # "- "
 _NO_WORDS = re.compile(r"[\s|*.]*")  # " |"
@@ -58,6 +59,8 @@ def chosen_options(text: str) -> tuple[str, list[Span]]:
 
 
 def _boxes_by_line(text: str) -> dict[Span, list[_Box]]:
+    if not any(mark in text for mark in f"☐{_EMPTY}") and not _EMPTY_BRACKETS.search(text):
+        return {}
     marks = [_Box(*match.span(), match[0]) for match in _BOX.finditer(text)]
     if all(box.ticked for box in marks):
         return {}

@@ -60,10 +60,12 @@ def _broken(text: str) -> Iterator[tuple[int, int, str]]:
 def _joined(text: str) -> Iterator[tuple[int, int, str]]:
     telling = (token for token in set(text.split()) if _TELLING.search(token.lower()))
     gaps = {token: places for token in telling if (places := _gaps(token))}
-    if gaps:
-        for token in _TOKEN.finditer(text):
-            for gap in gaps.get(token[0], ()):
-                yield token.start() + gap, token.start() + gap, " "
+    start = 0
+    for line in text.split("\n") if gaps else ():
+        if not gaps.keys().isdisjoint(line.split()):
+            inside = (token.start() + gap for token in _TOKEN.finditer(line) for gap in gaps.get(token[0], ()))
+            yield from ((start + place, start + place, " ") for place in inside)
+        start += len(line) + 1
 
 
 def _gaps(token: str) -> set[int]:
