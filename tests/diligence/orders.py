@@ -391,6 +391,92 @@ Term: 12 months""",
         {"annual_value": 48000, "currency": "EUR"},
     ),
     "half-yearly": ("Fee: $6,000 every six months\nTerm: 12 months\nSubscription to Quill", {"annual_value": 12000}),
+    "a fee after its discount": (
+        """List price: $1,000
+Discount (10%): -$100
+Annual Fee: $900""",
+        {"annual_value": 900},
+    ),
+    "wrapped rows": (
+        """Order Form
+Nimbus Relay, Inc.
+Customer: Example Buyer LLC
+Subscription Start Date: May 1, 2027 Subscription End Date: April 30, 2028
+Product Description Quantity Unit Price Total
+Relay Enterprise
+includes SSO and audit log
+150 $240.00 $36,000.00
+Relay Archive
+seven years of retention
+150 $40.00 $6,000.00
+Total Fees $42,000.00""",
+        {"annual_value": 42000, "supplier": "Nimbus Relay, Inc."},
+    ),
+    "products in lower case": (
+        """Item Qty Price Amount
+iPad Air 10 $600.00 $6,000.00
+eSignature add-on 10 $50.00 $500.00
+Total $6,500.00""",
+        {"total_value": 6500},
+    ),
+    "extra seats in a list": (
+        """Fees:
+- Platform: $18,000/year
+- 25 extra seats at $120/seat/year
+- Setup: $1,500 (one-time)""",
+        {"annual_value": 21000},
+    ),
+    "a ramp in one line": (
+        """Year 1: $10,000; Year 2: $20,000; Year 3: $30,000""",
+        {"annual_value": 30000, "total_value": 60000},
+    ),
+    "a fee from the second year": (
+        """Annual fee: $5,000 for the first year, then $25,000 per year.""",
+        {"annual_value": 25000},
+    ),
+    "a ramp by its dates": (
+        """Product Start Date End Date Qty Total
+Core subscription 1/1/2027 12/31/2027 100 $20,000.00
+Core subscription 1/1/2028 12/31/2028 200 $40,000.00
+Total $60,000.00""",
+        {"annual_value": 40000, "total_value": 60000},
+    ),
+    "a ramp by calendar years": (
+        """Annual fee 2027: €20,000
+Annual fee 2028: €30,000""",
+        {"annual_value": 30000},
+    ),
+    "a German quote": (
+        """Angebot
+Lizenz pro Jahr 12.000,00 €
+Nettobetrag 12.000,00 €
+MwSt. 19% 2.280,00 €
+Gesamtbetrag 14.280,00 €""",
+        {"annual_value": 12000},
+    ),
+    "a range": (
+        """Fees will be between $10,000 and $15,000 per year.""",
+        {"annual_value": None},
+    ),
+    "a quote's own dates": (
+        """Quote
+Quote valid from 1 March 2027 to 31 March 2027
+This quote expires on 31 March 2027.
+Annual licence $4,000""",
+        {"ends_on": None, "starts_on": None},
+    ),
+    "days each month": (
+        """Retainer: 4 days per month at £750 per day
+Term: 12 months""",
+        {"annual_value": 36000},
+    ),
+    "monthly and yearly columns": (
+        """Item Monthly Annual
+Platform $1,000 $12,000
+Support $250 $3,000
+Total $1,250 $15,000""",
+        {"annual_value": 15000},
+    ),
     "options": ("Option A: $10,000 per year\nOption B: $25,000 per year", {"annual_value": None}),
     "a total that does not add up": (
         "Platform: $10,000 per year\nSupport: $2,000 per year\nTotal annual fees: $30,000",

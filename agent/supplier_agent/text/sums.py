@@ -22,6 +22,7 @@ _DOLLARS = {
     "USD": r"usd|u\.?s\.? ?dollars?|united states dollars?|us\$",
 }
 _NAMES_A_DOLLAR = re.compile(r"\b(?:" + "|".join(f"(?P<{c}>{words})" for c, words in _DOLLARS.items()) + r")(?![a-z])")
+_DOLLAR_HINT = re.compile(r"dollar|cad|cdn|aud|sgd|hkd|nzd|twd|peso|mxn|usd|\$")
 _FIGURE = r"[0-9]{1,3}(?:[,.'’][0-9]{2,3}){1,4}(?:[.,][0-9]{1,2})?|[0-9]{1,12}(?:[.,][0-9]{1,4})?"
 _NUMBER = re.compile(rf"(?<![0-9])(?<![0-9][.,])(?:{_FIGURE})(?![0-9]|[.,][0-9])")
 _SPACED = re.compile(r"[1-9][0-9]{0,2}(?:[ \xa0\u202f][0-9]{3}){1,3}(?:[.,][0-9]{2})?(?![0-9]|[.,][0-9])")
@@ -41,9 +42,9 @@ class Sum:
 def dollar_in(text: str) -> str:
     """Says which currency a bare "$" means in a document, or gives "" if it names several dollars."""
     text = text.lower()
-    if not any(hint in text for hint in ("dollar", "cad", "cdn", "aud", "gd", "hk", "nz", "twd", "peso", "mxn", "$")):
-        return "USD"
-    named = {found.lastgroup or "" for found in _NAMES_A_DOLLAR.finditer(text)} or {"USD"}
+    places = (hint.start() for hint in _DOLLAR_HINT.finditer(text))
+    near = (found for at in places for found in _NAMES_A_DOLLAR.finditer(text, max(0, at - 15), at + 9))
+    named = {found.lastgroup or "" for found in near if not text[found.end() : found.end() + 1].isalpha()} or {"USD"}
     return named.pop() if len(named) == 1 else ""
 
 

@@ -55,9 +55,8 @@ def _reading_text(reading: Reading) -> str:
 
     if reading.fault:
         return f"{reading.name}: not read\n  {reading.fault}"
-    lines = [
-        f"{name}: {_answer_text(reading, name)}" for name in dict.fromkeys([*TERMS[reading.kind], *reading.unsettled])
-    ]
+    names = dict.fromkeys([*TERMS[reading.kind], *reading.terms, *reading.unsettled])
+    lines = [f"{name}: {_answer_text(reading, name)}" for name in names]
     lines = lines or ["This is not a contract or a known kind of certificate, so no terms were looked for."]
     head = f"{reading.name}: {reading.kind.replace('_', ' ')}, read by {reading.reader}"
     lines += [f"Warning: it {doubt}." for doubt in _other_doubts(reading)]

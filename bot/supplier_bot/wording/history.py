@@ -11,6 +11,7 @@ from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED
 from supplier_agent.domain.form.price import PRICE, SPEND, Price
 from supplier_agent.domain.rules.assessment import StepKind
 from supplier_agent.domain.rules.contracts import FACT_NAMES
+from supplier_agent.domain.rules.findings import Reading
 from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import Value, shorten
@@ -52,8 +53,9 @@ def evidence_in_words(case: Case) -> list[str]:
             + (f" (page {term.page})" if term.page else "")
             + ("" if term.checked else " (unchecked)")
             for name, term in reading.terms.items()
+            if f"{name}_usd" not in reading.terms
         ]
-        absent = [_TERMS[name].label for name in _SOUGHT if name not in reading.terms]
+        absent = [_TERMS[name].label for name in _SOUGHT if not _is_read(name, reading)]
         if reading.kind == "contract" and absent:
             lines.append(f"• Not found: {', '.join(absent)}.")
     if research := case.context.research:
@@ -69,6 +71,10 @@ def _price_conversions(case: Case) -> list[str]:
     """Says at what rate the price came into the currency that the rules compare."""
     yearly = (f for f in facts_to_show(case) if f.name in (SPEND, "annual_spend") and f.source == "declared")
     return list(dict.fromkeys(f"Converted from {fact.quote}." for fact in yearly if fact.quote))
+
+
+def _is_read(name: str, reading: Reading) -> bool:
+    return name in reading.terms or name.removesuffix("_usd") in reading.terms
 
 
 def _label(name: str) -> str:

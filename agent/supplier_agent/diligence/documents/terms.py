@@ -22,6 +22,9 @@ CONTRACT_TERMS = {
     "term_months": Meaning("months", "The length of the first term.", "higher"),
     "starts_on": Meaning("date", "The first day of the first term. Not the day of signing.", "lower"),
     "ends_on": Meaning("date", "The last day of the first term. Not the day on which a quote expires.", "lower"),
+    "annual_value": Meaning("sum", "The recurring fees for a year, before tax, in any currency.", "higher"),
+    "total_value": Meaning("sum", "All fees for the whole term, before tax, in any currency.", "higher"),
+    "currency": Meaning("currency", "The ISO code of the document's currency."),
     "annual_value_usd": Meaning("dollars", "The fees for a year.", "higher"),
     "total_value_usd": Meaning("dollars", "The fees for the whole term.", "higher"),
     "payment_days": Meaning("days", "The time allowed for paying an invoice.", "lower"),
@@ -49,7 +52,7 @@ _COVERAGE = {
         "dollars", "The each-occurrence limit of general liability, or else of professional liability.", "lower"
     ),
     "coverage": Meaning("sum", "That limit in whatever currency it is stated.", "lower"),
-    "currency": Meaning("currency", "The ISO code of the document's currency."),
+    "currency": CONTRACT_TERMS["currency"],
 }
 TERMS: dict[DocumentKind, dict[str, Meaning]] = {
     "contract": CONTRACT_TERMS,

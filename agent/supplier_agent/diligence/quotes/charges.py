@@ -15,15 +15,16 @@ from supplier_agent.text.sums import Sum, figure, sums_in
 
 Role = Literal["fee", "part", "rate", "discount", "tax", "subtotal", "total", "gross"]
 MONTHS: dict[Basis | None, int] = {"month": 1, "quarter": 3, "year": 12}
+LATER_YEARS = 99  # Stands for all years after the first, where the term is not known.
 
 _FEE = r"(?:fees?|price|pricing|costs?|charges?|retainer|subscription|licen[cs]e|value|amount|total|rent|investment)"
 _PER = r"(?:\bper[\s-]|\ba\s|\beach\s|\bevery\s|/\s?)(?:calendar\s|contract\s|subscription\s)?"
 _PERIOD = pattern(rf"""
     (?P<once> \bone[\s-]?(?:off|time)\b | \bnon-?recurring | \bonce\b | \bnrc\b )
-    | (?P<month> {_PER}(?:month|mo|mth)\b | \bmonthly\b | \bpcm\b | \bmr[rc]\b )
+    | (?P<month> {_PER}(?:month|mo|mth)\b | \bpro\smonat | \bmonthly\b | \bpcm\b | \bmr[rc]\b )
     | (?P<quarter> {_PER}(?:quarter|qtr)\b | \bquarterly\b )
     | (?P<year> {_PER}(?:year|yr|annum)\b | (?<!semi-)(?<!bi-)(?<!half-)\b(?:annual(?:ly|i[sz]ed)?|yearly)\b
-              | \bp\.\s?a\b | \ba(?:cv|rr)\b )
+              | \bpro\sjahr | \bp\.\s?a\b | \ba(?:cv|rr)\b )
 """)  # "per annum"
 _HALF_YEARLY = pattern(r"(?:every|per|each)\s(?:six|6)\smonths|semi-?annual|half[\s-]year")  # "every six months"
 _SCHEDULE = pattern(r"(?:billing|payment|invoic\w+)\s(?:schedule|plan)|instal+ments")  # "billing schedule"
@@ -44,6 +45,7 @@ _YEAR = pattern(r"""
     | \b(?P<nth>first|second|third|fourth|fifth)[\s-](?:contract\s|subscription\s)?year
     | \byear\s(?P<word>one|two|three|four|five)\b
 """)  # "year 2"
+_LATER = pattern(r"\bthereafter\b|\bthen\s*$|\b(?:subsequent|following|later)\syears?\b")  # "thereafter"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "one", "two", "three", "four", "five")
 _UNITS = r"""(?:user|seat|licen[cs]e|agent|host|device|employee|editor|endpoint|member|node|site|location|unit
     |desk|person|people|head|day|hour|week|session|attendee|vehicle)"""
@@ -67,7 +69,9 @@ _NO_FEE = pattern(r"""
     liab | \binsur(?:ance|ed)\b | indemn | penalt | liquidated | terminat | cancellation | \bif\b | example | \blate\b
     | \bcap\samount | \b(?:general|increased)\scap | \bcyber\scover | \bcredit\slimit
     | \bdamages | \binterest\b | overage | \bexcess\b | \bexceeding | \boptional | \bnot\s(?:included|selected|ordered)
-    | \b(?:additional|extra|further)\s(?:\w+\s)?(?:users?|seats?|licen[cs]es?|days?|hours?|usage|work|storage)
+    | (?<!\d\s)\b(?:additional|extra|further)\s(?:\w+\s)?
+      (?:users?|seats?|licen[cs]es?|days?|hours?|usage|work|storage)\b (?![\s:|]+\d+\s[x×|$£€])
+    | \bbetween\s[$£€]
     | \bexpenses\s(?:\w+\s){0,3}(?:over|above|up\sto|capped) | \bper\s(?:claim|occurrence) | \bservice\scredit
     | \b(?:share|registered)\scapital | \b(?:on|at|upon|after)\srenewal | \brenewal\s(?:term|price|fee) | \bwaived
     | \bmay\s(?:add|purchase|buy|order) | \bsav(?:es?|ings?)\b | \bprevious | \blast\syear | \brevenue | \bturnover
@@ -90,7 +94,7 @@ _IS_TAX = pattern(
 )
 _DISCOUNT = pattern(r"\b(?:discount|rebate|less|promo\w*|coupon)\b")  # "partner discount"
 _DISCOUNTED = pattern(r"\b(?:after|net\sof|with|includ\w+|incl\.?|before)\s(?:\S+\s){0,3}discount")  # "after discount"
-_SUBTOTAL = pattern(r"\bsub[\s-]?total|\bbefore\sdiscount|^\W*list\sprice")  # "subtotal"
+_SUBTOTAL = pattern(r"\bsub[\s-]?total|\bbefore\sdiscount|zwischensumme|nettobetrag|^\W*list\sprice")  # "subtotal"
 # "total"
 _TOTAL = pattern(
     r"\btotal(?:l?ing)?\b|\bamount\s(?:due|payable)|\b[at]cv\b|^\W*(?:net\s(?!\d)|(?:your|final|discounted)\sprice)|^\W*net\W*$"
@@ -209,7 +213,7 @@ class Charges:
     def _in_line(self, line: Line, sums: list[Sum], place: _Place) -> Iterator[Charge]:
         gaps = (line.text[one.end : other.start] for one, other in pairwise(sums))
         is_prose = "|" not in line.text and _PROSE.search(line.text) is not None
-        has_words_between = any(re.search(r"[a-z]{2}", _FILLER.sub("", gap)) for gap in gaps)
+        has_words_between = any(re.search(r"[a-z]{2}", _FILLER.sub("", gap)) or _YEAR.search(gap) for gap in gaps)
         is_prose |= "|" not in line.text and len(line.text[: sums[0].start].split()) > 20
         is_unlabelled = not place.header and not re.search(rf"[|]|\b{_FEE}\b", line.text[: sums[0].start])
         is_prose |= self._is_long and "|" not in line.text and len(line.text) > 120 and not place.header
@@ -233,7 +237,7 @@ class Charges:
             lead, tail = text[start : each.start], text[each.end : end]
             if not _NO_FEE.search(text, 0, end) and not _A_PART.search(lead):
                 charge = self._charge(line, each, lead, tail, _Place(place.heading), "")
-                is_plain = _STATES_A_FEE.search(lead[-150:]) is not None
+                is_plain = _STATES_A_FEE.search(lead[-150:]) is not None or text.startswith(", fixed", each.end)
                 if self._is_long:
                     is_whole = _STATES_A_TOTAL.search(lead[-90:]) is not None
                     is_taken = is_plain and "renew" not in text and (charge.basis in MONTHS or is_whole)
@@ -281,6 +285,8 @@ class Charges:
         words = f"{lead} {near}"
         role = _role(lead, near, column)
         years = _years(near) or _years(lead) or _years(column)
+        if not years and role == "fee" and (_LATER.search(lead) or _LATER.search(near)):
+            years = tuple(range(2, -(-(self._months or 0) // 12) + 1)) or (LATER_YEARS,)
         basis = _period(near) or _period(_BILLED.split(lead)[0]) or _period(lead[-25:])
         if not basis and not years and _WHOLE_TERM.search(words):
             basis = "term"

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import islice, pairwise
 
 from supplier_agent.diligence.contracts.candidates import LABELLED, WEAK, Candidate
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, pattern
-from supplier_agent.diligence.quotes.charges import GROSS, MONTHS, Charge, Charges, percent_off, same
+from supplier_agent.diligence.quotes.charges import GROSS, LATER_YEARS, MONTHS, Charge, Charges, percent_off, same
 from supplier_agent.diligence.quotes.lines import Line
 from supplier_agent.diligence.quotes.payment import yearly_rise
+from supplier_agent.diligence.quotes.term_dates import year_begun
 from supplier_agent.text.money import CENT
 from supplier_agent.text.prices import Basis, Stated
 from supplier_agent.text.sums import dollar_in
@@ -60,7 +62,7 @@ class Fees:
 
 
 def fees_in(contract: Contract, lines: Sequence[Line], months: int | None) -> Fees:
-    charges = list(Charges(lines, months, dollar_in(contract.text)))
+    charges = list(islice(Charges(lines, months, dollar_in(contract.text)), _MOST_CHARGES + 1))
     if (
         not charges
         or len(charges) > _MOST_CHARGES
@@ -70,6 +72,7 @@ def fees_in(contract: Contract, lines: Sequence[Line], months: int | None) -> Fe
     currencies = {charge.currency for charge in charges}
     if len(currencies) > 1 or "" in currencies:
         return Fees()
+    charges = _by_calendar(_with_gross(charges))
     order = _Order(charges, lines, months)
     figures = [each for each in order.figures() if each.amount >= 0 and each.sources]
     if not figures:
@@ -87,13 +90,35 @@ def fees_in(contract: Contract, lines: Sequence[Line], months: int | None) -> Fe
         has_rivals = sum(other.name == each.name for other in figures) > 1
         found += [Candidate(name, term, LABELLED, conditional=has_rivals) for name in names]
     last_year = max((charge for charge in charges if charge.years), key=lambda each: each.years[-1], default=None)
-    if last_year and last_year.years[-1] > 1:
+    if last_year and 1 < last_year.years[-1] < LATER_YEARS:
         found.append(Candidate("term_months", last_year.line.term(contract, 12 * last_year.years[-1]), WEAK))
     if len({each.name for each in figures}) < len(figures):
         return Fees(tuple(found))
     used = tuple(charge for charge in charges if charge not in order.left_out)
     most = (max(each.amount for each in figures) + _sum(_has(charges, "discount"))) * _MOST_TAX
     return Fees(tuple(found), _price(figures, currency), used, most if order.is_confirmed else _ZERO)
+
+
+def _with_gross(charges: list[Charge]) -> list[Charge]:
+    """Knows the total with tax by its place and its amount, whatever it is called."""
+    for number, (tax, after) in enumerate(pairwise(charges)):
+        nets = [_sum(_has(charges[:number], "fee")), *(each.amount for each in charges[:number])]
+        if tax.role == "tax" and after.role == "fee" and _among(after.amount - tax.amount, nets):
+            return [replace(each, role="gross") if each is after else each for each in charges]
+    return charges
+
+
+def _by_calendar(charges: list[Charge]) -> list[Charge]:
+    """Numbers the years of a ramp whose rows give only their dates."""
+    begun = {}
+    for fee in (each for each in _has(charges, "fee") if each.basis != "once" and not each.years):
+        named = re.findall(r"\b20\d\d\b", fee.label) if fee.basis == "year" else []
+        if year := int(named[0]) if len(named) == 1 else year_begun(fee.line.text):
+            begun[fee] = year
+    if len(set(begun.values())) < 2:
+        return charges
+    before = min(begun.values()) - 1
+    return [replace(each, years=(begun[each] - before,)) if each in begun else each for each in charges]
 
 
 def _says_prices_hold_tax(line: Line) -> bool:
@@ -146,7 +171,7 @@ class _Order:
         recurring = [each for each in fees if each not in once and each not in lump]
         years = self._years(recurring)
         annual, one_off = max(years, default=_ZERO), _sum(once)
-        whole = self._over_the_term(years)
+        whole = None if any(LATER_YEARS in each.years for each in fees) else self._over_the_term(years)
         added = None if whole is None else whole + one_off + _sum(lump)
 
         # What a total without a period may be the total of.
@@ -234,6 +259,8 @@ class _Order:
         fees = self._fees or [replace(each, role="fee") for each in subtotals[:1] if discounts]
         if any(self._is(total, _sum(fees)) for total in self._totals) or not fees:
             return fees
+        if self._fees and any(each.amount > _sum(fees) for each in subtotals):
+            return fees  # They are what is left of a list price.
         recurring = [each for each in fees if each.basis != "once"] or fees
         if not discounts:
             for line in self._lines:

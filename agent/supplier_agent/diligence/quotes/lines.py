@@ -71,4 +71,5 @@ def _continues(before: str, line: str, *, is_next: bool) -> bool:
         return False
     if len(before) < 50 and not before[-1].isdigit() and not line.isdigit() and _ONLY_A_VALUE.fullmatch(line):
         return True
-    return is_next and (line[0].islower() or _RUNS_ON.search(before[-8:]) is not None) and not _BULLET.match(line)
+    is_in_lower_case = line[0].islower() and line.split()[0].islower()  # Unlike "eSignature".
+    return is_next and (is_in_lower_case or _RUNS_ON.search(before[-8:]) is not None) and not _BULLET.match(line)

@@ -58,8 +58,8 @@ def date_candidates(contract: Contract, lines: Sequence[Line], *, has_a_term: bo
     starts, ends = found["start"] or found["from"], found["end"] or found["to"]
     if not starts and (ends or has_a_term):
         starts = found["effective"]
-    written = [day[0] for _, days in dated for day in days]
-    order = _day_first(written, [(a, b) for (a, _), (b, _) in zip(starts, ends, strict=False)], contract.text)
+    all_days = [day[0] for _, days in dated for day in days]
+    order = _day_first(all_days, [(a, b) for (a, _), (b, _) in zip(starts, ends, strict=False)], contract.text)
     first = min(_read(starts, order), key=lambda each: each[0], default=None)
     last = max(_read(ends, order), key=lambda each: each[0], default=None)
     if first and last and last[0] <= first[0]:
@@ -67,6 +67,15 @@ def date_candidates(contract: Contract, lines: Sequence[Line], *, has_a_term: bo
     for name, each in (("starts_on", first), ("ends_on", last)):
         if each:
             yield Candidate(name, each[1].term(contract, each[0].isoformat()), LABELLED)
+
+
+def year_begun(text: str) -> int | None:
+    """Gives the year in which a row's dates start, if they span twelve months."""
+    days = [readings(written).days for written in _DATE.findall(text)[:3]]
+    if len(days) != 2:
+        return None
+    orders = days[0].keys() & days[1].keys()
+    return next((days[0][order].year for order in orders if 363 <= (days[1][order] - days[0][order]).days <= 366), None)
 
 
 def _named(line: Line, days: list[re.Match[str]], above: str, *, has_columns: bool) -> Iterator[tuple[str, str]]:

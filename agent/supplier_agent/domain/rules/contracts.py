@@ -14,6 +14,7 @@ from supplier_agent.domain.rules.findings import Reading, Term
 from supplier_agent.domain.rules.unexplained import Ceiling, is_fee_unsettled, quoted_doubts
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.prices import Basis
+from supplier_agent.text.sums import sums_in
 from supplier_agent.text.values import Value, shorten
 
 FACT_NAMES = {"annual_value_usd": "annual_spend_usd", "total_value_usd": "total_contract_value_usd"}
@@ -28,17 +29,22 @@ class Fee(NamedTuple):
 
 
 def fees_in(reading: Reading) -> list[Fee]:
-    """List a contract's prices in its own currency. Of a term and its twin in dollars, the twin counts."""
-    currency = str(reading.terms["currency"].value) if "currency" in reading.terms else USD
-    values = reading.values() if reading.kind == "contract" else []
-    in_dollars = {name.removesuffix("_usd") for name, _ in values if name in FACT_NAMES}
-    fees = []
-    for name, term in values:
-        basis = _BASES.get(name.removesuffix("_usd"))
-        if basis and not (name in in_dollars and currency == USD):
-            price = Price(Decimal(str(term.value)), USD if name in FACT_NAMES else currency, basis)
-            fees.append(Fee(price, _source(reading, term)))
-    return fees
+    """List a contract's prices in its own currency. A term that only repeats its twin in dollars is left out."""
+    fees: dict[Price, Fee] = {}
+    for name, term in reading.values() if reading.kind == "contract" else []:
+        if basis := _BASES.get(name.removesuffix("_usd")):
+            price = Price(Decimal(str(term.value)), USD if name in FACT_NAMES else _currency(reading, term), basis)
+            twin = reading.terms.get(f"{name}_usd")
+            if not (twin and price.currency == USD and price.amount <= Decimal(str(twin.value))):
+                fees.setdefault(price, Fee(price, _source(reading, term)))
+    return list(fees.values())
+
+
+def _currency(reading: Reading, term: Term) -> str:
+    """Names the file's currency. Where a model gave a sum without one, its quote has it."""
+    if "currency" in reading.terms:
+        return str(reading.terms["currency"].value)
+    return next((each.currency for each in sums_in(term.quote) if each.amount == Decimal(str(term.value))), USD)
 
 
 def _source(reading: Reading, term: Term) -> dict[str, str]:
