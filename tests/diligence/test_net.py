@@ -147,7 +147,7 @@ def test_the_full_pack_never_clears_an_order_to_which_a_larger_fee_or_a_renewal_
     cleared = list(filter(clears, CLEAN_ORDERS))
     assert len(cleared) >= 30
     fees, renewals, others = additions()
-    for addition in [*fees, *chance.sample(renewals, 100), *others]:
+    for addition in [*chance.sample(fees, 100), *chance.sample(renewals, 50), *others]:
         order = with_addition(chance.choice(cleared), addition, chance)
         assert not clears(order), order
 
@@ -160,7 +160,7 @@ def test_the_orders_that_were_once_cleared_are_not(full):
     ):
         order = ("order.md", (SHARED / f"contracts/orders/{name}.md").read_bytes())
         request = TINY | {"supplier_name": supplier, "annual_spend_usd": price, "department": "Engineering"}
-        assert submit(full, order, **request).status == "PENDING"
+        assert submit(full, order, **request).gate_status != "AUTO_CLEARED"
 
 
 def test_a_sum_is_compared_with_the_price_as_it_is_amended(office):

@@ -172,7 +172,7 @@ _DENIAL = pattern(rf"""
     | \bunless\s(?:the|both)\sparties\s(?:\w+\s)?(?:agree|sign)\b[^;,.]{{0,50}}
 """)  # "does not renew automatically"
 _BUT = pattern(
-    r"\b(?:if|but|except|unless|other\sthan|however|when|provided|save|apart|although|while|until)\b"
+    r"\b(?:if|but|except|unless|other\sthan|however|when|provided|save|apart|although|while|until|true)\b"
 )  # "but"
 _HEADING = pattern(r"""
     [#\d.\s]* (?:(?:term|and|&|renewals?|termination|notices?|subscription|extension|duration|cancellation),?\s?){1,5}

@@ -324,7 +324,7 @@ def _count(figure: _Figure, figures: list[_Figure], counts: Mapping[str, Decimal
         is_count = other.currency is None and not _A_YEAR.fullmatch(str(other.value))
         if is_count and times and abs(other.start - figure.start) < 45:
             return Decimal(1) if _period(figure)[1] > 1 or _is_instalment(other, figure) else other.value
-    is_rate = is_rate or figure.lead.lstrip().startswith("each of")
+    is_rate = is_rate or "each of" in figure.lead[-60:]
     if not is_rate:
         return Decimal(1)
     nearby = [other.value for other in figures[max(0, at - 5) : at + 6] if _unit_counted(other) in {unit, ""}]
