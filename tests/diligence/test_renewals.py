@@ -167,3 +167,16 @@ def test_the_choice_is_the_same_in_either_order(name, rivals, expected):
     for ordered in (candidates, candidates[::-1]):
         terms, unsettled = choose(ordered)
         assert (terms[name].value if terms else unsettled[name].why) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "months", "days"),
+    [
+        ("The order ends unless, 30 days before its end, the parties agree that it be extended for 6 months.", 6, None),
+        ("Quill's customer can optionally renew the licence for an additional 12 months.", 12, None),
+        ("This Agreement is effective from today until it is terminated. You may cancel on 20 days' notice.", None, 20),
+        (f"{RENEWS}The renewal will be processed 30 days before the end of the term.", 12, None),
+    ],
+)
+def test_only_the_customers_own_deadline_to_leave_is_a_notice(text, months, days):
+    assert (read(text).get("renewal_term_months"), read(text).get("renewal_notice_days")) == (months, days)

@@ -54,7 +54,7 @@ _ANOTHER_NOTICE = pattern(r"""
     \b(?:increas|pric(?:e|ing)|chang(?:e|ing)|modif|amend|adjust|revis|remind|reduc|decreas|downgrad|refund|invoic)
 """)  # "notice of a price increase"
 _DONE_TO_THE_CUSTOMER = pattern(r"""
-    \b(?:be|is|are)\s(?:\w+ly\s)?(?:notified|reminded|informed|charged|billed|invoiced|due|payable)\b
+    \b(?:be|is|are)\s(?:\w+ly\s)?(?:notified|reminded|informed|processed|charged|billed|invoiced|due|payable)\b
     (?![^;]*\b(?:unless|cancel|terminat|must))
     | \b(?:invoices?|reminders?)\s(?:is|are|will\sbe)\s(?:sent|issued)\b
 """)  # "you will be notified "

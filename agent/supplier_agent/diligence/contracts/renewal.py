@@ -88,12 +88,13 @@ _OPT_OUT_DEADLINE = pattern(r"""
     | \bnon-?renewal\snotice\s(?:date|deadline)(?::|\sis) [^;]{0,40}? \b(?:days|months?)\s(?:before|prior\sto)\b
 """)  # "last day to opt out: 45 days before"
 _BY_CHOICE = pattern(r"""
-    \b(?<!as\s)(?:may|can)(?:,[^,;]{1,80},)?\s(?:only\s|thereafter\s|elect\sto\s)?
+    \b(?<!as\s)(?:may|can)(?:,[^,;]{1,80},)?\s(?:only\s|thereafter\s|optionally\s|(?:elect|choose)\sto\s)?
       (?: be\s(?:further\s)?(?:renewed|extended) | renew\b | extend\s(?:the\s(?:\w+\s)?term|this)
         | request\s(?:an?\s)?(?:renewal|extension)\sof\s(?:the\sterm|this) )
     | \b(?:option|right|entitled|agree)s?(?:,[^,;]{1,80},|\s\([^()]{1,60}\))?
       \sto\s(?:renew|extend\s(?:the\s(?:\w+\s)?term|this))
     | \b(?:renewable|subject\sto\s(?:renewal|extension))\b[^;]{0,100}?\b(?:mutual|agree|consent|option|request)
+    | \b(?:the|both)\sparties\s(?:\w+\s)?agree\b[^;]{0,120}?\bthat\b[^;]{0,80}?\bbe\s(?:renewed|extended)\sfor\b
 """)  # "may be renewed"
 _NEEDS_AN_ACT = pattern(r"""
     \b(?:upon|by|with|on|subject\sto)\s(?:the\s)?(?:mutual|written\s(?:agreement|consent))
@@ -102,7 +103,7 @@ _NEEDS_AN_ACT = pattern(r"""
     | \bif\s(?P<affirmed>[^;]{0,120}?)\b(?:wish|elect|desire|intend)e?s?\sto\s(?:renew|extend)
 """)  # "if customer wishes to renew"
 _RUNS_ON = pattern(r"""
-    \b(?:continu\w+|remains?|in\s(?:force|effect))\b[^;]{0,90}?
+    \b(?:continu\w+|remains?|in\s(?:force|effect)|is\seffective)\b[^;]{0,90}?
     \b(?:until|unless)\s(?:and\suntil\s)?
     (?: (?:(?:it|they|is|are|otherwise|earlier|either|party|you|or|we|customer)\s){0,4}(?:terminate|cancel|ended)
       | (?:either|one|a)\sparty\s(?:gives|serves) )
