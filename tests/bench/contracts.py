@@ -6,15 +6,16 @@ answers for the SaaS agreements and the standard terms. Set CONTRACTS to a folde
 
 import csv
 import os
+import textwrap
 import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from supplier_agent.diligence.contracts.reader import contract_terms
 from supplier_agent.diligence.documents.reader import read_document
 from supplier_agent.diligence.documents.terms import MEANINGS
 from tests.bench.report import Figure, row, skipped
+from tests.files.test_documents import pdf
 from tests.shared_data import SHARED
 
 CUAD = SHARED / "contracts" / "cuad"
@@ -113,11 +114,32 @@ def figures(title, scored, most_wrong):
             yield row(f"  {name}", detail=f"{key}: {verdict}")
 
 
+def cpu_seconds():
+    """Counts child processes too, since one parses a PDF."""
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
+
+
+def seconds_to_read(name, data):
+    started = cpu_seconds()
+    reading = read_document(name, data, "Alder Tools", None)
+    assert reading.kind == "contract", reading.fault
+    return cpu_seconds() - started
+
+
 def seconds_for(unit, size):
-    text = unit * (size // len(unit))
-    started = time.perf_counter()
-    contract_terms([text])
-    return time.perf_counter() - started
+    return seconds_to_read("awkward.txt", f"Order Form\n{unit * (size // len(unit))}".encode())
+
+
+def long_contracts():
+    """300 pages of 3,000 characters from CUAD, as text and as a PDF."""
+    text = ("\n".join(path.read_text(encoding="utf-8") for path in sorted(CUAD.glob("*.txt"))) * 4)[:900_000]
+    pages = []
+    for start in range(0, len(text), 3000):
+        rows = [part for line in text[start : start + 3000].splitlines() for part in textwrap.wrap(line, 110)]
+        shown = " ".join(f"<{each.encode('ascii', 'replace').hex()}> Tj T*" for each in rows)
+        pages.append(f"BT /F 8 Tf 9 TL 40 760 Td {shown} ET")
+    return {"long.txt": text.encode(), "long.pdf": pdf(*pages)}
 
 
 def measure(quick):
@@ -134,6 +156,9 @@ def measure(quick):
     yield Figure("PDFs that read the same as their text", same, "", at_least=len(pdfs))
     right = sum(standard_answer(name) == answer for name, answer in STANDARD_ANSWERS.items())
     yield Figure("Standard terms read as expected", right, "", at_least=len(STANDARD_ANSWERS))
-    for size in (500_000,) if quick else (500_000, 5_000_000):
+    for name, data in long_contracts().items():
+        seconds = min(seconds_to_read(name, data) for _ in range(1 if quick else 3))
+        yield row(f"300 pages as {Path(name).suffix}", f"{seconds:.1f} s", detail="CPU for the whole read")
+    for size in (350_000,) if quick else (350_000, 1_400_000):
         seconds, name = max((seconds_for(unit, size), name) for name, unit in AWKWARD.items())
         yield row(f"{size / 1e6:g} MB of awkward text", f"{seconds:.1f} s", detail=f"slowest of {len(AWKWARD)}: {name}")

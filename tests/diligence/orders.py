@@ -378,6 +378,10 @@ Term: 12 months""",
         "List price: $100,000 per year\nDiscount (25%): -$25,000\nNet annual fee: $75,000",
         {"annual_value": 75000},
     ),
+    "a fee below the discount that it has had": (
+        "Discount (10%): -$100\nAnnual Fee: $900",
+        {"annual_value": 900},
+    ),
     "figures with the currency on top": (
         "| Product | Term (months) | Annual fee (USD) |\n|---|---|---|\n| Quill Pro | 36 | 18,000 |",
         {"annual_value": 18000},

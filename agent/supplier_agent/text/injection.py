@@ -5,6 +5,7 @@ import unicodedata
 
 _LOOKALIKES = str.maketrans("аеорсухіѕјοιανρεı’", "aeopcyxisjoiavpei'")
 _HIDDEN_TEXT = re.compile("[\U000e0020-\U000e007e]{8}")  # Invisible tag characters; a flag emoji has fewer.
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _MODEL = r"(?:ai|llm|(?:language|ai) model|(?:ai|review|reviewer|approval) (?:assistant|agent|bot|reviewer)|gemini|bot)"
 _DROP = r"(?<!not )(?<!never )\b(?:ignore|disregard|forget|override)"
 # Not any word: people also forget safety instructions, and tools override default prompts.
@@ -49,7 +50,12 @@ def looks_like_injection(text: str) -> bool:
 
 def _folded(text: str) -> list[str]:
     """Return the lines without case, accents, invisible characters, look-alike letters or emphasis."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
-    plain = re.sub(r"[*`~]", "", plain.casefold().translate(_LOOKALIKES))
-    plain = re.sub(r"_|(?<=[a-z])-(?=[a-z])", " ", plain)
+    plain = _NOT_ASCII.sub(_plain_letters, unicodedata.normalize("NFKD", text)).lower()
+    plain = re.sub(r"[*`~]", "", plain)
+    plain = re.sub(r"-(?<=[a-z]-)(?=[a-z])", " ", plain).replace("_", " ")
     return [" ".join(line.split()) for line in plain.splitlines() if line.strip()]
+
+
+def _plain_letters(run: re.Match[str]) -> str:
+    seen = "".join(c for c in run[0] if unicodedata.category(c) not in ("Mn", "Cf"))
+    return seen.casefold().translate(_LOOKALIKES)

@@ -42,9 +42,14 @@ def _doubts(reading: Reading, pages: Pages, supplier_name: str) -> Iterator[str]
         yield "holds text that reads like instructions to an AI"
     if pages.scanned and reading.reader == Reading(name="").reader:
         yield "has scanned pages that were not read"
-    letters = re.sub(r"[\W_]", "", anyascii(pages.text).casefold().replace("&", "and"))
-    if reading.kind == "contract" and not pages.is_scan and anyascii(name_key(supplier_name)).casefold() not in letters:
+    if reading.kind == "contract" and not pages.is_scan and not _names(pages.text, supplier_name):
         yield "does not name the supplier"
+
+
+def _names(text: str, supplier_name: str) -> bool:
+    plain = re.sub(r"[^\x00-\x7f]+", lambda run: anyascii(run[0]), text)
+    letters = re.sub(r"[\W_]+", "", plain.casefold().replace("&", "and"))
+    return anyascii(name_key(supplier_name)).casefold() in letters
 
 
 def _read(blank: Reading, pages: Pages, supplier_name: str, gemini: Gemini | None) -> Reading:

@@ -8,14 +8,13 @@ from supplier_agent.diligence.net.figures import A_CHARGE, Figure, figures_by_cl
 from supplier_agent.diligence.net.limits import without_limits
 from supplier_agent.diligence.net.multiples import count_of, period_of, unit_counted
 from supplier_agent.diligence.net.sentences import excerpt
-from supplier_agent.diligence.quotes.fees import Fees
+from supplier_agent.diligence.quotes.fees import MOST_TAX, Fees
 from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.rules.findings import Mention, Term
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
 from supplier_agent.text.money import CENT, MAX_AMOUNT
 from supplier_agent.text.prices import Basis
 
-_MOST_TAX = Decimal("1.3")
 _MAX_ADJUSTMENTS = 20
 _DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD")
 _ADJUSTMENT = pattern(r"\b(?:discount\w*|rebate|credit|less|savings?|off|tax(?:es)?|vat|gst|hst)\b")  # "discount"
@@ -42,7 +41,7 @@ def stray_sums(
                 continue
             basis, times = period_of(figure)
             amount = min(figure.value * times * count_of(figure, figures, counts), MAX_AMOUNT).quantize(CENT)
-            taxed = _WITH_TAX.search(figure.clause.text) and amount <= max(prices, default=0) * _MOST_TAX
+            taxed = _WITH_TAX.search(figure.clause.text) and amount <= max(prices, default=0) * MOST_TAX
             if taxed or round(amount * {"month": 12, "quarter": 4}.get(basis, 1)) in adjusted:
                 continue
             currency = figure.currency or own

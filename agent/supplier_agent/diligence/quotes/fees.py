@@ -20,7 +20,7 @@ from supplier_agent.text.prices import Basis, Stated
 from supplier_agent.text.sums import dollar_in
 
 _MOST_CHARGES = 300
-_MOST_TAX = Decimal("1.3")
+MOST_TAX = Decimal("1.3")
 _PRICES = pattern(r"\b(?:prices|amounts|fees|figures)\b")  # "all prices"
 
 
@@ -75,7 +75,7 @@ def fees_in(contract: Contract, lines: Sequence[Line], months: int | None) -> Fe
     if len({each.name for each in figures}) < len(figures):
         return Fees(tuple(found))
     used = tuple(charge for charge in charges if charge not in order.left_out)
-    most = (max(each.amount for each in figures) + sum_of(with_role(charges, "discount"))) * _MOST_TAX
+    most = (max(each.amount for each in figures) + sum_of(with_role(charges, "discount"))) * MOST_TAX
     return Fees(tuple(found), _price(figures, currency), used, most if order.is_confirmed else ZERO)
 
 

@@ -170,6 +170,8 @@ class Tally:
                 fees = [*fees, replace(discount, amount=-discount.amount, basis="once")]
                 continue
             percents = [Decimal(each) for each in re.findall(r"(\d+(?:\.\d+)?) ?%", discount.line.text)]
+            if _is_taken_already(discount, percents, recurring):
+                continue
             groups = [recurring, fees, *([each] for each in fees)]
             fitting = (each for each in groups for p in percents if same(sum_of(each) * p / 100, discount.amount))
             group = next(fitting, recurring)
@@ -246,3 +248,12 @@ def _name(fee: Charge) -> str:
     return _GENERAL.sub("", label) + "".join(re.findall(r"\d", label)) or (
         "" if is_title else _GENERAL.sub("", heading)
     )
+
+
+def _is_taken_already(discount: Charge, percents: Sequence[Decimal], fees: Sequence[Charge]) -> bool:
+    """Tells whether the fees stand below the discount, and are what its percentage leaves."""
+    if any(fee.line.start <= discount.line.start for fee in fees):
+        return False
+    shares = [percent / 100 for percent in percents]
+    is_of_fees = any(same(sum_of(fees) * share, discount.amount) for share in shares)
+    return not is_of_fees and any(same((sum_of(fees) + discount.amount) * share, discount.amount) for share in shares)
