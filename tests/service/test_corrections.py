@@ -13,7 +13,7 @@ from supplier_agent.domain.rules.contracts import fees_in
 from supplier_agent.domain.rules.findings import Mention, Reading, Term, Unsettled
 from supplier_agent.domain.rules.typed_terms import as_read, read_typed, with_term
 from supplier_agent.service.uploads import Upload
-from supplier_agent.text.errors import InputError
+from supplier_agent.text.errors import InputError, NotFound
 from tests.harness import a_request, in_days
 from tests.register.test_background import Desk
 from tests.web.rest import client, token_for
@@ -35,6 +35,7 @@ when = "annual_spend_usd >= 50000"
 then = "approve"
 by = "admins"
 """
+ADMINS_APPROVE = '[[rule]]\nwhen = "true"\nthen = "approve"\nby = "admins"\n'
 
 
 def contract(days=90, fee="900"):
@@ -51,8 +52,8 @@ This Agreement renews automatically unless either party gives {days} days' notic
     return Upload("msa.md", text.encode())
 
 
-def submit(desk, *files):
-    request = a_request(supplier_name="Alder Tools", annual_spend_usd=900, handles_customer_data=False)
+def submit(desk, *files, **answers):
+    request = a_request(supplier_name="Alder Tools", annual_spend_usd=900, handles_customer_data=False, **answers)
     return desk.then(desk.run.service.submit(request, RITA, files=files))
 
 
@@ -113,6 +114,16 @@ def test_a_block_is_lifted_only_by_a_director_who_is_not_the_corrector(desk):
 def test_a_sole_director_can_agree_with_an_admin(desk):
     case = desk.do(submit(desk, contract(days=120)), correction("12"), ADA)
     assert (case.status, desk.do(case, correction("12")).status) == ("BLOCKED", "PENDING")
+
+
+def test_directors_see_a_blocked_confidential_request_only_once_their_agreement_is_needed(office):
+    desk = Desk(office.rules(RULES.replace('by = "directors"', 'by = "admins"') + ADMINS_APPROVE).open())
+    case = submit(desk, contract(days=120), confidential=True)
+    assert (case.status, "directors" in case.reader_groups) == ("BLOCKED", False)
+    with pytest.raises(NotFound):
+        desk.do(case, correction("12"))
+    assert "directors" in desk.do(case, correction("12"), ADA).reader_groups
+    assert desk.do(case, correction("12")).status == "PENDING"
 
 
 def test_a_higher_fee_adds_its_step_at_once_and_displaces_none(desk):

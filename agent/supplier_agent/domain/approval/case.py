@@ -152,8 +152,10 @@ class Case:
         self.assessed, self.context = event, event.context
         self.approver_groups.update(group for step in self.steps for group in step.groups)
         self.approvers.update(person for step in self.steps for person in self.named_for(step))
-        if event.assessment.blocks and any(reading.kind == "contract" for reading in self.readings):
-            self.approver_groups.add("directors")  # A misread term may be the cause, and they can lift that block.
+        # A misread term may cause a block, which directors can lift. A confidential one reaches them only to agree.
+        correctable = not self.confidential and any(reading.kind == "contract" for reading in self.readings)
+        if event.assessment.blocks and (correctable or any(kept.step is None for kept in event.context.kept)):
+            self.approver_groups.add("directors")
         blocking = {name for check in event.assessment.blocks for name in check.facts}
         self.blocked_on |= {fact.name: fact for fact in reversed(event.facts) if fact.name in blocking}
 
