@@ -42,5 +42,8 @@ _BODIES = [
     "Annual Fee: $900\n\nIt is commercial software under FAR 12.212 and DFARS 227.7202.",
     "Annual Fee: $900\n\nThis Order does not renew. To continue, the parties will sign a new Order Form.",
     "Annual Fee: $900\n\nSupplier may change the service on notice. Continued use means acceptance.",
+    "Annual Fee: $900\n\nClient has 5 business days to give notice of any defects. Usage limits reset each month.",
+    "Annual Fee: $900\nRenewal: None\nAdditional users may be added at the same rate, for the remaining months.",
+    "Annual Fee: $900\nOnboarding (normally $1,500): waived",
 ]
 CLEAN_ORDERS = [f"# Order Form\n\nProvider: {_WHO}\n\n{body}\n" for body in _BODIES]

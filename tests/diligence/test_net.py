@@ -87,6 +87,27 @@ SENTENCES = [
     "Upon expiry, Customer is enrolled in the Standard plan.",
     "Four instalments of $400 each.",
 ]
+QUALIFIERS = """Fees for years two and three are double the first-year fee.
+The fee shown is per month.
+The above fee is payable for each of Customer's 12 offices.
+Customer also pays 3% of all transaction volume processed.
+Travel and expenses are billed at cost in addition.
+Implementation is billed at $150 per hour on a time and materials basis.
+A further $800 is due on go-live.
+Hardware is leased at $70 per month.
+Year 2 - 4800
+The discount of $9,000 applies to the first year only.
+Customer commits to a minimum of 500 seats.
+Customer is liable for up to $25,000 in migration work.
+The term is 36 months.
+This is a three-year commitment.
+Customer's card will be charged on each anniversary.
+Billing type: Recurring
+End date: None
+You can cancel any time.
+To avoid being charged for 2028, email us by 1 November.
+Continued use after the End Date constitutes a twelve month order.
+Minimum term: 12 months, then quarterly.""".splitlines()
 
 
 def read(text, model=None):
@@ -117,6 +138,10 @@ def test_the_net_fires_for_nothing_on_at_most_one_clean_order_in_ten():
     fired = [found for order in CLEAN_ORDERS if (found := warnings(order))]
     print(f"{len(fired)} of {len(CLEAN_ORDERS)}", *fired, sep="\n")
     assert len(CLEAN_ORDERS) >= 30 and len(fired) <= len(CLEAN_ORDERS) / 10
+
+
+def test_words_that_make_an_order_dearer_or_longer_are_quoted():
+    assert [words for words in QUALIFIERS if words not in " ".join(warnings(f"{PLAIN}\n{words}\n"))] == []
 
 
 @pytest.fixture
@@ -212,3 +237,7 @@ def test_the_command_gives_all_three_answers(cli, tmp_path):
     assert row["doubts"] == ['auto_renews: mentioned, but not understood "Seats re-up every January."']
     out = cli("contract", "a.md").out
     assert all(line in out for line in ("term_months: 12", "governing_law: not found", "auto_renews: mentioned, but"))
+
+
+def test_days_net_are_the_days_to_pay():
+    assert read(f"{PLAIN}\nPayable within 14 days net.").terms["payment_days"].value == 14

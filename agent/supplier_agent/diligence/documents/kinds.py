@@ -84,7 +84,8 @@ _SIGNS: dict[DocumentKind, tuple[str, ...]] = {
 # These titles make a contract only of a document with a price, such as "Sales Quote Q-17" or "Proposal for Acme".
 _OFFER = re.compile(
     r"\b(?:quote|quotation|proposal|estimate|sow|scope of work|engagement letter|letter of engagement|"
-    r"(?:sales|services?|subscription|purchase|work|change|renewal) order|order (?:confirmation|summary))\b"
+    r"(?:sales|services?|subscription|purchase|work|change|renewal|licen[cs]e|software) order|"
+    r"order (?:confirmation|summary|schedule))\b"
 )
 _OWN_OFFER = re.compile(r"\b(?:this|our|your) (?:quote|quotation|proposal|estimate|order form|sow|statement of work)\b")
 _PRICE = re.compile(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from supplier_agent.diligence.contracts.clauses import Clause, Contract
+from supplier_agent.diligence.net.qualifiers import qualifiers
 from supplier_agent.diligence.net.sentences import stray_sentences
 from supplier_agent.diligence.net.sums import is_a_fee, stray_sums
 from supplier_agent.diligence.quotes.fees import Fees
@@ -12,7 +13,7 @@ from supplier_agent.diligence.quotes.order import order_in
 from supplier_agent.domain.rules.findings import Mention, Reading, Term, Unsettled
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
 
-_NEW_PARAGRAPH = re.compile(r"\n\n(?<!:\n\n)(?=\s{0,9}[A-Z][a-z ])")
+_NEW_PARAGRAPH = re.compile(r"(?:\n\n(?<!:\n\n)|: (?:No|None|[$£€][\d,.]{1,15})\n)(?=\s{0,9}[A-Z][a-z ])")
 _PLAINEST = re.compile(r"renew|until (?:terminat|cancel)", re.IGNORECASE)  # Such a sentence is quoted first.
 _MAX_CAUGHT = 12
 MAX_SENTENCES = 3  # For each term. One is enough to bring in a person.
@@ -39,13 +40,15 @@ def with_unexplained(reading: Reading, contract: Contract, *, numbered: bool) ->
             continue
         quotes = [Term(value="", quote=each.quote, page=each.page if numbered else None) for each in mentions]
         unsettled[name] = Unsettled(why="not_understood", mentions=tuple(quotes[:MAX_SENTENCES]))
+    if reading.kind == "contract":
+        unexplained += islice(qualifiers(clauses, reading.terms), MAX_SENTENCES)
     if not numbered:
         unexplained = [each.model_copy(update={"page": None}) for each in unexplained]
     return reading.model_copy(update={"unsettled": unsettled, "unexplained": tuple(unexplained)})
 
 
 def _paragraphs(contract: Contract) -> Iterator[Clause]:
-    """Cuts the clauses again at blank lines, so that a line with no full stop does not explain the next one."""
+    """Cuts the clauses again after blank lines and short answers, so that no line explains the next one."""
     ends = [*(clause.offset for clause in contract.clauses[1:]), len(contract.text)]
     for clause, end in zip(contract.clauses, ends, strict=False):
         cuts = [found.end() for found in _NEW_PARAGRAPH.finditer(contract.text, clause.offset + 4, end)]

@@ -60,6 +60,7 @@ _A_REFERENCE = pattern(r"""
        |iban|sku|form|net|version|act)\b[.:#\s|]{0,4}
     | \b(?:invoice|order|quote)\s | \# | \w[-/:] | \b(?:cent(?:er|re))[:\s]{1,2})$
 """)  # "order no. "
+_OF_A_YEAR = pattern(r"\byear\s(?:\d|one|two|three|four|five)\s?[:|—-]\s$")  # "year 2: "
 _ZIP_FOLLOWS = re.compile(r", [A-Z]{2},? $")  # "Salem, OR "
 _A_STREET = pattern(r"(?:\s\w+){1,3}\s(?:street|st|road|rd|avenue|ave|blvd|boulevard|drive|lane|way)\b")  # " pier road"
 A_YEAR = pattern(r"(?:19|20)\d\d")  # "2027"
@@ -172,6 +173,8 @@ def _is_bare_sum(figure: Figure, before: str) -> bool:
         return _PRICE_IS.search(near) is not None
     if digits.isdigit() and _A_STREET.match(figure.tail):
         return False
+    if ends and _OF_A_YEAR.search(lead[-16:]):
+        return True
     if _LOOSE_MARK.search(lead[-5:]) or (priced and (grouped or ends or _PRICE_IS.search(near))):
         return True
     if not ends:

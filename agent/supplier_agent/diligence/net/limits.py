@@ -11,7 +11,7 @@ _PAID_FEES = pattern(r"""
     | \b(?:greater|lesser|higher|lower)\sof\b[^;$]{0,160}\b(?:or|and)\b
 """)  # "the fees paid, or "
 _LIMIT = pattern(r"""
-    \b(?:liab|indemn|damages(?!\srecovery))(?:(?!,\sand\sthe\s\w+\s(?:is|are)\b)[^;]){0,300}?
+    \b(?:liab(?!le\sfor\sup\sto)|indemn|damages(?!\srecovery))(?:(?!,\sand\sthe\s\w+\s(?:is|are)\b)[^;]){0,300}?
       \b(?:exceeds?|limited|capped|cap|limit|maximum|up\sto|excess\sof|more\sthan)\b
     | \b(?:cap|limit|limitation|maximum|aggregate|total)\s(?:\w+\s){0,2}?(?:liability|indemnity)
       (?:\sis|\s\w+\sbe|\W{0,4}$)

@@ -16,7 +16,7 @@ _STOP = r"(?:cancel|terminat|notice|notif|opts?[\s-]out|object|tells?\b|told|say
 _STOP += r"|you\send)"
 
 
-class _Cue:
+class Cue:
     """A pattern that is tried only on a text which holds one of some stems, since most texts hold none."""
 
     def __init__(self, stems: str, source: str) -> None:
@@ -29,26 +29,26 @@ class _Cue:
 
 
 _RENEWAL = (
-    _Cue(
+    Cue(
         "new green prolong tacit resubs re-subs reenrol re-enrol recommit re-commit re-sign re-up",
         r"""re-?new(?!able\s(?:energy|power|sources)) | ever-?green
             | \b(?:prolong|tacit|re-?(?:subscri|enrol|commit)|re-(?:sign|up))""",
     ),  # "renews"
-    _Cue(
+    Cue(
         "verl recond renou renov renuev rrog rinnov",
         r"verl[aä]e?nger | reconduc | renouvel | \brenova(?:r|ci|ç) | \brenuev | pr[oó]rrog | rinnov",
     ),  # "verlängert sich"
-    _Cue("roll", r"\broll(?:ing\b | s\b | (?:ed)?[\s-]?(?:\w+\s)?(?:over|on|forward|into)\b)"),  # "rolls over"
-    _Cue(
+    Cue("roll", r"\broll(?:ing\b | s\b | (?:ed)?[\s-]?(?:\w+\s)?(?:over|on|forward|into)\b)"),  # "rolls over"
+    Cue(
         "indefinite open-ended perpetuat silence nothing",
         r"\b(?:indefinite|open-ended|self-perpetuat|silence\b|(?:do|does)\snothing)",
     ),  # "if you do nothing"
-    _Cue(
+    Cue(
         "end expir lapse term",
         r"\b(?:no\s(?:fixed\sterm|(?:fixed\s)?(?:end|expiry|expiration))|not\sterminate\s(?:at|on|upon)|"
         r"(?:not|never)\s(?:expire|lapse|end)s?)\b",
     ),  # "has no end date"
-    _Cue(
+    Cue(
         "term period year month cycle quarter anniversary",
         rf"""\b(?: (?:year|month|term)[\s-](?:to|on|after|by)[\s-](?:year|month|term)\b
             | followed\sby\s(?:[\w()-]+\s){{0,3}}?(?:[\w-]*(?:year|month)|period|like\sterm)
@@ -57,56 +57,81 @@ _RENEWAL = (
                 |following|later|extra|more|identical|equal|consecutive(?=\s(?:terms|periods)))
               \s(?:[\w()-]+\s){{0,3}}?{_PERIOD} )""",
     ),  # "for another year"
-    _Cue(
+    Cue(
         "unless til absen failing if",
         rf"\b(?:unless|until|till|absent|failing|absence\sof|if\s(?:no|neither|nobody))\b[^;]{{0,70}}?\b{_STOP}",
     ),  # "unless you cancel"
-    _Cue(
+    Cue(
         "cancel opt-out opt notice hear",
         r"""(?:\bnot|n't|\bfail(?:s|ure)?\sto|\bforget\sto)\s(?:\w+\s){0,2}?(?:cancel|opt[\s-]out|give\snotice|hear\sfrom)
             | \bopt[\s-]out\s(?:by|before|deadline|date|window)""",
     ),  # "if you do not cancel"
-    _Cue(
+    Cue(
         "keep goes go carr",
         r"\b(?:keeps?|go(?:es)?\son|carr(?:y|ies)\son)\s(?:on\s)?(?:bill|charg|runn|go|pay|invoic)\w*ing",
     ),  # "keeps running"
+    Cue(
+        "recurring ongoing on-going continuous",
+        r"""\b(?:subscription|term|type|plan|billing|duration|contract|agreement|order|membership)(?:\sis|\s?[:|])
+              \s(?:recurring|on-?going|continuous)\b(?!\s(?:fee|charge|total))
+            | \b(?:an?|this)\srecurring\s(?:subscription|order|plan|contract|payment)""",
+    ),  # "billing type: recurring"
+    Cue(
+        "date",
+        r"\b(?:end|expiry|expiration)\sdate\s?[:|]\s(?:none|n/a|open|not\sapplicable)",
+    ),  # "end date: none"
+    Cue(
+        "anniversary future coming card",
+        r"""\b(?:each|every)\sanniversary | \b(?:future|coming|upcoming)\s(?:year|term)s?\b
+            | \bcard\b[^;]{0,40}\b(?:every|each)\syear""",
+    ),  # "on each anniversary"
+    Cue(
+        "avoid revoked stop then",
+        r"""\bto\savoid\s(?:being\s(?:charged|billed)|(?:further|future)\s(?:charges|billing)) | \buntil\srevoked
+            | \bnot\sstop\s(?:at|on|after|when)\b
+            | \b(?:months?|years?),?\s(?:and\s)?then\s(?:month|quarter|year|annual)""",
+    ),  # "12 months, then quarterly"
+    Cue(
+        "cancel kept co-term coterm",
+        r"\bcancel\s(?:at\s)?any\s?time | \bkept\s(?:up|going|active)\b[^;]{0,20}\b(?:each|every)\syear | \bco-?term",
+    ),  # "cancel any time"
 )
 # These speak of renewal only if the sentence is about the contract or about time.
 _GOES_ON = (
-    _Cue(
+    Cue(
         "exten continu thereafter going perpetu persist",
         r"""\b(?: exten(?:d|ds|ded|ding|dable|dible|sions?) | continu(?:e|es|ed|ing|ation) | thereafter | in\sperpetuity
             | persists?
             | (?:on-?going|continuous|perpetual)\s(?:basis|subscription|term|contract|agreement|plan) )\b""",
     ),  # "continues"
-    _Cue(
+    Cue(
         "remain stay",
         r"\b(?:remains?|stays?)\s(?:in\s(?:full\s)?(?:force|effect|place)|active|live|on\b|subscribed|bound)",
     ),  # "stays in force"
-    _Cue(
+    Cue(
         "carr run go move start begin",
         r"""\b(?:(?:carr(?:y|ies|ied)|runs?|go(?:es)?|moves?|moved)\s(?:on|over|forward)|(?:start|begin)s?\sover)\b
             (?!\s(?:the|a|aws|servers?)\b)""",
     ),  # "carries on"
-    _Cue(
+    Cue(
         "restart recommence repeat recur reset reactivate reinstate lengthen again anew afresh once",
         r"""\b(?: (?:restart|recommence|repeat|recur|reset|reactivate|reinstate|lengthen)(?:s|d|ed)?
             | again | anew | afresh | once\smore )\b""",
     ),  # "starts again"
-    _Cue(
+    Cue(
         "beyond past outlast", r"\b(?:beyond|past|outlasts?)\s(?:the|its|that)\s(?:\w+\s)?(?:term|end|expir|year|date)"
     ),  # "beyond the end date"
-    _Cue(
+    Cue(
         "convert move switch turn transition",
         r"""\b(?:converts?|moves?|switch(?:es)?|turns?|transitions?)\s(?:\w+\s)?(?:to|into)\san?\s(?:[\w-]+\s){0,3}?
             (?:plan|subscription|term|contract|commitment)""",
     ),  # "converts to a paid plan"
-    _Cue(
+    Cue(
         "automatic",
         r"""\b(?:agreement|contract|subscription|order|term|plan|year)s?\s(?:(?:will|shall|is|are|be)\s){0,2}automatically
             (?!\s(?:be\s)?(?:terminat|expir|end|lapse|stop|cease))""",
     ),  # "the term is automatically"
-    _Cue(
+    Cue(
         "expir end initial first trial pilot",
         rf"""^(?!.*\b(?:delet|destroy|return|export|retriev|stop|ceas|surviv|confiden|disabl|lose|refund|invoice\sdate))
             (?!.*\b(?:ends|expires|terminates|end|expire|terminate)\s(?:automatically\s)?(?:at|on|upon|after)\b)
@@ -115,15 +140,15 @@ _GOES_ON = (
                          |(?:initial|first)\s(?:[\w()-]+\s){{0,2}}{_PERIOD})
                    | (?:once|when|after)\s(?:the|this|your)\s(?:\w+\s)?\w+\s(?:ends|expires|is\s(?:up|over)) )""",
     ),  # "after the first year, it is monthly"
-    _Cue(
+    Cue(
         "unless until long",
         r"\b(?:(?:unless|until)\s(?:you|customer|client)\b|as\slong\sas\s(?:nobody|neither|no\sone))",
     ),  # "until you leave"
-    _Cue("keep", r"\bkeeps?\s(?:\w+\s){1,2}(?:active|running|going|open|alive)\b"),  # "keeps your plan active"
+    Cue("keep", r"\bkeeps?\s(?:\w+\s){1,2}(?:active|running|going|open|alive)\b"),  # "keeps your plan active"
 )
 
 
-def _places(cues: Sequence[_Cue], text: str) -> list[int]:
+def _places(cues: Sequence[Cue], text: str) -> list[int]:
     return sorted(place for cue in cues for place in cue.places(text))
 
 
@@ -147,10 +172,12 @@ _HARMLESS = pattern(rf"""
       (?:continue|remain)s?\b(?:\sfor\s[\w\s()]{{1,25}}?\safter\s(?:the|this)\s\w+\s(?:ends|expires))?
     | \b(?:browser|chrome|file|phone|tel)\sextensions? | \bextended\s(?:support|price|amount|total|warranty|hours|cost)
     | \bcontinues?\sto\s(?:treat|take|protect|comply|meet|improve|monitor|hold|own|maintain)\b
-    | \bnot\sextend\sto\b | \bcontinued\s(?:on|from|overleaf|use)\b | \(continued\) | \brolling\s(?:\S+\s){{0,2}}average
+    | \bnot\sextend\sto\b | \bcontinued\s(?:on|from|overleaf|use(?!\safter\sthe\send))\b | \(continued\)
+    | \brolling\s(?:\S+\s){{0,2}}average
     | \bunused\s(?:\w+\s){{1,3}}?not\s(?:roll|carry)\s?(?:over|forward)(?:\s(?:in)?to\s(?:the|a)\s\w+\s{_PERIOD})?
     | \b(?:of|in|on|by)\sthe\s(?:following|next)\smonth | \bnext\smonth's | \bnew\syear's | \bmore\sthan\b
     | \b(?:additional|extra|new|more)\s(?:users?|seats?|licen[cs]es?|storage|usage|hours?)\b(?=[^;]{{0,40}}\bper\s)
+    | \b(?:limits?|quotas?|allowances?|credits|usage)\s(?:\w+\s)?resets?\b
     | \binsurance\s(?:\w+\s){{0,3}}?renew\w* | \brenew\w*\s(?:\w+\s){{0,2}}?(?:insurance|certificat|domain)
 """)  # "unless terminated earlier"
 _RENEW = r"(?:auto(?:matic(?:ally)?)?[\s-]?)?(?:be\s)?(?:renew|extend|extension|roll[\s-]?over|evergreen)\w*"
@@ -190,6 +217,7 @@ _A_DEADLINE = pattern(r"notice\s(?:period|deadline|date)|\bcancel\w*\s(?:by|befo
 _OTHER_NOTICE = pattern(r"""
     breach|default|\bcure|insolven|bankrupt|force\smajeure|maintenance|sub-?processor|incident|overdue|unpaid|suspend
     |non-?payment|\bdelet|\bexport|\bretriev|\baudit|reschedul|infring|dispute
+    |\bdefect|non-?conform|\bbefore\sthe\s(?:workshop|event|course|session|visit|appointment)
 """)  # "notice of a breach"
 _RUNS_FOR = pattern(r"\b(?:continues?|remains?\sin\s[a-z\s]{1,25}?)\sfor\s(?:a\s(?:period|term)\sof\s)?(?:\w+\s\()?$")
 _LATER = pattern(r"\b(?:after|then|expir|end\sof|following)")  # "after the initial term"
@@ -228,13 +256,13 @@ def stray_sentences(
         denied = denied or ("renew" in clause.text and _DENIAL.search(clause.text) is not None)
         if stray := _stray(clause, terms):
             heading, denied = None, True
-            yield _mention(stray[0], clause, stray[1])
+            yield mention(stray[0], clause, stray[1])
     if heading and not denied and RENEWS not in terms:  # Whatever stands under it was not understood.
         following = (clause for clause in clauses if clause.offset > heading.offset)
-        yield _mention(RENEWS, next(following, heading), 0)
+        yield mention(RENEWS, next(following, heading), 0)
 
 
-def _mention(about: str, clause: Clause, at: int) -> Mention:
+def mention(about: str, clause: Clause, at: int) -> Mention:
     quoted = excerpt(clause, at)
     return Mention(about=about, quote=quoted.quote, page=quoted.page)
 

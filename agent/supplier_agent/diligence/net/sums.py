@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from supplier_agent.diligence.contracts.clauses import Clause, pattern
-from supplier_agent.diligence.net.figures import A_CHARGE, Figure, figures_by_clause
+from supplier_agent.diligence.net.figures import A_CHARGE, PER_UNIT, Figure, figures_by_clause
 from supplier_agent.diligence.net.limits import without_limits
 from supplier_agent.diligence.net.multiples import count_of, period_of, unit_counted
 from supplier_agent.diligence.net.sentences import excerpt
@@ -19,6 +19,13 @@ _MAX_ADJUSTMENTS = 20
 _DOLLARS = ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD")
 _ADJUSTMENT = pattern(r"\b(?:discount\w*|rebate|credit|less|savings?|off|tax(?:es)?|vat|gst|hst)\b")  # "discount"
 _WITH_TAX = pattern(r"\b(?:incl\w*\.?|inc\.?|with|after)\s(?:of\s)?(?:\S+\s){0,2}(?:tax|vat|gst|hst)")  # "incl. vat"
+_ON_TOP = pattern(r"\b(?:further|additional|addition|extra|plus|also|another|separate(?:ly)?)\b")  # "a further"
+_NOT_OWED = pattern(
+    r"\b(?:optional|may|if|includ\w+|of\swhich|equivalent|tax|vat|gst|hst|instal+ments?)\b"
+)  # "may buy"
+_WAIVED = pattern(r"\)?\s?[:|—-]?\s?\(?waived\W*$")  # "): waived"
+_LEAST_ON_TOP = Decimal("0.1")  # Of the price.
+_IN_A_YEAR = {"month": 12, "quarter": 4}
 _PERCENT = pattern(r"(?<![\d.])(\d{1,2}(?:\.\d{1,3})?)\s?%")  # "20%"
 
 
@@ -37,14 +44,17 @@ def stray_sums(
     largest: dict[tuple[str, Basis], tuple[Decimal, Figure]] = {}
     for figures in by_clause:
         for figure in without_limits(figures, is_certificate):
-            if fees.accounts_for(figure.clause, figure.value):
+            if fees.accounts_for(figure.clause, figure.value) or _WAIVED.match(figure.tail):
                 continue
             basis, times = period_of(figure)
             amount = min(figure.value * times * count_of(figure, figures, counts), MAX_AMOUNT).quantize(CENT)
             taxed = _WITH_TAX.search(figure.clause.text) and amount <= max(prices, default=0) * MOST_TAX
-            if taxed or round(amount * {"month": 12, "quarter": 4}.get(basis, 1)) in adjusted:
+            yearly = amount * _IN_A_YEAR.get(basis, 1)
+            if taxed or round(yearly) in adjusted:
                 continue
             currency = figure.currency or own
+            if currency == own and _is_on_top(figure, yearly, basis, terms):
+                amount, basis = yearly + min(prices), "once" if basis == "once" else "year"
             if amount > largest.get((currency, basis), (0,))[0]:
                 largest[currency, basis] = amount, figure
     found = []
@@ -53,6 +63,18 @@ def stray_sums(
         said = {"amount": str(amount), "currency": currency, "basis": basis}
         found.append(Mention.model_validate({"about": FEE, "quote": quoted.quote, "page": quoted.page} | said))
     return found
+
+
+def _is_on_top(figure: Figure, yearly: Decimal, basis: Basis, terms: Mapping[str, Term]) -> bool:
+    """Tells whether a sum that is smaller than the price is owed beside it, so that the two count together."""
+    read = [terms[name] for name in PRICES if name in terms]
+    price = min((Decimal(str(term.value)) for term in read), default=0)
+    if not price * _LEAST_ON_TOP <= yearly < price * (1 - _LEAST_ON_TOP / 10):
+        return False
+    text, written = figure.clause.text, figure.clause.written[figure.start : figure.end]
+    if _NOT_OWED.search(text) or PER_UNIT.search(text) or any(written in term.quote for term in read):
+        return False
+    return basis == "month" or _ON_TOP.search(figure.lead[-50:]) is not None
 
 
 def is_a_fee(mention: Mention) -> bool:

@@ -57,7 +57,7 @@ def _days(text: str) -> int | None:
         return int(net[1])
     for length in durations(text):
         is_labelled = label and 0 <= length.start - label.end() < 12
-        is_due = re.search(r"invoic|\bfees\b|payment", text) and _DUE.search(text[: length.start][-120:])
+        is_due = re.search(r"invoic|\bfees\b|payment|days\snet\b", text) and _DUE.search(text[: length.start][-120:])
         if (is_labelled or is_due) and text[: length.end].endswith("days"):
             return length.days
     return 0 if _ON_RECEIPT.search(text) else None

@@ -18,7 +18,7 @@ MAX_QUOTED = 2  # Warnings for one file, since a card is short.
 _QUOTE_CHARS = 185
 _ROUNDING = Decimal("1.005")
 _TOPICS = {"auto_renews": "renewal", "renewal_term_months": "renewal", "renewal_notice_days": "notice"}
-_TOPICS |= dict.fromkeys(PRICES, "the price")
+_TOPICS |= dict.fromkeys(PRICES, "the price") | {"term_months": "the term"}
 
 
 @dataclass(frozen=True)
