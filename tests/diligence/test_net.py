@@ -107,6 +107,13 @@ End date: None
 You can cancel any time.
 To avoid being charged for 2028, email us by 1 November.
 Continued use after the End Date constitutes a twelve month order.
+Overage: $0.10 per record; Customer's expected volume is 400,000 records a year.
+The fee increases to list price after month three.
+Shipping and installation are extra.
+A data migration charge, to be quoted, will apply.
+Payment schedule: $900 on signing, $900 in June and $900 in December.
+Next billing date: 1 March 2028
+The Order covers 1 March 2027 to 28 February 2030.
 Minimum term: 12 months, then quarterly.""".splitlines()
 
 
@@ -241,3 +248,8 @@ def test_the_command_gives_all_three_answers(cli, tmp_path):
 
 def test_days_net_are_the_days_to_pay():
     assert read(f"{PLAIN}\nPayable within 14 days net.").terms["payment_days"].value == 14
+
+
+def test_the_dates_that_an_order_covers_are_its_term():
+    order = f"{NO_RENEWAL}\nThe Order covers 1 March 2027 to 28 February 2030."
+    assert read(order).terms["term_months"].value == 36

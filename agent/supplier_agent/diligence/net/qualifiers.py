@@ -1,15 +1,17 @@
 """The sentences that make an order dearer or longer than was read, although they name no larger sum."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 
 from supplier_agent.diligence.contracts.clauses import Clause
 from supplier_agent.diligence.contracts.durations import durations
 from supplier_agent.diligence.net.sentences import Cue, mention
-from supplier_agent.domain.form.term import TERM
+from supplier_agent.domain.form.term import ENDS, STARTS, TERM
 from supplier_agent.domain.rules.findings import Mention, Term
 from supplier_agent.domain.rules.unexplained import FEE, PRICES
 
 _A_YEAR = 12
+_LONGEST_MONTH = 31
 _FEE = r"(?:fees?|prices?|pricing|amounts?|charges?|rates?|figures?)"
 _FEE_STEMS = "fee pric amount charge rate figure"
 _DEARER = (
@@ -43,6 +45,24 @@ _DEARER = (
     Cue(
         "commit", r"\bcommits?\sto\s(?:\w+\s)?(?:a\sminimum\sof|at\sleast)\s\d[\d,]*\s(?:seat|user|licen|unit|hour)"
     ),  # "commits to at least 500 seats"
+    Cue(
+        "extra added quoted tbd tbc determined",
+        rf"""\b(?:is|are|costs?)\sextra\b(?!\s\w) | %\sof\s(?:\w+\s){{1,3}}?{_FEE}\)?\s(?:is|will\sbe)\sadded
+             | \b(?:{_FEE}|costs?)\W{{1,3}}(?:(?:is|are)\s)?(?:to\sbe\s(?:quoted|determined)|tb[dc]\b)""",
+    ),  # "shipping is extra"
+    Cue(
+        "list standard then-current",
+        r"""\b(?:increase|rise|revert|return|move|go)e?s?\s(?:up\s|back\s)?to\s(?:\w+\s)?
+            (?:list|standard|then-current)\s(?:pric|rate)""",
+    ),  # "reverts to list price"
+    Cue(
+        "purchase buy upgrade",
+        r"\b(?:agrees\sto|must|shall)\s(?:purchase|buy|upgrade\sto)\b[^;]{0,50}\b(?:in|by|from|after)\s(?:month|year)\s",
+    ),  # "agrees to buy it in year two"
+    Cue(
+        "volume",
+        r"\d\sper\s(?P<unit>[a-z]{3,15})\b.{0,80}\bvolume\b.{0,20}\d\s(?P=unit)",
+    ),  # "$1 per record; the volume is 9,000 records"
 )
 _BINDS_BEFORE = Cue(
     "term period commit lock bound",
@@ -60,6 +80,10 @@ def qualifiers(clauses: Sequence[Clause], terms: Mapping[str, Term]) -> Iterator
     if terms.keys().isdisjoint(PRICES):
         return
     known = max(_A_YEAR, *(int(str(terms[name].value)) for name in (TERM, "renewal_term_months") if name in terms), 0)
+    if STARTS in terms and ENDS in terms:
+        first, last = (date.fromisoformat(str(terms[name].value)) for name in (STARTS, ENDS))
+        if (last - first).days > known * _LONGEST_MONTH:
+            yield Mention(about=TERM, quote=terms[ENDS].quote, page=terms[ENDS].page)
     for clause in clauses:
         if places := [place for cue in _DEARER for place in cue.places(clause.text)]:
             yield mention(FEE, clause, min(places))

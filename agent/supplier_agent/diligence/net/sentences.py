@@ -95,6 +95,12 @@ _RENEWAL = (
         "cancel kept co-term coterm",
         r"\bcancel\s(?:at\s)?any\s?time | \bkept\s(?:up|going|active)\b[^;]{0,20}\b(?:each|every)\syear | \bco-?term",
     ),  # "cancel any time"
+    Cue(
+        "auto next long",
+        r"""\bauto-?\s?(?:bill|charg|pay)\w*\s(?:annual|year|each|every)
+            | \bnext\s(?:billing\sdate|(?:payment|charge)\s(?:date|will\sbe\staken))
+            | \b(?:collected|billed|charged|payable)\b[^;]{0,40}\bfor\sas\slong\sas""",
+    ),  # "next billing date"
 )
 # These speak of renewal only if the sentence is about the contract or about time.
 _GOES_ON = (

@@ -24,6 +24,10 @@ _NOT_OWED = pattern(
     r"\b(?:optional|may|if|includ\w+|of\swhich|equivalent|tax|vat|gst|hst|instal+ments?)\b"
 )  # "may buy"
 _WAIVED = pattern(r"\)?\s?[:|—-]?\s?\(?waived\W*$")  # "): waived"
+_FALLS_DUE = pattern(r"""
+    \s(?:is\s)?(?:due\s|payable\s)?(?:on|upon|at|in|by)\s
+    (?:sign|deliver|complet|accept|go-live|kick|launch|\d|jan|feb|mar(?!k)|apr|may|jun|jul|aug|sep|oct|nov|dec)
+""")  # " on signing"
 _LEAST_ON_TOP = Decimal("0.1")  # Of the price.
 _IN_A_YEAR = {"month": 12, "quarter": 4}
 _PERCENT = pattern(r"(?<![\d.])(\d{1,2}(?:\.\d{1,3})?)\s?%")  # "20%"
@@ -49,6 +53,7 @@ def stray_sums(
             basis, times = period_of(figure)
             amount = min(figure.value * times * count_of(figure, figures, counts), MAX_AMOUNT).quantize(CENT)
             taxed = _WITH_TAX.search(figure.clause.text) and amount <= max(prices, default=0) * MOST_TAX
+            amount = max(amount, _scheduled(figure, figures))
             yearly = amount * _IN_A_YEAR.get(basis, 1)
             if taxed or round(yearly) in adjusted:
                 continue
@@ -63,6 +68,14 @@ def stray_sums(
         said = {"amount": str(amount), "currency": currency, "basis": basis}
         found.append(Mention.model_validate({"about": FEE, "quote": quoted.quote, "page": quoted.page} | said))
     return found
+
+
+def _scheduled(figure: Figure, figures: list[Figure]) -> Decimal:
+    """Adds up a sentence's payments, as in "$900 on signing and $900 in June"."""
+    if not _FALLS_DUE.match(figure.tail):
+        return Decimal(0)
+    due = (each.value for each in figures if each.currency == figure.currency and _FALLS_DUE.match(each.tail))
+    return min(sum(due, Decimal(0)), MAX_AMOUNT)
 
 
 def _is_on_top(figure: Figure, yearly: Decimal, basis: Basis, terms: Mapping[str, Term]) -> bool:

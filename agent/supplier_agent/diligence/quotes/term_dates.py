@@ -39,7 +39,8 @@ _ANOTHER_DATE = pattern(r"""
 _DEFINES_ANOTHER = pattern(r"""\W*["“](?![^"”]*(?:term|date))[^"”]{1,40}["”]\smeans""")  # '"year" means'
 # "term"
 _A_TERM = pattern(
-    r"term|period|duration|subscription|licen[cs]e|\byear\s\d|dates|engagement|project|services|[$£€]|usd|eur|gbp"
+    r"""term|period|duration|subscription|licen[cs]e|\byear\s\d|dates|engagement|project|services|[$£€]|usd|eur|gbp
+        |\b(?:order|agreement|contract)\s(?:covers|runs|is\sfor)"""
 )
 
 
