@@ -253,3 +253,10 @@ def test_days_net_are_the_days_to_pay():
 def test_the_dates_that_an_order_covers_are_its_term():
     order = f"{NO_RENEWAL}\nThe Order covers 1 March 2027 to 28 February 2030."
     assert read(order).terms["term_months"].value == 36
+
+
+def test_standard_terms_need_no_fee_beside_an_order_that_has_one():
+    order = Reading(name="order.md", kind="contract", terms={"annual_value_usd": Term(value=900, quote="$900 a year")})
+    terms, ceiling = Reading(name="terms.md", kind="contract"), Ceiling.stated_in(order)
+    assert [flag.text for flag in doubts([terms], {}, (), ceiling)] == ["terms.md states no fee that I could find."]
+    assert list(doubts([order, terms], {}, (), ceiling)) == []

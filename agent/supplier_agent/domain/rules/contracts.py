@@ -82,6 +82,7 @@ def doubts(
     readings: Sequence[Reading], answers: Mapping[str, Value], fields: Sequence[Field], ceiling: Ceiling
 ) -> Iterator[Flag]:
     """Name what the rules cannot see in the files, so that a person looks."""
+    is_priced = any(fees_in(each) or is_fee_unsettled(each) for each in readings if each.kind == "contract")
     for reading in (reading for reading in readings if not reading.fault):
         found = list(reading.doubts)
         found += [
@@ -91,7 +92,7 @@ def doubts(
         ]
         if reading.kind == "other":
             found.append("is of no kind that I know, so nothing was read from it")
-        if reading.kind == "contract" and not fees_in(reading) and not is_fee_unsettled(reading):
+        if reading.kind == "contract" and not is_priced:
             found.append("states no fee that I could find")
         speaks_of_data = reading.kind == "dpa" or "data_location" in reading.terms
         if speaks_of_data and answers.get("handles_customer_data") is False:
