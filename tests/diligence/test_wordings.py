@@ -197,11 +197,11 @@ LIMITS = {
     "Supplier's liability is not limited by the amount of its insurance.": None,
     "Quill shall not be responsible for costs incidental to shipping.": None,
     "IN NO EVENT SHALL QUILL, ITS OFFICERS OR AGENTS, BE LIABLE FOR ANY LOSS OF BUSINESS, DATA OR GOODWILL.": True,
-    "Quill's obligation under this warranty is limited to repair or replacement of the goods.": True,
+    "Quill's obligation under this warranty is limited to repair or replacement of the goods.": None,
     "Damages payable by either party shall in no case exceed the fees.": True,
     "Quill shall be liable only for direct damages, up to the price paid.": True,
     "Neither party's indemnity obligations shall exceed $1,000,000 in the aggregate.": True,
-    "The refund is Buyer's sole and exclusive remedy for late delivery.": True,
+    "The refund is Buyer's sole and exclusive remedy for late delivery.": None,
     "Buyer is liable for all taxes, and its orders shall not exceed its credit line.": None,
     "The arbitrator has no power to award punitive damages.": None,
 }

@@ -12,6 +12,7 @@ from tests.faults.people import open_requests
 from tests.faults.traffic import Traffic
 from tests.faults.watching import observer, until
 
+SPARE_KILLS = 20  # For a run in which every kill so far fell between two jobs.
 LEASES = select(jobs.c.key, jobs.c.owner, jobs.c.leased_until).where(jobs.c.lane != TIMERS)
 
 
@@ -44,19 +45,21 @@ def test_kills_lose_nothing_and_double_nothing(office, replicas, report, long):
         orphans = Orphans(run.database)
         with Traffic(office, seed=3) as traffic:
             until(lambda: traffic.decided)
-            for kill in range(kills):
+            for kill in range(kills + SPARE_KILLS):
                 time.sleep(chance.uniform(0, 0.2))
                 replicas.kill(chance.choice(replicas.live))
                 orphans.look(kill)
                 replicas.start()
-        until(lambda: not orphans.look(kills - 1))
+                if kill + 1 >= kills and orphans.kills:
+                    break
+        until(lambda: not orphans.look(kill))
 
     cases, faults = audit(office)
     outcomes = {supplier: (decider(case), case.status) for supplier, case in cases.items()}
     lost = [supplier for supplier in traffic.asked if supplier not in cases]
     lost += [supplier for supplier, outcome in traffic.decided.items() if outcomes.get(supplier) != outcome]
     report(
-        kills=kills,
+        kills=kill + 1,
         kills_that_cut_a_job_short=len(set(orphans.kills.values())),
         jobs_cut_short=len(orphans.kills),
         commands_acknowledged=len(traffic.asked),

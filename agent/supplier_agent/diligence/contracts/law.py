@@ -51,7 +51,7 @@ _NOT_A_CHOICE = pattern(r"""
 """)  # "organized under the "
 _OF_AN_ARBITRATION = pattern(r"""
     \b(?:arbitration|mediation|arbitrate|arbitrability)
-    (?:\s(?:agreement|provisions?|clause|section|proceedings?|itself|hereunder))?
+    (?:\s(?:agreement|provisions?|clause|section|proceedings?|itself|hereunder|under\sthis\s\w+))?
     \s(?:is|are|(?:shall|will)\sbe)\s(?:governed|conducted|subject)
 """)  # "the arbitration is governed by"
 _STANDARD_CLAUSES = pattern(r"""

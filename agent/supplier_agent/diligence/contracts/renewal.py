@@ -174,7 +174,7 @@ _NAMES_THE_LENGTH = pattern(r"""
     \s(?:of|is|are|means|lasts|runs|(?:shall|will)\s(?:be|last|run|have))\s
     (?:(?:for|an?|each|the|successive|additional|further|periods?|terms?|length|duration|of|equal|to)\s){0,5}$
 """)  # "each renewal term is "
-_NAMED_A_RENEWAL = pattern(r"\srenewal\s(?:term|period)")  # " renewal terms"
+_NAMED_A_RENEWAL = pattern(r"\srenewal(?:s\b|\s(?:term|period))")  # " renewal terms"
 _EITHER_PLAN = pattern(r"""
     \bmonth(?:ly)?,?\s(?:(?:quarterly,?|basis|plans?)\s)?(?:or\s|and\s)?(?:(?:an?|one|each|every)\s)?(?:annual|year)
     | \b(?:annual(?:ly)?|year(?:ly)?)\s(?:or|and)\s(?:(?:an?|each|every)\s)?month | \bmonthly/(?:annual|year)
