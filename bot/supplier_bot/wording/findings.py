@@ -18,6 +18,8 @@ RESULT_WORDS: dict[Effect, str] = {
     "approve": "needs approval",
     "confirm": "needs confirming",
     "exception": "departs from policy",
+    "notify": "tells a group",
+    "task": "gives a task",
 }
 ASSESSED_AGAIN = "It is assessed again, and approvals that were given so far no longer count."
 FIXED_ANSWERS = ("on_behalf_of", "confidential")  # An amendment cannot change them, so its form leaves them out.

@@ -42,6 +42,36 @@ class Turn:
     since: datetime | None = None
     calls: dict[str, list[tuple[datetime, e.CallReason]]] = field(default_factory=dict)
     stalled: tuple[str, ...] = ()
+    due: dict[str, str] = field(default_factory=dict)  # The last day of each step that has a deadline.
+    overdue: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Task:
+    """Something that a group must do after the approval."""
+
+    number: int
+    what: str
+    groups: tuple[str, ...]
+    given_at: datetime
+    due: str | None = None  # Its last day.
+    policy_id: str = ""
+    reference: str = ""
+    closed_by: str | None = None
+    closed_at: datetime | None = None
+    void: bool = False  # The approval was cancelled before it was done.
+    missed: bool = False
+    calls: dict[str, list[tuple[datetime, e.CallReason]]] = field(default_factory=dict)
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.closed_by or self.void)
+
+    @property
+    def state(self) -> Literal["open", "overdue", "done", "void"]:
+        if self.is_open:
+            return "overdue" if self.missed else "open"
+        return "done" if self.closed_by else "void"
 
 
 @dataclass
@@ -80,6 +110,7 @@ class Case:
     rejection: Signature[e.Rejected] | None = None
     withdrawal: Signature[e.Withdrawn] | None = None
     record: e.Recorded | None = None
+    tasks: list[Task] = field(default_factory=list)
     halted: str = ""
     standing: Standing | None = None  # Of an approval that was loaded to be shown. No event of its own holds it.
 
@@ -141,6 +172,42 @@ class Case:
                 self.record = event
             case e.Halted():
                 self.halted = event.reason
+            case e.DeadlineSet():
+                self.turn.due[event.step] = event.due
+            case e.DeadlineMissed() if event.step:
+                self.turn.overdue.add(event.step)
+            case _:
+                self._follow_up(entry)
+
+    def _follow_up(self, entry: e.Entry) -> None:
+        match event := entry.event:
+            case e.Notified():
+                self.approvers.update(event.people)
+            case e.TaskGiven():
+                number = len(self.tasks) + 1
+                self.tasks.append(Task(number, event.what, event.groups, entry.at, event.due, event.policy_id))
+                self.approvers.update(self.named_in(event.groups))
+            case e.TaskCalled():
+                for person in event.people:
+                    self.tasks[event.task - 1].calls.setdefault(person, []).append((entry.at, event.why))
+            case e.DeadlineMissed():
+                self.tasks[event.task - 1].missed = True
+            case e.TaskClosed():
+                task = self.tasks[event.task - 1]
+                task.reference, task.closed_by, task.closed_at = event.reference, entry.actor, entry.at
+                self.approvers.add(entry.actor)
+
+    def void_tasks(self) -> None:
+        for task in self.open_tasks:
+            task.void = True
+
+    @property
+    def open_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if task.is_open]
+
+    def named_in(self, groups: Iterable[str]) -> list[str]:
+        """Lists those who hold a role among the groups, such as the manager's."""
+        return [person for group in groups for person in self.context.people.get(group, ())]
 
     def _start_again(self, entry: e.Entry) -> None:
         self.investigated = self.assessed = self.drafted = self.digest = self.question = None
@@ -293,7 +360,7 @@ class Case:
         return tuple(dict.fromkeys((*step.groups, *added)))
 
     def named_for(self, step: Step) -> list[str]:
-        return [person for group in self.groups_for(step) for person in self.context.people.get(group, ())]
+        return self.named_in(self.groups_for(step))
 
     @property
     def open_steps(self) -> list[Step]:
@@ -359,7 +426,7 @@ class Case:
 
     @property
     def reader_groups(self) -> set[str]:
-        return self.approver_groups | set(READERS)
+        return self.approver_groups | set(READERS) | {group for task in self.tasks for group in task.groups}
 
     @property
     def in_work(self) -> bool:

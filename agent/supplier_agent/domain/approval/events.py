@@ -41,11 +41,15 @@ RefusalReason = Literal[
     "not_for_supplier",
     "too_many_mails",
     "no_forward",
+    "no_task",
+    "which_task",
+    "not_your_task",
+    "needs_reference",
 ]
 NoticeKind = Literal[
     "sanctions", "uptime", "uptime_retracted", "contract", "renewal", "certificate", "confirmation", "exception"
 ]
-CallReason = Literal["turn", "reminder", "escalated", "stalled", "faulty_rule", "blocked"]
+CallReason = Literal["turn", "reminder", "escalated", "stalled", "faulty_rule", "blocked", "overdue"]
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
 
@@ -294,6 +298,51 @@ class Recorded(Event):
     def _in_dollars_at_first(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Reads a record of the first release, which knew only dollars."""
         return {"annual_spend": data.get("annual_spend_usd")} | data
+
+
+class Notified(Event):
+    """These people are told of the approval, once, and are asked nothing. They may read the request."""
+
+    groups: tuple[str, ...]
+    people: tuple[str, ...]
+    text: str = ""
+
+
+class TaskGiven(Event):
+    """Something for any one member of the groups to do. A request's tasks are numbered from 1."""
+
+    wakes = True
+    what: str
+    groups: tuple[str, ...]
+    policy_id: str = ""  # Empty if no rule gave it.
+    due: str | None = None  # Its last day.
+
+
+class TaskCalled(Event):
+    """These people get the task in a direct message."""
+
+    task: int
+    people: tuple[str, ...]
+    why: CallReason
+
+
+class TaskClosed(Event):
+    task: int
+    reference: str  # Such as the number of the purchase order.
+    group: str  # What gave the actor authority at that moment.
+    on_behalf_of: str | None = None
+
+
+class DeadlineSet(Event):
+    step: str
+    due: str  # Its last day, in this turn.
+
+
+class DeadlineMissed(Event):
+    """A step's or a task's last day has passed."""
+
+    step: str = ""
+    task: int = 0
 
 
 class ContractSigned(Event):

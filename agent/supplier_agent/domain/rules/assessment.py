@@ -9,7 +9,8 @@ from supplier_agent.text.values import Frozen, Value, shorten
 
 GateStatus = Literal["BLOCKED", "NEEDS_INFO", "DIRECTOR_REVIEW_REQUIRED", "HUMAN_REVIEW_REQUIRED", "AUTO_CLEARED"]
 StepKind = Literal["approve", "confirm", "exception"]
-Effect = Literal["block", "ask", StepKind]
+FollowUpKind = Literal["notify", "task"]
+Effect = Literal["block", "ask", StepKind, FollowUpKind]
 Recommendation = Literal["APPROVE", "REJECT", "REVIEW"]
 
 
@@ -122,10 +123,21 @@ class Step(Frozen):
     policy_ids: tuple[str, ...] = ()
     count: int = 1
     repeat: bool = False  # It may be filled by someone who fills another step.
+    deadline_days: int | None = None  # Working days, from the start of its turn.
 
     @property
     def key(self) -> str:
         return f"{self.stage}:{self.kind}:{'+'.join(self.groups)}"
+
+
+class FollowUp(Frozen):
+    """What a rule has the groups told, or given to do, once the request is approved."""
+
+    kind: FollowUpKind
+    what: str
+    groups: tuple[str, ...]
+    policy_id: str = ""
+    deadline_days: int | None = None  # Working days, from the approval.
 
 
 class Kept(Frozen):
@@ -148,6 +160,7 @@ class Assessment(Frozen):
     policy_ids: tuple[str, ...]  # The deciding policies.
     risk: Risk | None = None
     flags: tuple[Flag, ...] = ()
+    follow_ups: tuple[FollowUp, ...] = ()  # Their rules decide nothing, so they are not among the checks.
 
     @property
     def blocks(self) -> list[Check]:

@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from supplier_agent.domain.form.fields import KIND, NUMERIC, PRICE_RISE, SOC2_OPINION, SOC2_TYPE, WORKED_OUT_FROM, Field
 from supplier_agent.domain.rules import built_in_checks as built_in
-from supplier_agent.domain.rules.assessment import Assessment, Check, Claim, Context, Fact, Flag, GateStatus, Step
+from supplier_agent.domain.rules.assessment import (
+    Assessment,
+    Check,
+    Claim,
+    Context,
+    Fact,
+    Flag,
+    FollowUp,
+    GateStatus,
+    Step,
+)
 from supplier_agent.domain.rules.condition_source import conjuncts
 from supplier_agent.domain.rules.conditions import Condition, ConditionError, FactValues, Options, Taken, inputs_for
 from supplier_agent.domain.rules.facts import AFTER_THE_FACT
@@ -21,6 +31,7 @@ from supplier_agent.text.values import Value
 # What holds with no start, and with nothing in the register.
 _UNLESS_KNOWN: dict[str, Value] = {AFTER_THE_FACT: False, KIND.name: "new", PRICE_RISE.name: "0"}
 _UNLESS_KNOWN |= {SOC2_OPINION.name: "none", SOC2_TYPE.name: "0"}  # And with no report.
+_LATER = ("notify", "task")  # The effects that wait for the approval.
 _MESSAGES = {
     "block": "This rule is not met.",
     "approve": "This needs approval from {by}.",
@@ -67,6 +78,8 @@ class Gate:
         if rule.then == "ask":
             field = self._fields.get(rule.fact)  # `policies check` also loads rules that name no field.
             return _fired(idle, asks=rule.fact, message=rule.message or (field.prompt if field else "")), None
+        if rule.then == "notify" or rule.then == "task":
+            return _fired(idle), None
         message = rule.message or _MESSAGES[rule.then].format(by=" or ".join(rule.by))
         if rule.then == "block":
             return _fired(idle, message=message, fix=rule.fix or f"Meet {rule.policy}, then amend the request."), None
@@ -77,6 +90,7 @@ class Gate:
             policy_ids=(rule.policy,),
             count=rule.count,
             repeat=rule.repeat,
+            deadline_days=rule.deadline_days,
         )
         months = rule.valid_months or (built_in.CONFIRMATION_MONTHS if rule.then == "confirm" else None)
         return _fired(idle, message=message, fix=rule.fix, step=step.key, valid_months=months), step
@@ -109,11 +123,16 @@ class Gate:
         results = list(built_in.built_in_checks(str(options.get("supplier_name", [""])[0]), context))
         # Rules that read the rating run last, and do not feed it.
         given = FactValues(options, self.book.facts, context)
-        results += [self._judge(one, given, context) for one in self._rules if "risk" not in one.condition.facts]
+        early = [one for one in self._rules if "risk" not in one.condition.facts]
+        late = [one for one in self._rules if "risk" in one.condition.facts]
+        built = len(results)
+        results += [self._judge(one, given, context) for one in early]
         risk = built_in.rate([check for check, _ in results], flags, context)
         given = FactValues(options | {"risk": [risk.level]}, self.book.facts, context)
-        results += [self._judge(one, given, context) for one in self._rules if "risk" in one.condition.facts]
-        checks = [check for check, _ in results]
+        results += [self._judge(one, given, context) for one in late]
+        judged = zip(early + late, results[built:], strict=True)
+        follow_ups = _follow_ups([one.rule for one, (check, _) in judged if check.fired and check.effect in _LATER])
+        checks = [check for check, _ in results if check.effect not in _LATER]
         steps = _merged([step for _, step in results if step])
         fired = sorted((check for check in checks if check.fired), key=lambda check: check.effect != "block")
         policy_ids = [check.policy_id for check in fired]
@@ -138,7 +157,13 @@ class Gate:
         cited = list(filter(None, policy_ids)) or filter(None, [self.book.default_policy])
         distinct = tuple(dict.fromkeys(cited))
         return Assessment(
-            gate_status=status, checks=tuple(checks), steps=tuple(steps), policy_ids=distinct, flags=flags, risk=risk
+            gate_status=status,
+            checks=tuple(checks),
+            steps=tuple(steps),
+            policy_ids=distinct,
+            flags=flags,
+            risk=risk,
+            follow_ups=follow_ups,
         )
 
     def _clears(self, given: FactValues) -> bool:
@@ -215,9 +240,31 @@ def _merged(steps: Sequence[Step]) -> list[Step]:
             "policy_ids": tuple(dict.fromkeys(first.policy_ids + step.policy_ids)),
             "count": max(first.count, step.count),
             "repeat": first.repeat and step.repeat,
+            "deadline_days": _sooner(first.deadline_days, step.deadline_days),
         }
         merged[step.key] = step.model_copy(update=terms)
     return list(merged.values())
+
+
+def _follow_ups(rules: Sequence[Rule]) -> tuple[FollowUp, ...]:
+    """Make one of all that tell or give the same groups the same thing. The sooner deadline holds."""
+    merged: dict[tuple[object, ...], FollowUp] = {}
+    for rule in rules:
+        new = FollowUp(
+            kind="task" if rule.then == "task" else "notify",
+            what=(rule.message or rule.name) if rule.then == "task" else rule.message,
+            groups=tuple(sorted(set(rule.by))),
+            policy_id=rule.policy,
+            deadline_days=rule.deadline_days,
+        )
+        key = (new.kind, new.what.casefold(), new.groups)
+        first = merged.get(key, new)
+        merged[key] = first.model_copy(update={"deadline_days": _sooner(first.deadline_days, new.deadline_days)})
+    return tuple(merged.values())
+
+
+def _sooner(*deadlines: int | None) -> int | None:
+    return min(filter(None, deadlines), default=None)
 
 
 def _sample(field: Field, high: bool) -> Value:

@@ -49,6 +49,7 @@ class Rule(Frozen):
     stage: Annotated[int, Constraint(ge=1)] = 1
     count: Annotated[int, Constraint(ge=1, le=20)] = 1
     repeat: bool = False
+    deadline_days: Annotated[int, Constraint(ge=1, le=260)] | None = None  # Working days, for a step or a task.
     fact: str = ""  # What is confirmed, or asked for.
     scope: Names | None = None  # The facts within which a confirmation holds. None: those in `when`.
     valid_months: Months | None = None
@@ -150,6 +151,10 @@ class Rulebook(Frozen):
             yield 'says nothing of who decides. Add `by = ["directors"]`.'
         if (rule.document and rule.then != "ask") or (rule.least_cover(self.currency) and not rule.document):
             yield 'requires a document only with `then = "ask"` and `document`. Give both.'
+        if rule.then == "task" and not (rule.message or rule.name):
+            yield 'gives a task, but does not say what to do. Add a message, such as "Raise the purchase order".'
+        if rule.deadline_days and rule.then in ("block", "ask", "notify"):
+            yield f"has a deadline, but `{rule.then}` gives no group anything to do. Remove the deadline."
         if rule.tell and rule.then != "block":
             yield 'has `tell`, which goes only with `then = "block"`. Those in `by` are told anyway.'
         asked = [field.name for field in self.fields]
