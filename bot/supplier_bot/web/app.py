@@ -60,7 +60,7 @@ def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:
     """Returns the API, the dashboard and, if there is mail, the pages behind its links."""
     routes = {
         "/api": api_door(parts.service, parts.asker, parts.tokens, parts.limit, parts.public_url),
-        PATH: dashboard_door(parts.service, parts.directory, entry, parts.limit),
+        PATH: dashboard_door(parts, entry),
     }
     if smtp:
         routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company)

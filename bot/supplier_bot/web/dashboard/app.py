@@ -3,20 +3,24 @@
 from cachetools.func import ttl_cache
 from fastapi import APIRouter, FastAPI, HTTPException, Response
 
-from supplier_agent.people.directory import Directory
-from supplier_agent.service.requests import Service
-from supplier_bot.monitoring.rate_limit import RateLimit
+from supplier_agent.domain.approval.people import Caller
+from supplier_bot.jobs.doors import Parts
 from supplier_bot.web.dashboard import away, charts, forms, lists, request, suppliers
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
-from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, Poster, Site, TheSite, Visitor
+from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, TABS, Poster, Site, Tab, TheSite, Visitor
 from supplier_bot.web.pages import notice, page, pages_app
 
 _SPENT = f"This link has been used, or has expired. {HOW_TO_ENTER}"
 routes = APIRouter()
 
 
-def dashboard_door(service: Service, directory: Directory, entry: Entry, limit: RateLimit) -> FastAPI:
-    site = Site(service, entry, limit, ttl_cache(10_000, 3600)(directory.name), directory.has_mail)
+def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
+    @ttl_cache(10_000, 60)
+    def tabs(caller: Caller) -> list[Tab]:
+        held = parts.directory.actor(caller, {group for tab in TABS for group in tab.groups}).groups
+        return [tab for tab in TABS if not tab.groups or held.intersection(tab.groups)]
+
+    site = Site(parts, entry, ttl_cache(10_000, 3600)(parts.directory.name), tabs)
     door = pages_app(f"{site.root}/")
     door.state.site = site
     for router in (lists.routes, suppliers.routes, away.routes, request.routes, forms.routes, charts.routes, routes):

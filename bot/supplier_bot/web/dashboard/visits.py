@@ -5,7 +5,7 @@ import json
 import secrets
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 from urllib.parse import urlsplit
 
 from fastapi import Depends, HTTPException, Request, Response
@@ -15,8 +15,7 @@ from starlette.datastructures import FormData
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.service.requests import Once, Service
 from supplier_agent.service.uploads import Upload
-from supplier_bot.jobs.doors import Token
-from supplier_bot.monitoring.rate_limit import RateLimit
+from supplier_bot.jobs.doors import Parts, Token
 from supplier_bot.web.dashboard.entry import Entry
 from supplier_bot.web.pages import HEADERS, MAX_FORM_BYTES, page, texts
 from supplier_bot.web.posted_forms import posted
@@ -30,13 +29,37 @@ HOW_TO_ENTER = (
 FOREIGN_FORM = "Nothing was done: that form is not from this sign-in. Open the page again, and repeat it there."
 
 
+class Tab(NamedTuple):
+    """An entry of the navigation. With `groups`, only their members see it; the page must still check for itself."""
+
+    path: str
+    label: str
+    groups: tuple[str, ...] = ()
+
+
+TABS = (
+    Tab("/", "Requests"),
+    Tab("/suppliers", "Suppliers"),
+    Tab("/charts", "Charts"),
+    Tab("/away", "Away"),
+    Tab("/notices", "Notices"),
+)
+
+
 @dataclass(frozen=True)
 class Site:
-    service: Service
+    parts: Parts
     entry: Entry
-    limit: RateLimit
     name: Callable[[str], str]
-    has_mail: bool
+    tabs: Callable[[Caller], list[Tab]]
+
+    @property
+    def service(self) -> Service:
+        return self.parts.service
+
+    @property
+    def has_mail(self) -> bool:
+        return self.parts.directory.has_mail
 
     @property
     def root(self) -> str:
@@ -61,7 +84,7 @@ class Visit:
 
     def count(self) -> None:
         """Counts a call that changes something, or costs much, against the rate limit."""
-        if not self.site.limit.allows(self.session.person):
+        if not self.site.parts.limit.allows(self.session.person):
             raise HTTPException(429, "That is too much for one minute. Wait a little, and try again.")
 
     def people_named(self, text: str) -> list[str]:
@@ -74,7 +97,7 @@ class Visit:
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         hidden = {"_csrf": self.session.terms["csrf"], "_once": secrets.token_urlsafe(12)}
         common = {"root": self.site.root, "name": self.site.name, "me": self.session.person, "hidden": hidden}
-        return page(f"dashboard/{template}.html", status, **common, **values)
+        return page(f"dashboard/{template}.html", status, tabs=self.site.tabs(self.caller), **common, **values)
 
 
 @dataclass(frozen=True)
