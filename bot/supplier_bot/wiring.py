@@ -17,6 +17,7 @@ from supplier_agent.model.tracing import Tracer
 from supplier_agent.model.usage import Usage
 from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import Directory
+from supplier_agent.people.staff import Staff, staff_in
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.questions import Asker
 from supplier_agent.policy.search.embedders import Embedder, GeminiEmbedder, LocalEmbedder
@@ -218,7 +219,10 @@ class Runtime:
     def directory(self) -> Directory:
         s = self.settings
         domains = (lambda: self.live_pack.prose.gate.book.mail_domains) if self.smtp else None
-        return Directory(s.groups, SLACK_IDS, self.workspace if s.slack_bot_token else None, domains)
+        return Directory(s.groups, SLACK_IDS, self.workspace if s.slack_bot_token else None, domains, self._staff)
+
+    def _staff(self) -> Staff:
+        return staff_in(self.cases) if self.has_store else {}
 
     @cached_property
     def register(self) -> Register:

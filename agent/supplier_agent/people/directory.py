@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.people.look_ups import one_look_up
+from supplier_agent.people.staff import Staff
 from supplier_agent.text.addresses import is_within
 from supplier_agent.text.errors import Denied, InputError, Unavailable
 
@@ -37,11 +38,14 @@ class IdForms:
 
 
 class Workspace(Protocol):
-    """The company's chat workspace. Both methods raise `Unavailable` when it gives no answer."""
+    """The company's chat workspace. Its methods raise `Unavailable` when it gives no answer."""
 
     def person(self, id_or_address: str) -> Person | None: ...
 
     def members(self, id_or_handle: str) -> set[str]: ...
+
+    def everyone(self) -> Sequence[Person]:
+        """Lists all accounts. The list may be minutes old, so it is for display only."""
 
 
 class Directory:
@@ -51,7 +55,9 @@ class Directory:
         ids: IdForms,
         workspace: Workspace | None = None,
         mail_domains: Callable[[], Collection[str]] | None = None,
+        staff: Callable[[], Staff] = dict,
     ) -> None:
+        self.staff = staff
         self.groups, self._workspace, self._mail_domains = groups, workspace, mail_domains
         self.ids, self.has_mail = ids, mail_domains is not None
 
@@ -130,6 +136,17 @@ class Directory:
             ):
                 return person.name or person_id
         return person_id
+
+    def names(self) -> Callable[[str], str]:
+        """Returns a function from an id to a name: the imported one, else Slack's, else the id. It asks Slack once."""
+        staff = self.staff()
+        known = {mail: person.name for mail, person in staff.items() if person.name}
+        with suppress(Unavailable):
+            for account in self._workspace.everyone() if self._workspace else ():
+                mail = (account.email or "").casefold()
+                if name := known.get(mail) or account.name:
+                    known |= dict.fromkeys(filter(None, (account.id.casefold(), mail)), name)
+        return lambda person_id: known.get(person_id.casefold(), person_id)
 
     def zone(self, person_id: str) -> tzinfo:
         person = self._workspace and self._workspace.person(person_id)

@@ -44,17 +44,21 @@ class SlackWorkspace:
             if fault.code in ("user_not_found", "users_not_found", "user_not_visible"):
                 # By address, Slack does not tell a deactivated account from none. Its list of all accounts does.
                 former = self._accounts().get(id_or_address.casefold()) if "@" in id_or_address else None
-                return Person(former, id_or_address, outsider=True) if former else None
+                return Person(former.id, id_or_address, outsider=True) if former else None
             raise
         teams = {user.get("team_id"), *(user.get("enterprise_user") or {}).get("teams", [])}
         outsider = any(user.get(flag) for flag in _OUTSIDER_FLAGS) or self.api.identity.team_id not in teams
         profile = user.get("profile") or {}
         return Person(user["id"], profile.get("email"), outsider, user.get("tz") or "UTC", profile.get("real_name", ""))
 
-    def _list_accounts(self) -> dict[str, str]:
+    def _list_accounts(self) -> dict[str, Person]:
         """Maps addresses to accounts, active ones too, so that an older list knows someone just deactivated."""
-        users = self.api.pages("users.list", "members")
-        return {mail.casefold(): user["id"] for user in users if (mail := (user.get("profile") or {}).get("email"))}
+        profiles = ((user["id"], user.get("profile") or {}) for user in self.api.pages("users.list", "members"))
+        people = (Person(id_, profile.get("email"), name=profile.get("real_name", "")) for id_, profile in profiles)
+        return {(person.email or person.id).casefold(): person for person in people}
+
+    def everyone(self) -> list[Person]:
+        return list(self._accounts().values())
 
     def members(self, id_or_handle: str) -> set[str]:
         return set(self._user_group(id_or_handle).members)

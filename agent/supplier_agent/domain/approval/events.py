@@ -231,6 +231,14 @@ class Rerouted(Event):
     reason: Literal["nobody_eligible", "escalated"]
 
 
+class RoleMoved(Event):
+    """Other people now hold a role, such as the manager's. What was signed stands."""
+
+    wakes = True
+    role: str
+    people: tuple[str, ...]
+
+
 class Stalled(Event):
     """The open steps that nobody can fill now. None: the stall has ended."""
 
@@ -484,6 +492,15 @@ class SupplierListImported(Event):
     """The file itself is not kept, because such exports often hold bank details."""
 
     file: str
+    rows: int
+
+
+class ListImported(Event):
+    """The people or the budgets, in full. It takes the place of the one before it in its stream."""
+
+    kind: str
+    file: str
+    blob: str  # The rows, as JSON. The file's other columns, such as pay, are not kept.
     rows: int
 
 
