@@ -107,6 +107,9 @@ class Case:
     approver_groups: set[str] = field(default_factory=set)
     approvers: set[str] = field(default_factory=set)  # People who were named for a step, or have acted.
 
+    owners: list[str] = field(default_factory=list)  # Every owner that it ever had, in order.
+
+    cancellation: Signature[e.Cancelled] | None = None
     rejection: Signature[e.Rejected] | None = None
     withdrawal: Signature[e.Withdrawn] | None = None
     record: e.Recorded | None = None
@@ -127,6 +130,9 @@ class Case:
         match event:
             case e.Submitted():
                 self.requester, self.supersedes, self.basis = entry.actor, event.supersedes, [entry.hash]
+                self.owners = [self.owner]
+            case e.Mended():
+                self._mend(entry)
             case e.Amended() | e.Reopened() | e.Corrected():
                 self._start_again(entry)
             case e.Distinguished():
@@ -208,6 +214,20 @@ class Case:
     def named_in(self, groups: Iterable[str]) -> list[str]:
         """Lists those who hold a role among the groups, such as the manager's."""
         return [person for group in groups for person in self.context.people.get(group, ())]
+
+    def _mend(self, entry: e.Entry) -> None:
+        match event := entry.event:
+            case e.Recoded():
+                self.answers = self.answers | {"department": event.department}
+                if not self.finished:
+                    self._start_again(entry)
+            case e.OwnerChanged():
+                self.owners.append(event.owner)
+                if event.again:
+                    self._start_again(entry)
+            case e.Cancelled():
+                self.cancellation = Signature(entry.actor, event, entry)
+                self.void_tasks()
 
     def _start_again(self, entry: e.Entry) -> None:
         self.investigated = self.assessed = self.drafted = self.digest = self.question = None
@@ -413,7 +433,21 @@ class Case:
 
     @property
     def owner(self) -> str:
-        return str(self.answers.get("on_behalf_of") or self.requester)
+        return self.owners[-1] if self.owners else str(self.answers.get("on_behalf_of") or self.requester)
+
+    @property
+    def department(self) -> str:
+        """Gives the department as it stands, after any recoding."""
+        return str(self.answers.get("department", ""))
+
+    @property
+    def cancelled(self) -> bool:
+        return self.cancellation is not None
+
+    @property
+    def barred(self) -> tuple[str, ...]:
+        """Names those who may never decide it: the requester, and every owner that it has had."""
+        return tuple(dict.fromkeys((*self.parties, *self.owners)))
 
     @property
     def parties(self) -> tuple[str, ...]:

@@ -41,6 +41,16 @@ RefusalReason = Literal[
     "not_for_supplier",
     "too_many_mails",
     "no_forward",
+    "not_admin",
+    "own_correction",
+    "picks_self",
+    "picks_party",
+    "picks_signer",
+    "picks_outside_group",
+    "no_step",
+    "no_department",
+    "in_use",
+    "cancelled",
     "no_task",
     "which_task",
     "not_your_task",
@@ -184,6 +194,46 @@ class Corrected(Act):
     label: str
     was: str  # In words, like `now`.
     now: str
+
+
+class Mended(Event):
+    """An admin's correction. It approves nothing, and leaves a record as it was."""
+
+    reason: str
+
+
+class Recoded(Mended):
+    """An open request is assessed again."""
+
+    wakes = True
+    department: str
+    was: str
+
+
+class OwnerChanged(Mended):
+    """It stands in a request's stream, or in an imported supplier's."""
+
+    wakes = True
+    owner: str
+    was: str
+    again: bool = False  # The route depends on the owner, so the request is assessed again.
+
+
+class Reassigned(Mended):
+    wakes = True
+    step: str
+    to: str
+    group: str = ""  # For a step that must stay within its groups, the one that `to` is in.
+
+
+class Cancelled(Mended):
+    """An approval that was never used no longer holds."""
+
+
+class Carried(Event):
+    """The revision only cut the price, so these approvals of the one before still count."""
+
+    approvals: tuple[int, ...]  # Their places in the chain.
 
 
 class Answered(Event):
