@@ -32,6 +32,14 @@ def _environment(declared: tuple[tuple[str, FieldType], ...]) -> cel.Env:
     return cel.NewEnv(variables=variables)
 
 
+def is_cel(source: str, fields: Sequence[Field]) -> bool:
+    try:
+        _environment(tuple((field.name, field.type) for field in fields)).compile(source)
+    except RuntimeError:
+        return False
+    return True
+
+
 class ConditionError(Exception):
     """The condition gave an error instead of true or false."""
 
@@ -52,6 +60,10 @@ class Condition:
             cause = re.sub(r"^.*?<input>:\d+:\d+: ", "", str(error).splitlines()[0])
             if "double" in cause and "int" in cause:
                 cause += ". With arithmetic, give every number a decimal point, as in 90000.0"
+            if re.search(r"[$£€₹]|\b[A-Z]{3} ?\d|\d[km]? [A-Z]{3}\b", _STRINGS.sub("", source)):
+                cause = "write an amount like 50k or 50,000, in the pack's currency (in dollars for a `_usd` fact)"
+            elif "Syntax error" in cause:
+                cause = 'write it like `supplier_total >= 50k and not confidential`, with text in "quotes"'
             raise SetupError(f"`{source}` is not a valid condition: {cause}.") from error
         if self._program.return_type() != cel.Type.BOOL:
             raise SetupError(f"`{source}` must be true or false. Compare it with something.")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ValidationError, model_validator
 from pydantic import Field as Constraint
@@ -18,6 +18,7 @@ from supplier_agent.domain.form.pack_fields import MAX_FIELDS, OwnField, with_ow
 from supplier_agent.domain.rules.assessment import Effect
 from supplier_agent.domain.rules.condition_source import required_groups
 from supplier_agent.domain.rules.findings import DocumentKind, Level
+from supplier_agent.domain.rules.plain_conditions import as_cel
 from supplier_agent.text.addresses import parse_domain
 from supplier_agent.text.errors import SetupError, remedy
 from supplier_agent.text.values import ONE_OR_MORE, Frozen, explain, nearest
@@ -91,6 +92,9 @@ class Reminders(Frozen):
         return self
 
 
+_Conditional = TypeVar("_Conditional", Rule, OwnField, AutoClear)
+
+
 class Rulebook(Frozen):
     rules: tuple[Rule, ...] = Constraint(alias="rule", min_length=1)
     default_policy: str | None = None  # Cited when no rule applies.
@@ -105,6 +109,23 @@ class Rulebook(Frozen):
     reminders: Reminders = Reminders()
     managers: Table = {}  # By the person for whom a request is made.
     budget_owners: Table = {}  # By department.
+
+    @model_validator(mode="after")
+    def _in_cel(self) -> Self:
+        """Turns each `when` into CEL, so that nothing which reads one needs to know the plain forms."""
+        facts = self.facts
+
+        def in_cel(part: _Conditional) -> _Conditional:
+            return part.model_copy(update={"when": as_cel(part.when, facts, self.currency)}) if part.when else part
+
+        # The model is frozen for everyone but its own validation.
+        vars(self).update(
+            rules=tuple(map(in_cel, self.rules)),
+            own_fields=tuple(map(in_cel, self.own_fields)),
+            auto_clear=self.auto_clear and in_cel(self.auto_clear),
+        )
+        vars(self).update(fields=with_own(self.own_fields))
+        return self
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
