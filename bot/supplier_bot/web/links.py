@@ -76,6 +76,7 @@ class _Pages:
             asked = [f for f in self._service.form.fields if case.asks and f.name == case.asks[0].asks]
             options = [one for f in asked for one in (("yes", "no") if f.type == "yesno" else f.choices)]
             values = {"case": case, "question": open_question(case), "replies": replies, "options": options}
+            values["several"] = any(field.type == "multichoice" for field in asked)
             offers = self._service.queries.offers(case, link.caller)
             values["usable"] = [offer.forward for offer in offers if offer.action.name == "take_over"]
         else:

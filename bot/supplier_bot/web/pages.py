@@ -19,6 +19,7 @@ from starlette.exceptions import HTTPException
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.attachments import all_files, current_files
 from supplier_agent.domain.approval.case import Status
+from supplier_agent.domain.form.fields import BETWEEN_CHOICES
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError, LedgerError, SupplierError, Unavailable
@@ -121,8 +122,15 @@ def _explained(error: Exception) -> tuple[int, str]:
 
 
 def texts(form: FormData) -> dict[str, str]:
-    """Gives the typed values. A browser sends each line break as two characters, but counted it as one."""
-    return {name: value.replace("\r\n", "\n") for name, value in form.items() if isinstance(value, str)}
+    """Gives the typed values. The ticked boxes of a multiple choice, which are named `name[]`, become one text."""
+    typed: dict[str, str] = {}
+    ticked: dict[str, list[str]] = {}
+    for name, value in form.multi_items():
+        if isinstance(value, str) and name.endswith("[]"):
+            ticked.setdefault(name.removesuffix("[]"), []).append(value)
+        elif isinstance(value, str):
+            typed[name] = value.replace("\r\n", "\n")  # A browser counted each line break as one character.
+    return typed | {name: BETWEEN_CHOICES.join(filter(None, values)) for name, values in ticked.items()}
 
 
 def uploads(form: FormData, name: str) -> list[Upload]:

@@ -12,9 +12,12 @@ from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import parse_amount, parse_number, show_amount
 from supplier_agent.text.values import Frozen, Value, clean_text
 
-FieldType = Literal["text", "number", "money", "price", "months", "yesno", "choice", "date", "country", "person"]
+FieldType = Literal[
+    "text", "number", "money", "price", "months", "yesno", "choice", "multichoice", "date", "country", "person"
+]
 NUMERIC = ("number", "money", "price", "months")
 MAX_TERM_MONTHS = 1200
+BETWEEN_CHOICES = "; "  # A multiple choice is kept as one text, in the order of its choices.
 _YES_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 
 
@@ -49,6 +52,13 @@ class Field(Frozen):
 
     def parse(self, value: object) -> Value:
         return _PARSERS[self.type](self, value)
+
+    def ticked(self, typed: str) -> list[str]:
+        """Lists what is typed into a multiple choice, and nothing if it cannot be read."""
+        try:
+            return [choice for choice in str(self.parse(typed)).split(BETWEEN_CHOICES) if choice]
+        except InputError:
+            return []
 
     def show(self, value: Value, currency: str = USD) -> str:
         if self.type in ("money", "price"):
@@ -89,6 +99,22 @@ def _choice(field: Field, value: object) -> str:
     raise InputError(f"Choose one of: {', '.join(field.choices)}.")
 
 
+def _several(field: Field, value: object) -> str:
+    """Reads a list, or a text with a semicolon, comma, bar or "and" between its choices."""
+    known = {_word(choice): choice for choice in field.choices}
+    longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    one = re.compile(rf"({longest_first})(?:$| ?[;,|/+&][;, ]*(?:and )?| and )")
+    text = ";".join(map(str, value)) if isinstance(value, list) else str(value)
+    text = _word(clean_text(text, 10_000).replace("\n", ";")).strip(";, ")
+    chosen, position = set(), 0
+    while position < len(text):
+        if not (found := one.match(text, position)):
+            raise InputError(f"Choose one or more of: {BETWEEN_CHOICES.join(field.choices)}.")
+        chosen.add(known[found[1]])
+        position = found.end()
+    return BETWEEN_CHOICES.join(choice for choice in field.choices if choice in chosen)
+
+
 def _word(value: object) -> str:
     return " ".join(str(value).casefold().split())
 
@@ -102,6 +128,7 @@ _PARSERS: dict[FieldType, Callable[[Field, object], Value]] = {
     "months": _months,
     "yesno": _yes_no,
     "choice": _choice,
+    "multichoice": _several,
     "country": lambda _, value: country_code(value),
     "person": _text,
 }

@@ -24,6 +24,7 @@ from supplier_agent.text.values import Frozen
 MAX_FIELDS = 60  # A Slack form holds 100 blocks.
 _TYPE_NAMES = {"bool": "yesno", "boolean": "yesno", "string": "text", "integer": "number", "select": "choice"}
 _TYPE_NAMES["price"] = "money"  # Only the request itself has a basis.
+_TYPE_NAMES |= dict.fromkeys(("multiplechoice", "multiselect", "choices", "checkboxes"), "multichoice")
 _CEL_WORDS = "true false null in as break const continue else for function if import let loop package namespace return var void while type"  # noqa: E501
 _OPTIONAL = {field.name: field for field in BUILT_IN if not field.required or field.type == "yesno"}
 # Names that came after the first release. A pack that has a field of its own by one keeps it.
@@ -63,8 +64,12 @@ class OwnField(Frozen):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.type == "choice") != bool(self.choices):
-            raise ValueError('`choices` and `type = "choice"` go together')
+        if (self.type in ("choice", "multichoice")) != bool(self.choices):
+            raise ValueError('`choices` and `type = "choice"` or `"multiple choice"` go together')
+        if self.type == "multichoice" and any(";" in choice or not choice.strip() for choice in self.choices):
+            raise ValueError("a multiple choice needs words for each choice, and no semicolon")
+        if self.type == "multichoice" and self.name in ("department", *(field.name for field in CONTRACT)):
+            raise ValueError(f'{self.name} has one answer; use `type = "choice"`, or another name')
         if len({choice.casefold() for choice in self.choices}) < len(self.choices):
             raise ValueError("a choice is listed twice")
         narrowed = self.name in ("purpose", "country") and self.type in ("text", "choice")

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from cel_expr_python import cel
 
-from supplier_agent.domain.form.fields import LISTS, NUMERIC, Field, FieldType
+from supplier_agent.domain.form.fields import BETWEEN_CHOICES, LISTS, NUMERIC, Field, FieldType
 from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.condition_source import STRING
 from supplier_agent.text.company_names import country_code
@@ -17,6 +17,7 @@ from supplier_agent.text.values import Value, nearest
 
 # Numbers are DYN and passed as floats: as INT or DOUBLE, `>= 50000` could not take cents.
 _TYPES = dict.fromkeys(NUMERIC, cel.Type.DYN) | {"yesno": cel.Type.BOOL}
+_TYPES["multichoice"] = cel.Type.List(cel.Type.STRING)
 _STRINGS = re.compile(STRING)
 
 Inputs: TypeAlias = cel.Activation
@@ -62,6 +63,8 @@ class Condition:
                 cause += ". With arithmetic, give every number a decimal point, as in 90000.0"
             if re.search(r"[$£€₹]|\b[A-Z]{3} ?\d|\d[km]? [A-Z]{3}\b", _STRINGS.sub("", source)):
                 cause = "write an amount like 50k or 50,000, in the pack's currency (in dollars for a `_usd` fact)"
+            elif several := [f for f in fields if f.type == "multichoice" and f.name in self.facts]:
+                cause += f'. Test a multiple choice like `{several[0].name} includes "{several[0].choices[0]}"`'
             elif "Syntax error" in cause:
                 cause = 'write it like `supplier_total >= 50k and not confidential`, with text in "quotes"'
             raise SetupError(f"`{source}` is not a valid condition: {cause}.") from error
@@ -81,7 +84,7 @@ class Condition:
 def _check_literals(source: str, field: Field) -> None:
     """Refuse a comparison with a value that the field can never hold, which would silently switch the rule off."""
     name, text, sign = rf"\b{field.name}\b", STRING, "(?:[=!<>]=|[<>])"
-    compared = rf"{name}\s*(?:{sign}\s*(?:{text})|in\s*\[[^\]]*\])|(?:{text})\s*{sign}\s*{name}"
+    compared = rf"{name}\s*(?:{sign}\s*(?:{text})|in\s*\[[^\]]*\])|(?:{text})\s*(?:{sign}|in\b)\s*{name}"
     for literal in _STRINGS.findall(" ".join(re.findall(compared, source))):
         if field.choices and literal[1:-1] not in field.choices:
             raise SetupError(f"`{field.name}` is never {literal}. Its choices are: {', '.join(field.choices)}.")
@@ -93,12 +96,14 @@ def _check_literals(source: str, field: Field) -> None:
             raise SetupError(f"`{field.name}` is a number, and {literal} is text. Write plain digits with no quotes.")
 
 
+def _input(field: Field, value: Value) -> object:
+    if field.type == "multichoice":
+        return str(value).split(BETWEEN_CHOICES)
+    return float(value) if field.type in NUMERIC else value
+
+
 def inputs_for(values: Mapping[str, Value], fields: Sequence[Field], context: Context) -> Inputs:
-    inputs: dict[str, object] = {
-        field.name: float(values[field.name]) if field.type in NUMERIC else values[field.name]
-        for field in fields
-        if field.name in values
-    }
+    inputs = {field.name: _input(field, values[field.name]) for field in fields if field.name in values}
     missing = [field.name for field in fields if field.name not in values]
     inputs |= {"missing": missing, "groups": list(context.groups), "today": context.today}
     return _environment(tuple((field.name, field.type) for field in fields)).Activation(data=inputs)

@@ -26,6 +26,11 @@ const CONTROLS = {
     const options = element.options.map((option) => [option.value, option.text.text]);
     return menu(attributes, element, options, element.initial_option?.value);
   },
+  multi_static_select(attributes, element) {
+    const initial = (element.initial_options ?? []).map((option) => option.value);
+    const entry = ({ value, text }) => el("option", { value, selected: initial.includes(value) }, text.text);
+    return el("select", { ...attributes, multiple: true }, element.options.map(entry));
+  },
   users_select(attributes, element, people) {
     const options = people.map((person) => [person.id, person.name]);
     return menu(attributes, element, options, element.initial_user);
@@ -80,6 +85,8 @@ export function readFile(file) {
 function valueOf(field) {
   const picker = field.querySelector("[type=file]");
   if (picker) return Promise.all([...picker.files].map(readFile));
+  const several = field.querySelector("select[multiple]");
+  if (several) return [...several.selectedOptions].map((option) => option.value);
   if (!field.matches("fieldset")) return field.querySelector("[data-control]").value;
   const checked = [...field.querySelectorAll(":checked")].map((input) => input.value);
   return field.matches("[role=radiogroup]") ? (checked[0] ?? null) : checked;

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.form.fields import BETWEEN_CHOICES, Field
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
@@ -24,6 +24,7 @@ from supplier_bot.slack.views.blocks import (
 )
 from supplier_bot.wording.findings import ASSESSED_AGAIN, DOCUMENTS, KEPT_FILES, is_shown, more_about
 
+MOST_CHECKBOXES = 10  # Slack takes no more.
 DETACH, MORE, READING = "_detach", "_more", "_reading"  # No field's name starts with an underscore.
 SHARED = "shared"  # In the metadata: the files of the message that the form was filled in from, as names by id.
 _SIZE_LIMIT = "Slack takes files of up to 10 MB here."
@@ -132,8 +133,12 @@ def _plain_input(field: Field, typed: str, error: str | None) -> Block:
     elif choices:
         options = {choice: option(choice[0].upper() + choice[1:], choice) for choice in choices}
         element |= {"type": "radio_buttons" if len(choices) <= 4 else "static_select", "options": [*options.values()]}
-        with suppress(InputError):
-            element["initial_option"] = options[field.show(field.parse(typed))]
+        if field.type == "multichoice":
+            element["type"] = "checkboxes" if len(choices) <= MOST_CHECKBOXES else "multi_static_select"
+            element["initial_options"] = [options[choice] for choice in field.ticked(typed)] or None
+        else:
+            with suppress(InputError):
+                element["initial_option"] = options[field.show(field.parse(typed))]
     else:
         return text_input(field.name, label, field.max_length, typed, **more)
     return picker(field.name, label, element, **more)
@@ -171,4 +176,6 @@ def typed_values(view: Mapping[str, Any]) -> dict[str, str]:
                 or (state.get("selected_option") or {}).get("value")
             ):
                 values[name] = value
+            elif name != DETACH and (ticked := state.get("selected_options")):
+                values[name] = BETWEEN_CHOICES.join(choice["value"] for choice in ticked)
     return values

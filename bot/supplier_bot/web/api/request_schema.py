@@ -28,4 +28,6 @@ def request_schema(fields: Sequence[Field]) -> dict[str, Any]:
 def _field_schema(field: Field) -> dict[str, Any]:
     text = {"type": "string"} | ({"enum": list(field.choices)} if field.choices else {"maxLength": field.max_length})
     description = f"{field.question or field.label + '.'} {field.hint}".strip()
+    if field.type == "multichoice":
+        return {"type": "array", "items": text, "description": description}
     return {**_JSON_TYPES.get(field.type, text), "description": description}
