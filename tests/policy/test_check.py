@@ -69,7 +69,7 @@ def test_every_fault_is_reported_at_once_with_its_line(check):
 @pytest.mark.parametrize(
     ("text", "line", "words"),
     [
-        ("", 1, "`rule` is missing"),
+        ("", 1, "has no rule"),
         ("[[rule]]\nwhen = spend", 2, "not valid TOML"),
         ('[rule]\npolicy = "P"', 1, "under [[rule]]"),
         ('[[rule]]\npolicy = "P"\nthen = "block"', 1, "`when` is missing"),

@@ -7,7 +7,7 @@ from supplier_agent.evals.cases import EvalCase, QuestionCase, RequestCase, load
 from supplier_agent.evals.report import Report, Result
 from supplier_agent.evals.trial import Trial, try_question, try_request
 from supplier_agent.policy.live_pack import LivePack
-from supplier_agent.policy.pack import CASES_FOLDER, RULES_FILE, Pack, load_pack
+from supplier_agent.policy.pack import CASES_FOLDER, Pack, load_pack
 from supplier_agent.store.derived import register
 from supplier_agent.text.errors import InputError, SetupError
 from supplier_bot.wiring import Runtime
@@ -53,7 +53,7 @@ def _for_the_model_alone(cases: Sequence[EvalCase], run: Runtime) -> list[EvalCa
 def _pack_on_disk(live_pack: LivePack, cases: Sequence[EvalCase]) -> Pack:
     """Loads the pack afresh, so that a broken edit cannot pass on the last good one. Questions need no rules."""
     pack = load_pack(live_pack.folder)
-    if RULES_FILE in pack.files or any(isinstance(case, RequestCase) for case in cases):
+    if pack.has_rules or any(isinstance(case, RequestCase) for case in cases):
         pack.checked()
         return live_pack.pack
     return pack

@@ -11,7 +11,6 @@ from mcp.types import ToolAnnotations
 
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.domain.rules.passage import Passage
-from supplier_agent.policy.pack import RULES_FILE
 from supplier_agent.text.errors import SupplierError
 from supplier_agent.text.values import nearest, shorten
 from supplier_bot.web.api.request_schema import request_schema
@@ -62,7 +61,7 @@ def build_server(run: Runtime) -> MCPServer:
             raise ToolError(f"There is no passage {shorten(policy_id, 200)}.{guess} search_policies lists ids.")
         return passages[policy_id]
 
-    if RULES_FILE in live_pack.prose.files:
+    if live_pack.prose.has_rules:
         _add_dry_run(server, run)
     return server
 

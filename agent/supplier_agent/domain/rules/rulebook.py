@@ -19,14 +19,19 @@ from supplier_agent.domain.rules.assessment import Effect
 from supplier_agent.domain.rules.condition_source import required_groups
 from supplier_agent.domain.rules.findings import DocumentKind, Level
 from supplier_agent.domain.rules.plain_conditions import as_cel
-from supplier_agent.text.addresses import parse_domain
+from supplier_agent.text.addresses import is_address, parse_domain
 from supplier_agent.text.errors import SetupError, remedy
 from supplier_agent.text.values import ONE_OR_MORE, Frozen, explain, nearest
 
 
 def group_name(name: str) -> str:
     """Normalise a group's name: `Data Privacy` in a rule is GROUP_DATA_PRIVACY in the settings."""
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
+    return name.strip().lower() if is_address(name.strip()) else re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def is_role(name: str) -> bool:
+    """Say whether a name in `by` needs no group: the manager, the budget owner, or one person's mail address."""
+    return name in ROLES or is_address(name)
 
 
 Groups = Annotated[tuple[Annotated[str, AfterValidator(group_name)], ...], ONE_OR_MORE]
@@ -96,7 +101,7 @@ _Conditional = TypeVar("_Conditional", Rule, OwnField, AutoClear)
 
 
 class Rulebook(Frozen):
-    rules: tuple[Rule, ...] = Constraint(alias="rule", min_length=1)
+    rules: tuple[Rule, ...] = Constraint(alias="rule", default=())
     default_policy: str | None = None  # Cited when no rule applies.
     own_fields: tuple[OwnField, ...] = Constraint(alias="field", default=(), max_length=MAX_FIELDS)
     currency: Code = USD  # Of thresholds, bare amounts and totals.
@@ -161,7 +166,13 @@ class Rulebook(Frozen):
     def groups(self) -> set[str]:
         """Name the groups that must be set. A rule may make its own optional, with `"name" in groups`."""
         named = {group for rule in self.rules for group in set(rule.by) - required_groups(rule.when)}
-        return (named | {*self.fallback, *self.reminders.escalate_to}) - set(ROLES)
+        return {name for name in (*named, *self.fallback, *self.reminders.escalate_to) if not is_role(name)}
+
+    @property
+    def addresses(self) -> list[str]:
+        """List those whom the pack names by mail address."""
+        named = {name for rule in self.rules for name in (*rule.by, *rule.tell)}
+        return sorted(filter(is_address, {*named, *self.fallback, *self.reminders.escalate_to}))
 
     def uses(self, role: str) -> bool:
         return role in (*self.fallback, *self.reminders.escalate_to) or any(role in rule.by for rule in self.rules)
@@ -204,11 +215,13 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise NotToml(line, f"not valid TOML: {error}. {remedy(text, line)}") from error
 
 
-def parse_rules(text: str) -> Rulebook:
+def parse_rules(text: str, *, with_matrix: bool = False) -> Rulebook:
     try:
         book = Rulebook.model_validate(parse_toml(text))
     except ValidationError as error:
         raise SetupError(f"rules.toml: {explain(error)}. See docs/rules.md for a rule's keys.") from error
+    if not (book.rules or with_matrix):
+        raise SetupError("rules.toml has no rule. Add a [[rule]], or put an approvals.csv beside it.")
     for number, rule in enumerate(book.rules, 1):
         for fault in book.faults(rule):
             raise SetupError(f"rules.toml: rule {number} {fault}")

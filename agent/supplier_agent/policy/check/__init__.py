@@ -14,10 +14,10 @@ __all__ = ["Finding", "check_pack"]
 def check_pack(folder: Path, groups: Collection[str]) -> list[Finding]:
     """List the pack's faults by file and line. `groups` names the groups that are set."""
     pack, findings, broken = _readable(load_pack(folder))
-    if RULES_FILE in pack.files:
+    if pack.has_rules:
         findings += rule_findings(pack, groups, prose_is_whole=not broken)
     else:
-        advice = "Without this file the pack takes no requests. `supplier-bot init DIR` writes an example."
+        advice = "Without this or approvals.csv the pack takes no requests. `supplier-bot init DIR` writes both."
         findings.append(Finding("warning", RULES_FILE, 1, advice))
     return sorted(dict.fromkeys(findings), key=lambda finding: (finding.file, finding.line))
 

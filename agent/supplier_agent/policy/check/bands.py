@@ -17,8 +17,27 @@ _MEET = "Make their bounds meet, with < on one side and >= on the other."
 _ENDLESS = Decimal("Infinity")
 
 
-class _Band(NamedTuple):
+class Place(NamedTuple):
+    """Where a rule is written: a line of rules.toml, or a row of the matrix."""
+
     line: int
+    is_row: bool = False
+
+    def seen_from(self, other: "Place") -> str:
+        if self.is_row:
+            return f"in row {self.line}{'' if other.is_row else ' of the matrix'}"
+        return f"on line {self.line}{' of rules.toml' if other.is_row else ''}"
+
+    @property
+    def remedy(self) -> str:
+        return "Make the lower row's Below equal the higher row's From." if self.is_row else _MEET
+
+    def name_of(self, amount: str) -> str:
+        return "totals" if self.is_row and amount == "supplier_total" else amount
+
+
+class _Band(NamedTuple):
+    place: Place
     rule: Rule
     rest: frozenset[str]  # The other clauses of its condition.
     low: Decimal  # Both ends are inclusive.
@@ -29,25 +48,26 @@ class _Band(NamedTuple):
 
 
 def band_faults(
-    rules: Sequence[tuple[int, Rule]], facts: Sequence[Field], unread: Collection[Decimal]
-) -> Iterator[tuple[int, str]]:
+    rules: Sequence[tuple[Place, Rule]], facts: Sequence[Field], unread: Collection[Decimal]
+) -> Iterator[tuple[Place, str]]:
     """Find gaps and overlaps among valid rules. `unread` holds the numbers of faulty rules, which may fill a gap."""
     for amount in (fact for fact in facts if fact.type in ("money", "price")):
-        bands = [band for line, rule in rules if (band := _band(line, rule, amount))]
+        bands = [band for place, rule in rules if (band := _band(place, rule, amount))]
         for band in bands:
             if band.low > band.high:
-                yield band.line, f"No {amount.name} is within these bounds, so the rule never applies. Correct them."
+                yield band.place, f"No {amount.name} is within these bounds, so the rule never applies. Correct them."
         bands = sorted((band for band in bands if band.low <= band.high), key=lambda band: (band.low, band.high))
         for band in bands:
             if not _is_continued(band, bands) and not {band.high, band.high + CENT} & {*unread}:
                 yield from _gap(band, bands, amount.name)
         for lower, upper in combinations(bands, 2):
             if _overlap(lower, upper) and not _is_continued(lower, bands):
-                span = f"{amount.name} {_span(upper.low, lower.high)}"
-                yield upper.line, f"Overlap: this band and the one on line {lower.line} both cover {span}. {_MEET}"
+                span = f"{upper.place.name_of(amount.name)} {_span(upper.low, lower.high)}"
+                other = lower.place.seen_from(upper.place)
+                yield upper.place, f"Overlap: this band and the one {other} both cover {span}. {upper.place.remedy}"
 
 
-def _band(line: int, rule: Rule, amount: Field) -> _Band | None:
+def _band(place: Place, rule: Rule, amount: Field) -> _Band | None:
     """Find a rule's bounds by trying the amounts around each number, so that any way of writing them will do."""
     clauses = conjuncts(rule.when)
     bounds = " && ".join(f"({clause})" for clause in clauses if is_bound(clause, amount.name))
@@ -60,22 +80,23 @@ def _band(line: int, rule: Rule, amount: Field) -> _Band | None:
     others = (clause for clause in clauses if not is_bound(clause, amount.name) and not required_groups(clause))
     rest = frozenset("".join(clause.replace("'", '"').split()) for clause in others)
     if not inside:
-        return _Band(line, rule, rest, _ENDLESS, Decimal(0)) if edges else None
+        return _Band(place, rule, rest, _ENDLESS, Decimal(0)) if edges else None
     if any(inside[0] < probe < inside[-1] and probe not in inside for probe in probes):
         return None  # Two ranges are not a band.
-    return _Band(line, rule, rest, inside[0], _ENDLESS if inside[-1] == probes[-1] else inside[-1])
+    return _Band(place, rule, rest, inside[0], _ENDLESS if inside[-1] == probes[-1] else inside[-1])
 
 
 def _is_continued(band: _Band, bands: Sequence[_Band]) -> bool:
     """Say whether another band takes over where this one ends, perhaps with more or fewer conditions."""
-    return any(
-        other.low == band.high + CENT
-        and (other.rest <= band.rest or (other.rest > band.rest and other.rule.stage == band.rule.stage))
-        for other in bands
-    )
+    following = [other for other in bands if other.low == band.high + CENT]
+    narrower = [other for other in following if other.rest > band.rest and other.rule.stage == band.rule.stage]
+    goes_on = any(o.shares_ladder(band) and o.rule.stage == band.rule.stage and o.low > band.high for o in bands)
+    # One row for one department does not fill the gap between two rows for all.
+    enough = 2 if band.place.is_row and goes_on else 1
+    return len(narrower) >= enough or any(other.rest <= band.rest for other in following)
 
 
-def _gap(band: _Band, bands: Sequence[_Band], amount: str) -> Iterator[tuple[int, str]]:
+def _gap(band: _Band, bands: Sequence[_Band], amount: str) -> Iterator[tuple[Place, str]]:
     above = [other for other in bands if other.shares_ladder(band) and other.low > band.high]
     if not above:
         return
@@ -86,8 +107,9 @@ def _gap(band: _Band, bands: Sequence[_Band], amount: str) -> Iterator[tuple[int
     if band.rule.stage == following.rule.stage:
         covering = [other for other in covering if other.rule.stage == band.rule.stage]
     if not covering or high - low < 1:
-        span = f"{amount} {_span(low, high)}"
-        yield following.line, f"Gap: neither this band nor the one on line {band.line} covers {span}. {_MEET}"
+        here = following.place
+        span = f"{here.name_of(amount)} {_span(low, high)}"
+        yield here, f"Gap: neither this band nor the one {band.place.seen_from(here)} covers {span}. {here.remedy}"
 
 
 def _overlap(lower: _Band, upper: _Band) -> bool:

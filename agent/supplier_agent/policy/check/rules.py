@@ -1,4 +1,4 @@
-"""Run every check on rules.toml, and give each fault its line."""
+"""Run every check on rules.toml and the matrix, and give each fault its line or its cell."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -9,11 +9,22 @@ from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.condition_source import compared_numbers, looked_up, required_groups
 from supplier_agent.domain.rules.gate import Gate
-from supplier_agent.domain.rules.rulebook import ROLES, NotToml, Rule, Rulebook, group_name, parse_rules, parse_toml
-from supplier_agent.policy.check.bands import band_faults
+from supplier_agent.domain.rules.rulebook import (
+    ROLES,
+    NotToml,
+    Rule,
+    Rulebook,
+    group_name,
+    is_role,
+    parse_rules,
+    parse_toml,
+)
+from supplier_agent.policy.check.bands import Place, band_faults
 from supplier_agent.policy.check.drift import drift, stale_wording
 from supplier_agent.policy.check.lines import Lines
 from supplier_agent.policy.check.salvage import salvage
+from supplier_agent.policy.matrix.rows import Matrix, read_matrix
+from supplier_agent.policy.matrix.sheet import Fault, MatrixError
 from supplier_agent.policy.pack import RULES_FILE, Pack
 from supplier_agent.text.errors import InputError, SetupError
 
@@ -23,12 +34,13 @@ _PREFIX = re.compile(rf"^{re.escape(RULES_FILE)}: (?:(rule|field|rate) (\d+)(?: 
 class Finding(NamedTuple):
     level: Literal["error", "warning"]
     file: str  # Relative to the pack.
-    line: int
+    line: int  # Of the matrix: the row.
     message: str
+    column: int | None = None  # Of the matrix, from 0.
 
 
 def rule_findings(pack: Pack, groups: Collection[str], *, prose_is_whole: bool) -> list[Finding]:
-    """Check rules.toml. Unless the prose is whole, a policy that is not found may be in an unreadable file."""
+    """Check the rules. Unless the prose is whole, a policy that is not found may be in an unreadable file."""
     try:
         text = pack.rules_text
         data = parse_toml(text)
@@ -43,7 +55,11 @@ def rule_findings(pack: Pack, groups: Collection[str], *, prose_is_whole: bool) 
     if book is None:
         return findings
     rules = dict(zip(positions, book.rules, strict=True))
-    findings += _conditions(book, rules, data, lines)
+    matrix, unread = _matrix(pack, book)
+    book = matrix.book.model_copy(update={"rules": book.rules}) if matrix else book
+    findings += [*unread, *_conditions(book, rules, data, lines, pack, matrix)]
+    if matrix:
+        findings += _rows(matrix, pack, groups, prose_is_whole=prose_is_whole)
     for number, rule in rules.items():
         findings += _rule(rule, number, book, pack, groups, lines)
     conditions = {lines.of("rule", number, "when"): rule.when for number, rule in rules.items()}
@@ -55,10 +71,39 @@ def rule_findings(pack: Pack, groups: Collection[str], *, prose_is_whole: bool) 
         cited |= {lines.of("default_policy"): book.default_policy} if book.default_policy else {}
         findings += [_error(line, fault) for line, name in cited.items() for fault in unknown_policy(name, pack)]
     if not faults and not any(fault for rule in book.rules for fault in book.faults(rule)):
-        findings += _refusal(lambda: parse_rules(text), lines)
+        findings += _refusal(lambda: parse_rules(text, with_matrix=bool(pack.matrix_file)), lines)
     if prose_is_whole and not any(finding.level == "error" for finding in findings):
         findings += _refusal(pack.checked, lines)
     return findings
+
+
+def _matrix(pack: Pack, book: Rulebook) -> tuple[Matrix | None, list[Finding]]:
+    """Read the matrix against what is valid of rules.toml, or say why its file cannot be read."""
+    try:
+        return read_matrix(pack.sheet, book) if pack.sheet else None, []
+    except MatrixError as error:
+        return None, [_in_matrix(pack, fault) for fault in error.faults]
+    except SetupError as error:
+        return None, [Finding("error", str(pack.matrix_file), 1, str(error))]
+
+
+def _rows(matrix: Matrix, pack: Pack, groups: Collection[str], *, prose_is_whole: bool) -> Iterator[Finding]:
+    errors, warnings = list(matrix.faults), []
+    for row, rule in matrix.rows.items():
+        errors += [matrix.fault(row, "when", fault) for fault in unknown_literals(rule, matrix.book)]
+        errors += [Fault(row, None, fault) for fault in drift(rule, pack, matrix.book)]
+        errors += [matrix.fault(row, "by", fault.replace("`by`", "the cell")) for fault in unknown_groups(rule, groups)]
+        if prose_is_whole:
+            errors += [matrix.fault(row, "policy", fault) for fault in unknown_policy(rule.policy, pack)]
+        warnings += [Fault(row, None, fault) for fault in _in_dollars(rule.when, matrix.book)]
+        for key in ("name", "message", "fix"):
+            warnings += [matrix.fault(row, key, fault) for fault in stale_wording(getattr(rule, key), rule, pack)]
+    yield from (_in_matrix(pack, fault) for fault in errors)
+    yield from (_in_matrix(pack, fault)._replace(level="warning") for fault in warnings)
+
+
+def _in_matrix(pack: Pack, fault: Fault) -> Finding:
+    return Finding("error", str(pack.matrix_file), fault.row, str(fault), fault.column)
 
 
 def _rule(
@@ -83,7 +128,9 @@ def _in_dollars(when: str, book: Rulebook) -> Iterator[str]:
             yield f"`{in_dollars}` is in US dollars, so it moves with the rate. For {book.currency}, write `{own}`."
 
 
-def _conditions(book: Rulebook, rules: Mapping[int, Rule], data: Mapping[str, Any], lines: Lines) -> Iterator[Finding]:
+def _conditions(
+    book: Rulebook, rules: Mapping[int, Rule], data: Mapping[str, Any], lines: Lines, pack: Pack, matrix: Matrix | None
+) -> Iterator[Finding]:
     """Load each rule alone, then compare the bands of those that load."""
     declared = {str(field.get("name")) for field in _entries(data, "field").values()}
     lost = tuple(f"`{name}` is not a fact" for name in declared - {fact.name for fact in book.facts})
@@ -99,8 +146,14 @@ def _conditions(book: Rulebook, rules: Mapping[int, Rule], data: Mapping[str, An
             yield _error(lines.of("rule", number, "when"), fault)
     faulty = (str(entry.get("when")) for number, entry in _entries(data, "rule").items() if number not in sound)
     unread = {number for when in faulty for number in compared_numbers(when)}
-    placed = [(lines.of("rule", number, "when"), rule) for number, rule in sound.items()]
-    yield from (_error(*fault) for fault in band_faults(placed, book.facts, unread))
+    placed = [(Place(lines.of("rule", number, "when")), rule) for number, rule in sound.items()]
+    if matrix and not matrix.faults:  # A faulty row may be the one that fills a gap.
+        placed += [(Place(row, is_row=True), rule) for row, rule in matrix.rows.items()]
+    for place, fault in band_faults(placed, book.facts, unread):
+        if matrix and place.is_row:
+            yield _in_matrix(pack, matrix.fault(place.line, "from", fault))
+        else:
+            yield _error(place.line, fault)
 
 
 def _entries(data: Mapping[str, Any], table: str) -> dict[int, dict[str, Any]]:
@@ -146,7 +199,7 @@ def unknown_groups(rule: Rule, groups: Collection[str]) -> Iterator[str]:
     """Report groups that are not set. Every pack needs directors, so it can be checked before they are set."""
     known = {"directors", *ROLES, *groups, *required_groups(rule.when)}
     for group in rule.by:
-        if group not in known:
+        if group not in known and not is_role(group):
             yield f"The group `{group}` is not set.{_guess(group, known)} Set GROUP_{group.upper()}, or correct `by`."
 
 

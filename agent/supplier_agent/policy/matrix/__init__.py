@@ -1,0 +1,1 @@
+"""The approval matrix: a spreadsheet whose rows become ordinary rules."""
