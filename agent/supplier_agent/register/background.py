@@ -18,6 +18,7 @@ from supplier_agent.domain.rules.facts import after_the_fact, facts_of
 from supplier_agent.domain.rules.required_documents import currencies_of_cover
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.domain.rules.unexplained import Ceiling
+from supplier_agent.register.budgets import BUDGETS, budget_facts
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import register
@@ -52,10 +53,12 @@ class Background:
         facts = facts_of(book, case.answers, case.conversions, other_spend, case.readings, context.screening, exchange)
         asked_on = case.entries[0].at.date().isoformat() if case.entries else context.today
         facts += after_the_fact(book, facts, asked_on)
+        budgets = BUDGETS.read(self._cases.ledger, connection)
+        facts += budget_facts(connection, budgets, case, book, facts, exchange, int(asked_on[:4]))
         priced_in = {case.price.currency, *(fee.price.currency for each in case.readings for fee in fees_in(each))}
         priced_in |= {each[-1] for each, figure in zip(sums, figures, strict=True) if figure is None}
         needed = {USD, book.currency, *priced_in, *(each[-1] for each in sums)}
-        needed |= currencies_of_cover(context)
+        needed |= currencies_of_cover(context) | {budget.currency for budget in budgets.values()}
         resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
         imported = [row for row in rows if row.status == IMPORTED]
         replaced = _to_replace(connection, case)

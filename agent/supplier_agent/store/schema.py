@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0007"
+REVISION = "0008"
 metadata = MetaData()
 
 # The truth.
@@ -58,6 +58,7 @@ register = Table(
     *(Column(name, BigInteger, nullable=False) for name in ("spend_cents", "price_cents")),
     *(Column(name, Text, nullable=False) for name in ("currency", "price_currency")),
     *(Column(name, Boolean, nullable=False) for name in ("counts", "confidential", "notable", "one_off")),
+    Column("department", Text, nullable=False, index=True),
     Index("ix_register_supplier", "supplier_id", "at"),
 )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.form.currency import USD
@@ -11,6 +12,7 @@ from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Fact
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.text.excerpts import SENTENCE_END, deciding_sentence
+from supplier_agent.text.money import show_amount
 from supplier_agent.text.values import Value, shorten
 from supplier_bot.wording.findings import quotes_for, warnings
 from supplier_bot.wording.history import what_changed
@@ -91,6 +93,19 @@ def _terms(case: Case, price: str, figures: str) -> Iterator[str]:
         yield "It renews itself."
     if not case.finished:
         yield from (f"Needed by {_day(day)}." for day in said("needed_by"))
+        yield from _budget(case, over=False)
+
+
+def _budget(case: Case, *, over: bool) -> Iterator[str]:
+    """Says what the request leaves of its department's budget. An excess is a worry, and the rest a term."""
+    facts = {fact.name: fact for fact in case.facts if fact.source == "derived"}
+    budget, left, exceeded = (facts.get(name) for name in ("has_budget", "budget_left", "over_budget"))
+    if not (budget and left and exceeded) or exceeded.value != over:
+        return
+    if Decimal(left.value) < 0:
+        yield f"⚠️ {show_amount(-Decimal(left.value), case.currency)} over the budget of {budget.shown}."
+    else:
+        yield f"{'⚠️ ' * over}Budget left after this: {left.shown} ({budget.shown})."
 
 
 def _day(value: Value) -> str:
@@ -115,6 +130,7 @@ def _worries(case: Case) -> Iterator[str]:
     for total in [fact for fact in case.facts if fact.name == name and fact.value != case.annual_spend][-1:]:
         if total.shown not in {fact.shown for fact in case.facts if fact.name.startswith("annual_spend")}:
             yield f"⚠️ {total.label}: {total.shown}."
+    yield from _budget(case, over=True)
     explained = {check.name for check in assessment.checks if check.effect == "block" or check.needs_reason}
     if assessment.risk and assessment.risk.level == "red" and assessment.risk.reasons[0] not in explained:
         yield f"⚠️ {risk_in_words(assessment.risk)}"

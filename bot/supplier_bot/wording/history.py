@@ -174,6 +174,9 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
             )
         case e.Withdrawn():
             return f"Withdrawn by {who}.", event.comment
+        case e.RoleMoved():
+            now = ", ".join(map(name, event.people)) or "nobody"
+            return f"The {labels.group_in_words(event.role)} is now {now}.", "Approvals that were given stand."
         case e.Rerouted():
             step, groups = _groups_of(then, event.step), " or ".join(map(labels.group_in_words, event.groups))
             if event.reason == "nobody_eligible":

@@ -160,6 +160,8 @@ class Case:
             case e.Rerouted():
                 self.reroutes.append(event)
                 self.approver_groups.update(event.groups)
+            case e.RoleMoved():
+                self._move(event)
             case e.Stalled():
                 self.turn.stalled = event.steps
             case e.Called():
@@ -245,6 +247,13 @@ class Case:
             self.approver_groups.add("directors")
         blocking = {name for check in event.assessment.blocks for name in check.facts}
         self.blocked_on |= {fact.name: fact for fact in reversed(event.facts) if fact.name in blocking}
+
+    def _move(self, event: e.RoleMoved) -> None:
+        """Gives a role to other people. A step that nobody has signed comes back from the fallback."""
+        self.context = self.context.model_copy(update={"people": self.context.people | {event.role: event.people}})
+        self.approvers.update(event.people)
+        back = {step.key for step in self.steps if event.role in step.groups and not self.signed(step.key)}
+        self.reroutes = [each for each in self.reroutes if each.reason != "nobody_eligible" or each.step not in back]
 
     def _approve(self, signature: Signature[e.Approved]) -> None:
         stage, key = self.stage, signature.decision.step

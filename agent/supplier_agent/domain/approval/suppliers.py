@@ -23,6 +23,10 @@ DECIDED = {"APPROVED_AND_RECORDED": "approved", "REJECTED_BY_HUMAN": "rejected"}
 _DETAILS = {"tax_id": "tax id", "country": "country", "domain": "website"}
 
 
+def department_key(name: str) -> str:
+    return " ".join(name.casefold().replace("&", " and ").split())
+
+
 @dataclass(frozen=True)
 class RegisterRow:
     """One request's line in the register."""
@@ -50,6 +54,7 @@ class RegisterRow:
     one_off: bool
     supersedes: str | None
     notable: bool  # It holds a confirmation or a block, which bear on later requests.
+    department: str = ""  # As `department_key` spells it.
 
     @classmethod
     def of(cls, case: Case) -> "RegisterRow":
@@ -80,6 +85,7 @@ class RegisterRow:
             one_off=case.price.basis == "once",
             supersedes=case.supersedes,
             notable=bool(case.confirmations or case.blocked_on),
+            department=department_key(case.department),
         )
 
     def on(self, day: date) -> "RegisterRow":

@@ -236,6 +236,9 @@ SOC2_OPINION = Field(
     choices=("none", "unqualified", "qualified", "adverse", "disclaimer", "unread"),
 )
 SOC2_TYPE = Field(name="soc2_type", label="SOC 2 type", type="number")
+HAS_BUDGET = Field(name="has_budget", label="Budget", type="yesno")
+BUDGET_LEFT = Field(name="budget_left", label="Budget left after this", type="money")
+OVER_BUDGET = Field(name="over_budget", label="Over budget", type="yesno")
 
 # Facts that rules may use, but that no form asks for.
 DERIVED = (
@@ -248,6 +251,9 @@ DERIVED = (
     PRICE_RISE,
     SOC2_OPINION,
     SOC2_TYPE,
+    HAS_BUDGET,
+    BUDGET_LEFT,
+    OVER_BUDGET,
     Field(name="risk", label="Risk", type="choice", choices=("green", "yellow", "red")),
 )
 # Each figure in the company's currency, with its name in dollars.

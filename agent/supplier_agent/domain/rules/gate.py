@@ -5,7 +5,18 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from supplier_agent.domain.form.fields import KIND, NUMERIC, PRICE_RISE, SOC2_OPINION, SOC2_TYPE, WORKED_OUT_FROM, Field
+from supplier_agent.domain.form.fields import (
+    BUDGET_LEFT,
+    HAS_BUDGET,
+    KIND,
+    NUMERIC,
+    OVER_BUDGET,
+    PRICE_RISE,
+    SOC2_OPINION,
+    SOC2_TYPE,
+    WORKED_OUT_FROM,
+    Field,
+)
 from supplier_agent.domain.rules import built_in_checks as built_in
 from supplier_agent.domain.rules.assessment import (
     Assessment,
@@ -26,11 +37,14 @@ from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
 from supplier_agent.text.company_names import ledger_key
 from supplier_agent.text.errors import InputError, SetupError
+from supplier_agent.text.money import MAX_AMOUNT
 from supplier_agent.text.values import Value
 
 # What holds with no start, and with nothing in the register.
 _UNLESS_KNOWN: dict[str, Value] = {AFTER_THE_FACT: False, KIND.name: "new", PRICE_RISE.name: "0"}
 _UNLESS_KNOWN |= {SOC2_OPINION.name: "none", SOC2_TYPE.name: "0"}  # And with no report.
+# No budget is no limit.
+_UNLESS_KNOWN |= {HAS_BUDGET.name: False, OVER_BUDGET.name: False, BUDGET_LEFT.name: str(MAX_AMOUNT)}
 _LATER = ("notify", "task")  # The effects that wait for the approval.
 _MESSAGES = {
     "block": "This rule is not met.",

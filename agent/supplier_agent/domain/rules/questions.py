@@ -111,6 +111,6 @@ def _read_by_pack(book: Rulebook) -> set[str]:
             names.add(rule.fact)
     if book.auto_clear:
         names |= _named_in(book.auto_clear.when, book)
-    if book.uses("budget_owner"):
+    if book.uses("budget_owner") or any("budget" in name and book.derives(name) for name in names):
         names.add("department")
     return names

@@ -84,6 +84,24 @@ def spend_since(
     return [(int(spend), currency, int(price), priced_in) for spend, currency, price, priced_in in rows]
 
 
+def of_department(connection: Connection, department: str, year: int, secrets_of: str | None) -> list[RegisterRow]:
+    """Read the rows that may draw on a year's budget, less those that a successor has replaced by then.
+
+    `secrets_of` is the one person whose confidential requests count.
+    """
+    first, after = f"{year}-01-01", f"{year + 1}-01-01"
+    starts, later = func.coalesce(_c.starts_on, _c.at), _successors.c
+    replaced = (
+        select(later.request_id)
+        .where(later.supersedes == _c.request_id, later.status == APPROVED, or_(~later.confidential, _c.confidential))
+        .where(func.coalesce(later.starts_on, later.at) < after)
+        .exists()
+    )
+    query = select(register).where(_c.department == department, _c.counts, ~replaced, starts < after)
+    query = query.where(or_(starts >= first, runs_on(first)), or_(~_c.confidential, _c.owner == secrets_of))
+    return [RegisterRow(**row) for row in connection.execute(query).mappings()]
+
+
 def of_supplier(connection: Connection, supplier_id: str) -> list[RegisterRow]:
     """Read the supplier's rows, confidential ones included."""
     return engagements(connection, _c.supplier_id == supplier_id)
