@@ -43,6 +43,27 @@ def check(
     emit_check(ok, {"findings": [f._asdict() for f in findings]}, text or "The policy pack has no faults.", as_json)
 
 
+@policies.command()
+def explain(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The pack. Default: the one in force.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say each rule in a plain sentence, and who approves what."""
+    from supplier_agent.policy.pack import load_pack
+    from supplier_bot.wording.rules import sentences, who_approves
+
+    require_folder(folder)
+    if folder:
+        book = load_pack(folder).gate.book
+    else:
+        with runtime() as run:
+            book = run.live_pack.pack.gate.book
+    said = sentences(book)
+    lines = [f"{policy}: {words}" if policy else words for policy, words in said]
+    text = "\n".join([*lines, "", "Who approves what", *who_approves(book)])
+    emit([{"policy": policy, "sentence": words} for policy, words in said], text, as_json)
+
+
 policies.command()(evaluation.backtest)
 policies.command()(evaluation.drift)
 

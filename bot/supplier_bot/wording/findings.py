@@ -7,6 +7,7 @@ from supplier_agent.domain.approval.events import Assessed, Drafted
 from supplier_agent.domain.form.fields import IN_DOLLARS, Field
 from supplier_agent.domain.rules.assessment import Check, Draft, Effect, Fact
 from supplier_agent.domain.rules.facts import SCREENING
+from supplier_agent.domain.rules.own_documents import BY_NAME
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, KINDS
 from supplier_agent.text.injection import looks_like_injection
 from supplier_agent.text.values import shorten
@@ -101,7 +102,7 @@ def asked_documents(case: Case) -> list[str]:
 def unfit_files(case: Case) -> list[str]:
     """Says why files that are of no kind asked for did not do. The rule's own question speaks of the others."""
     asked = " ".join(_document_questions(case))
-    if not asked:
+    if not asked or BY_NAME in asked:  # That question says itself which files count.
         return []
     return [
         reading.fault or f"{reading.name} ({KINDS[reading.kind]}) is not the kind of document that is asked for."

@@ -15,7 +15,7 @@ from supplier_agent.diligence.documents.certificates import certificate_candidat
 from supplier_agent.diligence.documents.kinds import kind_of
 from supplier_agent.diligence.documents.model_reader import ask_model, model_candidates
 from supplier_agent.diligence.net.catch import with_unexplained
-from supplier_agent.domain.rules.findings import DocumentKind, Reading
+from supplier_agent.domain.rules.findings import UNNAMED, DocumentKind, Reading
 from supplier_agent.files.pages import Pages, read_pages
 from supplier_agent.model.gemini import Gemini, ModelError
 from supplier_agent.text.company_names import name_key
@@ -43,7 +43,7 @@ def _doubts(reading: Reading, pages: Pages, supplier_name: str) -> Iterator[str]
     if pages.scanned and reading.reader == Reading(name="").reader:
         yield "has scanned pages that were not read"
     if reading.kind == "contract" and not pages.is_scan and not _names(pages.text, supplier_name):
-        yield "does not name the supplier"
+        yield UNNAMED
 
 
 def _names(text: str, supplier_name: str) -> bool:

@@ -22,20 +22,49 @@ def compared_numbers(source: str) -> list[Decimal]:
     return list(dict.fromkeys(map(Decimal, found)))
 
 
-def conjuncts(source: str) -> list[str]:
-    """Return the clauses that must all hold."""
-    source = re.sub(rf"({STRING})|//.*", r"\1", source).strip()
+def _outside(source: str) -> str:
+    """Blank what stands in brackets too."""
     depth, outside = 0, ""
     for character in _masked(source):
         depth += character in "([{"
         outside += "_" if depth else character
         depth -= character in ")]}"
+    return outside
+
+
+def _parts(source: str, sign: str, looser: tuple[str, ...]) -> list[str]:
+    source = re.sub(rf"({STRING})|//.*", r"\1", source).strip()
+    outside = _outside(source)
     if source.startswith("(") and set(outside) == {"_"}:
-        return conjuncts(source[1:-1])
-    if "&&" not in outside or "||" in outside or "?" in outside:
+        return _parts(source[1:-1], sign, looser)
+    if sign not in outside or any(other in outside for other in looser):
         return [source]
-    cut = outside.index("&&")
-    return conjuncts(source[:cut]) + conjuncts(source[cut + 2 :])
+    cut = outside.index(sign)
+    return _parts(source[:cut], sign, looser) + _parts(source[cut + 2 :], sign, looser)
+
+
+def conjuncts(source: str) -> list[str]:
+    """Return the clauses that must all hold."""
+    return _parts(source, "&&", ("||", "?"))
+
+
+def disjuncts(source: str) -> list[str]:
+    """Return the clauses of which one must hold."""
+    return _parts(source, "||", ("?",))
+
+
+def as_either(clause: str) -> str:
+    """Return `a ? b : c` as `a && b || !a && c`, or "" for any other clause."""
+    found = re.fullmatch(r"([^?:]+)\?([^?:]+):(.+)", _outside(clause))
+    if not found:
+        return ""
+    test, then, otherwise = (clause[slice(*found.span(part))] for part in (1, 2, 3))
+    return f"({test}) && ({then}) || !({test}) && ({otherwise})"
+
+
+def negated(clause: str) -> str:
+    """Return what a `!` that covers the whole clause denies, or "" if there is none."""
+    return clause[1:] if re.fullmatch(r"[!\s]*!\s*\w+", _outside(clause)) else ""
 
 
 def required_groups(source: str) -> set[str]:

@@ -8,12 +8,13 @@ from supplier_agent.domain.form.currency import USD, Exchange
 from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.audit_reports import OPINIONS, opinion_of
 from supplier_agent.domain.rules.findings import DocumentKind, Reading
+from supplier_agent.domain.rules.own_documents import kind_in_words
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.money import show_amount, show_amounts
 from supplier_agent.text.values import shorten
 
 ATTACHMENTS = "attachments"  # What such a rule asks for, in place of a field.
-KINDS: dict[DocumentKind, str] = {
+KINDS: dict[str, str] = {
     "contract": "contract",
     "insurance_certificate": "insurance certificate",
     "tax_registration": "tax registration",
@@ -24,6 +25,10 @@ KINDS: dict[DocumentKind, str] = {
 }
 _EXPIRING = ("insurance_certificate", "soc2_report", "iso27001_certificate")
 _TRADING_AS = re.compile(r"\b(?:d/?b/?a|t/a|trading as|doing business as)\b", re.IGNORECASE)
+
+
+def document_in_words(kind: str, count: int) -> str:
+    return f"the supplier's {KINDS[kind]}" if kind in KINDS else kind_in_words(kind, count)
 
 
 def question_for(kind: DocumentKind, least: Mapping[str, Decimal], supplier: str, context: Context) -> str:
