@@ -28,7 +28,7 @@ then = "exception"
 by = ["directors"]
 message = "It is above the budget."
 """
-DANA, DEV = "UDANA (directors)", "UDEV (directors)"
+DANA, DEV = "Dana [UDANA] (directors)", "Dev [UDEV] (directors)"
 MARKUP = "=<img src=x onerror=alert(1)> Müller"
 
 
@@ -83,27 +83,30 @@ def test_the_report_holds_the_whole_period_and_no_secret(office, cli, gemini, pa
     )
     book = sheets("a.xlsx")
     assert [row[2:7] for row in book["Requests"]] == [
-        [f"'{MARKUP}", 5000, "URITA", "Approved", DANA],
-        ["Pellucid Print", 900, "URITA", "Approved", "The rules"],
-        ["Northstar Analytics", 95000, "URITA", "Approved with exception", f"UOMAR for {DANA}; {DEV}"],
-        ["(confidential)", None, "URITA", "Approved with exception", f"{DEV}; {DANA}"],
-        ["Larkspur Helpdesk", 7000, "URITA", "Pending", None],
+        [f"'{MARKUP}", 5000, "Rita [URITA]", "Approved", DANA],
+        ["Pellucid Print", 900, "Rita [URITA]", "Approved", "The rules"],
+        ["Northstar Analytics", 95000, "Rita [URITA]", "Approved with exception", f"Omar [UOMAR] for {DANA}; {DEV}"],
+        ["(confidential)", None, "Rita [URITA]", "Approved with exception", f"{DEV}; {DANA}"],
+        ["Larkspur Helpdesk", 7000, "Rita [URITA]", "Pending", None],
     ]
     assert isinstance(book["Requests"][0][8], timedelta)
-    assert [row[5:7] for row in book["Exceptions"]] == [["UOMAR", "Agreed at board."], ["UDEV", "(confidential)"]]
+    assert [row[5:7] for row in book["Exceptions"]] == [
+        ["Omar [UOMAR]", "Agreed at board."],
+        ["Dev [UDEV]", "(confidential)"],
+    ]
     assert [(row[3], row[5]) for row in book["Decisions to look at"]] == [
         ("Approved", "terminal"),
         ("Approved", "automatic"),
         ("Accepted an exception", "delegated"),
         ("Accepted an exception", "terminal"),
     ]
-    assert [row[3:] for row in book["Refused attempts"]] == [["URITA", "slack", "Approve", "Their own request"]]
+    assert [row[3:] for row in book["Refused attempts"]] == [["Rita [URITA]", "slack", "Approve", "Their own request"]]
     assert book["Rule changes"][0][1] == book["Rule changes"][2][1] != book["Rule changes"][1][1]
     assert [row[4] for row in book["Changed lines"] if row[3] == "added"] == [
         'when = "annual_spend_usd < 10000"',
         'when = "annual_spend_usd < 1000"',
     ]
-    assert book["Group changes"][-1][1:5] == ["directors", "UOMAR", "UDEV", "UDANA, UOMAR"]
+    assert book["Group changes"][-1][1:5] == ["directors", "Omar [UOMAR]", "Dev [UDEV]", "Dana [UDANA], Omar [UOMAR]"]
     assert [row[2] for row in book["Signing keys"]] == ["Added", "Added", "Retired"]
     assert "Nightjar" not in str(book)
 

@@ -34,7 +34,7 @@ def approved_suppliers(
         with cases.database.read() as connection:
             history = [cases.load(connection, request_id) for request_id in request_ids]
             replaced = {case.supersedes for case in history}
-            kept = [case for case in history if case.id not in replaced and not case.halted]
+            kept = [case for case in history if case.id not in replaced and not (case.halted or case.cancelled)]
             current = [case for case in kept if (period_of(case).on(today).ends_on or "9") >= today.isoformat()]
             if not current or register.background.is_suspended(connection, current[-1]):
                 continue

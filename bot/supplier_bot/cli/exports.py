@@ -26,7 +26,8 @@ def records(
 
     layout, failed = records.choose_format(layout, out), list[str]()
     with runtime() as run:
-        rows = records.rows_for(layout, run.service.queries.records(failed.append), run.cases, run.register)
+        found = run.service.queries.records(failed.append)
+        rows = records.rows_for(layout, found, run.cases, run.register, run.directory.names())
         if out and str(out) != "-":
             files: list[str] = []
             for number, part in enumerate(records.parts_for(layout, rows), 1):
@@ -67,7 +68,8 @@ def audit(
     write, period = writer_for(out), Period.typed(first, last)
     with saving(out) as stream, runtime() as run:
         require_store(run)
-        with progress("Reading the ledger") as step, make_report(run.cases, run.versions, period, step) as report:
+        name = run.directory.names()
+        with progress("Reading the ledger") as step, make_report(run.cases, run.versions, period, step, name) as report:
             summary = summarise(report, run.gemini, run.why_no_model)
             write(report, summary, stream)
     figures = {name: figure.value for name, figure in summary.figures.items()}

@@ -25,6 +25,7 @@ Rows = Iterable[dict[str, Any]]
 # People's sheets count on where the first columns are, so later ones follow them.
 _LATER = ("annual_spend", "total_contract_value", "currency", "starts_on")
 COLUMNS = sorted([*Recorded.model_fields, "ledger_hash"], key=_LATER.__contains__)
+COLUMNS += ["requested_by_name", "owner_name", "approved_by_names"]
 _AMOUNTS = ("annual_spend", "total_contract_value", "annual_spend_usd")
 
 
@@ -113,10 +114,18 @@ def choose_format(typed: str | None, file: Path | None) -> str:
     return layout
 
 
-def rows_for(layout: str, records: Rows, cases: Cases, register: Register) -> Rows:
+def rows_for(layout: str, records: Rows, cases: Cases, register: Register, name: Callable[[str], str]) -> Rows:
     if layout not in LAYOUTS:
-        return records
+        return (record | _names(record, name) for record in records)
     return LAYOUTS[layout].rows(approved_suppliers(cases, register, records, today()))
+
+
+def _names(record: Mapping[str, Any], name: Callable[[str], str]) -> dict[str, object]:
+    return {
+        "requested_by_name": name(record["requested_by"]),
+        "owner_name": name(record["owner"] or record["requested_by"]),
+        "approved_by_names": [name(person) for person in record["approved_by"]],
+    }
 
 
 def parts_for(layout: str, rows: Rows) -> list[Rows]:

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import IO, Any
 
@@ -21,6 +21,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _INNER_START = re.compile(r'(?<=[;\t\r\n])(?="*[-=+@＝＋－＠])')
 _XLSX_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # Excel would read _x003D_ as an equals sign.
 _FORMATS = {Decimal: "#,##0.00", int: "#,##0", datetime: "yyyy-mm-dd hh:mm:ss", timedelta: "[h]:mm:ss"}
+_FORMATS[date] = "yyyy-mm-dd"
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,14 @@ def as_text(value: object) -> str:
 
 
 def csv_text(value: object) -> str:
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return _INNER_START.sub("'", as_text(value))
 
 
 def write_csv(sheet: Sheet, out: IO[bytes]) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(out))
-    writer.writerow(sheet.columns)
+    writer.writerow(map(csv_text, sheet.columns))
     writer.writerows(map(csv_text, row) for row in sheet.rows)
 
 
@@ -65,7 +68,7 @@ def write_workbook(sheets: Iterable[Sheet], out: IO[bytes]) -> None:
     def begin(sheet: Sheet) -> Any:
         page = book.create_sheet(sheet.title)
         page.freeze_panes = "A2"
-        heads = [WriteOnlyCell(page, column) for column in sheet.columns]
+        heads = [WriteOnlyCell(page, as_text(column)) for column in sheet.columns]
         for number, head in enumerate(heads):
             head.font = bold
             page.column_dimensions[get_column_letter(number + 1)].width = sheet.widths[number] if sheet.widths else 22

@@ -3,7 +3,7 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -119,12 +119,21 @@ class Period:
 class Report:
     period: Period
     key_id: str
+    name: Callable[[str], str] = lambda person: person
     made_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     rows: Rows = field(default_factory=Rows)
     tally: Counter[str] = field(default_factory=Counter)
     currency: str = USD  # The company's, at the end of the period.
     approved: dict[str, Decimal] = field(default_factory=dict)  # A year, by currency: the report applies no rate.
     waits: list[float] = field(default_factory=list)  # Seconds, for the requests that people approved or rejected.
+
+    def who(self, person: str) -> str:
+        """Give a person's name with their id, since two people may share a name."""
+        name = self.name(person)
+        return person if name == person else f"{name} [{person}]"
+
+    def all_of(self, people: Iterable[str], between: str = ", ") -> str:
+        return between.join(map(self.who, people))
 
     def columns(self, table: Table) -> list[str]:
         return [column.format(currency=self.currency) for column in table.columns]

@@ -43,11 +43,15 @@ _WHY: dict[e.RefusalReason, str] = {
 
 @contextmanager
 def make_report(
-    cases: Cases, versions: PackVersions, period: Period, progress: Callable[[int, int], None]
+    cases: Cases,
+    versions: PackVersions,
+    period: Period,
+    progress: Callable[[int, int], None],
+    name: Callable[[str], str],
 ) -> Iterator[Report]:
     with cases.database.read() as connection:
         system = cases.ledger.read(connection, "system")
-    report = Report(period, cases.ledger.key.id)
+    report = Report(period, cases.ledger.key.id, name)
     with closing(report.rows):
         add_system(report, system, versions)
         for seal in seals_in(system.entries):
@@ -90,7 +94,7 @@ def _add_event(report: Report, case: Case, entry: e.Entry) -> None:
     match event := entry.event:
         case e.Refused():
             why = _WHY.get(event.reason) or event.reason.replace("_", " ").capitalize()
-            report.rows.add(REFUSALS, *lead, entry.actor, entry.door, event.command.capitalize(), why)
+            report.rows.add(REFUSALS, *lead, report.who(entry.actor), entry.door, event.command.capitalize(), why)
         case e.Recorded() if not event.approved_by:
             report.rows.add(UNUSUAL, *lead, "Approved", "The rules", "automatic", "")
             report.tally["automatic"] += 1
@@ -99,7 +103,7 @@ def _add_event(report: Report, case: Case, entry: e.Entry) -> None:
             report.tally.update(outside_slack=elsewhere, delegated=delegated)
             suspended = isinstance(event, e.Distinguished) and not event.step
             if how := ", ".join([entry.door] * elsewhere + ["delegated"] * delegated + ["suspension"] * suspended):
-                kind, who = _kind(case, event), _signer(Signature(entry.actor, event, entry))
+                kind, who = _kind(case, event), _signer(report, Signature(entry.actor, event, entry))
                 report.rows.add(UNUSUAL, *lead, _DECISIONS.get(kind, kind), who, how, _open_to_all(case, event.comment))
 
 
@@ -119,23 +123,24 @@ def _add_outcome(report: Report, case: Case, end: e.Entry | None) -> None:
     if end is None:
         report.tally["open"] += not case.halted
     elif case.record:
-        by, at = "; ".join(map(_signer, case.approvals)), datetime.fromisoformat(case.record.approved_at)
+        by = "; ".join(_signer(report, approval) for approval in case.approvals)
+        at = datetime.fromisoformat(case.record.approved_at)
         status += " with exception" if case.record.exceptions else ""
         report.tally["approved"] += 1
         if not case.confidential:
             report.approved[currency] = report.approved.get(currency, 0) + amount
         for item in case.record.exceptions:
             departure, reason = (_open_to_all(case, words) for words in (item.departure, item.reason))
-            accepted_by = "; ".join(item.accepted_by)
+            accepted_by = report.all_of(item.accepted_by, "; ")
             report.rows.add(EXCEPTIONS, at, case.id, name, item.policy_id, departure, accepted_by, reason, item.until)
     elif closed := case.rejection or case.withdrawal:
-        by, at = _signer(closed), end.at
+        by, at = _signer(report, closed), end.at
         report.tally["rejected" if case.rejection else "withdrawn"] += 1
     if at and not case.withdrawal:
         wait = at - submitted
         if by:
             report.waits.append(wait.total_seconds())
-    requester = " for ".join(case.parties)
+    requester = report.all_of(case.parties, " for ")
     lead = (submitted, case.id, name, None if case.confidential else spend)
     report.rows.add(REQUESTS, *lead, requester, status, by or (at and "The rules"), at, wait)
 
@@ -147,8 +152,9 @@ def _yearly(case: Case, currency: str) -> tuple[Decimal, str]:
     return Decimal(case.annual_spend), case.currency
 
 
-def _signer(signature: Signature[e.Event]) -> str:
+def _signer(report: Report, signature: Signature[e.Event]) -> str:
     act = signature.decision
     if not isinstance(act, e.Act):
-        return signature.by
-    return f"{signature.by}{f' for {act.on_behalf_of}' if act.on_behalf_of else ''} ({act.group})"
+        return report.who(signature.by)
+    people = report.all_of(filter(None, (signature.by, act.on_behalf_of)), " for ")
+    return f"{people} ({act.group})"

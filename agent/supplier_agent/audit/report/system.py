@@ -36,7 +36,8 @@ def add_system(report: Report, system: Chain, versions: PackVersions) -> None:
                 members[event.group] = event.members
             case e.KeyAdded() | e.KeyRetired() if wanted:
                 retired = isinstance(event, e.KeyRetired)
-                report.rows.add(KEYS, entry.at, event.key_id, "Retired" if retired else "Added", entry.actor)
+                by = report.who(entry.actor)
+                report.rows.add(KEYS, entry.at, event.key_id, "Retired" if retired else "Added", by)
                 report.tally["rotations"] += retired
             case e.SealLost():
                 lost = f"On {entry.at.date()} this posted seal was not in the ledger, which is therefore an older copy."
@@ -54,8 +55,8 @@ def add_fault(report: Report, subject: str, fault: str) -> None:
 
 def _add_group(report: Report, entry: e.Entry, event: e.GroupObserved, before: tuple[str, ...] | None) -> None:
     old, new = set(before or ()), set(event.members)
-    joined = "(first seen)" if before is None else ", ".join(sorted(new - old))
-    left, now = ", ".join(sorted(old - new)), ", ".join(event.members) or "(nobody)"
+    joined = "(first seen)" if before is None else report.all_of(sorted(new - old))
+    left, now = report.all_of(sorted(old - new)), report.all_of(event.members) or "(nobody)"
     seen_by = "the bot" if entry.door == "system" else entry.door
     report.rows.add(GROUPS, entry.at, event.group, joined, left, now, seen_by)
     report.tally["group_changes"] += before is not None
