@@ -35,6 +35,21 @@ def copy_pack(folder, name="starter"):
     return shutil.copytree(asset("policies") / name, folder)
 
 
+def write_rules(pack, text):
+    """Make these the pack's only rules."""
+    (pack / "approvals.csv").unlink(missing_ok=True)
+    (pack / "rules.toml").write_text(text)
+    return pack
+
+
+def set_threshold(pack, typed):
+    """Retype the From cell of the starter's Spend row."""
+    matrix = pack / "approvals.csv"
+    assert "Spend,50000," in matrix.read_text()
+    matrix.write_text(matrix.read_text().replace("Spend,50000,", f"Spend,{typed},"))
+    return pack
+
+
 def in_days(days):
     return (datetime.now(UTC).date() + timedelta(days)).isoformat()
 
@@ -126,7 +141,7 @@ class Office:
     def rules(self, text):
         """Use a pack with the starter's prose and these rules."""
         self.env["POLICY_DIR"] = str(pack := copy_pack(self.folder / "pack"))
-        (pack / "rules.toml").write_text(text.replace("[[rule]]", '[[rule]]\npolicy = "POL-PRC-004"'))
+        write_rules(pack, text.replace("[[rule]]", '[[rule]]\npolicy = "POL-PRC-004"'))
         return self
 
     def shows(self, card, words):

@@ -67,7 +67,7 @@ def test_the_example_rules_load(cli, tmp_path):
 
 def test_the_readme_leads_to_an_approval_under_ones_own_threshold(cli, tmp_path):
     assert cli("init", tmp_path).code == 0
-    for name in ("rules.toml", "policies.json"):
+    for name in ("approvals.csv", "policies.json"):
         file = tmp_path / "policies" / name
         file.write_text(file.read_text().replace("50000", "20000").replace("50,000", "20,000"))
     check, submit, decide = commands(README)[-3:]

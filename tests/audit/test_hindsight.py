@@ -23,7 +23,7 @@ from supplier_agent.domain.rules.rulebook import parse_rules
 from supplier_agent.store.ledger import assessments
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
-from tests.harness import a_request, copy_pack, in_days
+from tests.harness import a_request, copy_pack, in_days, write_rules
 
 RULES = """
 [auto_clear]
@@ -76,8 +76,7 @@ class Firm:
 
 
 def pack_with(folder, rules):
-    (copy_pack(folder) / "rules.toml").write_text(rules)
-    return folder
+    return write_rules(copy_pack(folder), rules)
 
 
 @pytest.fixture

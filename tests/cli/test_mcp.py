@@ -99,6 +99,7 @@ def test_bad_arguments_get_a_remedy(env, tool, arguments, remedy):
 
 def test_a_pack_of_prose_alone_offers_no_dry_run(env, pack):
     (pack / "rules.toml").unlink()
+    (pack / "approvals.csv").unlink()
     assert sorted(tools(env)) == ["get_policy", "search_policies"]
 
 

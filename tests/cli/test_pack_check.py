@@ -8,14 +8,14 @@ def test_the_default_pack_passes(cli):
 
 def test_an_edited_policy_fails_until_its_rule_follows(cli, tmp_path):
     pack = copy_pack(tmp_path / "pack")
-    prose, rules = pack / "policies.json", pack / "rules.toml"
+    prose, rules = pack / "policies.json", pack / "approvals.csv"
     prose.write_text(prose.read_text().replace("50,000", "25,000"))
     result = cli("policies", "check", "--json", POLICY_DIR=pack)
     [finding] = result.json["findings"]
-    assert (result.code, result.json["ok"], finding["file"]) == (1, False, "rules.toml")
-    assert ">= 50000" in rules.read_text().splitlines()[finding["line"] - 1]
+    assert (result.code, result.json["ok"], finding["file"]) == (1, False, "approvals.csv")
+    assert "Spend,50000" in rules.read_text().splitlines()[finding["line"] - 1]
 
-    rules.write_text(rules.read_text().replace("50000", "25000").replace("50,000", "25,000"))
+    rules.write_text(rules.read_text().replace("50000", "25000"))
     assert cli("policies", "check", pack).code == 0
 
 

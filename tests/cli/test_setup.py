@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from supplier_bot.sandbox import Sandbox
-from tests.harness import a_request, copy_pack
+from tests.harness import a_request, copy_pack, set_threshold, write_rules
 from tests.standins.gemini import error
 
 
@@ -16,11 +16,10 @@ def faults(result):
 
 def test_init_writes_a_folder_that_works_and_overwrites_nothing(cli, tmp_path):
     assert cli("init", ".").code == 0
-    rules = tmp_path / "policies" / "rules.toml"
-    rules.write_text(rules.read_text().replace(">= 50000", ">= 80000"))
+    rules = set_threshold(tmp_path / "policies", 80000) / "approvals.csv"
     assert cli("check", a_request(), "--json").json["gate_status"] == "HUMAN_REVIEW_REQUIRED"
     assert cli("init", ".").code == 2
-    assert ">= 80000" in rules.read_text()
+    assert "Spend,80000" in rules.read_text()
 
 
 @pytest.mark.parametrize("pack", ["starter", "full"])
@@ -28,7 +27,7 @@ def test_init_in_pounds_writes_prose_rules_and_cases_that_agree(cli, tmp_path, p
     assert cli("init", ".", "--pack", pack, "--currency", "gbp", "--json").json["currency"] == "GBP"
     groups = {"GROUP_FINANCE": "UFELIX", "GROUP_LEGAL": "ULENA", "GROUP_SECURITY": "USAM"} if pack == "full" else {}
     assert cli("policies", "check", "--json", **groups).json == {"ok": True, "findings": []}
-    assert "GBP 50,000 or more" in (tmp_path / "policies" / "rules.toml").read_text()
+    assert "USD 50,000" not in (tmp_path / "policies" / "approvals.csv").read_text()
     scored = cli("eval", **groups)
     assert scored.code == 0, scored.out
 
@@ -112,15 +111,14 @@ def test_doctor_finds_faults_in_slack_and_the_model(cli, gemini):
 def test_eval_passes_the_starter_pack_and_fails_a_wrong_rule(cli, tmp_path):
     passed = cli("eval")
     assert (passed.code, passed.out.splitlines()[-1]) == (0, "EVALUATION: 43/43 passed")
-    rules = copy_pack(tmp_path / "pack") / "rules.toml"
-    rules.write_text(rules.read_text().replace(">= 50000", "> 50000"))
+    set_threshold(copy_pack(tmp_path / "pack"), "over 50000")
     failed = cli("eval", POLICY_DIR="pack")
     assert (failed.code, failed.out.splitlines()[-1]) == (1, "EVALUATION: 41/43 passed")
     assert "FAIL exactly at the threshold: expected DIRECTOR_REVIEW_REQUIRED" in failed.out
 
 
 def test_prose_alone_can_be_searched_but_takes_no_requests(cli, tmp_path):
-    (copy_pack(tmp_path / "pack") / "rules.toml").unlink()
+    (write_rules(copy_pack(tmp_path / "pack"), "") / "rules.toml").unlink()
     [found] = cli("policies", "search", "sanctions lists", "--limit", "1", "--json", POLICY_DIR="pack").json
     assert (found["policy_id"], found["file"]) == ("POL-CMP-003", "policies.json")
     (tmp_path / "queries.txt").write_text("sanctions\r\n\r\ncustomer data\r\n")

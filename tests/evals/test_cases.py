@@ -5,7 +5,7 @@ import pytest
 from supplier_agent.evals.cases import load_cases
 from supplier_agent.text.errors import InputError
 from tests.evals.samples import QUESTION, REQUEST, UNANSWERABLE
-from tests.harness import copy_pack
+from tests.harness import copy_pack, write_rules
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,6 @@ def test_cases_copied_from_one_request_may_keep_its_id(evaluate):
 
 
 def test_questions_need_no_rules_but_requests_do(evaluate, tmp_path):
-    (copy_pack(tmp_path / "pack") / "rules.toml").unlink()
+    (write_rules(copy_pack(tmp_path / "pack"), "") / "rules.toml").unlink()
     assert evaluate([QUESTION], POLICY_DIR="pack").code == 0
     assert "has no rules.toml" in evaluate([REQUEST], POLICY_DIR="pack").err

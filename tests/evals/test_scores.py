@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.evals.samples import CASES, QUESTION, REQUEST, UNANSWERABLE
-from tests.harness import copy_pack, honest_draft
+from tests.harness import copy_pack, honest_draft, set_threshold
 from tests.standins.gemini import error, honest_answer
 
 QUOTE = "Annual spend of USD 50,000 or more with one supplier needs the approval of a director."
@@ -67,8 +67,7 @@ def test_an_honest_model_gets_every_score_and_is_named(evaluate, gemini):
 
 
 def test_a_wrong_rule_lowers_only_the_gate(evaluate, gemini, tmp_path):
-    rules = copy_pack(tmp_path / "pack") / "rules.toml"
-    rules.write_text(rules.read_text().replace(">= 50000", "> 50000"))
+    set_threshold(copy_pack(tmp_path / "pack"), "over 50000")
     gemini.answer = model()
     ran = evaluate(CASES, "--json", POLICY_DIR="pack", **gemini.env())
     assert (ran.code, scores(ran)) == (1, PERFECT | {"gate": "0/1"})

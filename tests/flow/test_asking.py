@@ -3,7 +3,7 @@ import urllib.request
 
 import pytest
 
-from tests.harness import NORTHSTAR, SMALL, UNREVIEWED, copy_pack
+from tests.harness import NORTHSTAR, SMALL, UNREVIEWED, copy_pack, set_threshold
 
 FORM = {"handles_customer_data": "no", "sanctions_screening": "clear"}
 
@@ -111,7 +111,7 @@ def test_typing_an_approved_request_again_makes_no_second_one(bot):
 def test_a_running_bot_follows_an_edit_and_outlives_a_broken_one(office, tmp_path):
     rules = copy_pack(tmp_path / "pack") / "rules.toml"
     bot = office.start(POLICY_DIR=str(rules.parent))
-    rules.write_text(rules.read_text().replace(">= 50000", ">= 500"))
+    set_threshold(rules.parent, 500)
     assert "(POL-FIN-002)" in bot.ask(SMALL).text
     rules.write_text("[[rule")
     assert "(POL-FIN-002)" in bot.ask(SMALL).text

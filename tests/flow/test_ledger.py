@@ -12,7 +12,7 @@ from supplier_agent.domain.approval.events import Approved
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.store.ledger.keys import new_secret
 from supplier_agent.text.errors import SetupError
-from tests.harness import NORTHSTAR, a_request, copy_pack
+from tests.harness import NORTHSTAR, a_request, copy_pack, write_rules
 
 
 def sql(run, statement):
@@ -81,7 +81,7 @@ def test_record_checks_the_steps_for_itself(office, person, group):
 def test_a_request_is_recorded_under_the_pack_that_assessed_it(office, tmp_path, tamper, status):
     pack = copy_pack(tmp_path / "pack")
     waiting(office, POLICY_DIR=str(pack))
-    (pack / "rules.toml").write_text('[[rule]]\npolicy = "POL-FIN-002"\nwhen = "true"\nthen = "approve"\nby = "legal"')
+    write_rules(pack, '[[rule]]\npolicy = "POL-FIN-002"\nwhen = "true"\nthen = "approve"\nby = "legal"')
     run = office.open(POLICY_DIR=str(pack))
     if tamper:
         sql(run, "DELETE FROM blobs")

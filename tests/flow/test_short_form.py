@@ -6,6 +6,7 @@ from slack_sdk import WebClient
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import parse_rules
 from supplier_agent.files.assets import asset
+from supplier_agent.policy.pack import load_pack
 from supplier_agent.text.errors import FieldErrors, SetupError
 from supplier_bot.slack.views.blocks import modal, text_input
 from tests.browser import browser  # noqa: F401
@@ -49,7 +50,7 @@ def with_input(office, name, there=True):
 
 @pytest.mark.parametrize(("pack", "follower"), [("starter", "security_review_complete"), ("full", "data_location")])
 def test_both_packs_open_with_six_questions(pack, follower):
-    shipped = Gate(parse_rules((asset("policies") / pack / "rules.toml").read_text()))
+    shipped = load_pack(asset("policies") / pack).gate
     assert asked(shipped) == asked(shipped, handles_customer_data=False) == OPENING
     assert set(asked(shipped, handles_customer_data=True)) == {*OPENING, follower}
 

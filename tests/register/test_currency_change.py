@@ -7,7 +7,7 @@ from pathlib import Path
 import openpyxl
 
 from supplier_agent.domain.approval.people import Caller
-from tests.harness import a_request, copy_pack, in_days
+from tests.harness import a_request, copy_pack, in_days, write_rules
 from tests.register.test_spend_and_sla import HEADER, save
 from tests.web.test_dashboard import signed_in
 
@@ -22,8 +22,7 @@ def pound(usd, day="2020-01-01"):
 def pack(folder, rules):
     if not folder.exists():
         copy_pack(folder)
-    (folder / "rules.toml").write_text(rules)
-    return folder
+    return write_rules(folder, rules)
 
 
 def priced(supplier, spend, **more):

@@ -113,9 +113,9 @@ def _currency_code(typed: str) -> str:
 
 def _env_for(pack: Path) -> str:
     """Gives the template, with a line to fill in for each group that the pack needs."""
-    from supplier_agent.domain.rules.rulebook import parse_rules
+    from supplier_agent.policy.pack import load_pack
 
-    groups = parse_rules((pack / "rules.toml").read_text(encoding="utf-8")).groups - {"directors"}
+    groups = load_pack(pack).gate.book.groups - {"directors"}
     needed = [f"GROUP_{group.upper()}=" for group in sorted(groups)]
     lines = asset(".env.example").read_text(encoding="utf-8").replace("# POLICY_DIR=", "POLICY_DIR=").splitlines()
     lines = [line for line in lines if line.removeprefix("# ") not in needed]

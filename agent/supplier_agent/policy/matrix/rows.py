@@ -179,13 +179,16 @@ def _completed(keys: dict[str, object], tests: list[Clause]) -> dict[str, object
     if keys["then"] == "block":
         found["tell"] = found.pop("by", None)
     if "message" not in keys and not written and keys["then"] != "task":
-        found["message"] = _message(tests, str(keys["then"]), keys.get("by"))
+        found["message"] = _message(tests, keys)
     return {key: value for key, value in found.items() if value is not None}
 
 
-def _message(tests: list[Clause], effect: str, names: object) -> str:
+def _message(tests: list[Clause], keys: dict[str, object]) -> str:
+    effect, names, count = str(keys["then"]), keys.get("by"), keys.get("count", 1)
     by = " or ".join(map(_in_words, names)) if isinstance(names, tuple) else ""
-    outcome = _OUTCOMES[effect].format(by=by)
+    outcome = _OUTCOMES[effect].format(by=by if count == 1 else f"{count} of {by}")
+    if (effect, names, count) == ("approve", ("directors",), 1):
+        outcome = "a director must decide"
     text = f"{' and '.join(test.words for test in tests)}, so {outcome}." if tests else f"For any request, {outcome}."
     return shorten(text[0].upper() + text[1:], 500)
 
