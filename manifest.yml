@@ -32,6 +32,8 @@ oauth_config:
       - users:read
       - users:read.email
       - usergroups:read
+      # Only for SLACK_MANAGER_FIELD:
+      # - users.profile:read
       # Turns a channel's name into its id.
       - channels:read
       - groups:read

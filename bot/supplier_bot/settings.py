@@ -79,6 +79,8 @@ class Settings(BaseModel):
     """For signed HTTP, which is used when there is no app token."""
     slack_api_url: Url = "https://slack.com/api/"
     """A proxy or stand-in for Slack."""
+    slack_manager_field: str | None = None
+    """The label of the profile field that names a manager, such as `Manager`. Not if people can edit their own."""
     slack_post_interval: Annotated[float, Field(ge=0, le=60)] = 1.0
     """Seconds between posts to one channel, from 0 to 60."""
     approval_channel: str | None = None

@@ -44,6 +44,9 @@ class Workspace(Protocol):
 
     def members(self, id_or_handle: str) -> set[str]: ...
 
+    def people_in(self, person_id: str, field: str) -> list[str]:
+        """Lists the people whom a field of this person's profile names."""
+
     def everyone(self) -> Sequence[Person]:
         """Lists all accounts. The list may be minutes old, so it is for display only."""
 
@@ -56,8 +59,9 @@ class Directory:
         workspace: Workspace | None = None,
         mail_domains: Callable[[], Collection[str]] | None = None,
         staff: Callable[[], Staff] = dict,
+        manager_field: str | None = None,
     ) -> None:
-        self.staff = staff
+        self.staff, self._manager_field = staff, manager_field
         self.groups, self._workspace, self._mail_domains = groups, workspace, mail_domains
         self.ids, self.has_mail = ids, mail_domains is not None
 
@@ -147,6 +151,20 @@ class Directory:
                 if name := known.get(mail) or account.name:
                     known |= dict.fromkeys(filter(None, (account.id.casefold(), mail)), name)
         return lambda person_id: known.get(person_id.casefold(), person_id)
+
+    def profile_managers(self, person_id: str) -> list[str]:
+        """Lists the managers in the person's profile, if the company has chosen to trust it."""
+        if self._workspace and self._manager_field and self.ids.person.fullmatch(person_id):
+            return self._workspace.people_in(person_id, self._manager_field)
+        return []
+
+    def department(self, person_id: str) -> str:
+        """Gives the person's department as it was imported, or nothing."""
+        if not (staff := self.staff()):
+            return ""
+        person = self.identify(Caller(person_id, "system"))
+        employee = staff.get((person.email or person.id).casefold())
+        return employee.department if employee else ""
 
     def zone(self, person_id: str) -> tzinfo:
         person = self._workspace and self._workspace.person(person_id)

@@ -15,6 +15,7 @@ from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Fact
 from supplier_agent.domain.rules.facts import dated
 from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import register
 from supplier_agent.store.ledger.kept_lists import KeptList
@@ -45,6 +46,11 @@ BUDGETS = KeptList("budgets", lambda data: {budget.key: budget for budget in _RO
 
 def packed(budgets: Iterable[Budget]) -> bytes:
     return _ROWS.dump_json(sorted(budgets, key=lambda budget: budget.key))
+
+
+def budgets_in(cases: Cases) -> Budgets:
+    with cases.database.read() as connection:
+        return BUDGETS.read(cases.ledger, connection)
 
 
 def owner_of(budgets: Budgets, case: Case, today: date) -> str:

@@ -1,6 +1,7 @@
 """The request form as the pack in force asks it, and the dry run of its answers."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from cachetools.func import ttl_cache
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.kinds import to_renew
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.approval.suppliers import department_key
 from supplier_agent.domain.form.fields import KIND, Field, has_kinds
 from supplier_agent.domain.form.price import PRICE, SPEND, Price
 from supplier_agent.domain.form.request import Request, key_names, normal_key, parse_request, spell_out
@@ -16,7 +18,7 @@ from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.domain.rules.facts import after_the_fact, facts_of
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.register.suppliers import Register
-from supplier_agent.text.errors import FieldErrors
+from supplier_agent.text.errors import FieldErrors, InputError
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.values import Value, shorten
 from supplier_agent.workflow.gate_inputs import GateInputs
@@ -92,6 +94,23 @@ class Form:
         """Writes a typed price in full, so that it cannot be read in another way later."""
         return spell_out(typed, self._live_pack.prose.gate.book.currency, ask=ask)
 
+    def with_department(self, raw: Mapping[str, object], requester: str) -> Mapping[str, object]:
+        """Adds the imported department of the person for whom it is asked, unless the answers name one."""
+        field = next((each for each in self.latest_fields() if each.name == "department"), None)
+        if field is None or not self._directory.staff():
+            return raw
+        names = key_names(self.latest_fields())
+        given = {names.get(normal_key(key)): str(value).strip() for key, value in raw.items() if value is not None}
+        owner = given.get("on_behalf_of") or requester
+        if given.get(field.name) or not owner:
+            return raw
+        with suppress(InputError):  # The form's own check then says what is missing or wrong.
+            key = department_key(department := self._directory.department(owner))
+            choice = next((each for each in field.choices if department_key(each) == key), department)
+            others = {name: value for name, value in raw.items() if names.get(normal_key(name)) != field.name}
+            return others | {field.name: field.parse(choice)} if department else raw
+        return raw
+
     def resolve(self, raw: Mapping[str, object]) -> Request:
         """Checks the answers against the latest pack, and names each person by their one id."""
         people = [field.name for field in self.latest_fields() if field.type == "person"]
@@ -114,7 +133,8 @@ class DryRun:
 
     def __call__(self, raw: Mapping[str, object], caller: Caller | None = None) -> Assessment:
         requester = self.inputs.directory.member(caller).id if caller else ""
-        gate, request = self.live_pack.pack.gate, Form(self.live_pack, self.inputs).resolve(raw)
+        gate, form = self.live_pack.pack.gate, Form(self.live_pack, self.inputs)
+        request = form.resolve(form.with_department(raw, requester))
         case = Case("", requester=requester, answers=request.answers, conversions=request.conversions)
         context = self.inputs.context(gate.book, case)
         if self.register:

@@ -1,6 +1,6 @@
 """Gathers what the gate reads from outside a request."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from supplier_agent.diligence.sanctions.lists import Sanctions
@@ -13,6 +13,8 @@ from supplier_agent.domain.rules.assessment import Context, Flag
 from supplier_agent.domain.rules.findings import Screening
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.people.directory import Directory
+from supplier_agent.people.staff import Staff
+from supplier_agent.register.budgets import Budgets, owner_of
 from supplier_agent.register.rates import FetchedRates
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import InputError
@@ -26,6 +28,7 @@ class GateInputs:
     sanctions: Sanctions | None  # None: there is no store.
     clock: Clock
     rates: FetchedRates | None = None  # None: there is no store.
+    budgets: Callable[[], Budgets] = dict
 
     def screens(self) -> bool:
         return self.sanctions is not None and Screening(lists=self.sanctions.states()).conclusive
@@ -58,15 +61,27 @@ class GateInputs:
         return tuple(Flag(kind="rate", text=f"This rate is over {OLD_RATE_DAYS} days old: {each}.") for each in old)
 
     def _role_holders(self, book: Rulebook, case: Case) -> dict[str, tuple[str, ...]]:
-        listed: dict[str, Sequence[str]] = {}
+        holders = {}
         if book.uses("manager"):
-            door = case.entries[0].door if case.entries else "system"
-            owner = self.directory.identify(Caller(case.owner, door))
-            names = (owner.id.casefold(), (owner.email or "").casefold())
-            listed["manager"] = next((book.managers[name] for name in names if name in book.managers), ())
+            holders["manager"] = self.managers(book, case, self.directory.staff())
         if book.uses("budget_owner"):
-            listed["budget_owner"] = book.budget_owners.get(str(case.answers.get("department", "")).casefold(), ())
-        return {role: tuple(map(self._known_as, names)) for role, names in listed.items()}
+            holders["budget_owner"] = self.budget_owners(book, case, self.budgets())
+        return holders
+
+    def managers(self, book: Rulebook, case: Case, staff: Staff) -> tuple[str, ...]:
+        """Names the manager of the request's owner: the imported one, else the pack's, else Slack's."""
+        owner = self.directory.identify(Caller(case.owner, case.entries[0].door if case.entries else "system"))
+        names = (owner.id.casefold(), (owner.email or "").casefold())
+        listed: list[Sequence[str]] = [[staff[name].manager] for name in names if name in staff and staff[name].manager]
+        listed += [book.managers[name] for name in names if name in book.managers]
+        return tuple(map(self._known_as, listed[0] if listed else self.directory.profile_managers(owner.id)))
+
+    def budget_owners(self, book: Rulebook, case: Case, budgets: Budgets) -> tuple[str, ...]:
+        """Names the owner of the department's budget: the imported one, else the pack's."""
+        imported = owner_of(budgets, case, self.clock().date())
+        return tuple(
+            map(self._known_as, [imported] if imported else book.budget_owners.get(case.department.casefold(), ()))
+        )
 
     def _known_as(self, name: str) -> str:
         try:

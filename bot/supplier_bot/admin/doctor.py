@@ -36,6 +36,7 @@ def examine(run: Runtime) -> list[Finding]:
         findings += token
         if token[0].level == "OK":
             findings += _findings(run, {"Scopes": _scopes, "Socket Mode": _socket, "Channel": _channel})
+            findings += _findings(run, {"SLACK_MANAGER_FIELD": _manager_field})
             findings += _findings(run, {f"GROUP_{name.upper()}": partial(_group, name) for name in run.settings.groups})
     return findings
 
@@ -166,6 +167,18 @@ def _scopes(run: Runtime) -> Results:
         yield "FAIL", f"The app lacks {', '.join(missing)}. Add them under OAuth & Permissions, and reinstall it."
     else:
         yield "OK", "all that the manifest asks for."
+
+
+def _manager_field(run: Runtime) -> Results:
+    if not (label := run.settings.slack_manager_field):
+        return
+    granted = run.slack.identity.scopes
+    if granted is not None and "users.profile:read" not in granted:
+        yield "FAIL", "The app lacks users.profile:read. Add it under OAuth & Permissions, and reinstall the app."
+    elif run.workspace.people_field(label) is None:
+        yield "FAIL", f"Profiles have no field “{label}” that holds people. Spell it as Slack does."
+    else:
+        yield "NOTE", "Managers come from Slack's profiles. Make sure that people cannot edit that field themselves."
 
 
 def _socket(run: Runtime) -> Results:

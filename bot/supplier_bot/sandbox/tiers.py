@@ -13,6 +13,7 @@ _TIERS = {
         "views.update",
         "views.publish",
         "users.info",
+        "users.profile.get",
         "files.info",
         "files.getUploadURLExternal",
         "files.completeUploadExternal",

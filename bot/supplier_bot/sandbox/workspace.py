@@ -121,6 +121,7 @@ class User:
     deleted: bool = False
     team: str = TEAM_ID
     tz: str = "UTC"
+    manager: str = ""
 
     @property
     def handle(self) -> str:

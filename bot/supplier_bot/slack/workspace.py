@@ -32,6 +32,7 @@ class SlackWorkspace:
         self.channel_id = lru_cache(maxsize=8)(self._channel_id)
         self.dm_channel = lru_cache(maxsize=4096)(self._dm_channel)
         self._accounts = ttl_cache(1, ttl=600)(self._list_accounts)
+        self.people_field = ttl_cache(1, ttl=600)(self._people_field)
         self._mention = lru_cache(maxsize=1024)(self._look_up_mention)
 
     def person(self, id_or_address: str) -> Person | None:
@@ -56,6 +57,18 @@ class SlackWorkspace:
         profiles = ((user["id"], user.get("profile") or {}) for user in self.api.pages("users.list", "members"))
         people = (Person(id_, profile.get("email"), name=profile.get("real_name", "")) for id_, profile in profiles)
         return {(person.email or person.id).casefold(): person for person in people}
+
+    def people_in(self, person_id: str, field: str) -> list[str]:
+        if (field_id := self.people_field(field)) is None:
+            return []
+        fields = self.api.call("users.profile.get", user=person_id)["profile"].get("fields") or {}
+        return re.findall(r"\w+", (fields.get(field_id) or {}).get("value") or "")
+
+    def _people_field(self, label: str) -> str | None:
+        """Finds the id of the profile field that has this label and holds people."""
+        fields = self.api.call("team.profile.get")["profile"].get("fields") or ()
+        labels = {each["label"].casefold(): each["id"] for each in fields if each.get("type") == "user"}
+        return labels.get(label.strip().casefold())
 
     def everyone(self) -> list[Person]:
         return list(self._accounts().values())

@@ -6,6 +6,8 @@ from supplier_bot.sandbox.posting import is_set
 from supplier_bot.sandbox.shapes import Json
 from supplier_bot.sandbox.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, User
 
+MANAGER_FIELD = "Xf0MANAGER"
+
 
 @method("auth.test")
 def identify(request: Request) -> Json:
@@ -45,6 +47,18 @@ def lookup_by_email(request: Request) -> Json:
 def list_users(request: Request) -> Json:
     users = (user for user in request.workspace.users.values() if user.team == TEAM_ID)
     return {"members": [_describe(request, user)["user"] for user in users]}
+
+
+@method("users.profile.get", "users.profile:read")
+def get_profile(request: Request) -> Json:
+    user = request.workspace.user(request["user"])
+    fields = {MANAGER_FIELD: {"value": user.manager, "alt": ""}} if user.manager else None
+    return {"profile": {"real_name": user.name, "fields": fields}}
+
+
+@method("team.profile.get", "users.profile:read")
+def profile_fields(request: Request) -> Json:
+    return {"profile": {"fields": [{"id": MANAGER_FIELD, "label": "Manager", "type": "user"}]}}
 
 
 @method("usergroups.list", "usergroups:read")
