@@ -21,7 +21,7 @@ class Posted:
 
 
 @asynccontextmanager
-async def posted(request: Request, limit: int) -> AsyncIterator[Posted]:
+async def posted(request: Request, limit: int, fields: int = 1000) -> AsyncIterator[Posted]:
     """Ends the form at `limit` bytes. The rest is received and dropped, or a browser would show no answer."""
     too_large = f"That is too large: a form can carry {limit // 10**6} MB. Send fewer or smaller files."
     boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary", b"")
@@ -38,5 +38,5 @@ async def posted(request: Request, limit: int) -> AsyncIterator[Posted]:
             body, ending = body[:room] + ending, b""
         return {**message, "body": body}
 
-    async with Request(request.scope, receive).form(max_files=MAX_FILE_PARTS) as form:
+    async with Request(request.scope, receive).form(max_files=MAX_FILE_PARTS, max_fields=fields) as form:
         yield Posted(form, too_large if seen > limit else "")

@@ -22,6 +22,7 @@ from supplier_bot.web.posted_forms import posted
 
 COOKIE = "supplier_session"
 PEOPLE_SEARCHED = 50  # Each name costs a call to Slack once an hour.
+MAX_FIELDS = 41_000  # The largest matrix has one for each cell.
 HOW_TO_ENTER = (
     "To get a link, send `/supplier-request dashboard` in Slack, "
     "or ask an admin to run `supplier-bot dashboard --as USER` for you."
@@ -138,7 +139,7 @@ Visitor = Annotated[Visit, Depends(_visit)]
 
 async def _post(request: Request, visit: Visitor) -> AsyncIterator[Post]:
     """Reads the posted form, once its sender is known."""
-    async with posted(request, MAX_FORM_BYTES) as sent:
+    async with posted(request, MAX_FORM_BYTES, MAX_FIELDS) as sent:
         if not secrets.compare_digest(ascii(sent.form.get("_csrf")), ascii(visit.session.terms["csrf"])):
             raise HTTPException(403, FOREIGN_FORM)
         yield Post(visit.site, visit.session, sent.form, sent.too_large)
