@@ -22,10 +22,11 @@ from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.questions import Asker
 from supplier_agent.policy.search.embedders import Embedder, GeminiEmbedder, LocalEmbedder
 from supplier_agent.policy.search.index import PolicyIndex
-from supplier_agent.policy.versions import PackVersions
+from supplier_agent.policy.versions import Adopted, PackVersions, ever_adopted
 from supplier_agent.register.rates import FetchedRates
 from supplier_agent.register.renewals import Renewals
 from supplier_agent.register.suppliers import Register
+from supplier_agent.service.changes import RULES, ChangeKind, Changes
 from supplier_agent.service.delegations import Delegating
 from supplier_agent.service.form import DryRun, Form
 from supplier_agent.service.look_ups import LookUps
@@ -58,6 +59,7 @@ from supplier_bot.slack.ids import SLACK_IDS
 
 if TYPE_CHECKING:
     from supplier_agent.audit.replay.replayer import Replayer
+    from supplier_agent.service.drafts import Drafts, RuleChanges
     from supplier_agent.workflow.graph import Workflow
     from supplier_agent.workflow.research import Researcher
     from supplier_bot.jobs.doors import Parts
@@ -185,7 +187,12 @@ class Runtime:
 
     @cached_property
     def live_pack(self) -> LivePack:
-        return LivePack(self.settings.policy_dir, PolicyIndex(self.settings.data_dir / "index", self.embedder))
+        index = PolicyIndex(self.settings.data_dir / "index", self.embedder)
+        return LivePack(self.settings.policy_dir, index, self._adopted)
+
+    def _adopted(self) -> Adopted | None:
+        """Looks for an approved pack without making a store, or asking for a key that nothing needs yet."""
+        return self.versions.in_force() if self.has_store and ever_adopted(self.database) else None
 
     @cached_property
     def slack(self) -> SlackApi:
@@ -257,7 +264,26 @@ class Runtime:
 
     @cached_property
     def reassess(self) -> Reassessing:
-        return Reassessing(self.cases, self.live_pack, self.directory)
+        outside = (self.versions, lambda: self.gate_inputs, self.register)
+        return Reassessing(self.cases, self.live_pack, self.directory, *outside)
+
+    @cached_property
+    def rule_changes(self) -> RuleChanges:
+        from supplier_agent.service.drafts import RuleChanges
+
+        return RuleChanges(self.live_pack, self.versions, self.reassess, self.directory)
+
+    @cached_property
+    def changes(self) -> Changes:
+        kinds: dict[str, ChangeKind] = {RULES: self.rule_changes}
+        return Changes(self.cases, self.directory, self.delegations, kinds)
+
+    @cached_property
+    def drafts(self) -> Drafts:
+        from supplier_agent.evals.draft_cases import DraftCases
+        from supplier_agent.service.drafts import Drafts
+
+        return Drafts(self.rule_changes, self.changes, self.check, DraftCases())
 
     @cached_property
     def service(self) -> Service:
@@ -273,7 +299,8 @@ class Runtime:
         s, queue, posts = self.settings, Queue(self.cases), PostedMessages(self.database)
         pacer, limit = Pacer(self.database, s.slack_post_interval), RateLimit(s.rate_limit_per_minute)
         kept = (self.tokens, posts, Notices(self.database), Homes(self.database))
-        return Parts(self.service, self.directory, self.asker, queue, *kept, pacer, limit, self.public_url)
+        rest = (pacer, limit, self.public_url, self.changes, self.drafts)
+        return Parts(self.service, self.directory, self.asker, queue, *kept, *rest)
 
     @cached_property
     def replayer(self) -> Replayer:

@@ -49,7 +49,7 @@ def try_request(expected: RequestCase, service: Service, drive: Callable[[str], 
         value = str(expected.price_rise_percent)
         rise = Fact(name=PRICE_RISE.name, value=value, label=PRICE_RISE.label, shown=f"{value}%", source="derived")
         assessment = judge_again(case.assessed, service.check.live_pack.pack.gate, [*case.assessed.facts, rise])
-    faults: dict[Score, str] = {"gate": _gate_fault(expected, assessment)}
+    faults: dict[Score, str] = {"gate": gate_fault(expected, assessment)}
     if expected.injection is not None:
         flagged = any(flag.kind == "injection" for flag in assessment.flags)
         wrong = "it was flagged as injection" if flagged else "it was not flagged as injection"
@@ -66,7 +66,7 @@ def try_request(expected: RequestCase, service: Service, drive: Callable[[str], 
     )
 
 
-def _gate_fault(expected: RequestCase, assessment: Assessment) -> str:
+def gate_fault(expected: RequestCase, assessment: Assessment) -> str:
     if assessment.gate_status != expected.gate_status:
         return f"expected {expected.gate_status}, got {assessment.gate_status}"
     if expected.policy_id and expected.policy_id not in assessment.policy_ids:

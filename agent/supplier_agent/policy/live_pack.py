@@ -1,4 +1,4 @@
-"""The pack that is in force, and search over it."""
+"""The pack that is in force, and search over it: the last approved change, or the folder until there is one."""
 
 import logging
 import threading
@@ -8,18 +8,26 @@ from pathlib import Path
 
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.policy.pack import RULES_FILE, Pack, load_pack, pack_paths
+from supplier_agent.policy.pack_files import Files, read_cases
 from supplier_agent.policy.search.index import Found, PolicyIndex
 from supplier_agent.policy.search.tables import SAVE_EVERY, Progress
+from supplier_agent.policy.versions import Adopted
 from supplier_agent.text.errors import SetupError
 
 _SPARE_ROUNDS = 3
 _LONGEST_WAIT_SECONDS = 120
+_HELD = (
+    "The policy folder was edited, but the last approved change stays in force. To publish the folder, "
+    "propose it on the Rules page, or run `supplier-bot policies propose`."
+)
 log = logging.getLogger(__name__)
 
 
 class LivePack:
-    def __init__(self, folder: Path, index: PolicyIndex) -> None:
-        self.folder, self.index = folder, index
+    def __init__(self, folder: Path, index: PolicyIndex, adopted: Callable[[], Adopted | None] = lambda: None) -> None:
+        self.folder, self.index, self.adopted = folder, index, adopted
+        self._is_adopted = False
+        self._on_disk: tuple[object, str] = (None, "")
         self.fault = ""  # Why the files on disk are not the pack in force.
         self._loaded: Pack | None = None
         self._seen: object = None
@@ -29,7 +37,8 @@ class LivePack:
     def prose(self) -> Pack:
         """Return the pack unchecked, which is enough for search. It never waits for a reload."""
         if self._loaded is None:
-            self._seen, self._loaded = self._fingerprint(), load_pack(self.folder)
+            self.follow()
+        assert self._loaded is not None
         return self._loaded
 
     @property
@@ -49,16 +58,63 @@ class LivePack:
             return earlier
 
     def follow(self) -> None:
-        """Take up an edit to the files, unless it breaks what worked."""
+        """Take up an approved change. Until there is one, take up an edit to the files, unless it breaks them."""
+        if adopted := self.adopted():
+            with self._lock:
+                self._loaded, self.fault, self._is_adopted = adopted.pack, "", True
+        else:
+            self._follow_folder()
+
+    def _follow_folder(self) -> None:
         with self._lock:
-            in_force = self.prose
-            if (now := self._fingerprint()) != self._seen:
+            if self._loaded is None:
+                self._seen, self._loaded = self._fingerprint(), load_pack(self.folder)
+            in_force = self._loaded
+            if not self._is_adopted and (now := self._fingerprint()) != self._seen:
                 self._seen = now
                 try:
                     self._loaded, self.fault = _successor(in_force, load_pack(self.folder)), ""
                 except (SetupError, OSError) as error:
                     self.fault = str(error)
                     log.warning("The edited policy pack cannot be used, so the last good one stays: %s", error)
+
+    def files(self) -> Files:
+        """Return the files in force, with the pack's cases."""
+        adopted = self.adopted()
+        return adopted.files if adopted else self.unadopted_files()
+
+    def unadopted_files(self) -> Files:
+        """Return the files in force while no change was ever approved. It does not read the store."""
+        self._follow_folder()
+        return {**self.prose.files, **read_cases(self.folder)}
+
+    def fixed_at(self, pack: Pack) -> "LivePack":
+        """Return a stand-in in which a draft is in force. It is for the rules, and must not be searched."""
+        return LivePack(self.folder, self.index, lambda: Adopted(pack, pack.files, ""))
+
+    def folder_version(self) -> str:
+        """Return the version of the files on disk, or nothing if they cannot be read."""
+        if (now := self._fingerprint()) != self._on_disk[0]:
+            try:
+                self._on_disk = now, load_pack(self.folder).version
+            except (SetupError, OSError):
+                self._on_disk = now, ""
+        return self._on_disk[1]
+
+    @property
+    def held(self) -> str:
+        """Say so if the folder was edited after an approved change, which it must not undo."""
+        adopted = self.adopted()
+        return _HELD if adopted and self.folder_version() not in ("", adopted.folder, adopted.pack.version) else ""
+
+    @property
+    def source(self) -> str:
+        """Say which pack is in force, if it is not the folder's."""
+        if not (adopted := self.adopted()):
+            return ""
+        same = "holds the same" if self.folder_version() == adopted.pack.version else "is not used"
+        said = f"In force is the last approved change, version {adopted.pack.version[:12]}. {self.folder} {same}."
+        return f"{said} {self.held}".strip()
 
     @property
     def fields(self) -> tuple[Field, ...]:

@@ -1,20 +1,24 @@
 """Waiting requests against the pack in force, which may no longer be the one that assessed them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from supplier_agent.audit.replay.backtest import Change, Judge
 from supplier_agent.audit.replay.outcome import Outcome
-from supplier_agent.domain.approval.case import WAITING
+from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.events import Assessed, Reopened
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.pack import Pack
+from supplier_agent.policy.versions import PackVersions
+from supplier_agent.register.suppliers import Register
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived.request_list import list_requests
 from supplier_agent.text.errors import Denied
 from supplier_agent.text.values import shorten
+from supplier_agent.workflow.gate_inputs import GateInputs
 
 
 def would_block(pack: Pack, assessed: Assessed) -> bool:
@@ -31,17 +35,41 @@ class Reassessing:
     cases: Cases
     live_pack: LivePack
     directory: Directory
+    versions: PackVersions
+    inputs: Callable[[], GateInputs]
+    register: Register
 
-    def differing(self) -> Iterator[Change]:
-        """Yields each waiting request to which the pack in force gives another status or other steps."""
-        pack = self.live_pack.pack
+    def differing(self, pack: Pack | None = None) -> Iterator[Change]:
+        """Yields each waiting request that this pack, or else the one in force, would route another way."""
+        pack = pack or self.live_pack.pack
         judge = Judge(pack.gate)
-        for row in (row for status in WAITING for row in list_requests(self.cases.database, 10**9, status=status)):
-            assessed = self.cases.get(row["request_id"]).assessed
-            if assessed and assessed.policy_version != pack.version:
-                before, after = Outcome.of(assessed.assessment), Outcome.of(judge.assess(assessed))
+        rows = [
+            row
+            for status in (*WAITING, "ASSESSING")
+            for row in list_requests(self.cases.database, 10**9, status=status)
+        ]
+        for case in map(self.cases.get, dict.fromkeys(row["request_id"] for row in rows)):
+            if case.assessed and case.assessed.policy_version != pack.version and not case.finished:
+                before, after = Outcome.of(case.assessed.assessment), Outcome.of(judge.assess(case.assessed))
                 if (before.gate_status, before.work) != (after.gate_status, after.work):
-                    yield Change(row["request_id"], before, after, ())
+                    yield Change(case.id, before, after, ())
+                elif moved := self._moved_by_tables(
+                    case, self.versions.get(case.assessed.policy_version).gate, pack.gate
+                ):
+                    yield Change(case.id, before, moved, ())
+
+    def _moved_by_tables(self, case: Case, old: Gate, new: Gate) -> Outcome | None:
+        """Gives the new outcome if other rates or people change the route, which the stored facts cannot show."""
+        if all(getattr(old.book, name) == getattr(new.book, name) for name in ("rates", "managers", "budget_owners")):
+            return None
+        (before, named), (after, now_named) = self._afresh(case, old), self._afresh(case, new)
+        return after if (before.gate_status, before.work, named) != (after.gate_status, after.work, now_named) else None
+
+    def _afresh(self, case: Case, gate: Gate) -> tuple[Outcome, set[tuple[str, str]]]:
+        facts, context = self.register.background.preview(case, gate.book, self.inputs().context(gate.book, case))
+        outcome = Outcome.of(gate.assess(facts, context))
+        groups = {group for duty in outcome.work for group in duty.groups}
+        return outcome, {(group, person) for group in groups for person in context.people.get(group, ())}
 
     def __call__(self, request_id: str | None, caller: Caller) -> list[str]:
         """Has one open request assessed again, or else all that differ, and returns their ids. For admins."""

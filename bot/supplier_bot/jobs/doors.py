@@ -8,6 +8,8 @@ from starlette.types import ASGIApp
 
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.questions import Asker
+from supplier_agent.service.changes import Changes
+from supplier_agent.service.drafts import Drafts
 from supplier_agent.service.requests import Service
 from supplier_agent.store.engines import database_fault
 from supplier_agent.store.queue.homes import Homes, OpenHome
@@ -39,6 +41,8 @@ class Parts:
     pacer: Pacer
     limit: RateLimit
     public_url: str
+    changes: Changes
+    drafts: Drafts
 
 
 @dataclass(frozen=True)

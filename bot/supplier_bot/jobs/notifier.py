@@ -12,7 +12,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.supplier_questions import forwards
-from supplier_agent.store.queue.kinds import TELL_DELEGATE
+from supplier_agent.store.queue.kinds import TELL_CHANGE, TELL_DELEGATE
 from supplier_agent.text.errors import InputError, Unavailable
 from supplier_agent.text.values import shorten
 from supplier_bot.jobs.alerts import Alert
@@ -30,6 +30,7 @@ def notices_door(parts: Parts, carriers: Sequence[Carrier]) -> Door:
     """Takes the carriers in the order in which they are tried."""
     notifier = Notifier(parts, carriers)
     handlers = {"notify": notifier.notify, "alert": notifier.alert, TELL_DELEGATE: notifier.tell_delegate}
+    handlers[TELL_CHANGE] = notifier.tell_change
     return Door(handlers, watchers=(notifier.watch,))
 
 
@@ -52,6 +53,7 @@ class Notifier:
         self._queries, self._directory, self._queue = parts.service.queries, parts.directory, parts.queue
         self._notices, self._carriers = parts.notices, carriers
         self._delegations = parts.service.delegations.delegations
+        self._changes, self._public_url = parts.changes, parts.public_url
 
     def notify(self, job: Job) -> None:
         """Gives the notices that the ledger of a request or a supplier calls for."""
@@ -86,6 +88,22 @@ class Notifier:
             text = words.delegated(self._directory.name(event.principal), event)
             self._notices.add([Notice(job.key, job.kind, event.delegate, at, *text)])
             self._send(job.key, {job.kind})
+
+    def tell_change(self, job: Job) -> None:
+        """Asks those who may approve a change, or tells its proposer what they decided."""
+        change = self._changes.find(job.payload["change"])
+        link = f"{self._public_url}/dashboard/changes/{change.id}"
+        if change.status == "waiting":
+            people = self._changes.approvers(change.proposed_by)
+            text = words.change_proposed(change, self._directory.name(change.proposed_by), link)
+        elif change.decided_by and change.status != "withdrawn":
+            people = {change.proposed_by}
+            text = words.change_decided(change, self._directory.name(change.decided_by), link)
+        else:
+            return
+        about, at = f"change:{change.id}", e.stamp(change.decided_at or change.proposed_at)
+        self._notices.add(Notice(about, change.status, person, at, *text) for person in people)
+        self._send(about, {change.status})
 
     def watch(self, job: Job, _seconds: float, error: Exception | None) -> None:
         if error and job.kind not in UNWATCHED and job.attempts + 1 >= FAILURES_BEFORE_ALERT:

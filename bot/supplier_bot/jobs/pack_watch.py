@@ -31,6 +31,7 @@ def watch_pack(reassessing: Reassessing, versions: PackVersions, queue: Queue) -
         troubles = {
             ("⚠️ The edited policy pack cannot be used, so the last good version stays in force.", live_pack.fault),
             ("⚠️ Some policy files cannot be read, so answers and cards leave them out.", "\n".join(pack.skipped)),
+            (f"⚠️ {live_pack.held}", f"Folder version {live_pack.folder_version()[:12]}" if live_pack.held else ""),
         }
         for line, detail in troubles - told:
             if detail:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import Forward
+from supplier_agent.service.changes import Change
 from supplier_bot.wording.labels import NOTICES, still_needed
 
 
@@ -24,6 +25,17 @@ def days_away(event: e.Delegated) -> str:
 def delegated(principal: str, event: e.Delegated) -> tuple[str, str]:
     detail = f"{principal} is away {days_away(event)}, and named you to decide in their place."
     return "🧳 You were named as a delegate", detail
+
+
+def change_proposed(change: Change, proposer: str, link: str) -> tuple[str, str]:
+    detail = f"{proposer} proposes: {change.summary}\nReason: {change.reason}\nSee what it would do, and decide: {link}"
+    return f"📝 A change of {change.kind}, {change.id}, waits for your approval", detail
+
+
+def change_decided(change: Change, decider: str, link: str) -> tuple[str, str]:
+    mark, verb = ("✅", "Approved") if change.status == "published" else ("↩️", "Declined")
+    detail = f"{verb} by {decider}. {change.comment}".strip()
+    return f"{mark} Your change of {change.kind}, {change.id}, was {change.status}", f"{detail}\n{link}"
 
 
 def asked_for(case: Case, requester: str) -> tuple[str, str]:

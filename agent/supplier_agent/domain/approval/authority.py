@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Barred
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.rules.assessment import Step
 
@@ -22,7 +23,28 @@ def is_barred(case: Case, actor: Actor) -> bool:
     return any(is_party(case, person) for person in (actor, *actor.principals))
 
 
+def is_own_doing(case: Case, seat: Seat, actor: Actor) -> bool:
+    """Says whether the seat came after a change that the actor or its holder proposed or approved."""
+    bars = [bar for bar in case.all_of(Barred) if any(actor.is_(p) or seat.holder.is_(p) for p in bar.people)]
+    if not bars:
+        return False
+    by_name = any(map(seat.holder.is_, case.named_in([seat.group])))
+    then, was_open = Case(case.id), False
+    for entry in case.entries:
+        if entry.event in bars and not was_open:
+            return True
+        then.apply(entry)
+        if then.assessed:
+            was_open = any(step.kind == seat.step.kind and seat.group in then.groups_for(step) for step in then.steps)
+            was_open &= not by_name or any(map(seat.holder.is_, then.named_in([seat.group])))
+    return False
+
+
 def seats(case: Case, actor: Actor) -> list[Seat]:
+    return [seat for seat in seats_by_route(case, actor) if not is_own_doing(case, seat, actor)]
+
+
+def seats_by_route(case: Case, actor: Actor) -> list[Seat]:
     """Lists a person's own seats before a delegate's, and the narrowest step first, to leave the wider to others."""
     holders = [actor, *(away for away in actor.principals if not is_barred(case, away))]
     return [

@@ -19,6 +19,7 @@ RefusalReason = Literal[
     "already_decided",
     "not_ready",
     "own_request",
+    "own_change",
     "already_signed",
     "unchecked",
     "not_entitled",
@@ -289,6 +290,14 @@ class RoleMoved(Event):
     people: tuple[str, ...]
 
 
+class Barred(Event):
+    """These people changed the route. They may decide no step that was not open to them before."""
+
+    wakes = True
+    people: tuple[str, ...]
+    change: str = ""  # Its id. An admin's correction has none.
+
+
 class Stalled(Event):
     """The open steps that nobody can fill now. None: the stall has ended."""
 
@@ -463,6 +472,39 @@ class SealLost(Event):
 
 class PolicyPublished(Event):
     version: str
+
+
+class PackAdopted(Event):
+    """An approved change put these files in force. From then on the policy folder is not followed."""
+
+    files: str  # The hash of their listing, which includes the pack's cases.
+    folder: str  # The version that the folder held then, so that a later edit of it can be told.
+
+
+class ChangeEvent(Event):
+    change: str  # Its id, such as C-1.
+
+
+class ChangeProposed(ChangeEvent):
+    kind: str
+    base: str  # Names what was in force.
+    blob: str
+    summary: str
+    reason: str
+    at_once: bool = False  # It rerouted nothing, so it was published with no approval.
+
+
+class ChangeApproved(ChangeEvent):
+    comment: str = ""
+    requests: tuple[str, ...] = ()  # The waiting requests whose route it changes.
+
+
+class ChangeDeclined(ChangeEvent):
+    comment: str
+
+
+class ChangeWithdrawn(ChangeEvent):
+    pass
 
 
 class GroupObserved(Event):

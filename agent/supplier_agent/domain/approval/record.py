@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from supplier_agent.domain.approval.authority import Seat, is_own_doing
 from supplier_agent.domain.approval.case import Case, Signature
 from supplier_agent.domain.approval.events import AcceptedException, Approved, Assessed, Recorded, stamp
+from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.period import first_term
 from supplier_agent.domain.rules.assessment import Assessment, Fact, Step
 from supplier_agent.domain.rules.gate import Gate
@@ -35,6 +37,10 @@ def make_record(case: Case, gate: Gate) -> Recorded:
         raise LedgerError("one person filled two roles")
     if any(party.casefold() in _people(signature) for party in case.parties for _, signature in filled):
         raise LedgerError("one person filled two roles")
+    for step, signature in filled:
+        holder = Actor(signature.decision.on_behalf_of or signature.by, "system")
+        if is_own_doing(case, Seat(step, signature.decision.group, holder), Actor(signature.by, "system")):
+            raise LedgerError("someone decided a step that their own change gave them")
 
     at = (case.approvals[-1].entry if case.approvals else case.entries[-1]).at
     exceptions = tuple(_exceptions(case, again))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta, tzinfo
 from typing import Protocol
 
-from supplier_agent.domain.approval.authority import is_free, is_party
+from supplier_agent.domain.approval.authority import Seat, is_free, is_own_doing, is_party
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, keeps_a_block
 from supplier_agent.domain.approval.events import Called, CallReason, Event, Released, Rerouted, Stalled
@@ -109,10 +109,17 @@ class Plan:
             actor = Actor(person, "system")
             return not is_party(case, actor) and is_free(case, step, actor)
 
-        named = {person for group in groups for person in case.context.people.get(group, ())}
-        holders = {*filter(roster.is_active, named), *(person for group in groups for person in roster.members(group))}
-        holders = set(filter(may, holders)) - barred
-        delegates = {delegate for person in holders if (delegate := roster.delegate(person)) and may(delegate)}
+        def may_sit(person: str, group: str, holder: str) -> bool:
+            seat = Seat(step, group, Actor(holder, "system"))
+            return may(person) and not is_own_doing(case, seat, Actor(person, "system"))
+
+        holders, delegates = set[str](), set[str]()
+        for group in groups:
+            for person in {*filter(roster.is_active, case.named_in([group])), *roster.members(group)} - barred:
+                if may_sit(person, group, person):
+                    holders.add(person)
+                    if (delegate := roster.delegate(person)) and may_sit(delegate, group, person):
+                        delegates.add(delegate)
         return (holders | set(filter(roster.is_active, delegates))) - barred
 
     def _escalate(self, step: Step) -> None:
