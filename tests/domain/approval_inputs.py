@@ -40,6 +40,7 @@ def gate_for(model):
     ]
     rules.append({"when": f"annual_spend_usd >= {model.block_from}", "then": "block"})
     rules += [{"when": "term_months > 60", "then": "block"}] * model.needs_term
+    rules.append({"when": "true", "then": "task", "by": "legal", "message": "Sign it.", "deadline_days": 1})
     rules = [rule | {"policy": f"POL-{number}"} for number, rule in enumerate(rules)]
     reminders = {"escalate_after_hours": 1, "escalate_to": ESCALATION}
     return Gate(Rulebook.model_validate({"rule": rules, "fallback": FALLBACK, "reminders": reminders}))

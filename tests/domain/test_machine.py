@@ -18,7 +18,7 @@ from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import decide
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.approval.record import lapsed, make_record
+from supplier_agent.domain.approval.record import follow_ups, lapsed, make_record
 from supplier_agent.domain.approval.reminders import Plan
 from supplier_agent.domain.approval.suppliers import usable_confirmations
 from supplier_agent.domain.rules.assessment import Context
@@ -50,6 +50,7 @@ class Deciding(RuleBasedStateMachine):
     def __init__(self, reached):
         super().__init__()
         self.reached, self.case, self.cards = reached, Case("R-1"), ["0" * 64]
+        self.has_task = False
 
     @initialize(book=st.lists(clauses, min_size=1, max_size=4), seed=seeds)
     def submit(self, book, seed):
@@ -73,6 +74,7 @@ class Deciding(RuleBasedStateMachine):
                 self.run_workflow()
             getattr(self, move)()
             self.check()
+        self.close_task()
 
     @property
     def now(self):
@@ -133,6 +135,8 @@ class Deciding(RuleBasedStateMachine):
             self.start_again()
         elif model.complete:
             append(case, [record := make_record(case, self.gate)], self.now)
+            append(case, follow_ups(case, self.gate.book, model.today), self.now)
+            self.has_task = True
             model.closed = "APPROVED_AND_RECORDED"
             self.reached[record.status] += 1
 
@@ -217,6 +221,15 @@ class Deciding(RuleBasedStateMachine):
             self.run_workflow()
             assert [fact.value for fact in self.case.facts if fact.name == "governing_law"] == [law]
 
+    def close_task(self):
+        attempt, number = self.attempt(), self.random.choice([None, 1, 1, 2])
+        in_legal = any("legal" in person.groups for person in (attempt.who, *attempt.standing_in_for))
+        allowed = self.has_task and in_legal and number != 2 and attempt.words.strip() and not attempt.outsider
+        if self.send(c.Done(attempt.words, number), attempt, allowed):
+            self.has_task = False
+            assert self.case.tasks[0].reference == attempt.words
+        assert bool(self.case.open_tasks) == self.has_task
+
     def submit_again(self):
         attempt, change = self.attempt(), self.random.choice([{}, {"annual_spend_usd": "1.00"}])
         allowed = not (change or attempt.outsider or self.model.closed == "HALTED")
@@ -264,7 +277,7 @@ def test_every_command_does_what_the_model_allows_and_no_more():
     expected = [
         *("APPROVED", "APPROVED_WITH_EXCEPTION", "Rejected", "Withdrawn", "Asked", "Returned", "Answered"),
         *("Distinguished", "an amendment voids approvals", "a click races an amendment", "a confirmation survives"),
-        "Corrected",
+        *("Corrected", "TaskClosed"),
         *("a delegate signs", "a repeat", "a second signature", f"signed by {FALLBACK}", f"signed by {ESCALATION}"),
     ]
     assert [name for name in expected if not reached[name]] == [], reached

@@ -20,6 +20,7 @@ RULES = "".join(
     f'[[rule]]\nwhen = "annual_spend_usd >= 50000"\nthen = "{kind}"\nby = ["directors"]\nrepeat = true\n'
     for kind in ("approve", "confirm", "exception")
 )
+RULES += '[[rule]]\nwhen = "true"\nthen = "task"\nby = ["directors"]\nmessage = "Raise the order."\n'
 LEFT_OUT = {
     "slack": set(),
     "dashboard": {"signed"},
@@ -52,7 +53,12 @@ def every_state(office):
 
 def in_slack(office):
     cards = office.slack.messages()
-    posts = [*cards, *office.rita.dms(), *(reply for card in cards for reply in office.slack.replies(card))]
+    posts = [
+        *cards,
+        *office.rita.dms(),
+        *office.dana.dms(),
+        *(reply for card in cards for reply in office.slack.replies(card)),
+    ]
     office.details(next(card for card in cards if "Birch" in card.text), office.dana)
     posts.append(office.dana.modal())
     office.dana.dismiss()

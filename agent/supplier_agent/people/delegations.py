@@ -76,6 +76,7 @@ class Delegations:
         person = self._directory.checked_actor(Caller(job.payload["person"], "system"), self._directory.groups)
         database = self._cases.database
         waiting = [*request_list.waiting_for(database, [person]), *request_list.open_to(database, person)]
+        waiting += request_list.with_tasks_for(database, [person])
         for request_id in dict.fromkeys(waiting):
             self._cases.wake_now(request_id)
 

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from supplier_agent.audit.verify.evidence import make_bundle
 from supplier_agent.domain.approval.attachments import file_named
-from supplier_agent.domain.approval.authority import free_seats, may_read
-from supplier_agent.domain.approval.case import Case, Status
+from supplier_agent.domain.approval.authority import free_seats, may_read, tasks_of
+from supplier_agent.domain.approval.case import Case, Status, Task
 from supplier_agent.domain.approval.events import Entry
 from supplier_agent.domain.approval.offers import Offer, offers
 from supplier_agent.domain.approval.people import Actor, Caller
@@ -115,7 +115,9 @@ class Queries:
 
     def offers(self, case: Case, caller: Caller) -> list[Offer]:
         """Lists what this person can do now to a request that they have read."""
-        found = offers(case, self.actor(caller, case.approver_groups | {"admins"}), self._clock().date())
+        found = offers(
+            case, self.actor(caller, case.approver_groups | case.task_groups | {"admins"}), self._clock().date()
+        )
         return [offer for offer in found if self._directory.has_mail or offer.action.name != "send_on"]
 
     def steps_of(self, case: Case, caller: Caller) -> list[Step]:
@@ -169,19 +171,32 @@ class Queries:
         if actor.unchecked:  # A shorter list would pass for the whole.
             raise Unavailable(UNCHECKED)
         delegated = request_list.waiting_for(self._cases.database, actor.principals) if actor.principals else []
+        delegated += request_list.with_tasks_for(self._cases.database, actor.principals) if actor.principals else []
         return actor, listing.readable_by(actor, [each for each in delegated if may_read(self._cases.get(each), actor)])
 
     def records(self, failed: Callable[[str], object] | None = None) -> Iterator[dict[str, Any]]:
         """Yields the records of the verified chains, oldest first. `failed` gets the id of each that is left out."""
         for case in map(self._cases.get, request_list.recorded_ids(self._cases.database)):
             if case.record and not case.halted:
-                yield request_list.record_of(case)
+                yield request_list.record_of(case) | {"tasks": [task.as_json() for task in case.tasks]}
             elif failed:
                 failed(case.id)
 
     def queue(self, caller: Caller, limit: int) -> list[Case]:
         """Lists what waits for this person, oldest first."""
         return self.queue_of(self.reader(caller), limit)
+
+    def tasks(self, caller: Caller, limit: int) -> list[tuple[Case, Task]]:
+        """Lists the open tasks that this person could close, the soonest due first."""
+        actor = self.reader(caller)
+        if actor.unchecked:  # A shorter list would pass for the whole.
+            raise Unavailable(UNCHECKED)
+        return self.tasks_of(actor, limit)
+
+    def tasks_of(self, actor: Actor, limit: int) -> list[tuple[Case, Task]]:
+        cases = map(self._cases.get, request_list.with_tasks_for(self._cases.database, [actor, *actor.principals]))
+        found = ((case, task) for case in cases for task in tasks_of(case, actor) if not case.halted)
+        return sorted(islice(found, limit), key=lambda pair: (pair[1].due is None, pair[1].due))
 
     def notices(self, caller: Caller, limit: int) -> list[Notice]:
         """Lists what this person was told, or should have been, newest first."""

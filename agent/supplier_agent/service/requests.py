@@ -330,6 +330,8 @@ class Service:
 
 def _groups_for(command: actions.Command, case: Case) -> set[str]:
     """Names only the groups that can matter, since each costs a look-up."""
+    if isinstance(command, actions.Done):
+        return case.task_groups
     if isinstance(command, actions.Verdict):
         at_no_step = case.context.suspended or isinstance(command, actions.Correct)
         return case.approver_groups | ({"admins"} if at_no_step else set())

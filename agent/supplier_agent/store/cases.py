@@ -79,7 +79,8 @@ class Cases:
 
     def wake_now(self, request_id: str) -> None:
         with self.database.write() as connection:
-            if not (case := self.load(connection, request_id)).finished:
+            case = self.load(connection, request_id)
+            if not case.finished or case.open_tasks:
                 self.wake(connection, case)
 
     @contextmanager

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 class Workflow:
     def __init__(self, nodes: Nodes, checkpoints: Checkpoints, tracer: Tracer) -> None:
         self._cases, self._checkpoints, self._tracer = nodes.cases, checkpoints, tracer
-        self._versions = nodes.versions
+        self._versions, self._reminding = nodes.versions, nodes.reminding
         builder = StateGraph(State)
         # Node names are stored in checkpoints: never rename one.
         order = ("investigate", "gate", "retrieve", "draft", "review")
@@ -51,6 +51,8 @@ class Workflow:
             case = self._cases.get(request_id)
         if case.halted:
             self._cases.update(request_id, lambda _: [])
+        elif case.open_tasks and case.assessed:  # They outlast the thread.
+            self._reminding.attend(case, self._versions.get(case.assessed.policy_version).gate.book)
         if case.withdrawal or case.rejection:
             recount_without(case, self._cases, self._versions)
         if case.finished:

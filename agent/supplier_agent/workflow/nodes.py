@@ -11,9 +11,9 @@ from supplier_agent.diligence.rescreen import new_matches
 from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import gather
-from supplier_agent.domain.approval.events import Assessed, Drafted, Event, Halted, Reopened
+from supplier_agent.domain.approval.events import Assessed, Drafted, Event, Halted, Recorded, Reopened
 from supplier_agent.domain.approval.people import SYSTEM
-from supplier_agent.domain.approval.record import lapsed, make_record
+from supplier_agent.domain.approval.record import follow_ups, lapsed, make_record
 from supplier_agent.domain.rules.assessment import Citation
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.model.draft import write_draft
@@ -137,9 +137,10 @@ class Nodes:
             self.sanctions.warm()  # Before the lock, since building the index takes a while.
             with self.cases.changing(case.id) as (connection, now):
                 if now.halted or (now.basis == case.basis and not now.finished):
-                    self.cases.save(
-                        connection, now, [] if now.halted else [self._last(connection, now, gate, blocked)], SYSTEM
-                    )
+                    events = [] if now.halted else [self._last(connection, now, gate, blocked)]
+                    if any(isinstance(event, Recorded) for event in events):
+                        events += follow_ups(now, gate.book, self.inputs.clock().date())
+                    self.cases.save(connection, now, events, SYSTEM)
         except LedgerError as error:
             halt = Halted(reason=str(error))
             self.cases.update(case.id, lambda _: [halt])

@@ -62,6 +62,8 @@ class Reminding:
                     self._cases.save(connection, now, events, SYSTEM)
                 if wait is not None:
                     self._cases.wake_in(connection, case.id, wait)
+            elif now.open_tasks and not now.halted:  # Not every event after the record queues a run.
+                self._cases.wake(connection, now)
             return now
 
     def _plan(self, case: Case, book: Rulebook) -> Plan:

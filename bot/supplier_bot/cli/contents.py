@@ -7,7 +7,7 @@ from typer.core import TyperGroup
 SECTIONS = {
     "Start here": "demo init doctor serve",
     "For requesters": "check submit list show answer amend withdraw signed",
-    "For approvers": "decide dashboard supplier contract mail away back",
+    "For approvers": "decide tasks done dashboard supplier contract mail away back",
     "For whoever writes the rules": "policies eval reassess",
     "For finance": "renewals suspend reinstate import export sanctions rates",
     "For auditors": "audit verify evidence attachment verifier replay",

@@ -173,6 +173,30 @@ def withdraw(request_id: RequestId, user: As, comment: str = "", as_json: AsJson
 
 
 @app.command()
+def tasks(user: As, as_json: AsJson = False) -> None:
+    """List your open tasks, the soonest due first."""
+    from supplier_bot.wording.json import task_json
+    from supplier_bot.wording.tasks import task_in_words
+
+    with runtime() as run:
+        found = run.service.queries.tasks(Caller(user, "terminal"), 10**9)
+    lines = [f"{case.id}  task {task.number}  {case.supplier_name}  {task_in_words(task)}" for case, task in found]
+    emit([task_json(case, task) for case, task in found], "\n".join(lines) or "You have no open task.", as_json)
+
+
+@app.command()
+def done(
+    request_id: RequestId,
+    reference: Annotated[str, typer.Argument(help="Such as the number of the purchase order.")],
+    user: As,
+    task: Annotated[int | None, typer.Option(min=1, help="Its number, if you have several on this request.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Close your task on an approved request."""
+    act("done", request_id, user, as_json, reference=reference, task=task)
+
+
+@app.command()
 def reassess(
     user: As,
     request_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: all that would differ.")] = None,

@@ -62,7 +62,7 @@ class Notifier:
         if case.halted:
             self._queue.alert(Alert(*words.halted(case)), f"halted:{case.id}")
         entries = self._queries.imported_entries(about) if is_imported(about) else case.entries
-        if due := [*self._of_events(about, entries), *self._of_waiting(case)]:
+        if due := [*self._of_events(about, entries), *self._of_waiting(case), *self._of_approval(case)]:
             given = {notice.key for notice in self._notices.about(about)}
             self._notices.add(
                 Notice(about, each.key, person, e.stamp(each.entry.at), *each.text, case.confidential, each.to_owner)
@@ -129,6 +129,16 @@ class Notifier:
             if sent.awaits_agreement:
                 entry = case.entries[sent.number - 1]
                 yield _Due(f"agree:{sent.number}", entry, words.agreement(case, sent), partial(self._approvers, case))
+
+    def _of_approval(self, case: Case) -> Iterator[_Due]:
+        for entry in [] if case.halted else case.entries:
+            if isinstance(event := entry.event, e.Notified):
+                text = words.approved(case, event, self._directory.name(case.owner))
+                yield _Due(f"notice:{entry.seq}", entry, text, partial(self._members, case, event.groups))
+
+    def _members(self, case: Case, groups: Sequence[str]) -> set[str]:
+        people = {person for group in groups for person in self._directory.active_members(group)}
+        return people | set(filter(self._directory.is_active, case.named_in(groups)))
 
     def _concerned(self, owners: Iterable[str], actor: str) -> set[str]:
         """Names the admins and those owners who are still members, but not the one who acted."""

@@ -51,11 +51,18 @@ class Webhook:
         kind, ending = _OUTCOMES[case.status]
         # A broken chain takes no event, so it halts at the moment when that is found.
         at = next((entry.at for entry in case.entries if isinstance(entry.event, ending)), datetime.now(UTC))
+        self._queue(case, kind, at, _data(case))
+        for task in [] if case.halted else case.tasks:
+            if task.closed_at:
+                shown = {"number": task.number} if case.confidential else task.as_json()
+                self._queue(case, "task.done", task.closed_at, _data(case) | {"task": shown}, f" {task.number}")
+
+    def _queue(self, case: Case, kind: str, at: datetime, data: dict[str, Any], which: str = "") -> None:
         if at.timestamp() < self._since:
             return
         origin = case.entries[0].hash if case.entries else ""
-        message_id = f"msg_{hashlib.sha256(f'{origin} {case.id} {kind}'.encode()).hexdigest()[:32]}"
-        body = json.dumps({"type": kind, "timestamp": stamp(at), "data": _data(case)})
+        message_id = f"msg_{hashlib.sha256(f'{origin} {case.id} {kind}{which}'.encode()).hexdigest()[:32]}"
+        body = json.dumps({"type": kind, "timestamp": stamp(at), "data": data})
         with self._cases.database.write() as connection:
             if receipts.is_first_announcement(connection, message_id):
                 payload = {"request_id": case.id, "id": message_id, "body": body}

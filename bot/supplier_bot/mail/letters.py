@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from typing import Literal
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.events import Called, CallReason
+from supplier_agent.domain.approval.events import Called, CallReason, TaskCalled
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
 from supplier_agent.text.addresses import is_address
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.findings import unfit_files
 from supplier_bot.wording.labels import by_id, corrections_in_words, reply_in_words
 from supplier_bot.wording.remedies import fixes
+from supplier_bot.wording.tasks import call_in_words, done_in_words, next_steps, step_deadline, task_in_words
 
-Purpose = Literal["decide", "answer", "supply"]
+Purpose = Literal["decide", "answer", "supply", "task"]
 _TURNS: dict[CallReason, str] = {
     "turn": "It is your turn on {id}",
     "reminder": "A reminder: {id} waits for you",
+    "overdue": "Your step on {id} is overdue",
     "escalated": "{id} has waited too long, and is escalated to you",
 }
 _FAULTS: dict[CallReason, tuple[str, str]] = {
@@ -38,6 +40,7 @@ class Letter:
     link: Purpose | None = None
     forward: int | None = None
     agreed: bool = False  # It may go outside the allowed domains.
+    task: int = 0
 
 
 def letters(case: Case, company: str) -> list[Letter]:
@@ -49,7 +52,7 @@ def letters(case: Case, company: str) -> list[Letter]:
         for key, subject, text, link in _for_requester(case)
         for person in case.parties
     ]
-    everything = [*_calls(case), *own, *_for_supplier(case, company)]
+    everything = [*_calls(case), *_tasks(case), *own, *_for_supplier(case, company)]
     return [letter for letter in everything if is_address(letter.address)]
 
 
@@ -65,7 +68,7 @@ def _to_decide(case: Case) -> str:
     words = brief(case)
     parts = [words.terms, words.purpose, *words.worries, *corrections_in_words(case, by_id), words.changes]
     parts += [words.on_trust, words.checked, words.advice]
-    return "\n\n".join(filter(None, [_about(case), *parts, words.because]))
+    return "\n\n".join(filter(None, [_about(case), *parts, words.because, step_deadline(case)]))
 
 
 def _calls(case: Case) -> Iterator[Letter]:
@@ -81,6 +84,20 @@ def _calls(case: Case) -> Iterator[Letter]:
             key = f"call:{seq}:{sum(approval.by == person for approval in case.approvals)}:{person}"
             key += f":{case.pause.entry.seq}" if case.pause else ""
             yield Letter(key, person, _TURNS[event.why].format(id=case.id), _to_decide(case), "decide")
+
+
+def _tasks(case: Case) -> Iterator[Letter]:
+    """Yields each person's latest call to each open task."""
+    latest = {
+        (entry.event.task, person): (entry.seq, entry.event.why)
+        for entry in case.entries
+        if isinstance(entry.event, TaskCalled)
+        for person in entry.event.people
+    }
+    for (number, person), (seq, why) in latest.items():
+        if (task := case.tasks[number - 1]).is_open:
+            text = _about(case) if case.confidential else f"{task_in_words(task)}\n\n{_about(case)}"
+            yield Letter(f"task:{seq}:{person}", person, call_in_words(case, why), text, "task", task=number)
 
 
 def _for_requester(case: Case) -> Iterator[tuple[str, str, str, Purpose | None]]:
@@ -112,7 +129,11 @@ def _for_requester(case: Case) -> Iterator[tuple[str, str, str, Purpose | None]]
     elif record := case.record:
         lines = [f"Approved by {', '.join(record.approved_by) or 'the rules'}, and recorded."]
         lines += [f"Exception until {each.until}: {each.name}. {each.departure}" for each in record.exceptions]
-        yield "approved", f"{case.id} was approved", text(*lines, record.next_step), None
+        yield "approved", f"{case.id} was approved", text(*lines, *next_steps(case)), None
+        for task in case.tasks:
+            if task.closed_by:
+                done = text(f"Done by {task.closed_by}: {done_in_words(task)}")
+                yield f"done:{task.number}", f"A task on {case.id} is done", done, None
 
 
 def _for_supplier(case: Case, company: str) -> Iterator[Letter]:

@@ -2,10 +2,13 @@
 
 from dataclasses import asdict, dataclass, field
 
+from supplier_agent.domain.approval.authority import tasks_of
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
+from supplier_agent.people.directory import UNCHECKED
 from supplier_agent.service.requests import Once
+from supplier_agent.text.errors import Unavailable
 from supplier_bot.jobs.doors import Parts
 from supplier_bot.mail.letters import Letter, Purpose
 
@@ -22,6 +25,7 @@ class Terms:
     step: str | None = None
     question: str | None = None
     forward: int = 0
+    task: int = 0
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,18 @@ class Links:
         if letter.link == "decide":
             steps = self._service.queries.steps_of(case, Caller(letter.address, "mail"))
             return Terms("decide", case.id, case.digest, steps[0].key) if steps else None
+        if letter.link == "task":
+            is_theirs = self._has_task(case, letter.task, Caller(letter.address, "mail"))
+            return Terms("task", case.id, case.digest, task=letter.task) if is_theirs else None
         if letter.link and (question := open_question(case)):
             return Terms(letter.link, case.id, case.digest, question=question.key, forward=letter.forward or 0)
         return None
+
+    def _has_task(self, case: Case, number: int, caller: Caller) -> bool:
+        actor = self._service.queries.actor(caller, case.task_groups)
+        if actor.unchecked:
+            raise Unavailable(UNCHECKED)
+        return not actor.outsider and any(task.number == number for task in tasks_of(case, actor))
 
     def issue(self, address: str, terms: Terms) -> str:
         return f"{self._url}/{self._tokens.issue(_KIND, address, asdict(terms), LIFE_DAYS * 86400)[0]}"
@@ -68,6 +81,8 @@ class Links:
         if not self._directory.can_mail(link.caller.id):
             return None
         case = self._service.queries.read(terms.request_id, link.caller)
+        if terms.purpose == "task":
+            return case if self._has_task(case, terms.task, link.caller) else None
         if terms.purpose == "answer":
             return case if (question := open_question(case)) and question.key == terms.question else None
         if case.finished or case.digest != terms.digest:

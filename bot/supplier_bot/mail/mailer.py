@@ -10,7 +10,12 @@ from supplier_bot.mail.letters import Letter, Purpose, letters
 from supplier_bot.mail.links import LIFE_DAYS, Links, Terms
 from supplier_bot.mail.smtp import Send, Smtp
 
-_LEADS: dict[Purpose, str] = {"decide": "Read it and decide", "answer": "Answer", "supply": "Answer"}
+_LEADS: dict[Purpose, str] = {
+    "decide": "Read it and decide",
+    "answer": "Answer",
+    "supply": "Answer",
+    "task": "Mark it as done",
+}
 
 
 def mail_door(parts: Parts, smtp: Smtp) -> Door:

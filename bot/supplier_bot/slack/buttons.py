@@ -28,6 +28,7 @@ from supplier_bot.slack.views.blocks import Block, escape, modal, plain, section
 from supplier_bot.slack.views.details import details
 from supplier_bot.slack.views.forms import chosen_files, refusal_view, request_form, typed_values
 from supplier_bot.slack.views.replies import TYPED_ANSWER
+from supplier_bot.slack.views.tasks import reference_dialog
 from supplier_bot.wording.findings import asked_documents, asked_fields
 
 Body = dict[str, Any]
@@ -60,7 +61,7 @@ class Buttons:
     def click(self, ack: Ack, body: Body) -> None:
         name, value = body["actions"][0]["action_id"], body["actions"][0].get("value", "")
         origin = Origin(body["user"]["id"], body.get("response_url"))
-        request_id, _, bound_to = value.partition("|")  # A digest, or the number of a mail.
+        request_id, _, bound_to = value.partition("|")  # A digest, or the number of a mail or a task.
         accept, action = partial(self._inbox.accept, delivery=delivery(body), origin=origin), ACTIONS.get(name)
         if name == "approve":  # One press: its note is optional, and its button asks for a confirmation.
             accept("click", request_id=request_id, command=name, arguments={"digest": bound_to, "kind": name})
@@ -74,6 +75,8 @@ class Buttons:
             self._open_details(request_id, origin, body["trigger_id"])
         elif name == "decline_renewal":
             accept(name, argument=value)
+        elif name == "done":
+            self._open_task(request_id, int(bound_to), origin, body["trigger_id"])
         elif action and "forward" in action.inputs:
             accept(name, request_id=request_id, forward=int(bound_to))
         elif action and action.is_verdict:
@@ -96,6 +99,11 @@ class Buttons:
             return details(case)
 
         self._modals.open(trigger_id, lambda: modal("Details", [section(plain("One moment…"))]), origin, then=view)
+
+    def _open_task(self, request_id: str, number: int, origin: Origin, trigger_id: str) -> None:
+        view = partial(reference_dialog, request_id, number, response_url=origin.response_url)
+        command = trial(ACTIONS["done"], Case(request_id), today(), task=number)
+        self._modals.open(trigger_id, view, origin, lambda: self._inbox.why_not(origin, request_id, command))
 
     def _verdict(self, action: Action, request_id: str, digest: str, origin: Origin) -> Block:
         case = self._service.queries.find(request_id)
@@ -222,6 +230,8 @@ def _faults(view: Body, typed: Body) -> dict[str, str]:
             read_typed(typed.get("term", ""), typed.get("value", ""))
         except FieldErrors as faults:
             return faults.errors
+    if typed.get("command") == "done" and not typed.get("reference", "").strip():
+        return {"reference": "Give a reference, such as the number of the order."}
     if "address" in typed:
         try:
             parse_address(typed["address"])

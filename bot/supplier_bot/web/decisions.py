@@ -39,6 +39,9 @@ def choices(case: Case, offers: Iterable[Offer]) -> list[Choice]:
 
 
 def command_from(form: Mapping[str, str], **of_the_door: object) -> Command:
-    number = form.get("forward", "")
-    forward = int(number) if number.isdecimal() and len(number) < 10 else 0
-    return plain_action(form.get("do", "")).build({"question": "", **form, "forward": forward}, **of_the_door)
+    numbers = {name: _number(form.get(name, "")) for name in ("forward", "task")}
+    return plain_action(form.get("do", "")).build({"question": "", **form, **numbers}, **of_the_door)
+
+
+def _number(typed: str) -> int:
+    return int(typed) if typed.isdecimal() and len(typed) < 10 else 0

@@ -71,6 +71,8 @@ class _Pages:
         if link.terms.purpose == "supply":  # The template gets nothing of the request to show.
             mail = forwards(case)[link.terms.forward]
             values = {"company": self._company, "question": mail.event, "takes_files": mail.takes_files}
+        elif link.terms.purpose == "task":
+            values = {"case": case, "task": case.tasks[link.terms.task - 1]}
         elif link.terms.purpose == "answer":
             replies = [sent for sent in forwards(case).values() if sent.current and sent.reply]
             asked = [f for f in self._service.form.fields if case.asks and f.name == case.asks[0].asks]
@@ -120,6 +122,8 @@ class _Pages:
             return service.execute(case.id, command, link.caller, link.once)
         if terms.purpose == "supply":
             return service.answer_as_supplier(case.id, terms.forward, text, files, link.once)
+        if terms.purpose == "task":
+            return service.execute(case.id, ACTIONS["done"].build(form, task=terms.task), link.caller, link.once)
         if "take_over" in form:
             command = command_from({"do": "take_over", "forward": form["take_over"]})
             return service.execute(case.id, command, link.caller, link.once)

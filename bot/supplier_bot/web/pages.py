@@ -16,7 +16,7 @@ from markupsafe import Markup
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
-from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
+from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS, MAX_REFERENCE_CHARS
 from supplier_agent.domain.approval.attachments import all_files, current_files
 from supplier_agent.domain.approval.case import Status
 from supplier_agent.domain.form.fields import BETWEEN_CHOICES
@@ -25,7 +25,7 @@ from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError, LedgerError, SupplierError, Unavailable
 from supplier_agent.text.money import show_amount
 from supplier_bot.jobs.doors import database_fault
-from supplier_bot.wording import findings, history, labels, remedies, standing
+from supplier_bot.wording import findings, history, labels, remedies, standing, tasks
 from supplier_bot.wording.actions import LABELS
 from supplier_bot.wording.brief import brief
 
@@ -84,6 +84,7 @@ _templates.globals |= {"findings": findings, "history": history, "labels": label
 _templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "LABELS": LABELS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
 _templates.globals |= {"all_files": all_files, "current_files": current_files}
 _templates.globals |= {"standing": standing, "brief": brief}
+_templates.globals |= {"task_words": tasks, "MAX_REFERENCE_CHARS": MAX_REFERENCE_CHARS}
 _templates.globals["STYLE"] = Markup(_STYLE)
 
 

@@ -54,6 +54,7 @@ LABELS = {
     "send_on": Label("Ask the supplier", "Send the question"),
     "agree_to_send": Label("Agree to send"),
     "take_over": Label("Use as my answer", tone="primary"),
+    "done": Label("Mark as done", "", "Reference", f"Such as the number of the order. {KEPT}", tone="primary"),
     "decline_renewal": Label("Do not renew"),
 }
 # The line in a request's history for a verdict that needs only its comment below it.

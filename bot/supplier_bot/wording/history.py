@@ -18,6 +18,7 @@ from supplier_agent.text.values import Value, shorten
 from supplier_bot.wording import labels
 from supplier_bot.wording.actions import VERDICT_LINES
 from supplier_bot.wording.findings import facts_to_show
+from supplier_bot.wording.tasks import deadline, done_in_words
 
 _TERMS = {field.name: field for field in BUILT_IN + CONTRACT + DERIVED}
 _TERMS |= {term: _TERMS[fact] for term, fact in FACT_NAMES.items()}
@@ -190,6 +191,21 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
         case e.ContractSigned():
             same = "" if event.differences else " No term was found that differs."
             return f"The signed contract was attached by {who}.{same}", event.attachment.name
+        case e.Notified():
+            return (
+                "Others are to be told of the approval.",
+                f"To {', '.join(map(labels.group_in_words, event.groups))}.",
+            )
+        case e.TaskGiven():
+            doers = " or ".join(map(labels.group_in_words, event.groups))
+            return "A task was given.", f"{event.what.rstrip('.')}: for {doers}. {deadline(event.due, False)}".strip()
+        case e.TaskClosed():
+            principal = f" for {name(event.on_behalf_of)}" if event.on_behalf_of else ""
+            return f"A task was done by {who}{principal}.", done_in_words(case.tasks[event.task - 1])
+        case e.DeadlineMissed() if event.task:
+            return "A task is overdue.", case.tasks[event.task - 1].what
+        case e.DeadlineMissed():
+            return "A step is overdue.", f"It waits for {_groups_of(then, event.step)}."
         case e.Noticed():
             return f"{labels.NOTICES[event.kind]}.", event.text
         case e.RenewalDeclined():

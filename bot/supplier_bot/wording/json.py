@@ -3,7 +3,7 @@
 from typing import Any
 
 from supplier_agent.domain.approval.attachments import current_files
-from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.events import Noticed, stamp
 from supplier_agent.domain.approval.supplier_questions import Forward, forwards, open_question
 from supplier_agent.domain.form.currency import USD
@@ -15,12 +15,12 @@ from supplier_bot.wording.remedies import guide, questions, situation
 
 
 def assessment_json(assessment: Assessment) -> dict[str, Any]:
-    details = assessment.model_dump(mode="json", include={"checks", "steps", "flags", "risk"})
+    details = assessment.model_dump(mode="json", include={"checks", "steps", "flags", "risk", "follow_ups"})
     return {"gate_status": assessment.gate_status, "cited_policy_ids": list(assessment.policy_ids), **details}
 
 
 def case_json(case: Case) -> dict[str, Any]:
-    drafted = case.drafted
+    drafted, tasks = case.drafted, [task.as_json() for task in case.tasks]
     return {
         "request_id": case.id,
         "supplier_name": case.supplier_name,
@@ -54,7 +54,9 @@ def case_json(case: Case) -> dict[str, Any]:
         "conversions": {name: conversion.model_dump(mode="json") for name, conversion in case.conversions.items()},
         "draft": drafted.draft.model_dump(mode="json") if drafted else None,
         "digest": case.digest,
-        "record": case.record.model_dump(mode="json") if case.record else None,
+        "record": case.record.model_dump(mode="json") | {"tasks": tasks} if case.record else None,
+        "tasks": tasks,
+        "due": {step.key: case.turn.due[step.key] for step in case.open_steps if step.key in case.turn.due},
         "halted": case.halted or None,
         "events": [
             {
@@ -68,6 +70,10 @@ def case_json(case: Case) -> dict[str, Any]:
             for e in case.entries
         ],
     }
+
+
+def task_json(case: Case, task: Task) -> dict[str, Any]:
+    return {"request_id": case.id, "supplier_name": case.supplier_name, **task.as_json()}
 
 
 def _facts_json(case: Case) -> list[dict[str, Any]]:

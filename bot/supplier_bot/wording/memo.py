@@ -10,6 +10,7 @@ from supplier_bot.wording.labels import (
     signer,
     spend_in_words,
 )
+from supplier_bot.wording.tasks import next_steps
 
 
 def decision(case: Case, name: Names = by_id) -> str:
@@ -42,7 +43,7 @@ def memo(case: Case) -> dict[str, list[str]]:
         steps = ["Do not buy from or pay this supplier. Ask compliance what else the possible match requires."]
     if record:
         lasts = record.ends_on and f"The approval lasts until {record.ends_on}."
-        steps = [record.next_step, dates_in_words(case) or lasts]
+        steps = [*next_steps(case), dates_in_words(case) or lasts]
     sections = {
         "Summary": summary,
         "Findings": findings or ["None."],

@@ -6,11 +6,18 @@ from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import Forward
 from supplier_agent.service.changes import Change
-from supplier_bot.wording.labels import NOTICES, still_needed
+from supplier_bot.wording.labels import NOTICES, spend_in_words, still_needed
 
 
 def noticed(about: str, event: e.Noticed) -> tuple[str, str]:
     return f"{NOTICES[event.kind]}: {about}", event.text
+
+
+def approved(case: Case, event: e.Notified, owner: str) -> tuple[str, str]:
+    line = f"✅ For your information: {case.id} was approved"
+    if case.confidential:
+        return line, "It is confidential, so its details are left out."
+    return line, f"{case.supplier_name}, {spend_in_words(case)}, for {owner}.\n{event.text}".strip()
 
 
 def suspension(event: e.Suspended | e.Reinstated) -> tuple[str, str]:

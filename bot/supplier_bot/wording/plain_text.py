@@ -21,6 +21,7 @@ from supplier_bot.wording.labels import (
 )
 from supplier_bot.wording.remedies import conversation, guide, questions, situation
 from supplier_bot.wording.standing import caveats, lapse, listed_status
+from supplier_bot.wording.tasks import follow_up_in_words, next_steps, step_deadline
 
 NO_REGISTER = "There is no store here, so the supplier's history, suspension and sanctions screening were not read."
 
@@ -40,6 +41,8 @@ def assessment_text(assessment: Assessment, *, every_rule: bool = False) -> str:
     lines += [f"  Warning: {flag.text}" for flag in assessment.flags]
     if assessment.steps and not assessment.blocks:
         lines.append(f"Who decides: {', and '.join(map(step_in_words, assessment.steps))}")
+    if assessment.follow_ups and not assessment.blocks:
+        lines.append(f"After approval: {'; '.join(map(follow_up_in_words, assessment.follow_ups))}")
     return "\n".join([*lines, f"Deciding policies: {', '.join(assessment.policy_ids) or 'none'}"])
 
 
@@ -62,13 +65,15 @@ def case_text(case: Case, status: str, *, every_rule: bool = False) -> str:
         parts.append(
             f"Waiting for: {', and '.join(still_needed(case, step) for step in case.open_steps) or 'the last checks'}"
         )
+        parts += filter(None, [step_deadline(case)])
     elif case.status == "NEEDS_INFO":
         parts.append(f"Waiting for the requester: {questions(case)}")
         parts += [forward_in_words(sent) for sent in forwards(case).values() if sent.current]
     elif case.status in ("BLOCKED", "REJECTED_BY_HUMAN") and guide(case):
         parts.append(guide(case))
-    elif case.record and case.record.next_step and not lapse(case):
-        parts.append(f"Next step: {case.record.next_step}")
+    elif next_steps(case) and not lapse(case):
+        heading = "Tasks:\n  " if case.tasks else "Next step: "
+        parts.append(heading + "\n  ".join(next_steps(case)))
     lines = [
         f"{line.at:%Y-%m-%d %H:%M} UTC  {line.words} {line.detail}".strip().replace("\n", "\n    ")
         for line in history(case)

@@ -43,6 +43,10 @@ _WORDS: dict[RefusalReason, str] = {
     "in_use": "Spend was imported against this approval, so it cannot be cancelled. Suspend the supplier instead.",
     "cancelled": "This approval was cancelled. Make a new request instead.",
     "no_forward": "That mail about {id} waits for nothing: it was dealt with, or its question is closed.",
+    "no_task": "{id} has no such open task. It may be done already, or no longer needed.",
+    "not_your_task": "That task on {id} is not yours. Only someone to whom it was given can close it.",
+    "which_task": "You have several tasks on {id}. Give the number of the one that is done.",
+    "needs_reference": "The task stays open, because it needs a reference, such as the number of the order.",
     "no_contract": "No contract was read for {id}, so there is no term to correct.",
     "needs_another": "That correction already stands on {id}. What it would remove waits for someone else: "
     "an approver of that step, or for a block a director.",

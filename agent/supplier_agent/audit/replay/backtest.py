@@ -61,7 +61,8 @@ class Backtest:
         for tally, outcome in ((self.before, case.before), (self.after, case.after)):
             for duty in outcome.work:
                 tally[duty.who] += duty.people
-        if (case.before.gate_status, case.before.work) == (case.after.gate_status, case.after.work):
+        old, new = case.before, case.after
+        if (old.gate_status, old.work, old.follow_ups) == (new.gate_status, new.work, new.follow_ups):
             return False
         self.changed += 1
         self.moves[case.before.gate_status, case.after.gate_status] += 1

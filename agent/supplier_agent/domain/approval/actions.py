@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # The terminal's help reads the table, and must not wait for 
     from supplier_agent.text.values import Value
 
 MAX_COMMENT_CHARS = 2000
+MAX_REFERENCE_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,14 @@ class AttachSigned(Command):
 @dataclass(frozen=True)
 class DeclineRenewal(Command):
     pass
+
+
+@dataclass(frozen=True)
+class Done(Command):
+    """Closes a task."""
+
+    reference: str = ""
+    task: int | None = None  # Its number. None: the only one that is this person's.
 
 
 @dataclass(frozen=True)
@@ -136,7 +145,7 @@ class Action:
     command: type[Command]
     inputs: tuple[str, ...] = ("comment",)  # The command's fields that a door fills.
     kind: StepKind | None = None  # Of the step that it signs.
-    about: Literal["request", "mail", "renewal"] = "request"  # Beside what a door shows it.
+    about: Literal["request", "mail", "task", "renewal"] = "request"  # Beside what a door shows it.
 
     @property
     def is_verdict(self) -> bool:
@@ -167,6 +176,7 @@ _ROWS = (
     Action("send_on", SendOn, ("address", "wording", "question"), about="mail"),
     Action("agree_to_send", AgreeToSend, ("forward",), about="mail"),
     Action("take_over", TakeOver, ("forward",), about="mail"),
+    Action("done", Done, ("reference", "task"), about="task"),
     Action("decline_renewal", DeclineRenewal, (), about="renewal"),
 )
 ACTIONS = {action.name: action for action in _ROWS}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.events import Barred
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.rules.assessment import Step
@@ -75,7 +75,22 @@ def free_seats(case: Case, actor: Actor) -> list[Seat]:
     return [seat for seat in seats(case, actor) if is_free(case, seat.step, actor, seat.holder)]
 
 
+def task_seat(case: Case, task: Task, actor: Actor) -> tuple[str, Actor] | None:
+    """Finds the group by which a person may close a task, and its member: they, or someone for whom they stand in."""
+    for holder in (actor, *actor.principals):
+        for group in task.open_to:
+            if group in holder.groups or any(map(holder.is_, case.named_in([group]))):
+                return group, holder
+    return None
+
+
+def tasks_of(case: Case, actor: Actor) -> list[Task]:
+    return [task for task in case.open_tasks if task_seat(case, task, actor)]
+
+
 def may_read(case: Case, actor: Actor) -> bool:
     named = any(map(actor.is_, case.readers))
     standing_in = not case.finished and bool(free_seats(case, actor))
-    return not actor.outsider and (named or standing_in or bool(actor.groups & case.reader_groups))
+    return not actor.outsider and (
+        named or standing_in or bool(tasks_of(case, actor)) or bool(actor.groups & case.reader_groups)
+    )

@@ -68,6 +68,25 @@ class Task:
         return not (self.closed_by or self.void)
 
     @property
+    def open_to(self) -> tuple[str, ...]:
+        """Names the groups that may close it: its own and, once nobody in those was found, the admins."""
+        stalled = any(why == "stalled" for calls in self.calls.values() for _, why in calls)
+        return (*self.groups, "admins") if stalled else self.groups
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "number": self.number,
+            "what": self.what,
+            "groups": list(self.groups),
+            "policy_id": self.policy_id or None,
+            "due": self.due,
+            "state": self.state,
+            "reference": self.reference or None,
+            "closed_by": self.closed_by,
+            "closed_at": e.stamp(self.closed_at) if self.closed_at else None,
+        }
+
+    @property
     def state(self) -> Literal["open", "overdue", "done", "void"]:
         if self.is_open:
             return "overdue" if self.missed else "open"
@@ -189,8 +208,6 @@ class Case:
 
     def _follow_up(self, entry: e.Entry) -> None:
         match event := entry.event:
-            case e.Notified():
-                self.approvers.update(event.people)
             case e.TaskGiven():
                 number = len(self.tasks) + 1
                 self.tasks.append(Task(number, event.what, event.groups, entry.at, event.due, event.policy_id))
@@ -469,7 +486,11 @@ class Case:
 
     @property
     def reader_groups(self) -> set[str]:
-        return self.approver_groups | set(READERS) | {group for task in self.tasks for group in task.groups}
+        return self.approver_groups | set(READERS) | self.task_groups
+
+    @property
+    def task_groups(self) -> set[str]:
+        return {group for task in self.tasks for group in task.open_to}
 
     @property
     def in_work(self) -> bool:

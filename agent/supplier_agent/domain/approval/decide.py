@@ -7,7 +7,7 @@ from typing import Any
 from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import corrections, supplier_questions
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats
+from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats, task_seat
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.renewals import Agreement
@@ -34,7 +34,9 @@ def decide(case: Case, command: c.Command, actor: Actor, today: date) -> list[e.
         _require(not actor.outsider, "outsider")
         _require(not case.halted, "halted")
         closed = case.finished or case.fully_approved
-        _require(isinstance(command, c.Submit | c.AttachSigned | c.DeclineRenewal) or not closed, "already_decided")
+        _require(
+            isinstance(command, c.Submit | c.Done | c.AttachSigned | c.DeclineRenewal) or not closed, "already_decided"
+        )
         return _handle(command, case, actor, today)
     except _Refusal as refusal:
         return [e.Refused(command=type(command).__name__.lower(), reason=refusal.reason)]
@@ -91,6 +93,20 @@ def _decline_renewal(command: c.DeclineRenewal, case: Case, actor: Actor, today:
     if (agreement := Agreement.of(case)) is None or not agreement.ends_on or agreement.one_off:
         raise _Refusal("no_term")
     return [*agreement.on(today).decline()]
+
+
+@_handle.register
+def _done(command: c.Done, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    waiting = [task for task in case.open_tasks if command.task in (None, task.number)]
+    _require(waiting, "no_task")
+    held = [(task, seat) for task in waiting if (seat := task_seat(case, task, actor))]
+    _require(held, "unchecked" if actor.unchecked else "not_your_task")
+    _require(len(held) == 1, "which_task")
+    reference = " ".join(clean_text(command.reference, c.MAX_REFERENCE_CHARS).split())
+    _require(reference, "needs_reference")
+    task, (group, holder) = held[0]
+    principal = None if holder is actor else holder.id
+    return [e.TaskClosed(task=task.number, reference=reference, group=group, on_behalf_of=principal)]
 
 
 @_handle.register

@@ -368,10 +368,9 @@ class Recorded(Event):
 
 
 class Notified(Event):
-    """These people are told of the approval, once, and are asked nothing. They may read the request."""
+    """These groups are told of the approval, once, and are asked nothing. It lets nobody read the request."""
 
     groups: tuple[str, ...]
-    people: tuple[str, ...]
     text: str = ""
 
 

@@ -22,25 +22,37 @@ class Offer:
     action: c.Action
     step: Step | None = None  # The one at which a verdict would be given.
     forward: int | None = None  # The mail that it is about.
+    task: int | None = None  # Or the task.
 
 
-def trial(action: c.Action, case: Case, today: date, forward: int | None = None) -> c.Command:
+def trial(action: c.Action, case: Case, today: date, forward: int | None = None, task: int | None = None) -> c.Command:
     """Makes the action's command with inputs that cannot be the cause of a refusal."""
     if action.command is c.AttachSigned:
         return c.AttachSigned(_FILE, Reading(name=_WORDS), ())
     if action.command is c.Amend or (action.command is c.Answer and case.asks):  # A rule's question is met by amending.
         return c.Amend(case.revision, case.answers, case.conversions, attachments=(_FILE,))
     given = {"digest": case.digest, "comment": _WORDS, "until": today.isoformat(), "forward": forward}
+    given |= {"reference": _WORDS, "task": task}
     return action.build(given, trial=True)
 
 
 def offers(case: Case, actor: Actor, today: date) -> list[Offer]:
     found = []
     for action in c.ACTIONS.values():
+        if action.about == "task":
+            found += _for_tasks(action, case, actor, today)
+            continue
         for forward in forwards(case) if "forward" in action.inputs else [None]:
             if offer := _try(action, case, actor, today, forward):
                 found.append(offer)
     return found
+
+
+def _for_tasks(action: c.Action, case: Case, actor: Actor, today: date) -> list[Offer]:
+    tried = {
+        task.number: decide(case, trial(action, case, today, task=task.number), actor, today) for task in case.tasks
+    }
+    return [Offer(action, task=number) for number, events in tried.items() if not isinstance(events[0], Refused)]
 
 
 def _try(action: c.Action, case: Case, actor: Actor, today: date, forward: int | None) -> Offer | None:

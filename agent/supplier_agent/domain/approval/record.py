@@ -1,13 +1,24 @@
 """The last checks before an approval is recorded. They trust nothing that ran before them."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import combinations
 
 from supplier_agent.domain.approval.authority import Seat, is_own_doing
 from supplier_agent.domain.approval.case import Case, Signature
-from supplier_agent.domain.approval.events import AcceptedException, Approved, Assessed, Recorded, stamp
+from supplier_agent.domain.approval.events import (
+    AcceptedException,
+    Approved,
+    Assessed,
+    Event,
+    Notified,
+    Recorded,
+    TaskGiven,
+    stamp,
+)
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.period import first_term
+from supplier_agent.domain.approval.reminders import last_day
 from supplier_agent.domain.rules.assessment import Assessment, Fact, Step
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import Rulebook
@@ -70,6 +81,16 @@ def make_record(case: Case, gate: Gate) -> Recorded:
         confidential=case.confidential,
         next_step=gate.book.next_step,
     )
+
+
+def follow_ups(case: Case, book: Rulebook, today: date) -> Iterator[Event]:
+    """Yield the tasks and notices that are written with the record."""
+    for each in case.assessed.assessment.follow_ups if case.assessed else ():
+        if each.kind == "notify":
+            yield Notified(groups=each.groups, text=each.what)
+        else:
+            due = last_day(today, each.deadline_days, book.reminders) if each.deadline_days else None
+            yield TaskGiven(what=each.what, groups=each.groups, policy_id=each.policy_id, due=due)
 
 
 def lapsed(case: Case, today: str) -> bool:

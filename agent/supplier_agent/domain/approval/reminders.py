@@ -1,19 +1,31 @@
-"""What keeps a waiting request moving: who is called, reminded or brought in, and when to look again."""
+"""What keeps a request and its tasks moving: who is called, reminded or brought in, and when to look again."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import count, islice
 from typing import Protocol
 
 from supplier_agent.domain.approval.authority import Seat, is_free, is_own_doing, is_party
-from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, keeps_a_block
-from supplier_agent.domain.approval.events import Called, CallReason, Event, Released, Rerouted, Stalled
+from supplier_agent.domain.approval.events import (
+    Called,
+    CallReason,
+    DeadlineMissed,
+    DeadlineSet,
+    Event,
+    Released,
+    Rerouted,
+    Stalled,
+    TaskCalled,
+)
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.rules.assessment import Check, Step
 from supplier_agent.domain.rules.rulebook import DAYS, Reminders, Rulebook
 from supplier_agent.text.addresses import is_address
 
+Calls = list[tuple[datetime, CallReason]]
 MAX_REMINDERS = 5
 STALL_RECHECK = timedelta(minutes=10)
 
@@ -42,6 +54,10 @@ class Plan:
 
     def make(self) -> "Plan":
         case = self.case
+        if case.record:
+            for task in case.open_tasks:
+                self._attend_task(task)
+            return self
         if case.assessed and any(check.error for check in case.assessed.assessment.checks):
             self._call(self.roster.members("admins"), "faulty_rule")
         if case.assessed and not case.confidential:
@@ -96,10 +112,78 @@ class Plan:
         in_channel = case.turn.number == 1 and not case.confidential and step.key not in case.turn.stalled
         mentioned = {p for group in step.groups for p in self.roster.members(group)} if in_channel else set()
         self._escalate(step)
+        self._watch_deadline(step, people)
         self._call({person for person in people if person not in mentioned or is_address(person)}, "turn")
         for person in people:
-            self._remind(person)
+            calls = case.turn.calls.get(person, [])
+            if self._needs_reminding(person, calls, person in self._calls, case.turn.since):
+                self._calls[person] = "reminder"
         return True
+
+    def _watch_deadline(self, step: Step, people: set[str]) -> None:
+        turn = self.case.turn
+        if not step.deadline_days:
+            return
+        if (due := turn.due.get(step.key)) is None:
+            due = last_day((turn.since or self.now).date(), step.deadline_days, self.book.reminders)
+            self.events.append(DeadlineSet(step=step.key, due=due))
+        if step.key not in turn.overdue:
+            if not self._has_passed(due, people):
+                return
+            self.events.append(DeadlineMissed(step=step.key))
+        self._call([person for person in people if self._hears_of_delay(person, turn.calls.get(person, []))], "overdue")
+
+    def _attend_task(self, task: Task) -> None:
+        """Calls and reminds those who can do the task. If there is nobody, it goes to the admins."""
+        people = self._doers(task.open_to)
+        first: CallReason = "turn"
+        if not people:
+            people, first = self._doers(["admins"]), "stalled"
+            self._wake(self.now + timedelta(days=1))
+        missed = task.missed
+        if task.due and not missed and self._has_passed(task.due, people):
+            self.events.append(DeadlineMissed(task=task.number))
+            missed = True
+        due: dict[CallReason, list[str]] = {}
+        for person in sorted(people):
+            calls, why = task.calls.get(person, []), None
+            if not calls or first == "stalled":
+                why = first
+            elif missed and self._hears_of_delay(person, calls):
+                why = "overdue"
+            if self._needs_reminding(person, calls, why is not None, task.given_at):
+                why = "reminder"
+            if why:
+                due.setdefault(why, []).append(person)
+        self.events += [TaskCalled(task=task.number, people=tuple(called), why=why) for why, called in due.items()]
+
+    def _doers(self, groups: Iterable[str]) -> set[str]:
+        roster = self.roster
+        holders = {person for group in groups for person in roster.members(group)}
+        holders |= set(filter(roster.is_active, self.case.named_in(groups)))
+        delegates = {delegate for person in holders if (delegate := roster.delegate(person))}
+        return holders | set(filter(roster.is_active, delegates))
+
+    def _has_passed(self, due: str, people: Iterable[str]) -> bool:
+        """Says whether the day is over for all of these people. If it is not, it looks again then."""
+        following = date.fromisoformat(due) + timedelta(days=1)
+        zones = [self.roster.zone(person) for person in people] or [UTC]
+        end = max(datetime.combine(following, time(), zone) for zone in zones)
+        if end > self.now:
+            self._wake(end)
+        return end <= self.now
+
+    def _hears_of_delay(self, person: str, calls: Calls) -> bool:
+        """Says whether to tell the person now of a missed deadline, which is done once, in their working hours."""
+        told = any(why == "overdue" for _, why in calls)
+        return not (told or self.roster.delegate(person)) and self._is_at_work(person)
+
+    def _is_at_work(self, person: str) -> bool:
+        """Says whether it is within the person's working hours. If it is not, it looks again when they start."""
+        opening = next_working_time(self.now, self.roster.zone(person), self.book.reminders)
+        if opening > self.now:
+            self._wake(opening)
+        return opening <= self.now
 
     def _eligible(self, step: Step, groups: Iterable[str]) -> set[str]:
         case, roster = self.case, self.roster
@@ -141,32 +225,37 @@ class Plan:
         for person in people:
             self._steps[person] = (*self._steps.get(person, ()), step.key)
 
-    def _remind(self, person: str) -> None:
-        terms, turn = self.book.reminders, self.case.turn
-        calls = turn.calls.get(person, [])
+    def _needs_reminding(self, person: str, calls: Calls, called_now: bool, since: datetime | None) -> bool:
+        """Says whether a reminder is due now, and looks again when the next may be."""
+        terms = self.book.reminders
         if not terms.after_hours or sum(why == "reminder" for _, why in calls) >= MAX_REMINDERS:
-            return
+            return False
         pause = timedelta(hours=terms.after_hours)
-        called_at = calls[-1][0] if calls else turn.since or self.now
-        last = self.now if person in self._calls else called_at
+        called_at = calls[-1][0] if calls else since or self.now
+        last = self.now if called_now else called_at
         if last + pause > self.now:
             self._wake(last + pause)
-        elif (opening := next_working_time(self.now, self.roster.zone(person), terms)) > self.now:
-            self._wake(opening)
-        else:
-            if not self.roster.delegate(person):
-                self._calls[person] = "reminder"
+        elif self._is_at_work(person):
             self._wake(self.now + pause)
+            return not self.roster.delegate(person)
+        return False
 
     def _call(self, people: Iterable[str], why: CallReason) -> None:
         """Calls each person at most once in a turn."""
-        same = (why, "escalated", "reminder") if why == "turn" else (why,)
+        same = (why, "escalated", "reminder", "overdue") if why == "turn" else (why,)
         for person in people:
             if not any(earlier in same for _, earlier in self.case.turn.calls.get(person, [])):
                 self._calls.setdefault(person, why)
 
     def _wake(self, at: datetime) -> None:
         self.wake_at = min(at, self.wake_at or at)
+
+
+def last_day(start: date, working_days: int, terms: Reminders) -> str:
+    """Counts working days from the day after `start`."""
+    days = (start + timedelta(days) for days in count(1))
+    working = (day for day in days if DAYS[day.weekday()] in terms.working_days)
+    return next(islice(working, working_days - 1, None)).isoformat()
 
 
 def next_working_time(now: datetime, zone: tzinfo, terms: Reminders) -> datetime:

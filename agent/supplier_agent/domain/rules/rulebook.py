@@ -36,6 +36,7 @@ def is_role(name: str) -> bool:
 
 Groups = Annotated[tuple[Annotated[str, AfterValidator(group_name)], ...], ONE_OR_MORE]
 ROLES = ("manager", "budget_owner")  # Names in `by` that are not groups.
+USUAL_NEXT_STEP = "This approves the supplier. It is no authority to sign or to pay: follow your usual process."
 Sentence = Annotated[str, Constraint(max_length=500)]
 Months = Annotated[int, Constraint(ge=1, le=120)]
 Hours = Annotated[float, Constraint(ge=0, le=24 * 366)]
@@ -107,7 +108,7 @@ class Rulebook(Frozen):
     currency: Code = USD  # Of thresholds, bare amounts and totals.
     rates: tuple[Rate, ...] = Constraint(alias="rate", default=())
     fallback: Groups = ()  # Who decides a step for which nobody is eligible.
-    next_step: Sentence = "This approves the supplier. It is no authority to sign or to pay: follow your usual process."
+    next_step: Sentence = USUAL_NEXT_STEP
     approval_months: Months = 12  # How long an approval with no contract term lasts.
     mail_domains: Domains = ()  # Where mail may go with nobody's agreement.
     auto_clear: AutoClear | None = None

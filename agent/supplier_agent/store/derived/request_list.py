@@ -33,6 +33,7 @@ def set_status(connection: Connection, request_id: str, status: str) -> None:
 
 def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
     open_steps = case.open_steps if case.status == "PENDING" else []
+    doers = [group for task in case.open_tasks for group in task.open_to]
     rows: dict[Table, dict[str, Any]] = {
         requests: {
             "request_id": case.id,
@@ -49,8 +50,8 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
             "confidential": case.confidential,
             "readers": _listed(case.reader_groups, case.readers),
             "waiting_for": _listed(
-                [group for step in open_steps for group in case.groups_for(step)],
-                [person for step in open_steps for person in case.named_for(step)],
+                [group for step in open_steps for group in case.groups_for(step)] + doers,
+                [person for step in open_steps for person in case.named_for(step)] + case.named_in(doers),
             ),
         }
     }
@@ -90,6 +91,14 @@ def waiting_for(database: Database, people: Sequence[Actor], limit: int | None =
     query = select(requests.c.request_id).where(requests.c.status == "PENDING", names(requests.c.waiting_for, *people))
     with database.read() as connection:
         return list(connection.scalars(query.order_by(requests.c.submitted_at).limit(limit)))
+
+
+def with_tasks_for(database: Database, people: Sequence[Actor]) -> list[str]:
+    """List the approvals with an open task for these people, oldest first."""
+    approved = requests.c.status == "APPROVED_AND_RECORDED"
+    query = select(requests.c.request_id).where(approved, names(requests.c.waiting_for, *people))
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(requests.c.submitted_at)))
 
 
 def open_to(database: Database, person: Actor) -> list[str]:

@@ -27,7 +27,7 @@ class HomeTab:
 
     def follow(self, case: Case) -> None:
         for each in self._homes.open().values():
-            if each.person in case.readers or case.approver_groups.intersection(each.groups):
+            if each.person in case.readers or (case.approver_groups | case.task_groups).intersection(each.groups):
                 self._queue.add_later("redraw_home", each.person, {"person": each.person}, GATHER_SECONDS)
 
     def redraw(self, job: Job) -> None:
@@ -49,7 +49,8 @@ class HomeTab:
         self._homes.save(OpenHome(origin.user, sorted(groups), refusal, used_at))
         asked = [case for case in self._own(origin, "NEEDS_INFO") if not case.halted]
         waiting = self._queries.queue_of(reader, MAX_SORTED)
-        view = home(waiting, self._own(origin), asked, refusal, self._first.get(origin.user, 0))
+        tasks = self._queries.tasks_of(reader, MAX_SORTED)
+        view = home(waiting, self._own(origin), asked, refusal, self._first.get(origin.user, 0), tasks)
         self._api.call("views.publish", user_id=origin.user, view=view)
 
     def _own(self, origin: Origin, status: str | None = None) -> list[Case]:

@@ -2,39 +2,50 @@
 
 from collections.abc import Sequence
 
-from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views.blocks import Block, actions, button, context, escape, mrkdwn, plain, section
 from supplier_bot.slack.views.card import card_buttons, footer, story
 from supplier_bot.slack.views.progress import headline, requester_buttons
+from supplier_bot.slack.views.tasks import to_do
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.labels import spend_in_words
 from supplier_bot.wording.remedies import questions
+from supplier_bot.wording.tasks import step_deadline
 from supplier_bot.wording.urgency import MAX_SORTED, soonest_first
 
 MAX_BLOCKS = 100  # Slack refuses a longer view.
 MAX_WAITING = 8
 MAX_OWN = 10
+MAX_TASKS = 6
 TURN_PAGE = "home_page"
 
 
 def home(
-    waiting: Sequence[Case], own: Sequence[Case], asked: Sequence[Case] = (), refusal: str = "", first: int = 0
+    waiting: Sequence[Case],
+    own: Sequence[Case],
+    asked: Sequence[Case] = (),
+    refusal: str = "",
+    first: int = 0,
+    tasks: Sequence[tuple[Case, Task]] = (),
 ) -> Block:
     """Lays out the tab. `asked` are one's own requests that wait for one's answer, and `first` starts the page."""
     start = actions(button("New request", "new_request", "new", style="primary"), button("I am away", "away", "away"))
     blocks = [start, section(mrkdwn(f"⚠️ *That was not done.* {refusal}"))] if refusal else [start]
-    count = f"{len(waiting) + len(asked)}{'+' if len(waiting) >= MAX_SORTED else ''}"
+    count = f"{len(waiting) + len(asked) + len(tasks)}{'+' if len(waiting) >= MAX_SORTED else ''}"
     blocks.append(_heading(f"Waiting for you ({count})"))
     for case in asked[:MAX_OWN]:
         state, *buttons = _own(case)
         blocks += [state, section(plain(questions(case))), *buttons]
+    blocks += [block for case, task in tasks[:MAX_TASKS] for block in to_do(case, task)]
+    if len(tasks) > MAX_TASKS:
+        blocks.append(context(plain(f"{MAX_TASKS} of {len(tasks)} tasks. The dashboard lists them all.")))
     others = [case for case in own[:MAX_OWN] if case.entries and all(case.id != each.id for each in asked)]
     end = [_heading("Your requests"), *(block for case in others for block in _own(case))]
     if not others:
         end.append(context(plain("You have made no others lately." if own else "You have made none yet.")))
     blocks += _page(soonest_first(waiting), first, MAX_BLOCKS - len(blocks) - len(end))
-    if not (waiting or asked):
+    if not (waiting or asked or tasks):
         blocks.append(context(plain("Nothing waits for you.")))
     return {"type": "home", "blocks": blocks + end}
 
@@ -59,7 +70,7 @@ def _page(waiting: Sequence[Case], first: int, room: int) -> list[Block]:
 def _to_decide(case: Case) -> list[Block]:
     words = brief(case)
     blocks = [section(mrkdwn(f"*{escape(words.title)}*")), *story(case, words)]
-    blocks += [context(plain(words.because))] if words.because else []
+    blocks += [context(plain(text)) for text in [f"{words.because} {step_deadline(case)}".strip()] if text]
     return [*blocks, card_buttons(case, f"decision:{case.id}"), footer(case), {"type": "divider"}]
 
 

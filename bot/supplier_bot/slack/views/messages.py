@@ -11,16 +11,19 @@ from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.card import card, halted_notice
 from supplier_bot.slack.views.progress import action_button, requester_buttons, signers
+from supplier_bot.slack.views.tasks import done_note, task_calls
 from supplier_bot.slack.views.thread import step_replies
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.labels import notice_in_words
 from supplier_bot.wording.memo import decision, memo_text
 from supplier_bot.wording.remedies import fixes, guide, questions
+from supplier_bot.wording.tasks import next_steps
 
 _CALLS: dict[e.CallReason, str] = {
     "turn": "👉 It is your turn on {id}.",
     "reminder": "⏰ A reminder: {id} waits for you.",
     "escalated": "⏫ {id} has waited too long, and is escalated to you.",
+    "overdue": "⏰ Your step on {id} is overdue.",
     "stalled": "⚠️ Nobody can decide {id}. Add someone to its group; I look again every few minutes.",
     "faulty_rule": "⚠️ A rule could not be run, so {id} is blocked. `supplier-bot show {id} --json` has the error.",
     "blocked": "⛔ {id} is blocked, and you may be able to help. The card says what would unblock it.",
@@ -51,6 +54,7 @@ def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool
         suffix = "" if person == case.requester else f":{person}"
         wanted += [Message(f"dm:{key}{suffix}", content, user=person) for key, content in _outcomes(case, offer)]
     wanted += _calls(case, groups)
+    wanted += [Message(*call, live=True) for call in task_calls(case)]
     wanted += [Message(*reply, live=True) for reply in forwarding.replies(case)]
     wanted += declined_messages(case.id, case.entries)
     if has_home and reviewed:
@@ -123,9 +127,10 @@ def _outcomes(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content
         yield "withdrawn", b.note(f"↩️ *{case.id}* was withdrawn by {b.mention(case.withdrawal.by)}.", what)
     if record := case.record:
         lines = [what, *(f"Exception until {x.until}: {x.name}. {x.departure}" for x in record.exceptions)]
-        lines += [f"Next step: {record.next_step}"] if record.next_step else []
+        lines += [f"Next step: {step}" for step in next_steps(case)]
         line = f"✅ *{case.id}* was approved by {signers(case) or 'the rules'}, and recorded."
         yield "approved", b.note(line, "\n".join(lines)).plus(buttons)
+    yield from ((f"done:{task.number}", done_note(case, task)) for task in case.tasks if task.closed_by)
     if case.halted:
         yield "halted", halted_notice(case)
 

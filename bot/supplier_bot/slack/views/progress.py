@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.corrections import keeps_a_block
 from supplier_agent.domain.approval.offers import open_to_requester, open_verdicts
 from supplier_agent.domain.rules.assessment import Step
@@ -14,6 +14,7 @@ from supplier_bot.wording.actions import FINAL, LABELS
 from supplier_bot.wording.findings import awaited, listed
 from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
 from supplier_bot.wording.standing import LAPSES
+from supplier_bot.wording.tasks import done_in_words, step_deadline, task_in_words
 
 FEW_SIGNERS = 3  # More are named only in the list of steps.
 
@@ -49,7 +50,7 @@ def signers(case: Case) -> str:
 
 
 def progress(case: Case) -> list[b.Block]:
-    """Lists who has signed, unless there is one step for one person."""
+    """Lists who has signed, unless there is one step for one person, and the tasks."""
     checks = case.assessed.assessment.checks if case.assessed else ()
     lines = [
         f"✅ {b.escape(check.name)}: confirmed by {b.mention(earlier.by[0])} "
@@ -59,7 +60,14 @@ def progress(case: Case) -> list[b.Block]:
     ]
     if sum(step.count for step in case.steps) > 1 or lines:
         lines += [_step(case, step) for step in case.steps if case.signed(step.key)]
+    lines += map(_task, case.tasks)
     return [b.context(b.mrkdwn("\n".join(lines)))] if lines else []
+
+
+def _task(task: Task) -> str:
+    if task.closed_by:
+        return f"☑️ {b.escape(done_in_words(task))}"
+    return f"📌 {b.escape(task_in_words(task))}"
 
 
 def all_steps(case: Case) -> str:
@@ -100,6 +108,7 @@ def turn(case: Case, groups: b.Groups) -> str:
     later = [step for step in case.steps if step.stage > case.open_steps[0].stage]
     then = listed(group_in_words(group) for step in later for group in step.groups)
     line = f"⏳ Waiting for {listed(map(who, case.open_steps))}" + (f", then {b.escape(then)}." if later else ".")
+    line = f"{line} {step_deadline(case)}".rstrip()
     return f"{line}\n⚠️ Nobody is eligible for a step, so it waits for an admin." if case.turn.stalled else line
 
 

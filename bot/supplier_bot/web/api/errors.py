@@ -31,6 +31,9 @@ _REFUSALS: dict[RefusalReason, int] = {
     "already_signed": 403,
     "not_entitled": 403,
     "not_requester": 403,
+    "not_your_task": 403,
+    "needs_reference": 422,
+    "which_task": 422,
     "needs_reason": 422,
     "bad_expiry": 422,
     "fixed_answer": 422,
@@ -49,7 +52,12 @@ def refused(reason: RefusalReason, case: Case) -> Failure:
     words = refusal_in_words(reason, case)
     if reason == "stale":  # There is no card here.
         words = f"{case.id} has another digest, revision or question by now. Read it again, and quote what you get."
-    field = {"needs_reason": "comment", "bad_expiry": "until"}.get(reason)
+    field = {
+        "needs_reason": "comment",
+        "bad_expiry": "until",
+        "needs_reference": "reference",
+        "which_task": "task",
+    }.get(reason)
     return Failure(_REFUSALS.get(reason, 409), reason, words, {field: words} if field else None)
 
 

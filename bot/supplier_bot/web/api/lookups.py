@@ -1,4 +1,4 @@
-"""Routes on the policies and the supplier register."""
+"""Routes on the policies, the supplier register and one's tasks."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from supplier_bot.web.api import shapes
 from supplier_bot.web.api.access import Reading
 from supplier_bot.web.api.bodies import json_body
 from supplier_bot.web.api.document import takes
-from supplier_bot.wording.json import supplier_json
+from supplier_bot.wording.json import supplier_json, task_json
 
 router = APIRouter(tags=["look-ups"])
 
@@ -34,3 +34,10 @@ async def suppliers(
     else:
         found, following = await call.run(call.service.suppliers.browse, cursor, limit, call.caller)
     return shapes.Suppliers(items=[shapes.Supplier(**supplier_json(each)) for each in found], next=following)
+
+
+@router.get("/tasks")
+async def tasks(call: Reading, limit: shapes.Limit = 200) -> shapes.Tasks:
+    """Your open tasks, the soonest due first."""
+    found = await call.run(call.service.queries.tasks, call.caller, limit)
+    return shapes.Tasks(items=[shapes.Task(**task_json(case, task)) for case, task in found])

@@ -112,6 +112,14 @@ async def withdraw(call: Submitting, request_id: str, request: Request) -> shape
     return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
 
+@router.post("/{request_id}/done", openapi_extra=takes("Completion"))
+async def done(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
+    """Close your task on an approved request, with a reference."""
+    case, body = await _readable(call, request_id), await json_body(request, shapes.Completion)
+    command = ACTIONS["done"].build(body.model_dump())
+    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
+
+
 @router.get("/{request_id}/evidence")
 async def evidence(
     call: Reading,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS, VERDICTS
+from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS, MAX_REFERENCE_CHARS, VERDICTS
 from supplier_agent.domain.approval.case import Status
 from supplier_agent.domain.approval.standing import State
 from supplier_agent.domain.rules.assessment import GateStatus
@@ -43,6 +43,11 @@ class Amendment(Body):
 
 class Withdrawal(Body):
     comment: Words = ""
+
+
+class Completion(Body):
+    reference: str = Field(max_length=MAX_REFERENCE_CHARS, description="Such as the number of the purchase order.")
+    task: int | None = Field(None, ge=1, description="Its `number`. Needed only if you have several on this request.")
 
 
 class Question(Body):
@@ -84,6 +89,20 @@ class Detail(Summary):
 class Requests(BaseModel):
     items: list[Row]
     next: str | None = Field(description="Pass it as `cursor`. null on the last page.")
+
+
+class Task(BaseModel):
+    request_id: str
+    supplier_name: str
+    number: int
+    what: str
+    groups: list[str]
+    due: str | None = Field(description="Its last day.")
+    state: str = Field(description="open or overdue.")
+
+
+class Tasks(BaseModel):
+    items: list[Task]
 
 
 class Approval(BaseModel):

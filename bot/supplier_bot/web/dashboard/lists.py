@@ -16,7 +16,7 @@ def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, bef
     found = visit.service.queries.search(
         visit.caller, text=q, people=visit.people_named(q), status=status, mine=mine, before=before, limit=PAGE
     )
-    waiting = None
+    waiting, tasks = None, []
     if not (filters or before):
         held = [
             row["request_id"]
@@ -25,7 +25,8 @@ def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, bef
         ]
         cases = [*visit.service.queries.queue(visit.caller, MAX_SORTED), *map(visit.service.queries.case, held)]
         waiting = soonest_first(case for case in cases if not case.halted)
-    return visit.page("queue", waiting=waiting, found=found, filters=filters, before=before, most=PAGE)
+        tasks = visit.service.queries.tasks(visit.caller, MAX_SORTED)
+    return visit.page("queue", waiting=waiting, tasks=tasks, found=found, filters=filters, before=before, most=PAGE)
 
 
 @routes.get("/notices")

@@ -90,6 +90,7 @@ def _page(
         mails=[sent for sent in forwards(case).values() if sent.current],
         for_supplier=question_for_supplier(case) if ("send_on", None) in open_now else None,
         open=open_now,
+        own_tasks=[case.tasks[offer.task - 1] for offer in offers if offer.task],
         renewable=bool(case.record) and _is_renewable(visit, case),
     )
 
