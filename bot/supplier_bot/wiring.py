@@ -23,6 +23,8 @@ from supplier_agent.policy.questions import Asker
 from supplier_agent.policy.search.embedders import Embedder, GeminiEmbedder, LocalEmbedder
 from supplier_agent.policy.search.index import PolicyIndex
 from supplier_agent.policy.versions import Adopted, PackVersions, ever_adopted
+from supplier_agent.register.budgets import budgets_in
+from supplier_agent.register.imports.history import LISTS
 from supplier_agent.register.rates import FetchedRates
 from supplier_agent.register.renewals import Renewals
 from supplier_agent.register.suppliers import Register
@@ -49,6 +51,7 @@ from supplier_agent.store.upkeep import served_port
 from supplier_agent.text.clock import Clock, utc_now
 from supplier_agent.text.errors import SetupError
 from supplier_agent.workflow.gate_inputs import GateInputs
+from supplier_agent.workflow.list_changes import ListChanges
 from supplier_agent.workflow.reassessing import Reassessing
 from supplier_agent.workflow.reminders import Reminding
 from supplier_bot.jobs.queue import Queue
@@ -60,6 +63,7 @@ from supplier_bot.slack.ids import SLACK_IDS
 if TYPE_CHECKING:
     from supplier_agent.audit.replay.replayer import Replayer
     from supplier_agent.service.drafts import Drafts, RuleChanges
+    from supplier_agent.service.lists import Lists
     from supplier_agent.workflow.graph import Workflow
     from supplier_agent.workflow.research import Researcher
     from supplier_bot.jobs.doors import Parts
@@ -226,7 +230,8 @@ class Runtime:
     def directory(self) -> Directory:
         s = self.settings
         domains = (lambda: self.live_pack.prose.gate.book.mail_domains) if self.smtp else None
-        return Directory(s.groups, SLACK_IDS, self.workspace if s.slack_bot_token else None, domains, self._staff)
+        workspace = self.workspace if s.slack_bot_token else None
+        return Directory(s.groups, SLACK_IDS, workspace, domains, self._staff, s.slack_manager_field)
 
     def _staff(self) -> Staff:
         return staff_in(self.cases) if self.has_store else {}
@@ -247,7 +252,7 @@ class Runtime:
     def gate_inputs(self) -> GateInputs:
         if not self.has_store:
             return GateInputs(self.directory, None, self.clock)
-        return GateInputs(self.directory, self.sanctions, self.clock, self.rates)
+        return GateInputs(self.directory, self.sanctions, self.clock, self.rates, lambda: budgets_in(self.cases))
 
     def exchange(self) -> Exchange:
         """Gives the company's currency, with today's rates."""
@@ -275,8 +280,18 @@ class Runtime:
 
     @cached_property
     def changes(self) -> Changes:
-        kinds: dict[str, ChangeKind] = {RULES: self.rule_changes}
+        kinds: dict[str, ChangeKind] = {**self._list_changes, RULES: self.rule_changes}
         return Changes(self.cases, self.directory, self.delegations, kinds)
+
+    @cached_property
+    def _list_changes(self) -> dict[str, ListChanges]:
+        return {kind: ListChanges(kind, self.cases, self.versions, self.gate_inputs) for kind in LISTS}
+
+    @cached_property
+    def lists(self) -> Lists:
+        from supplier_agent.service.lists import Lists
+
+        return Lists(self.cases, self.live_pack, self.gate_inputs, self.changes, self._list_changes)
 
     @cached_property
     def drafts(self) -> Drafts:

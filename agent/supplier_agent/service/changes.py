@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
-from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import MEMBERS_ONLY, Directory
@@ -52,6 +51,17 @@ class ChangeKind(Protocol):
         """Puts the content in force."""
 
 
+@runtime_checkable
+class NamesApprovers(Protocol):
+    """A kind of change that gives people roles, and that can move a step without voiding approvals."""
+
+    def moves(self, content: bytes) -> dict[str, list[e.Event]]:
+        """Gives the events that each rerouted request needs."""
+
+    def favours(self, content: bytes, actor: Actor) -> bool:
+        """Says whether it gives this person a role."""
+
+
 @dataclass(frozen=True)
 class Changes:
     cases: Cases
@@ -90,7 +100,9 @@ class Changes:
         admin, reason = self.directory.member(caller, "admins"), clean_text(reason, MAX_COMMENT_CHARS)
         with self.cases.database.read() as connection:
             base = self.kinds[kind].base(connection)
-        at_once = not self.kinds[kind].rerouted(content) and kind != RULES
+        of_kind = self.kinds[kind]
+        favours = isinstance(of_kind, NamesApprovers) and of_kind.favours(content, admin)
+        at_once = not (of_kind.rerouted(content) or favours) and kind != RULES
         if not (at_once or reason):
             raise InputError("This change needs a second person's approval. Give a reason, which they will read.")
         if not (at_once or self.approvers(admin.id)):
@@ -117,7 +129,8 @@ class Changes:
         """Publishes a change. Neither of its two people may then decide a step that it gives them."""
         actor, change = self._approver(caller, change_id)
         kind, content = self.kinds[change.kind], self.content(caller, change)
-        rerouted, comment = sorted(set(kind.rerouted(content))), clean_text(comment, MAX_COMMENT_CHARS)
+        moves = self._moves(change, content)
+        rerouted, comment = sorted(moves), clean_text(comment, MAX_COMMENT_CHARS)
         with self.cases.database.write() as connection:
             held = [self.cases.hold(connection, request_id) for request_id in rerouted]
             waiting = [case for case in held if not case.finished]
@@ -125,7 +138,9 @@ class Changes:
             event = e.ChangeApproved(change=change.id, comment=comment, requests=tuple(case.id for case in waiting))
             self._append(connection, event, actor)
             kind.apply(connection, content, actor)
-            self._bar(connection, waiting, change, actor)
+            barred = e.Barred(people=(change.proposed_by, actor.id), change=change.id)
+            for case in waiting:
+                self.cases.save(connection, case, [barred, *moves[case.id]], actor)
         return self.find(change.id)
 
     def decline(self, caller: Caller, change_id: str, reason: str) -> Change:
@@ -171,12 +186,12 @@ class Changes:
             raise Denied(refusal)
         return actor, change
 
-    def _bar(self, connection: Connection, waiting: Sequence[Case], change: Change, approver: Actor) -> None:
-        events: list[e.Event] = [e.Barred(people=(change.proposed_by, approver.id), change=change.id)]
-        if change.kind != RULES:
-            events.append(e.Reopened(reason=f"The approved change {change.id}, of {change.kind}, changed its route."))
-        for case in waiting:
-            self.cases.save(connection, case, events, approver)
+    def _moves(self, change: Change, content: bytes) -> dict[str, list[e.Event]]:
+        kind = self.kinds[change.kind]
+        if isinstance(kind, NamesApprovers):
+            return kind.moves(content)
+        reopened = e.Reopened(reason=f"The approved change {change.id}, of {change.kind}, changed its route.")
+        return {request_id: [] if change.kind == RULES else [reopened] for request_id in kind.rerouted(content)}
 
     def _hold(self, connection: Connection, change_id: str, *allowed: ChangeStatus) -> None:
         """Of two racing decisions, the second waits here and is told of the first."""

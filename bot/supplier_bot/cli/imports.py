@@ -11,24 +11,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.approval.people import OPERATOR
+from supplier_agent.domain.approval.people import OPERATOR, Caller
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import show_amount
 from supplier_bot.cli.common import AsJson, counted, emit, progress, runtime, say
 from supplier_bot.cli.tables import MAX_LISTED, Choices, Encoding, layout_json, layout_text, table_file
 
 if TYPE_CHECKING:
-    from supplier_agent.files.tables.table import Layout
+    from supplier_agent.files.tables.table import Layout, TableFile
     from supplier_agent.register.imports.history import Import
     from supplier_agent.register.imports.overspend import Excess, Paid
     from supplier_agent.register.imports.payments import PaymentFile
     from supplier_agent.register.imports.sla import SlaReport, UptimeFile
     from supplier_agent.register.imports.spend import SpendReport
+    from supplier_agent.service.lists import Loaded
 
 app = typer.Typer()
-group = typer.Typer(help="Read suppliers, spend or measured uptime from a CSV or XLSX file.", no_args_is_help=True)
+group = typer.Typer(help="Read suppliers, spend, uptime, people or budgets from CSV or XLSX.", no_args_is_help=True)
 app.add_typer(group, name="import")
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show how the file is read, and store nothing.")]
+Admin = Annotated[str, typer.Option("--as", metavar="USER", help="The admin who proposes it, if it needs approval.")]
+Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="For whoever approves it.")]
 _OUTCOMES = {
     "imported": "Imported {}.",
     "corrected": "Read {} again. This replaces the earlier import of these rows.",
@@ -117,6 +120,49 @@ def import_suppliers(
         say(f"Possible sanctions match, {line_id}: {match}", err=as_json)
 
 
+@group.command()
+def people(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An HR export: mail, name, manager and department.")],
+    dry_run: DryRun = False,
+    encoding: Encoding = "",
+    choices: Choices = None,
+    admin: Admin = "",
+    reason: Reason = "",
+    as_json: AsJson = False,
+) -> None:
+    """Set everyone's name, manager and department. It replaces the last such file."""
+    _load("people", table_file(file, encoding, choices), admin, reason, dry_run, as_json)
+
+
+@group.command()
+def budgets(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Department, year and amount, and any owner.")],
+    dry_run: DryRun = False,
+    encoding: Encoding = "",
+    choices: Choices = None,
+    admin: Admin = "",
+    reason: Reason = "",
+    as_json: AsJson = False,
+) -> None:
+    """Set budgets by department and year, for the card and the rules."""
+    _load("budgets", table_file(file, encoding, choices), admin, reason, dry_run, as_json)
+
+
+def _load(kind: str, file: TableFile, admin: str, reason: str, dry_run: bool, as_json: bool) -> None:
+    with runtime() as run:
+        loaded = run.lists.load(kind, file, _caller(admin), dry_run, reason)
+    report = {"rows": loaded.rows, "problems": loaded.problems, "notes": loaded.notes, **_outcome_json(loaded)}
+    _emit(report, [*loaded.lines, *_section("To mend", loaded.problems)], loaded.layout, dry_run, as_json)
+
+
+def _caller(admin: str) -> Caller | None:
+    return Caller(admin, "terminal") if admin else None
+
+
+def _outcome_json(loaded: Loaded) -> dict[str, object]:
+    return {"outcome": loaded.outcome, "rerouted": loaded.rerouted, "change": loaded.change or None}
+
+
 @group.command("list")
 def list_imports(as_json: AsJson = False) -> None:
     """List the imports that stand, oldest first."""
@@ -131,12 +177,22 @@ def list_imports(as_json: AsJson = False) -> None:
 @group.command("undo")
 def undo_import(
     which: Annotated[str, typer.Argument(metavar="FILE", help="The file's name, or an id from `import list`.")],
+    admin: Admin = "",
+    reason: Reason = "",
     as_json: AsJson = False,
 ) -> None:
     """Take an import back. The ledger keeps it, and says that it no longer counts."""
-    from supplier_agent.register.imports.undo import undo
+    from supplier_agent.register.imports.undo import imports, one, undo
+    from supplier_agent.service.lists import KINDS
 
     with runtime() as run:
+        every = imports(run.cases)
+        if (chosen := one(every, which.strip())).kind in KINDS:
+            if (newest := [each for each in every if each.kind == chosen.kind][-1]) != chosen:
+                raise InputError(f"{newest.event.file} ({newest.id}) has replaced that list. Take it back first.")
+            loaded = run.lists.undo(chosen.kind, _caller(admin), reason)
+            emit(_import_json(chosen) | _outcome_json(loaded), "\n".join(loaded.lines), as_json)
+            return
         undone = undo(run.cases, which, OPERATOR)
     emit(_import_json(undone), f"Taken back: {_import_text(undone)}", as_json)
 

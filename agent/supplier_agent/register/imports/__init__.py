@@ -1,1 +1,1 @@
-"""Imports of suppliers, spend and uptime."""
+"""Imports of suppliers, spend, uptime, people and budgets."""

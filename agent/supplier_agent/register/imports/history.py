@@ -4,20 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from supplier_agent.domain.approval.events import ImportUndone, SpendImported, SupplierListImported, UptimeImported
+from supplier_agent.domain.approval.events import (
+    ImportUndone,
+    ListImported,
+    SpendImported,
+    SupplierListImported,
+    UptimeImported,
+)
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
+from supplier_agent.store.ledger.kept_lists import stream_for, versions
 from supplier_agent.store.ledger.streams import streams_begun_by
 
 ImportEvent = SpendImported | SupplierListImported | UptimeImported
 KINDS: dict[type[ImportEvent], str] = {SupplierListImported: "suppliers", SpendImported: "spend", UptimeImported: "sla"}
+LISTS = ("people", "budgets")
 
 
 @dataclass(frozen=True)
 class Import:
-    source: str  # The hash that names its stream.
+    source: str  # The hash that names its stream or, for the people and the budgets, that of its event.
     at: datetime
-    event: ImportEvent
+    event: ImportEvent | ListImported
 
     @property
     def id(self) -> str:
@@ -25,7 +33,7 @@ class Import:
 
     @property
     def kind(self) -> str:
-        return KINDS[type(self.event)]
+        return self.event.kind if isinstance(self.event, ListImported) else KINDS[type(self.event)]
 
 
 def standing(cases: Cases, connection: Connection, stream: str) -> Import | None:
@@ -42,3 +50,9 @@ def all_standing(cases: Cases, connection: Connection, kinds: Sequence[type[Impo
     """List the imports that stand, oldest first."""
     streams = [stream for kind in kinds for stream in streams_begun_by(connection, "import/", kind)]
     return sorted(filter(None, (standing(cases, connection, stream) for stream in streams)), key=lambda each: each.at)
+
+
+def lists_standing(cases: Cases, connection: Connection) -> list[Import]:
+    """List the imports of people and budgets that stand. The last of each kind is in force."""
+    chains = (cases.ledger.whole(connection, stream_for(kind)) for kind in LISTS)
+    return [Import(entry.hash, entry.at, event) for chain in chains for entry, event in versions(chain)]

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from supplier_agent.domain.approval.events import ImportUndone, SupplierListImported, UptimeImported
 from supplier_agent.domain.approval.imported import imported_id, terms_in
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.register.imports.history import Import, all_standing, standing
+from supplier_agent.register.imports.history import LISTS, Import, all_standing, lists_standing, standing
 from supplier_agent.register.imports.sla import retract_breaches
 from supplier_agent.register.imports.suppliers import BATCH
 from supplier_agent.store import imported
@@ -17,13 +17,15 @@ from supplier_agent.text.values import shorten
 
 def imports(cases: Cases) -> list[Import]:
     with cases.database.read() as connection:
-        return all_standing(cases, connection)
+        return sorted(all_standing(cases, connection) + lists_standing(cases, connection), key=lambda each: each.at)
 
 
 def undo(cases: Cases, typed: str, actor: Actor) -> Import:
     """Take back the import with this id or file name. Its own event comes last, so a run cut short can be repeated."""
     every = imports(cases)
-    chosen = _one(every, typed.strip())
+    chosen = one(every, typed.strip())
+    if chosen.kind in LISTS:
+        raise InputError(f"The {chosen.kind} route requests, so they are taken back as a change.")
     if isinstance(chosen.event, SupplierListImported):
         newest = [each for each in every if each.kind == chosen.kind][-1]
         if newest != chosen:
@@ -40,7 +42,8 @@ def undo(cases: Cases, typed: str, actor: Actor) -> Import:
     return chosen
 
 
-def _one(every: list[Import], typed: str) -> Import:
+def one(every: list[Import], typed: str) -> Import:
+    """Find the import with this id or file name."""
     found = [each for each in every if each.id == typed.lower() or each.event.file == PurePath(typed).name]
     if not found:
         raise InputError(f"No import that stands is called “{shorten(typed, 80)}”. `import list` shows them.")
