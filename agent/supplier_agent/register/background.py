@@ -15,6 +15,7 @@ from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Context, Fact, Flag
 from supplier_agent.domain.rules.contracts import doubts, fees_in
 from supplier_agent.domain.rules.facts import after_the_fact, facts_of
+from supplier_agent.domain.rules.own_documents import for_terms, own_flags
 from supplier_agent.domain.rules.required_documents import currencies_of_cover
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.domain.rules.unexplained import Ceiling
@@ -55,7 +56,8 @@ class Background:
         facts += after_the_fact(book, facts, asked_on)
         budgets = BUDGETS.read(self._cases.ledger, connection)
         facts += budget_facts(connection, budgets, case, book, facts, exchange, int(asked_on[:4]))
-        priced_in = {case.price.currency, *(fee.price.currency for each in case.readings for fee in fees_in(each))}
+        readings = for_terms(book.own_documents, case.readings)
+        priced_in = {case.price.currency, *(fee.price.currency for each in readings for fee in fees_in(each))}
         priced_in |= {each[-1] for each, figure in zip(sums, figures, strict=True) if figure is None}
         needed = {USD, book.currency, *priced_in, *(each[-1] for each in sums)}
         needed |= currencies_of_cover(context) | {budget.currency for budget in budgets.values()}
@@ -93,7 +95,8 @@ class Background:
                 *near_suspended(mine, shunned),
                 *changes,
                 *([_TOTAL_FELL] if case.all_of(Recounted) else []),
-                *doubts(case.readings, case.answers, book.facts, Ceiling.of(case.price, facts, exchange)),
+                *own_flags(book.own_documents, case.readings),
+                *doubts(readings, case.answers, book.facts, Ceiling.of(case.price, facts, exchange)),
                 *suppliers.flips(facts, case, notable),
                 *map(kinds.renewal_flag, replaced, prices),
                 *suppliers.history_flags(case, decided),

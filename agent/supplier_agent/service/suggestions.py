@@ -9,9 +9,10 @@ from supplier_agent.diligence.quotes.reader import Purchase, agreed, read_purcha
 from supplier_agent.diligence.quotes.supplier import is_bare_name
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.form.price import SPEND
+from supplier_agent.domain.rules.findings import MAX_ATTACHMENTS
 from supplier_agent.files.pages import read_pages
 from supplier_agent.model.gemini import Gemini
-from supplier_agent.service.uploads import MAX_ATTACHMENTS, Upload
+from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import InputError
 
 _CONFIDENTIAL = re.compile(r"(?i)(?<!not )\b(?:confidential(?:ly)?|in confidence)\b")

@@ -3,13 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from supplier_agent.domain.rules.findings import Attachment
+from supplier_agent.domain.rules.findings import MAX_ATTACHMENTS, Attachment
 from supplier_agent.files.documents import MAX_FILE_BYTES
 from supplier_agent.store.ledger.blobs import content_hash
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import clean_text, shorten
-
-MAX_ATTACHMENTS = 10
 
 
 @dataclass(frozen=True)

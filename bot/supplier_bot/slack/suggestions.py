@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from slack_bolt import Ack
 
+from supplier_agent.domain.rules.findings import MAX_ATTACHMENTS
 from supplier_agent.files.documents import MAX_FILE_BYTES
 from supplier_agent.service.requests import Service
-from supplier_agent.service.uploads import MAX_ATTACHMENTS, Upload
+from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import InputError, SupplierError
 from supplier_bot.slack.api import SlackApi, SlackFault
 from supplier_bot.slack.buttons import Body, form_origin

@@ -126,7 +126,7 @@ def _shortened(parts: list[str], joint: str) -> list[str]:
             said[-1] = part
         else:
             said.append(f"is {test}")
-        last = subject
+        last = None if f" {joint} " in part else subject  # It may end on another fact.
     return said
 
 

@@ -12,6 +12,7 @@ from supplier_agent.domain.rules.assessment import Fact
 from supplier_agent.domain.rules.audit_reports import report_facts
 from supplier_agent.domain.rules.contracts import Fee, facts_in, fees_in
 from supplier_agent.domain.rules.findings import Reading, Screening
+from supplier_agent.domain.rules.own_documents import for_terms
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.text.values import Value
 
@@ -34,6 +35,7 @@ def facts_of(
     """Gathers the facts. `other_spend` is the rest of the supplier's total, in the company's currency."""
     fields, conversions = {field.name: field for field in book.facts}, conversions or {}
     exchange = exchange or Exchange(book.currency)
+    readings = for_terms(book.own_documents, readings)
 
     def fact(name: str, value: Value, **more: str) -> Fact:
         shown = {

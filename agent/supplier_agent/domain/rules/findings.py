@@ -9,6 +9,7 @@ Level = Literal["green", "yellow", "red"]
 DocumentKind = Literal[
     "contract", "insurance_certificate", "tax_registration", "soc2_report", "iso27001_certificate", "dpa", "other"
 ]
+MAX_ATTACHMENTS = 10
 UNNAMED = "does not name the supplier"  # One of a reading's doubts.
 
 

@@ -211,7 +211,7 @@ class Gate:
 
         if rule.document:
             name = str(values.get("supplier_name", ""))
-            question = question_for(rule.document, rule.least_cover(self.book.currency), name, context)
+            question = question_for(rule.document, rule.count, rule.least_cover(self.book.currency), name, context)
             return check.model_copy(update={"fired": bool(question), "message": question}), None
         if step and rule.then == "confirm":
             claim = _claim(rule, step.groups, condition, values)

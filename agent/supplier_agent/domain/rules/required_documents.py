@@ -7,8 +7,8 @@ from decimal import Decimal
 from supplier_agent.domain.form.currency import USD, Exchange
 from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.audit_reports import OPINIONS, opinion_of
-from supplier_agent.domain.rules.findings import DocumentKind, Reading
-from supplier_agent.domain.rules.own_documents import kind_in_words
+from supplier_agent.domain.rules.findings import Reading
+from supplier_agent.domain.rules.own_documents import kind_in_words, own_question
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.money import show_amount, show_amounts
 from supplier_agent.text.values import shorten
@@ -31,8 +31,10 @@ def document_in_words(kind: str, count: int) -> str:
     return f"the supplier's {KINDS[kind]}" if kind in KINDS else kind_in_words(kind, count)
 
 
-def question_for(kind: DocumentKind, least: Mapping[str, Decimal], supplier: str, context: Context) -> str:
-    """Return what to ask the requester, or "" if one of the documents will do. `least` is the cover, by currency."""
+def question_for(kind: str, count: int, least: Mapping[str, Decimal], supplier: str, context: Context) -> str:
+    """Return what to ask the requester, or "" if the documents will do. `least` is the cover, by currency."""
+    if kind not in KINDS:
+        return own_question(kind, count, context.papers)
     faults = [_fault(paper, least, supplier, context) for paper in context.papers if paper.kind == kind]
     if not all(faults):
         return ""

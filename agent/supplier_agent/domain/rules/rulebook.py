@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
@@ -17,8 +18,9 @@ from supplier_agent.domain.form.fields import DERIVED, IN_DOLLARS, Field
 from supplier_agent.domain.form.pack_fields import MAX_FIELDS, OwnField, with_own
 from supplier_agent.domain.rules.assessment import Effect
 from supplier_agent.domain.rules.condition_source import required_groups
-from supplier_agent.domain.rules.findings import DocumentKind, Level
+from supplier_agent.domain.rules.findings import MAX_ATTACHMENTS, Level
 from supplier_agent.domain.rules.plain_conditions import as_cel
+from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.text.addresses import is_address, parse_domain
 from supplier_agent.text.errors import SetupError, remedy
 from supplier_agent.text.values import ONE_OR_MORE, Frozen, explain, nearest
@@ -47,6 +49,20 @@ Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
 
 
+def _document_kind(typed: str) -> str:
+    """Reads a kind that the bot knows, or one of the company's own. A misspelling must not pass for its own."""
+    kind = group_name(typed)
+    known = {group_name(words): name for name, words in KINDS.items()} | {name: name for name in KINDS}
+    known |= {"soc2": "soc2_report", "soc_2": "soc2_report", "insurance": "insurance_certificate"}
+    if kind in known:
+        return known[kind]
+    if not re.fullmatch(r"[^\W_]\w{1,39}", kind):
+        raise ValueError("name it in 2 to 40 letters, digits and spaces")
+    if near := get_close_matches(kind, known, n=1, cutoff=0.85):
+        raise ValueError(f'did you mean "{known[near[0]]}"?')
+    return kind
+
+
 class Rule(Frozen):
     policy: str
     when: str
@@ -60,7 +76,7 @@ class Rule(Frozen):
     fact: str = ""  # What is confirmed, or asked for.
     scope: Names | None = None  # The facts within which a confirmation holds. None: those in `when`.
     valid_months: Months | None = None
-    document: Annotated[DocumentKind, BeforeValidator(lambda kind: group_name(str(kind)))] | None = None
+    document: Annotated[str, AfterValidator(_document_kind)] | None = None
     min_coverage: Annotated[Decimal, Constraint(ge=0)] = Decimal(0)  # In the pack's currency.
     min_coverage_usd: Annotated[Decimal, Constraint(ge=0)] = Decimal(0)
     risk: Annotated[Level, BeforeValidator(lambda level: str(level).lower())] = "green"
@@ -150,6 +166,11 @@ class Rulebook(Frozen):
         own = {field.name for field in self.fields}
         return {name: usd for name, usd in IN_DOLLARS.items() if self.currency == USD and name not in own}
 
+    @property
+    def own_documents(self) -> list[str]:
+        """List the kinds of document that the rules ask for and the bot cannot read."""
+        return sorted({rule.document for rule in self.rules if rule.document} - KINDS.keys())
+
     def derives(self, name: str) -> bool:
         """Says whether a derived fact is the bot's, since a pack may have a field of its own by that name."""
         return all(field.name != name for field in self.own_fields)
@@ -188,6 +209,11 @@ class Rulebook(Frozen):
             yield 'gives a task, but does not say what to do. Add a message, such as "Raise the purchase order".'
         if rule.deadline_days and rule.then in ("block", "ask", "notify"):
             yield f"has a deadline, but `{rule.then}` gives no group anything to do. Remove the deadline."
+        if rule.document and rule.document not in KINDS:
+            if rule.least_cover(self.currency):
+                yield 'asks for cover, which is read only from `document = "insurance certificate"`.'
+            if rule.count > MAX_ATTACHMENTS:
+                yield f"asks for {rule.count} files, and a request can have {MAX_ATTACHMENTS}. Lower `count`."
         if rule.tell and rule.then != "block":
             yield 'has `tell`, which goes only with `then = "block"`. Those in `by` are told anyway.'
         asked = [field.name for field in self.fields]

@@ -9,7 +9,7 @@ from fastapi.openapi.utils import get_openapi
 
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.form.request import ID_PATTERN
-from supplier_agent.service.uploads import MAX_ATTACHMENTS
+from supplier_agent.domain.rules.findings import MAX_ATTACHMENTS
 from supplier_bot.web.api import shapes
 from supplier_bot.web.api.bodies import FORM
 from supplier_bot.web.api.request_schema import request_schema

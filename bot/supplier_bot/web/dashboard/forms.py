@@ -8,9 +8,10 @@ from fastapi import APIRouter, Response
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.rules.findings import MAX_ATTACHMENTS
 from supplier_agent.files.documents import MAX_FILE_BYTES
 from supplier_agent.service.requests import Outcome
-from supplier_agent.service.uploads import MAX_ATTACHMENTS, Upload
+from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavailable
 from supplier_bot.web.dashboard.request import read
 from supplier_bot.web.dashboard.visits import Post, Uploader, Visit, Visitor
