@@ -7,9 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.policy.pack import load_pack
 from supplier_agent.text.errors import Denied, InputError, NotFound
+from supplier_bot.jobs.notifier import notices_door
 from supplier_bot.settings import load_settings
 from supplier_bot.wiring import Runtime
 from tests.harness import a_request, copy_pack
@@ -169,3 +171,85 @@ def test_failing_cases_can_be_rewritten_to_what_the_draft_gives(replica):
     fault = "expected DIRECTOR_REVIEW_REQUIRED, got HUMAN_REVIEW_REQUIRED"
     assert drafts.preview(ADA, draft.id).cases == [("big", False, (fault,))]
     assert drafts.preview(ADA, drafts.accept_cases(ADA, draft.id).id).cases == [("big", True, ())]
+
+
+def approve(run, request_id, person):
+    outcome = run.service.execute(request_id, Approve(digest=None), Caller(person, "terminal"))
+    run.finish(request_id)
+    return outcome.refusal
+
+
+def test_nobody_decides_a_step_that_their_change_gave_them_on_a_request_that_waited(replica):
+    run = replica()
+    waited = submit(run)
+    run.changes.approve(ABE, propose(run, rules(group="legal")).id)
+    run.service.reassess(None, ADA)
+    run.finish_all()
+    later = submit(run, supplier_name="Larkspur Helpdesk")
+    assert [approve(run, waited, person) for person in ("UADA", "UABE", "ULEE")] == ["own_change", "own_change", None]
+    assert approve(run, later, "UADA") is None
+    assert {run.cases.get(each).status for each in (waited, later)} == {"APPROVED_AND_RECORDED"}
+
+
+def test_a_director_who_approves_a_change_keeps_the_step_that_they_had(replica):
+    run = replica(GROUP_ADMINS="UADA")
+    request_id = submit(run)
+    change = run.changes.approve(DANA, propose(run, rules() + rules(group="legal") + b"stage = 2\n").id)
+    run.service.reassess(None, ADA)
+    run.finish_all()
+    assert change.requests == (request_id,)
+    assert [approve(run, request_id, person) for person in ("UDANA", "UADA")] == [None, "own_change"]
+
+
+def test_a_typed_rate_that_moves_a_waiting_request_across_a_limit_is_seen(replica, folder):
+    def in_euros(usd):
+        rate = '[[rate]]\ncurrency = "{}"\nusd = {}\ndate = 2026-01-05\n'
+        return b'currency = "EUR"\n' + rules(more=rate.format("EUR", 1) + rate.format("GBP", usd))
+
+    (folder / "spend.md").write_text(POLICY.replace("$", "€"))
+    (folder / "rules.toml").write_bytes(in_euros(1.1))
+    run = replica()
+    request_id = submit(run, annual_spend_usd="GBP 40000")
+    for usd, moved in ((1.2, []), (1.3, [request_id])):
+        assert run.changes.rerouted(ABE, propose(run, in_euros(usd))) == moved
+
+
+def test_the_terminal_alone_can_download_propose_approve_and_audit(cli, folder, tmp_path):
+    def run(*words):
+        return cli(*words, POLICY_DIR=folder, **GROUPS)
+
+    run("policies", "download", "mine")
+    (tmp_path / "mine/rules.toml").write_bytes(rules(10000))
+    assert "Give a reason" in run("policies", "propose", "mine", "--as", "UADA").err
+    assert "C-1 waits for UABE" in run("policies", "propose", "mine", "--as", "UADA", "--reason", "Tighter.").out
+    assert '+when = "annual_spend >= 10000"' in run("changes", "show", "C-1", "--as", "UABE").out
+    assert run("changes", "approve", "C-1", "--as", "UADA").code == 1
+    assert run("changes", "approve", "C-1", "--as", "UABE", "--json").json["status"] == "published"
+
+    (folder / "rules.toml").write_text("[[broken")
+    checked = run("policies", "check")
+    assert (checked.code, "The policy folder was edited" in checked.err) == (0, True)
+    assert run("check", a_request(annual_spend_usd=20000), "--json").json["gate_status"] == "DIRECTOR_REVIEW_REQUIRED"
+    assert "In force is the last approved change" in run("doctor").out
+    assert run("verify").code == 0
+    run("audit", "report", "--out", "report.html")
+    report = (tmp_path / "report.html").read_text()
+    assert "Tighter." in report
+    assert "rules.toml (changed)" in report
+
+
+def test_the_approver_is_told_with_a_link_and_the_proposer_hears_the_outcome(replica):
+    run = replica()
+    handlers = notices_door(run.parts, []).handlers
+
+    def told(person):
+        for job in run.jobs.claim({"replies": 9}):
+            handlers[job.kind](job)
+        return [(notice.line, notice.detail.split()[-1]) for notice in run.parts.notices.of(person, 9)]
+
+    link = f"{run.public_url}/dashboard/changes/C-1"
+    propose(run, rules(10000))
+    assert told("UABE") == [("📝 A change of rules, C-1, waits for your approval", link)]
+    assert told("UDANA") == []
+    run.changes.decline(ABE, "C-1", "Too low.")
+    assert told("UADA") == [("↩️ Your change of rules, C-1, was declined", link)]

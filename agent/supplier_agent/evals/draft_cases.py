@@ -23,7 +23,7 @@ class DraftCases:
     def results(self, files: Files, check: DryRun) -> Iterator[CaseResult]:
         """Run each request. A question is only listed if the policy that should answer it is gone."""
         try:
-            cases = _cases(files)
+            cases = cases_in(files)
         except InputError as error:
             yield CaseResult(CASES_FOLDER, False, (str(error),))
             return
@@ -43,7 +43,7 @@ class DraftCases:
         for name in (name for name in files if _is_case(name) and name.lower().endswith(("json", "jsonl"))):
             if not (items := read_json(files[name], name)):
                 continue
-            mended = [_mended(*pair, check) for pair in zip(items, _cases({name: files[name]}), strict=True)]
+            mended = [_mended(*pair, check) for pair in zip(items, cases_in({name: files[name]}), strict=True)]
             if mended != items:
                 lines = [json.dumps(item, ensure_ascii=False, default=float) for item in mended]
                 text = "[\n" + ",\n".join(lines) + "\n]" if name.lower().endswith(".json") else "\n".join(lines)
@@ -55,7 +55,7 @@ def _is_case(name: str) -> bool:
     return name.startswith(f"{CASES_FOLDER}/")
 
 
-def _cases(files: Files) -> list[EvalCase]:
+def cases_in(files: Files) -> list[EvalCase]:
     if not (held := {name: data for name, data in files.items() if _is_case(name)}):
         return []
     with as_folder(held) as folder:

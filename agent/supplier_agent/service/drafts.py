@@ -159,6 +159,7 @@ class Drafts:
         draft = self.get(caller, draft_id)
         if not draft.edits:
             raise InputError("The draft is the same as the pack in force, so there is nothing to propose.")
+        self.rules.versions.pin(self.rules.live_pack.prose)  # So that the audit report has it to compare with.
         notes = [f"{name} ({fate})" for name, fate in draft.edits]
         more = f" and {len(notes) - MAX_SUMMARISED} more" if len(notes) > MAX_SUMMARISED else ""
         return self.changes.propose(caller, RULES, draft.stored, ", ".join(notes[:MAX_SUMMARISED]) + more, reason)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from supplier_agent.evals.cases import EvalCase, QuestionCase, RequestCase, load_cases
+from supplier_agent.evals.draft_cases import cases_in
 from supplier_agent.evals.report import Report, Result
 from supplier_agent.evals.trial import Trial, try_question, try_request
 from supplier_agent.policy.live_pack import LivePack
@@ -22,7 +23,7 @@ def evaluate(
     watch: Callable[[Sequence[EvalCase]], Iterable[EvalCase]] = iter,
 ) -> Report:
     """Runs the cases and scores them. `watch` wraps each round of cases, to show progress."""
-    cases = load_cases(path or run.settings.policy_dir / CASES_FOLDER)
+    cases = load_cases(path) if path else _cases_in_force(run.live_pack)
     if not grounded:
         cases = _for_the_model_alone(cases, run)
     pack = _pack_on_disk(run.live_pack, cases)
@@ -41,6 +42,14 @@ def evaluate(
     )
 
 
+def _cases_in_force(live_pack: LivePack) -> list[EvalCase]:
+    if not (adopted := live_pack.adopted()):
+        return load_cases(live_pack.folder / CASES_FOLDER)
+    if not (cases := cases_in(adopted.files)):
+        raise InputError(f"The pack in force has no cases. Publish some in its folder {CASES_FOLDER}, or give a path.")
+    return cases
+
+
 def _for_the_model_alone(cases: Sequence[EvalCase], run: Runtime) -> list[EvalCase]:
     if run.gemini is None:
         raise SetupError(f"--ungrounded measures a model, and {run.why_no_model}. Allow one, or leave the option out.")
@@ -52,6 +61,8 @@ def _for_the_model_alone(cases: Sequence[EvalCase], run: Runtime) -> list[EvalCa
 
 def _pack_on_disk(live_pack: LivePack, cases: Sequence[EvalCase]) -> Pack:
     """Loads the pack afresh, so that a broken edit cannot pass on the last good one. Questions need no rules."""
+    if live_pack.adopted():
+        return live_pack.pack
     pack = load_pack(live_pack.folder)
     if pack.has_rules or any(isinstance(case, RequestCase) for case in cases):
         pack.checked()

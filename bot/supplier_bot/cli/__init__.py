@@ -16,6 +16,7 @@ MODULES = (
     "forwarding",
     "register",
     "policies",
+    "publishing.commands",
     "sanctions",
     "rates",
     "contracts",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,16 +29,20 @@ MAX_QUERY_FILE_BYTES = 1_000_000
 
 @policies.command()
 def check(
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The pack. Default: POLICY_DIR.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The pack. Default: the one in force.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find faults in the rules, and rules that no longer match their policies."""
     from supplier_agent.policy.check import check_pack
-    from supplier_bot.settings import load_settings
+    from supplier_agent.policy.pack_files import as_folder
 
     require_folder(folder)
-    settings = load_settings()
-    findings = check_pack(folder or settings.policy_dir, settings.groups)
+    with runtime() as run:
+        adopted = None if folder else run.live_pack.adopted()
+        if adopted:
+            say(run.live_pack.source, err=True)
+        with as_folder(adopted.files) if adopted else nullcontext(folder or run.settings.policy_dir) as checked:
+            findings = check_pack(checked, run.settings.groups)
     ok = all(finding.level != "error" for finding in findings)
     text = "\n".join(f"{f.file}:{f.line}: {f.level}: {f.message}" for f in findings)
     emit_check(ok, {"findings": [f._asdict() for f in findings]}, text or "The policy pack has no faults.", as_json)

@@ -60,8 +60,13 @@ REFUSALS = Table(
 )
 VERSIONS = Table(
     "Rule changes",
-    "A version of the policy pack is recorded when it first assesses a request.",
+    "A version of the policy pack is recorded when its change is approved, or else when it is first used.",
     ("Time", "Version", "Replaces", "Files"),
+)
+CHANGES = Table(
+    "Proposed changes",
+    "Who proposed each change of rules, people or budgets, why, and who decided it.",
+    ("Time", "Change", "Step", "By", "What", "Why"),
 )
 DIFFS = Table("Changed lines", "What each rule change did.", ("Time", "Version", "File", "Change", "Line"))
 GROUPS = Table(
@@ -70,7 +75,7 @@ GROUPS = Table(
     ("Time", "Group", "Joined", "Left", "Members", "Seen by"),
 )
 KEYS = Table("Signing keys", "Keys that were added or retired.", ("Time", "Key", "Change", "By"))
-TABLES = (FAULTS, REQUESTS, EXCEPTIONS, UNUSUAL, REFUSALS, VERSIONS, DIFFS, GROUPS, KEYS)
+TABLES = (FAULTS, REQUESTS, EXCEPTIONS, UNUSUAL, REFUSALS, CHANGES, VERSIONS, DIFFS, GROUPS, KEYS)
 
 
 class Rows:

@@ -6,7 +6,7 @@ from datetime import datetime
 from difflib import unified_diff
 from itertools import islice
 
-from supplier_agent.audit.report.contents import DIFFS, FAULTS, GROUPS, KEYS, VERSIONS, Report
+from supplier_agent.audit.report.contents import CHANGES, DIFFS, FAULTS, GROUPS, KEYS, VERSIONS, Report
 from supplier_agent.domain.approval import events as e
 from supplier_agent.files.decoding import decode
 from supplier_agent.policy.pack import Pack
@@ -30,6 +30,8 @@ def add_system(report: Report, system: Chain, versions: PackVersions) -> None:
                     _add_version(report, entry.at, versions, version, event.version)
                 version = event.version
                 in_force = version if entry.at.date() <= report.period.last else in_force
+            case e.ChangeEvent() if wanted:
+                report.rows.add(CHANGES, entry.at, event.change, *_change_cells(event, report.who(entry.actor)))
             case e.GroupObserved():
                 if wanted:
                     _add_group(report, entry, event, members.get(event.group))
@@ -51,6 +53,19 @@ def add_system(report: Report, system: Chain, versions: PackVersions) -> None:
 def add_fault(report: Report, subject: str, fault: str) -> None:
     report.rows.add(FAULTS, subject, "", fault)
     report.tally["other_faults"] += 1
+
+
+def _change_cells(event: e.ChangeEvent, by: str) -> tuple[str, str, str, str]:
+    match event:
+        case e.ChangeProposed():
+            step = "Published, rerouting nothing" if event.at_once else "Proposed"
+            return step, by, f"{event.kind.capitalize()}: {event.summary}", event.reason
+        case e.ChangeApproved():
+            rerouted = f"Another route for {', '.join(event.requests)}" if event.requests else ""
+            return "Approved", by, rerouted, event.comment
+        case e.ChangeDeclined():
+            return "Declined", by, "", event.comment
+    return "Withdrawn", by, "", ""
 
 
 def _add_group(report: Report, entry: e.Entry, event: e.GroupObserved, before: tuple[str, ...] | None) -> None:

@@ -128,9 +128,9 @@ def _files_of(connection: Connection, event: e.Event) -> list[str]:
             return [file.hash for file in event.attachments]
         case e.ContractSigned():
             return [event.attachment.hash]
-        case e.PolicyPublished():
+        case e.PolicyPublished(version=listing) | e.PackAdopted(files=listing):
             try:
-                return list(json.loads(get_blob(connection, event.version)).values())
+                return list(json.loads(get_blob(connection, listing)).values())
             except LedgerError:
-                return [event.version]
+                return [listing]
     return [vars(event).get("blob", "")]

@@ -1,0 +1,1 @@
+"""Changing what is in force from the terminal."""
