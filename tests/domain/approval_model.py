@@ -62,6 +62,7 @@ class Model:
     today: date
 
     shown: bool = False
+    cancelled: bool = False
     closed: str = ""  # The final status.
     blocked: bool = False
     missing_fact: bool = False
@@ -73,6 +74,8 @@ class Model:
     stand_ins: list = field(default_factory=list)  # Signatures of the fallback group, which outlive nothing.
     survivors: list = field(default_factory=list)  # Signatures on confirmations that outlived an amendment.
     has_contract: bool = False
+    owners: list = field(default_factory=list)  # Those who owned it before an admin's change.
+    assigned: list = field(default_factory=list)  # Of (step, name, the groups of which they must stay in one).
     law: str = "Ohio"  # As read, or as last corrected. No rule reads it, so there is never anything to agree to.
 
     @property
@@ -80,7 +83,7 @@ class Model:
         return float(self.answers["annual_spend_usd"])
 
     def start_again(self):
-        self.shown, self.question = False, None
+        self.shown, self.question, self.assigned = False, None, []
         self.required, self.added, self.signed, self.survivors = {}, set(), [], []
 
     def show(self):
@@ -114,7 +117,46 @@ class Model:
         return [step for step in left if step.stage == left[0].stage]
 
     def groups_for(self, step):
-        return {*step.by, *(group for other, group in self.added if other == step)}
+        own = () if self.assignees(step) and self.is_for_one(step) else step.by
+        return {*own, *(group for other, group in self.added if other == step)}
+
+    def is_for_one(self, step):
+        return all(clause.count == 1 for clause in self.required[step].values())
+
+    def assignees(self, step):
+        return [name for other, name, _ in self.assigned if other == step]
+
+    def holds(self, person, step):
+        needed = [groups for other, name, groups in self.assigned if (other, name) == (step, person.name)]
+        return person.groups & self.groups_for(step) or (needed and set().union(*needed) <= person.groups)
+
+    @property
+    def barred(self):
+        return {*self.parties, *self.owners}
+
+    @property
+    def owner(self):
+        return min(self.parties - {REQUESTER}, default=REQUESTER)
+
+    def may_mend(self, attempt, own_too=False):
+        """An admin corrects an approval or an open request, with a reason, and never their own."""
+        state = self.closed == "APPROVED_AND_RECORDED" or not (self.closed or self.complete)
+        neutral = own_too or attempt.who.name not in self.barred
+        return state and neutral and "admins" in attempt.who.groups and attempt.words.strip() and not self.cancelled
+
+    def may_reassign(self, attempt, step, person):
+        waiting = not (self.closed or self.blocked) and step in self.required and not self.is_filled(step)
+        if not (self.may_mend(attempt) and waiting) or person.name in {attempt.who.name, *self.barred}:
+            return False
+        anyone = step.kind == "approve" and "directors" not in step.by
+        fits = anyone or person.groups & set(step.by)
+        return fits and self.is_free(step, {person.name}) and set(self.assignees(step)) != {person.name}
+
+    def reassign(self, step, name, group):
+        if self.is_for_one(step):
+            self.added = {each for each in self.added if each[0] != step}
+            self.assigned = [each for each in self.assigned if each[0] != step]
+        self.assigned.append((step, name, {group} - {""}))
 
     @property
     def complete(self):
@@ -140,11 +182,9 @@ class Model:
         """Each (step, holder) in whose right this attempt could reject."""
         people = (attempt.who, *attempt.standing_in_for)
         informed = attempt.card == "current" or (attempt.card is None and attempt.door == "terminal")
-        if not (self.is_heard(attempt) and informed) or any(person.name in self.parties for person in people):
+        if not (self.is_heard(attempt) and informed) or any(person.name in self.barred for person in people):
             return set()
-        return {
-            (step, person) for step in self.open_steps for person in people if person.groups & self.groups_for(step)
-        }
+        return {(step, person) for step in self.open_steps for person in people if self.holds(person, step)}
 
     def seats_to_approve(self, attempt):
         if self.blocked or self.missing_fact or (self.question and self.question[1] != attempt.who.name):
@@ -176,7 +216,7 @@ class Model:
         until = None if step.kind == "approve" else until or self.longest(step)
         self.signed.append(Signed(step, name, holder, until, self.repeats(step)))
         self.question = None
-        self.stand_ins += [self.signed[-1]] if group == FALLBACK else []
+        self.stand_ins += [self.signed[-1]] if group == FALLBACK or group.startswith("assignee:") else []
         if (
             step.kind == "confirm"
             and self.is_filled(step)
@@ -204,12 +244,15 @@ class Model:
     def may_correct(self, attempt, law):
         """On a blocked request a director or an admin needs no step."""
         informed = attempt.card == "current" or (attempt.card is None and attempt.door == "terminal")
-        neutral = not any(person.name in self.parties for person in (attempt.who, *attempt.standing_in_for))
+        neutral = not any(person.name in self.barred for person in (attempt.who, *attempt.standing_in_for))
         overseer = self.shown and self.blocked and attempt.who.groups & {"directors", "admins"}
         entitled = self.seats(attempt) or (overseer and informed and neutral and self.is_heard(attempt))
         return entitled and self.has_contract and law != self.law and attempt.words.strip()
 
     def reroute(self, group):
         """Nobody comes to vouch for a fact just because time has passed."""
-        if self.status == "PENDING":
-            self.added |= {(step, group) for step in self.open_steps if group == FALLBACK or step.kind != "confirm"}
+        for step in self.open_steps if self.status == "PENDING" else ():
+            able = any(name not in self.barred and self.is_free(step, {name}) for name in self.assignees(step))
+            staffed = able or self.groups_for(step) & set(step.by)
+            if (group == FALLBACK and not able) or (group == ESCALATION and staffed and step.kind != "confirm"):
+                self.added.add((step, group))

@@ -40,6 +40,7 @@ from tests.domain.cases import ANSWERS, Staff, append, put_up_for_review
 # Mostly approvals, or few runs would reach their last stage.
 MOVES = {"approve": 50, "amend": 9, "question": 6, "answer": 8, "reroute": 10, "distinguish": 3, "wait": 3}
 MOVES |= {"reject": 1, "withdraw": 1, "submit_again": 1, "halt": 0.3, "correct": 3}
+MOVES |= {"recode": 1, "change_owner": 2, "reassign": 6, "cancel": 1}
 FILE = Attachment(name="msa.md", hash="a" * 64)
 READ = Reading(
     name=FILE.name, hash=FILE.hash, kind="contract", terms={"governing_law": Term(value="Ohio", quote="Ohio")}
@@ -69,6 +70,8 @@ class Deciding(RuleBasedStateMachine):
     @rule(seed=seeds)
     def play(self, seed):
         self.random = Random(f"{seed}:{len(self.case.entries)}")
+        if self.model.closed:
+            self.random.choice([self.cancel, self.recode, self.change_owner])()
         for move in self.random.choices(list(MOVES), list(MOVES.values()), k=1 if self.model.closed else 8):
             if self.random.random() < 0.7:  # Otherwise the move comes before the workflow has caught up.
                 self.run_workflow()
@@ -105,7 +108,8 @@ class Deciding(RuleBasedStateMachine):
         events = decide(self.case, command, actor, self.model.today)
         refused = any(isinstance(event, e.Refused) for event in events)
         assert refused == (not allowed) or (refused and optional), (command, attempt, events, self.model)
-        assert len(events) <= 1 or all(isinstance(event, e.Approved) and ":approve:" in event.step for event in events)
+        acts = [event for event in events if not isinstance(event, e.Barred)]
+        assert len(acts) <= 1 or all(isinstance(event, e.Approved) and ":approve:" in event.step for event in events)
         append(self.case, events, self.now, actor)
         self.reached.update(type(event).__name__ for event in events)
         return [] if refused else events
@@ -153,7 +157,9 @@ class Deciding(RuleBasedStateMachine):
             holder = attempt.standing_in_for[0] if event.on_behalf_of else attempt.who
             assert (step, holder) in valid, (attempt, event, model)
             assert (step, holder) in model.seats_to_approve(attempt), "Each of several is allowed after those before."
-            assert event.group in holder.groups & model.groups_for(step)
+            given = event.group == f"assignee:{holder.name}" and holder.name in model.assignees(step)
+            assert given or event.group in holder.groups & model.groups_for(step)
+            self.reached["an assignee signs"] += given
             assert (event.on_behalf_of or holder.name).lower() == holder.name
             model.sign(step, attempt.who.name, holder.name, until, event.group)
             assert event.until == (model.signed[-1].until and model.signed[-1].until.isoformat())
@@ -230,6 +236,45 @@ class Deciding(RuleBasedStateMachine):
             assert self.case.tasks[0].reference == attempt.words
         assert bool(self.case.open_tasks) == self.has_task
 
+    def admin(self):
+        pick = self.random.choice
+        who = Person(pick(["zoe"] * 6 + [REQUESTER]), frozenset({pick(["admins"] * 6 + ["directors"])}))
+        return Attempt(who, words=pick(["Because."] * 6 + [" "]))
+
+    def recode(self):
+        attempt, model, department = self.admin(), self.model, self.random.choice(["Sales", "Legal"])
+        allowed = model.may_mend(attempt) and department != model.answers.get("department")
+        if self.send(c.Recode(attempt.words, department=department), attempt, allowed):
+            model.answers = model.answers | {"department": department}
+            if not model.closed:
+                self.start_again()
+
+    def change_owner(self):
+        attempt, model, name = self.admin(), self.model, self.random.choice(["ann", "bo", BENEFICIARY, "zoe"])
+        allowed = model.may_mend(attempt, own_too=model.closed) and name not in (attempt.who.name, model.owner)
+        command = c.ChangeOwner(attempt.words, person=actor_of(Person(name), "terminal"))
+        if (name != "zoe" or attempt.who.name == "zoe") and self.send(command, attempt, allowed):
+            model.owners.append(model.owner)
+            model.parties = {REQUESTER, name}
+            signed = any(name in (each.name, each.holder) for each in model.signed + model.survivors)
+            if not model.closed and (signed or not model.shown):
+                self.start_again()
+
+    def reassign(self):
+        attempt, model, person = self.admin(), self.model, self.person([*NAMES, REQUESTER, BENEFICIARY])
+        step = self.random.choice([*model.required, Step(9, "approve", ("legal",))])
+        key = f"{step.stage}:{step.kind}:{'+'.join(step.by)}"
+        command = c.Reassign(attempt.words, person=actor_of(person, "terminal"), step=key)
+        if events := self.send(command, attempt, model.may_reassign(attempt, step, person)):
+            model.reassign(step, person.name, events[-1].group)
+            self.approve(Attempt(self.random.choice([person, Person(person.name)])))
+
+    def cancel(self):
+        attempt, model, in_use = self.admin(), self.model, self.random.random() < 0.2
+        allowed = model.may_mend(attempt, own_too=True) and model.closed and not in_use
+        if self.send(c.Cancel(attempt.words, in_use=in_use), attempt, allowed):
+            model.cancelled = True
+
     def submit_again(self):
         attempt, change = self.attempt(), self.random.choice([{}, {"annual_spend_usd": "1.00"}])
         allowed = not (change or attempt.outsider or self.model.closed == "HALTED")
@@ -261,6 +306,9 @@ class Deciding(RuleBasedStateMachine):
         assert lapsed(case, model.today.isoformat()) == model.lapsed
         with suppress(LedgerError):
             record = make_record(case, self.gate)
+        assert case.cancelled == model.cancelled
+        if case.record and case.all_of(e.Mended):  # The record stands, though its signer may own it by now.
+            return
         assert (record is not None) == case.fully_approved == model.complete
         if record:
             excepted = [step for step in model.required if step.kind == "exception" for _ in model.required[step]]
@@ -278,6 +326,7 @@ def test_every_command_does_what_the_model_allows_and_no_more():
         *("APPROVED", "APPROVED_WITH_EXCEPTION", "Rejected", "Withdrawn", "Asked", "Returned", "Answered"),
         *("Distinguished", "an amendment voids approvals", "a click races an amendment", "a confirmation survives"),
         *("Corrected", "TaskClosed"),
+        *("Recoded", "OwnerChanged", "Reassigned", "Cancelled", "an assignee signs"),
         *("a delegate signs", "a repeat", "a second signature", f"signed by {FALLBACK}", f"signed by {ESCALATION}"),
     ]
     assert [name for name in expected if not reached[name]] == [], reached

@@ -9,7 +9,7 @@ from supplier_agent.audit.verify.evidence import make_bundle
 from supplier_agent.domain.approval.attachments import file_named
 from supplier_agent.domain.approval.authority import free_seats, may_read, tasks_of
 from supplier_agent.domain.approval.case import Case, Status, Task
-from supplier_agent.domain.approval.events import Entry
+from supplier_agent.domain.approval.events import Entry, stamp
 from supplier_agent.domain.approval.offers import Offer, offers
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.approval.suppliers import APPROVED
@@ -178,7 +178,8 @@ class Queries:
         """Yields the records of the verified chains, oldest first. `failed` gets the id of each that is left out."""
         for case in map(self._cases.get, request_list.recorded_ids(self._cases.database)):
             if case.record and not case.halted:
-                yield request_list.record_of(case) | {"tasks": [task.as_json() for task in case.tasks]}
+                cancelled = {"cancelled_at": stamp(case.cancellation.entry.at)} if case.cancellation else {}
+                yield request_list.record_of(case) | {"tasks": [task.as_json() for task in case.tasks]} | cancelled
             elif failed:
                 failed(case.id)
 

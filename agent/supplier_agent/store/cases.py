@@ -9,7 +9,7 @@ from functools import partial
 from sqlalchemy import Connection, bindparam, select
 
 from supplier_agent.domain.approval.case import Case, fold
-from supplier_agent.domain.approval.events import Event, Halted, Recorded
+from supplier_agent.domain.approval.events import Cancelled, Event, Halted, Recorded
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.store.database import Database, after_commit, lock, put
 from supplier_agent.store.derived.request_list import lost_ending, project
@@ -57,8 +57,8 @@ class Cases:
                 case.apply(entry)
                 after_commit(connection, partial(log.info, type(entry.event).__name__, extra={"request_id": case.id}))
         project(connection, case)
-        if case.supersedes and any(isinstance(event, Recorded) for event in events):
-            self.show(connection, case.supersedes)  # Its card now says that it is replaced.
+        if case.supersedes and any(isinstance(event, Recorded | Cancelled) for event in events):
+            self.show(connection, case.supersedes)  # Its card says whether it is replaced.
         if any(event.wakes for event in events):
             self.wake(connection, case)
         if case.halted or any(event.shown for event in events):

@@ -53,7 +53,7 @@ class Workflow:
             self._cases.update(request_id, lambda _: [])
         elif case.open_tasks and case.assessed:  # They outlast the thread.
             self._reminding.attend(case, self._versions.get(case.assessed.policy_version).gate.book)
-        if case.withdrawal or case.rejection:
+        if case.withdrawal or case.rejection or case.cancelled:
             recount_without(case, self._cases, self._versions)
         if case.finished:
             self._checkpoints.saver.delete_thread(request_id)

@@ -11,6 +11,7 @@ from supplier_agent.diligence.rescreen import new_matches
 from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import gather
+from supplier_agent.domain.approval.desk.price_cut import carry_over
 from supplier_agent.domain.approval.events import Assessed, Drafted, Event, Halted, Recorded, Reopened
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.approval.record import follow_ups, lapsed, make_record
@@ -116,6 +117,9 @@ class Nodes:
     def review(self, state: State) -> Command[Literal["investigate", "review", "record", "__end__"]]:
         """Pause until someone acts. The resume value only wakes this node: the ledger says what was decided."""
         case = self.cases.get(state["request_id"])
+        if case.assessed and case.before and not case.digest:
+            book, basis = self.versions.get(case.assessed.policy_version).gate.book, case.basis
+            case = self.cases.update(case.id, lambda now: carry_over(now, book) if now.basis == basis else [])
         if case.assessed and case.drafted and not (case.finished or case.fully_approved):
             case = self.reminding.attend(case, self.versions.get(case.assessed.policy_version).gate.book)
         if case.finished:

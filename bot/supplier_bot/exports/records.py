@@ -25,7 +25,7 @@ Rows = Iterable[dict[str, Any]]
 # People's sheets count on where the first columns are, so later ones follow them.
 _LATER = ("annual_spend", "total_contract_value", "currency", "starts_on")
 COLUMNS = sorted([*Recorded.model_fields, "ledger_hash"], key=_LATER.__contains__)
-COLUMNS += ["requested_by_name", "owner_name", "approved_by_names"]
+COLUMNS += ["requested_by_name", "owner_name", "approved_by_names", "cancelled_at"]
 _AMOUNTS = ("annual_spend", "total_contract_value", "annual_spend_usd")
 
 

@@ -52,6 +52,8 @@ class Webhook:
         # A broken chain takes no event, so it halts at the moment when that is found.
         at = next((entry.at for entry in case.entries if isinstance(entry.event, ending)), datetime.now(UTC))
         self._queue(case, kind, at, _data(case))
+        if case.cancellation and not case.halted:
+            self._queue(case, "request.cancelled", case.cancellation.entry.at, _data(case) | {"standing": "CANCELLED"})
         for task in [] if case.halted else case.tasks:
             if task.closed_at:
                 shown = {"number": task.number} if case.confidential else task.as_json()

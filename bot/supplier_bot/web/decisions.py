@@ -30,7 +30,8 @@ def choices(case: Case, offers: Iterable[Offer]) -> list[Choice]:
     """Gives a form to each action that needs only words. A rule's question is answered in the request's own form."""
     asked, found = open_question(case), []
     for offer in offers:
-        if "comment" in offer.action.inputs and not (offer.action.name == "answer" and case.asks):
+        worded = "comment" in offer.action.inputs and offer.action.about != "desk"
+        if worded and not (offer.action.name == "answer" and case.asks):
             prompt = prompt_for(offer.action, case, [offer.step] if offer.step else [])
             latest = latest_expiry(case, offer.step, today()) if offer.step else None
             terms = term_choices(case) if "term" in offer.action.inputs else None

@@ -16,6 +16,10 @@ KEPT = "The requester sees this, and the ledger keeps it."
 FINAL = "Your approval is recorded under your name and cannot be undone."
 WITH_A_NOTE = "Approve with a note"
 _APART = "It then gets its own entry in the register and its own total, and the request is assessed again."
+_RECODED = "An open request is assessed again and keeps its steps, but its approvals so far are void."
+_REASSIGNED = "A director's approval, a confirmation or an exception can only go to a member of its group."
+_NEW_OWNER = "If an open request needs the owner's manager, it is assessed again, and its approvals so far are void."
+_CANCELLED = "It leaves the register, the totals and the renewals. This cannot be undone."
 _CORRECTED = (
     "The rules run again, and approvals so far are void. "
     "A step or block that the old value raised stays until someone else who is entitled to it agrees."
@@ -56,6 +60,10 @@ LABELS = {
     "take_over": Label("Use as my answer", tone="primary"),
     "done": Label("Mark as done", "", "Reference", f"Such as the number of the order. {KEPT}", tone="primary"),
     "decline_renewal": Label("Do not renew"),
+    "recode": Label("Recode the department", "Recode", "Reason", _RECODED),
+    "reassign": Label("Reassign a step", "Reassign", "Reason", _REASSIGNED),
+    "change_owner": Label("Change the owner", "", "Reason", _NEW_OWNER),
+    "cancel": Label("Cancel the approval", "", "Reason", _CANCELLED, tone="danger"),
 }
 # The line in a request's history for a verdict that needs only its comment below it.
 VERDICT_LINES: dict[type[e.Act], str] = {

@@ -17,6 +17,7 @@ from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import Value, shorten
 from supplier_bot.wording import labels
 from supplier_bot.wording.actions import VERDICT_LINES
+from supplier_bot.wording.desk import tell_correction
 from supplier_bot.wording.findings import facts_to_show
 from supplier_bot.wording.tasks import deadline, done_in_words
 
@@ -130,13 +131,18 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
     match event := entry.event:
         case e.Submitted():
             first = Case(case.id, answers=event.answers)
-            owner = f" for {name(case.owner)}" if case.owner != case.requester else ""
+            owner = f" for {name(case.owners[0])}" if case.owners[0] != case.requester else ""
             lines = [f"{first.supplier_name}, {labels.spend_in_words(first)}."]
             lines += [f"Converted from {made}." for field, made in event.conversions.items() if field != SPEND]
             lines += [f"Purpose: {event.answers['purpose']}"] if "purpose" in event.answers else []
             return f"Submitted by {who}{owner}.", "\n".join(lines)
+        case e.Mended():
+            return tell_correction(then, event, who, name)
+        case e.Carried():
+            kept = (each.actor for each in then.entries if each.seq in event.approvals)
+            return f"Only the price was cut, so the approval by {' and '.join(map(name, kept))} stands.", ""
         case e.Amended():
-            void = " Earlier approvals are void." if then.approvals else ""
+            void = " Earlier approvals are void." if then.approvals and not _kept_approvals(case, entry) else ""
             changes = what_changed(case, then.revision + 1) or ["Nothing was changed."]
             return f"Amended by {who}: revision {then.revision + 1}.{void}", "\n".join(
                 [*changes, event.comment]
@@ -213,6 +219,11 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
         case e.Recorded():
             return "Recorded in the ledger.", "\n".join([*event.changes, f"Ledger head: {entry.hash}"])
     return None
+
+
+def _kept_approvals(case: Case, amendment: e.Entry) -> bool:
+    later = (each.event for each in case.entries[amendment.seq :] if isinstance(each.event, e.Amended | e.Carried))
+    return isinstance(next(later, None), e.Carried)
 
 
 def _tell_act(then: Case, entry: e.Entry, event: e.Act, who: str) -> tuple[str, str]:

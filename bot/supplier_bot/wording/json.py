@@ -31,6 +31,7 @@ def case_json(case: Case) -> dict[str, Any]:
         "cited_policy_ids": list(case.cited_policy_ids),
         "retrieved_policy_ids": [citation.policy_id for citation in drafted.retrieved] if drafted else [],
         "requester": case.requester,
+        "owner": case.owner,
         "revision": case.revision,
         "supersedes": case.supersedes,
         "request": case.answers,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import RefusalReason
+from supplier_agent.domain.approval.people import ASSIGNEE
 from supplier_agent.domain.rules.rulebook import ROLES
 from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED
 from supplier_bot.wording.labels import Names, by_id, group_in_words
@@ -41,6 +42,7 @@ _WORDS: dict[RefusalReason, str] = {
     "no_step": "No such step is waiting. Look at the request again, and name one of its steps.",
     "no_department": "The form has no question named department, so there is nothing to recode.",
     "in_use": "Spend was imported against this approval, so it cannot be cancelled. Suspend the supplier instead.",
+    "not_cancellable": "{id} is not approved, so there is nothing to cancel. Withdraw it instead.",
     "cancelled": "This approval was cancelled. Make a new request instead.",
     "no_forward": "That mail about {id} waits for nothing: it was dealt with, or its question is closed.",
     "no_task": "{id} has no such open task. It may be done already, or no longer needed.",
@@ -55,6 +57,12 @@ _WORDS: dict[RefusalReason, str] = {
 }
 
 
+def _decider(group: str, name: Names, members: Callable[[str], str]) -> str:
+    if group.startswith(ASSIGNEE):
+        return name(group.removeprefix(ASSIGNEE))
+    return group_in_words(group) if group in ROLES else members(group)
+
+
 def refusal_in_words(
     reason: RefusalReason,
     case: Case,
@@ -63,7 +71,7 @@ def refusal_in_words(
     view: str = "card",
 ) -> str:
     groups = dict.fromkeys(g for step in case.open_steps for g in case.groups_for(step))
-    deciders = " or ".join(group_in_words(g) if g in ROLES else group(g) for g in groups) or "its approvers"
+    deciders = " or ".join(_decider(g, name, group) for g in groups) or "its approvers"
     if case.rejection:
         outcome = f"rejected by {name(case.rejection.by)}"
     elif case.withdrawal:

@@ -8,7 +8,7 @@ from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.register.suppliers import Supplier
 from supplier_bot.wording.labels import renewal_in_words
 
-LAPSES = {"SUSPENDED": "Suspended", "REPLACED": "Replaced", "EXPIRED": "Approval ended"}
+LAPSES = {"SUSPENDED": "Suspended", "REPLACED": "Replaced", "EXPIRED": "Approval ended", "CANCELLED": "Cancelled"}
 STATUS_WORDS = LAPSES | {
     "ASSESSING": "Being assessed",
     "PENDING": "Waiting for a decision",
@@ -27,6 +27,7 @@ def lapse(case: Case) -> str:
         return ""
     return {
         "APPROVED": "",
+        "CANCELLED": "An admin cancelled this approval, so do not buy under it.",
         "SUSPENDED": f"The supplier is suspended, so do not buy from it: {standing.suspended}",
         "REPLACED": f"This approval was replaced by {standing.replaced_by}.",
         "EXPIRED": f"This approval ended on {standing.ended_on}.",

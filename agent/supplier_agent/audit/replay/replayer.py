@@ -7,11 +7,13 @@ from datetime import datetime
 from supplier_agent.audit.replay.outcome import Outcome
 from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.authority import is_free, is_party
-from supplier_agent.domain.approval.case import Case, Status
+from supplier_agent.domain.approval.authority import is_free, was_party
+from supplier_agent.domain.approval.case import Case, Signature, Status
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, corrected, corrections
+from supplier_agent.domain.approval.desk import reassigning
+from supplier_agent.domain.approval.desk.price_cut import outlasting
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.approval.record import judge_again
+from supplier_agent.domain.approval.record import entitled_groups, judge_again
 from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step
@@ -90,6 +92,14 @@ class Replayer:
                 finding.faults.append("the card's digest is not that of the request as it stood")
             case e.Act():
                 self._act(case, entry, event, finding)
+            case e.Mended():
+                finding.text = f"by {entry.actor}"
+                finding.faults += _correction_faults(case, entry, event)
+            case e.Carried() if case.assessed:
+                finding.text = f"the approvals at {', '.join(map(str, event.approvals))}, after a price cut"
+                kept = outlasting(case, self._versions.get(case.assessed.policy_version).gate.book)
+                if not set(event.approvals) <= {each.entry.seq for each in kept}:
+                    finding.faults.append("the pinned rules do not let those approvals outlast the amendment")
             case e.Withdrawn():
                 finding.text = f"by {entry.actor}"
             case e.Recorded():
@@ -146,6 +156,19 @@ def _declared(case: Case, event: e.Assessed, book: Rulebook) -> set[tuple[str, V
     return {*case.answers.items(), *((fact.name, fact.value) for fact in facts if fact.source == "declared")}
 
 
+def _correction_faults(case: Case, entry: e.Entry, event: e.Mended) -> Iterator[str]:
+    admin = Actor(entry.actor, entry.door)
+    if isinstance(event, e.Reassigned):
+        if step := reassigning.step_named(case, event.step):
+            yield from reassigning.faults_of(case, step, Signature(entry.actor, event, entry))
+        else:
+            yield f"the step {event.step} was not waiting"
+    elif not case.record and was_party(case, admin):
+        yield f"{admin.id} corrected their own request"
+    if isinstance(event, e.OwnerChanged) and admin.is_(event.owner):
+        yield f"{admin.id} made themselves the owner"
+
+
 def _record_faults(case: Case, record: e.Recorded) -> Iterator[str]:
     if case.assessed is None or not case.fully_approved or case.finished:
         yield "the request was not open and fully approved"
@@ -171,9 +194,9 @@ def _faults_of(case: Case, entry: e.Entry, act: e.Act, book: Rulebook, stream_of
         yield "it answered a card that was no longer current"
     for person in people:
         principals = [Actor(name, entry.door) for name in _principals(stream_of(person.id), person, entry.at)]
-        if is_party(case, person):
+        if was_party(case, person):
             yield f"{person.id} is a party to the request"
-        if any(is_party(case, principal) for principal in principals):
+        if any(was_party(case, principal) for principal in principals):
             yield f"{person.id} was standing in for a party to the request"
         if person is people[0] and act.on_behalf_of and not any(p.is_(act.on_behalf_of) for p in principals):
             yield f"no delegation from {act.on_behalf_of} was in force"
@@ -188,7 +211,7 @@ def _faults_of(case: Case, entry: e.Entry, act: e.Act, book: Rulebook, stream_of
     if (step := next((step for step in case.open_steps if step.key == act.step), None)) is None:
         yield f"the step {act.step} was not open"
         return
-    if act.group not in {*step.groups, *book.fallback, *book.reminders.escalate_to} & set(case.groups_for(step)):
+    if act.group not in entitled_groups(case, step, book):
         yield f"{act.group} could not decide the step {act.step}"
     elif (named := _others_named(case, act, people[-1])) is not None and not any("@" in name for name in named):
         yield f"{people[-1].id} was not named as {act.group}"

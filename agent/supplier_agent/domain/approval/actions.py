@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from supplier_agent.text.errors import InputError
 
 if TYPE_CHECKING:  # The terminal's help reads the table, and must not wait for pydantic.
+    from supplier_agent.domain.approval.people import Actor
     from supplier_agent.domain.form.currency import Conversion
     from supplier_agent.domain.rules.assessment import StepKind
     from supplier_agent.domain.rules.findings import Attachment, Reading
@@ -140,12 +141,45 @@ class Correct(Verdict):
 
 
 @dataclass(frozen=True)
+class Mend(Command):
+    """An admin's correction. The comment is its reason."""
+
+    comment: str = ""
+    trial: bool = False  # It only asks whether this person may make one.
+
+
+@dataclass(frozen=True)
+class Recode(Mend):
+    department: str = ""
+
+
+@dataclass(frozen=True)
+class Pick(Mend):
+    to: str = ""  # As it was typed.
+    person: Actor | None = None  # Whom the service found by that name.
+
+
+class ChangeOwner(Pick):
+    pass
+
+
+@dataclass(frozen=True)
+class Reassign(Pick):
+    step: str = ""  # Its key, or one of its groups. Empty: the one that is open.
+
+
+@dataclass(frozen=True)
+class Cancel(Mend):
+    in_use: bool = False  # The service found imported spend against it.
+
+
+@dataclass(frozen=True)
 class Action:
     name: str  # Stored in Slack's buttons and in jobs, so never renamed.
     command: type[Command]
     inputs: tuple[str, ...] = ("comment",)  # The command's fields that a door fills.
     kind: StepKind | None = None  # Of the step that it signs.
-    about: Literal["request", "mail", "task", "renewal"] = "request"  # Beside what a door shows it.
+    about: Literal["request", "mail", "task", "renewal", "desk"] = "request"  # Beside what a door shows it.
 
     @property
     def is_verdict(self) -> bool:
@@ -178,6 +212,10 @@ _ROWS = (
     Action("take_over", TakeOver, ("forward",), about="mail"),
     Action("done", Done, ("reference", "task"), about="task"),
     Action("decline_renewal", DeclineRenewal, (), about="renewal"),
+    Action("recode", Recode, ("comment", "department"), about="desk"),
+    Action("reassign", Reassign, ("comment", "step", "to"), about="desk"),
+    Action("change_owner", ChangeOwner, ("comment", "to"), about="desk"),
+    Action("cancel", Cancel, about="desk"),
 )
 ACTIONS = {action.name: action for action in _ROWS}
 # What `decide` takes, in REST and in the terminal. There `approve` signs whichever step is the person's.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.events import Barred
-from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.people import Actor, assignee_group
 from supplier_agent.domain.rules.assessment import Step
 
 
@@ -19,8 +19,13 @@ def is_party(case: Case, actor: Actor) -> bool:
     return any(map(actor.is_, case.parties))
 
 
+def was_party(case: Case, actor: Actor) -> bool:
+    """Says whether this person is a party, or owned the request at any time."""
+    return any(map(actor.is_, case.barred))
+
+
 def is_barred(case: Case, actor: Actor) -> bool:
-    return any(is_party(case, person) for person in (actor, *actor.principals))
+    return any(was_party(case, person) for person in (actor, *actor.principals))
 
 
 def is_own_doing(case: Case, seat: Seat, actor: Actor) -> bool:
@@ -52,8 +57,16 @@ def seats_by_route(case: Case, actor: Actor) -> list[Seat]:
         for holder in holders
         for step in sorted(case.open_steps, key=lambda step: (len(step.groups), step.repeat))
         for group in case.groups_for(step)
-        if group in holder.groups or any(map(holder.is_, case.context.people.get(group, ())))
+        if _holds(case, holder, step, group)
     ]
+
+
+def _holds(case: Case, person: Actor, step: Step, group: str) -> bool:
+    """Says whether the person is in the group. Whoever was given a step as a member of its own must still be one."""
+    made = (each.decision for each in case.reassignments if each.decision.step == step.key)
+    needed = {each.group for each in made if each.group and assignee_group(each.to) == group}
+    named = any(map(person.is_, case.named_in([group])))
+    return group in person.groups or (named and needed <= person.groups)
 
 
 def is_free(case: Case, step: Step, *people: Actor) -> bool:

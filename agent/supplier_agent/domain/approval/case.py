@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Generic, Literal, TypeVar
 
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.people import READERS
+from supplier_agent.domain.approval.people import READERS, assignee_group
 from supplier_agent.domain.approval.standing import Standing
 from supplier_agent.domain.form.currency import USD, Conversion
 from supplier_agent.domain.form.fields import IN_DOLLARS
@@ -114,6 +114,8 @@ class Case:
     digest: str | None = None  # What the buttons carry, once review is requested.
     approvals: list[Signature[e.Approved]] = field(default_factory=list)
     reroutes: list[e.Rerouted] = field(default_factory=list)
+    reassignments: list[Signature[e.Reassigned]] = field(default_factory=list)
+    before: "Case | None" = field(default=None, repr=False, compare=False)  # As it stood when it was amended.
     question: Signature[e.Asked | e.Returned] | None = None
     called: dict[str, int] = field(default_factory=dict)  # Each person, with the place of their latest call.
 
@@ -139,6 +141,7 @@ class Case:
     def apply(self, entry: e.Entry) -> None:
         self.entries.append(entry)
         event = entry.event
+        before = replace(self) if isinstance(event, e.Amended) else None
         if isinstance(event, e.Act):
             self.approvers.add(entry.actor)
         if isinstance(event, e.Submitted | e.Amended):
@@ -154,6 +157,9 @@ class Case:
                 self._mend(entry)
             case e.Amended() | e.Reopened() | e.Corrected():
                 self._start_again(entry)
+                self.before = before
+            case e.Carried() if self.before:
+                self._carry(self.before, event)
             case e.Distinguished():
                 self.distinct_from.update(event.supplier_ids)
                 self._start_again(entry)
@@ -244,11 +250,31 @@ class Case:
                 self.owners.append(event.owner)
                 if event.again:
                     self._start_again(entry)
+            case e.Reassigned():
+                self._reassign(Signature(entry.actor, event, entry))
             case e.Cancelled():
                 self.cancellation = Signature(entry.actor, event, entry)
                 self.void_tasks()
 
+    def _reassign(self, made: Signature[e.Reassigned]) -> None:
+        key, person = made.decision.step, made.decision.to
+        if any(step.key == key and step.count == 1 for step in self.steps):
+            self.reroutes = [each for each in self.reroutes if each.step != key]
+            self.reassignments = [each for each in self.reassignments if each.decision.step != key]
+        self.reassignments.append(made)
+        self.approvers.add(person)
+        people = self.context.people | {assignee_group(person): (person,)}
+        self.context = self.context.model_copy(update={"people": people})
+
+    def _carry(self, before: "Case", event: e.Carried) -> None:
+        """Takes over approvals, with what entitled those who gave them."""
+        for made in before.reassignments:
+            self._reassign(made)
+        self.reroutes = list(before.reroutes)
+        self.approvals = [each for each in before.approvals if each.entry.seq in event.approvals]
+
     def _start_again(self, entry: e.Entry) -> None:
+        self.reassignments, self.before = [], None
         self.investigated = self.assessed = self.drafted = self.digest = self.question = None
         self.basis, self.approvals, self.reroutes, self.called = [entry.hash], [], [], {}
         self.recounted = ()
@@ -403,7 +429,9 @@ class Case:
 
     def groups_for(self, step: Step) -> tuple[str, ...]:
         added = (group for reroute in self.reroutes if reroute.step == step.key for group in reroute.groups)
-        return tuple(dict.fromkeys((*step.groups, *added)))
+        given = [assignee_group(made.decision.to) for made in self.reassignments if made.decision.step == step.key]
+        own = () if given and step.count == 1 else step.groups  # One person cannot fill a step that needs several.
+        return tuple(dict.fromkeys((*given, *own, *added)))
 
     def named_for(self, step: Step) -> list[str]:
         return self.named_in(self.groups_for(step))

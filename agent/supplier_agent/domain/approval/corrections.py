@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from supplier_agent.domain.approval.case import Case, Signature
+from supplier_agent.domain.approval.desk.recoding import keeping_steps
 from supplier_agent.domain.approval.events import Corrected
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.rules.assessment import Assessment, Check, Context, Fact, Flag, Kept, Step
@@ -105,6 +106,10 @@ def corrected(readings: Sequence[Reading], made: Sequence[Correction]) -> tuple[
 
 def gather(case: Case, gate: Gate, outside: Context, inform: Inform) -> tuple[tuple[Fact, ...], Context]:
     """Gives the facts and context to assess. The context holds what the corrections may not yet remove."""
+    return keeping_steps(case, gate, lambda coded: _gather(coded, gate, outside, inform))
+
+
+def _gather(case: Case, gate: Gate, outside: Context, inform: Inform) -> tuple[tuple[Fact, ...], Context]:
     outside = outside.model_copy(update={"kept": ()})
     if not case.all_of(Corrected):
         return inform(case, gate.book, outside)

@@ -9,6 +9,7 @@ from supplier_agent.domain.approval import corrections, supplier_questions
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats, task_seat
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.desk.rules import mend
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.domain.form.request import as_given
@@ -34,9 +35,8 @@ def decide(case: Case, command: c.Command, actor: Actor, today: date) -> list[e.
         _require(not actor.outsider, "outsider")
         _require(not case.halted, "halted")
         closed = case.finished or case.fully_approved
-        _require(
-            isinstance(command, c.Submit | c.Done | c.AttachSigned | c.DeclineRenewal) or not closed, "already_decided"
-        )
+        outlasts = isinstance(command, c.Submit | c.Done | c.Mend | c.AttachSigned | c.DeclineRenewal)
+        _require(outlasts or not closed, "already_decided")
         return _handle(command, case, actor, today)
     except _Refusal as refusal:
         return [e.Refused(command=type(command).__name__.lower(), reason=refusal.reason)]
@@ -62,8 +62,9 @@ def _amend(command: c.Amend, case: Case, actor: Actor, today: date) -> list[e.Ev
     _require(is_party(case, actor), "not_requester")
     _require(command.revision == case.revision, "stale")
     after = Case(case.id, requester=case.requester, answers=command.answers, conversions=command.conversions)
+    first = Case(case.id, requester=case.requester, answers=case.answers)  # As its form has it, whoever owns it now.
     # What was shown in the channel cannot be unshown, and nobody may be taken off the list of those who are barred.
-    _require((after.confidential, after.parties) == (case.confidential, case.parties), "fixed_answer")
+    _require((after.confidential, after.parties) == (first.confidential, first.parties), "fixed_answer")
     # A request that is blocked or questioned may go round again as it is: the rules or the register may have changed.
     changed = (after.given, command.attachments) != (case.given, case.attachments)
     _require(changed or case.status in ("BLOCKED", "NEEDS_INFO"), "unchanged")
@@ -75,6 +76,7 @@ def _amend(command: c.Amend, case: Case, actor: Actor, today: date) -> list[e.Ev
 def _attach_signed(command: c.AttachSigned, case: Case, actor: Actor, today: date) -> list[e.Event]:
     _require(is_party(case, actor), "not_requester")
     _require(case.record, "not_approved")
+    _require(not case.cancelled, "cancelled")
     if any(signed.attachment.hash == command.attachment.hash for signed in case.all_of(e.ContractSigned)):
         return []
     found = differences(case.facts, case.readings, command.reading)
@@ -107,6 +109,13 @@ def _done(command: c.Done, case: Case, actor: Actor, today: date) -> list[e.Even
     task, (group, holder) = held[0]
     principal = None if holder is actor else holder.id
     return [e.TaskClosed(task=task.number, reference=reference, group=group, on_behalf_of=principal)]
+
+
+@_handle.register
+def _mend(command: c.Mend, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    if isinstance(result := mend(command, case, actor), str):
+        raise _Refusal(result)
+    return result
 
 
 @_handle.register

@@ -51,6 +51,7 @@ RefusalReason = Literal[
     "no_step",
     "no_department",
     "in_use",
+    "not_cancellable",
     "cancelled",
     "no_task",
     "which_task",
@@ -229,6 +230,8 @@ class Reassigned(Mended):
 
 class Cancelled(Mended):
     """An approval that was never used no longer holds."""
+
+    wakes = True
 
 
 class Carried(Event):

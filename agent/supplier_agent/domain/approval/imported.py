@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from supplier_agent.domain.approval.events import Entry, ImportUndone, SupplierImported, stamp
+from supplier_agent.domain.approval.events import Entry, ImportUndone, OwnerChanged, SupplierImported, stamp
 from supplier_agent.domain.approval.period import USUAL_RENEWAL_MONTHS, Period
 from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
 from supplier_agent.domain.form.currency import USD
@@ -30,13 +30,15 @@ def stream_of(line_id: str) -> str:
 
 
 def terms_in(entries: Sequence[Entry]) -> SupplierImported | None:
-    """Finds the latest terms that were not taken back."""
+    """Finds the latest terms that were not taken back, with any owner whom an admin has named since."""
     standing: list[SupplierImported] = []
     for entry in entries:
         if isinstance(entry.event, SupplierImported):
             standing.append(entry.event)
         elif isinstance(entry.event, ImportUndone):
             standing = [terms for terms in standing if terms.source != entry.event.source]
+        elif isinstance(entry.event, OwnerChanged):
+            standing = [terms.model_copy(update={"owner": entry.event.owner}) for terms in standing]
     return standing[-1] if standing else None
 
 

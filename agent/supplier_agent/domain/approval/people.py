@@ -35,6 +35,12 @@ class Actor:
         return bool(person_id) and str(person_id).casefold() in (self.id.casefold(), (self.email or "").casefold())
 
 
+def assignee_group(person_id: str) -> str:
+    """Names the group of one that stands for the person to whom an admin gave a step."""
+    return ASSIGNEE + person_id
+
+
+ASSIGNEE = "assignee:"
 SYSTEM = Actor("supplier-bot", "system")
 OPERATOR = Actor("operator", "terminal")
 READERS = ("admins", "auditors")  # Groups that may read every request.

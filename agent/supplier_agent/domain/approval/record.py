@@ -6,6 +6,8 @@ from itertools import combinations
 
 from supplier_agent.domain.approval.authority import Seat, is_own_doing
 from supplier_agent.domain.approval.case import Case, Signature
+from supplier_agent.domain.approval.desk.price_cut import outlasting
+from supplier_agent.domain.approval.desk.reassigning import assignees
 from supplier_agent.domain.approval.events import (
     AcceptedException,
     Approved,
@@ -46,7 +48,7 @@ def make_record(case: Case, gate: Gate) -> Recorded:
             raise LedgerError("one person filled two roles")
     if any(_people(signature) & case.vouched_elsewhere(step) for step, signature in filled):
         raise LedgerError("one person filled two roles")
-    if any(party.casefold() in _people(signature) for party in case.parties for _, signature in filled):
+    if any(party.casefold() in _people(signature) for party in case.barred for _, signature in filled):
         raise LedgerError("one person filled two roles")
     for step, signature in filled:
         holder = Actor(signature.decision.on_behalf_of or signature.by, "system")
@@ -100,12 +102,18 @@ def lapsed(case: Case, today: str) -> bool:
     return any(end and end < today for end in ends)
 
 
+def entitled_groups(case: Case, step: Step, book: Rulebook) -> set[str]:
+    """Gives the groups that the step has, as far as the rules or a proper reassignment could have given them."""
+    allowed = {*step.groups, *book.fallback, *book.reminders.escalate_to, *assignees(case, step)}
+    return allowed & set(case.groups_for(step))
+
+
 def _signatures(case: Case, step: Step, book: Rulebook) -> list[Signature[Approved]]:
-    entitled = {*step.groups, *book.fallback, *book.reminders.escalate_to} & set(case.groups_for(step))
+    entitled, carried = entitled_groups(case, step, book), outlasting(case, book)
     valid = [
         signature
         for signature in case.signed(step.key)
-        if signature.decision.group in entitled and signature.decision.digest == case.digest
+        if signature.decision.group in entitled and (signature.decision.digest == case.digest or signature in carried)
     ]
     if step.kind == "exception":
         valid = [signature for signature in valid if signature.decision.until and signature.decision.comment]

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from itertools import count, islice
 from typing import Protocol
 
-from supplier_agent.domain.approval.authority import Seat, is_free, is_own_doing, is_party
+from supplier_agent.domain.approval.authority import Seat, is_free, is_own_doing, was_party
 from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, keeps_a_block
 from supplier_agent.domain.approval.events import (
@@ -110,6 +110,7 @@ class Plan:
         self._note(people, step)
         # A new card in the channel mentions its first groups. An edit notifies nobody, so later turns need a DM.
         in_channel = case.turn.number == 1 and not case.confidential and step.key not in case.turn.stalled
+        in_channel = in_channel and not any(made.decision.step == step.key for made in case.reassignments)
         mentioned = {p for group in step.groups for p in self.roster.members(group)} if in_channel else set()
         self._escalate(step)
         self._watch_deadline(step, people)
@@ -187,11 +188,11 @@ class Plan:
 
     def _eligible(self, step: Step, groups: Iterable[str]) -> set[str]:
         case, roster = self.case, self.roster
-        barred = {roster.delegate(party) for party in case.parties}
+        barred = {roster.delegate(party) for party in case.barred}
 
         def may(person: str) -> bool:
             actor = Actor(person, "system")
-            return not is_party(case, actor) and is_free(case, step, actor)
+            return not was_party(case, actor) and is_free(case, step, actor)
 
         def may_sit(person: str, group: str, holder: str) -> bool:
             seat = Seat(step, group, Actor(holder, "system"))

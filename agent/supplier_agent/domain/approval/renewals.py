@@ -44,7 +44,7 @@ class Agreement:
 
     @classmethod
     def of(cls, case: Case) -> "Agreement | None":
-        if case.halted or not case.record:
+        if case.halted or case.cancelled or not case.record:
             return None
         signed = signed_terms(case)
         notices = [max(0, math.ceil(Decimal(f.value))) for f in (*case.facts, *signed) if f.name == NOTICE_DAYS]

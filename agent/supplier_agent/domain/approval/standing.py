@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-State = Literal["APPROVED", "SUSPENDED", "REPLACED", "EXPIRED"]
+State = Literal["APPROVED", "SUSPENDED", "REPLACED", "EXPIRED", "CANCELLED"]
 
 
 @dataclass(frozen=True)
@@ -11,9 +11,12 @@ class Standing:
     suspended: str  # The reason.
     replaced_by: str
     ended_on: str  # Empty until that day has passed.
+    cancelled: bool = False
 
     @property
     def state(self) -> State:
+        if self.cancelled:
+            return "CANCELLED"
         if self.suspended:
             return "SUSPENDED"
         if self.replaced_by:

@@ -19,6 +19,7 @@ from supplier_agent.text.values import shorten
 
 APPROVED = "APPROVED_AND_RECORDED"
 IMPORTED = "IMPORTED"  # From before the bot, and not approved here.
+CANCELLED = "CANCELLED"  # In the register alone: the request keeps its status.
 DECIDED = {"APPROVED_AND_RECORDED": "approved", "REJECTED_BY_HUMAN": "rejected"}
 _DETAILS = {"tax_id": "tax id", "country": "country", "domain": "website"}
 
@@ -69,12 +70,12 @@ class RegisterRow:
             tax_id=case.details.get("tax_id"),
             domain=case.details.get("domain"),
             country=case.details.get("country"),
-            status=case.status,
+            status=CANCELLED if case.cancelled else case.status,
             spend_cents=cents(case.annual_spend),
             currency=case.currency,
             price_cents=cents(priced),
             price_currency=priced_in,
-            counts=bool(case.record) or not (case.finished or case.gate_status == "BLOCKED"),
+            counts=not case.cancelled if case.record else not (case.finished or case.gate_status == "BLOCKED"),
             purpose=shorten(str(case.answers.get("purpose", "")), 300),
             owner=case.owner,
             confidential=case.confidential,
@@ -113,7 +114,7 @@ class RegisterRow:
     def in_words(self) -> str:
         if self.status == IMPORTED and not self.spend_cents:
             return f"{self.request_id}, imported {self.at[:10]}"
-        outcome = "imported" if self.status == IMPORTED else DECIDED.get(self.status, "still open")
+        outcome = (DECIDED | {IMPORTED: "imported", CANCELLED: "cancelled"}).get(self.status, "still open")
         yearly = show_amount(Decimal(self.spend_cents) / 100, self.currency)
         return f"{self.request_id}, {outcome} {self.at[:10]}, {yearly} a year"
 
@@ -203,7 +204,7 @@ def usable_confirmations(
     A supplier that was cleared as a namesake, and rejected since, must be cleared again.
     """
     rejected = [row for row in decided if row.status != APPROVED]
-    parties = {party.casefold() for party in case.parties}
+    parties = {party.casefold() for party in case.barred}
 
     def serves(source: Case, confirmation: Confirmation) -> bool:
         same_company = all(case.details.get(key, value) == value for key, value in confirmation.details.items())

@@ -126,6 +126,7 @@ class Rulebook(Frozen):
     fallback: Groups = ()  # Who decides a step for which nobody is eligible.
     next_step: Sentence = USUAL_NEXT_STEP
     approval_months: Months = 12  # How long an approval with no contract term lasts.
+    price_cut_keeps_approvals: bool = False
     mail_domains: Domains = ()  # Where mail may go with nobody's agreement.
     auto_clear: AutoClear | None = None
     reminders: Reminders = Reminders()

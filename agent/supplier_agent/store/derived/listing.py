@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, func, or_, select, tuple_
 
 from supplier_agent.domain.approval.events import Rejected
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.suppliers import CANCELLED
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.register import IS_REPLACED
@@ -85,6 +86,7 @@ def approvals(database: Database, since: str, readable: Filter) -> Iterator[Any]
     query = query.add_columns(*register.c["spend_cents", "currency", "price_cents", "price_currency"])
     query = query.join_from(records, requests, _r.request_id == records.c.request_id)
     query = query.join(register, register.c.request_id == records.c.request_id)
+    query = query.where(register.c.status != CANCELLED)
     # NOT IN keeps the planner on the index of dates.
     return database.rows(query.where(readable, _r.status.not_in(["HALTED"])), PAGE, (since, ""))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, case, false, func, or_, select, union_all
 
-from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.derived.register import IS_REPLACED, engagements
@@ -90,12 +90,13 @@ def exception_ends(connection: Connection, approved: Collection[RegisterRow]) ->
 
 
 def terms(connection: Connection, request_ids: Collection[str]) -> Iterator[Any]:
-    """Yield the id, supplier, last day and replacement of each approval among these requests."""
+    """Yield each approval's id, supplier, last day and replacement, and whether it is cancelled."""
     last_day = case((_c.renews_months == 0, _c.ends_on))  # What renews itself has none.
     query = select(_c.request_id, _c.supplier_id, last_day, case((IS_REPLACED, _REPLACEMENT)))
+    query = query.add_columns(_c.status == CANCELLED).where(_c.status.in_([APPROVED, CANCELLED]))
     remaining = iter(request_ids)
     while some := list(islice(remaining, IDS_AT_ONCE)):
-        yield from connection.execute(query.where(_c.request_id.in_(some), _c.status == APPROVED)).all()
+        yield from connection.execute(query.where(_c.request_id.in_(some))).all()
 
 
 def recent_people(database: Database, limit: int) -> list[str]:

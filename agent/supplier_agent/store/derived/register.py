@@ -141,6 +141,12 @@ def every(database: Database, statuses: Collection[str], *where: ColumnElement[b
     return (RegisterRow(**row._mapping) for row in database.rows(query, 500))
 
 
+def owned_by(database: Database, names: Collection[str]) -> list[RegisterRow]:
+    """Read the approvals and imported suppliers of a person with these names, less those that are replaced."""
+    owns = func.lower(_c.owner).in_([name.lower() for name in names])
+    return list(every(database, (APPROVED, IMPORTED), owns, ~IS_REPLACED))
+
+
 def forget_all(database: Database) -> None:
     with database.write() as connection:
         connection.execute(register.delete())

@@ -12,6 +12,7 @@ from supplier_agent.domain.rules.assessment import GateStatus
 from supplier_agent.policy.questions import MAX_QUESTION_CHARS
 
 Words = Annotated[str, Field(max_length=MAX_COMMENT_CHARS)]
+Person = Annotated[str, Field(max_length=254, description="A Slack user id or a mail address.")]
 Limit = Annotated[int, Query(ge=1, le=200, description="The most items on one page.")]
 Cursor = Annotated[str, Query(max_length=1000, description="The `next` of the page before.")]
 
@@ -48,6 +49,37 @@ class Withdrawal(Body):
 class Completion(Body):
     reference: str = Field(max_length=MAX_REFERENCE_CHARS, description="Such as the number of the purchase order.")
     task: int | None = Field(None, ge=1, description="Its `number`. Needed only if you have several on this request.")
+
+
+class Reason(Body):
+    comment: Words = Field(description="The reason, which the ledger keeps.")
+
+
+class Recoding(Body):
+    department: str = Field(max_length=200)
+    comment: Words
+
+
+class NewOwner(Body):
+    to: Person
+    comment: Words
+
+
+class Reassignment(Body):
+    step: str = Field("", max_length=1000, description="Its key, or one of its groups. Default: the open step.")
+    to: Person
+    comment: Words
+
+
+class HandOver(Body):
+    leaver: Person
+    to: Person
+    comment: Words
+
+
+class HandedOver(BaseModel):
+    ok: bool = Field(description="false if anything stays with the leaver.")
+    items: list[dict[str, str | None]] = Field(description="Each has id, supplier_name, what, refusal and text.")
 
 
 class Question(Body):

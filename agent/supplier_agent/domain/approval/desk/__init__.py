@@ -1,0 +1,1 @@
+"""What an admin may correct, and what no correction may do."""
