@@ -99,7 +99,7 @@ class Service:
         It keeps the files of a request that it supersedes, but for those named in `detach`.
         """
         actor = self.queries.member(caller)
-        request = self.form.resolve(raw)
+        request = self.form.resolve(self.form.with_department(raw, actor.id))
         request_id, supersedes = request.request_id, None
         if request_id and is_imported(request_id):
             raise InputError("An id of that form names an imported supplier. Use another, or leave the id out.")
