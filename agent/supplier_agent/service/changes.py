@@ -20,6 +20,7 @@ from supplier_agent.text.values import clean_text, shorten
 RULES = "rules"  # The kind that always needs approval, and that leaves waiting requests to `reassess`.
 READERS = ("admins", "directors", "auditors")
 OUTDATED = "What is in force has changed since this was drafted. Make the change again from what is in force now."
+_EVENTS = (e.ChangeProposed, e.ChangeApproved, e.ChangeDeclined, e.ChangeWithdrawn)
 ChangeStatus = Literal["waiting", "published", "declined", "withdrawn", "outdated"]
 
 
@@ -116,7 +117,7 @@ class Changes:
                 if (same.kind, same.content, same.status) == (kind, blob, "waiting") and not at_once:
                     return same
             put_blob(connection, content)
-            change_id = f"C-{len(known) + 1}"
+            change_id = f"C-{max((int(each.removeprefix('C-')) for each in known), default=0) + 1}"
             event = e.ChangeProposed(
                 change=change_id, kind=kind, base=base, blob=blob, summary=summary, reason=reason, at_once=at_once
             )
@@ -210,7 +211,8 @@ class Changes:
         raise NotFound(f"There is no change {shorten(change_id, 64)}. Check the id, which looks like C-1.")
 
     def _read(self, connection: Connection) -> dict[str, Change]:
-        changes = _fold(self.cases.ledger.whole(connection, "system"))
+        entries = [entry for kind in _EVENTS for entry in self.cases.ledger.newest_first(connection, kind)]
+        changes = _fold(sorted(entries, key=lambda entry: entry.seq))
         waiting = [change for change in changes.values() if change.status == "waiting"]
         bases = {kind: self.kinds[kind].base(connection) for kind in {change.kind for change in waiting}}
         return changes | {c.id: replace(c, status="outdated") for c in waiting if c.base != bases[c.kind]}
@@ -239,12 +241,12 @@ def _fold(entries: Sequence[e.Entry]) -> dict[str, Change]:
                 change = Change(*what, entry.actor, entry.at)
                 if event.at_once:
                     change = replace(change, status="published", decided_at=entry.at)
-            case e.ChangeApproved():
+            case e.ChangeApproved() if event.change in changes:
                 change = _ended(changes[event.change], entry, "published", event.comment)
                 change = replace(change, requests=event.requests)
-            case e.ChangeDeclined():
+            case e.ChangeDeclined() if event.change in changes:
                 change = _ended(changes[event.change], entry, "declined", event.comment)
-            case e.ChangeWithdrawn():
+            case e.ChangeWithdrawn() if event.change in changes:
                 change = _ended(changes[event.change], entry, "withdrawn", "")
             case _:
                 continue

@@ -149,6 +149,11 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
             ).strip()
         case e.Recounted():
             return "The 12-month total fell.", "; ".join(f"It is now {total.shown}." for total in event.totals)
+        case e.Barred() if event.change:
+            return (
+                f"The change {event.change} affects its route.",
+                "Those who made it decide no step that it gives them.",
+            )
         case e.Reopened():
             return "It is being assessed again.", event.reason
         case e.ReviewRequested() if then.assessed:

@@ -17,6 +17,8 @@ _WORDS: dict[RefusalReason, str] = {
     "not_ready": "{id} is still being assessed. Try again in a moment.",
     "own_request": "You cannot decide your own request, one made for you, or one of someone whose delegate you are. "
     "{id} stays open for someone else: {deciders}.",
+    "own_change": "You cannot decide this step of {id}, because it came from a change that you, or someone you stand "
+    "in for, made or approved. It stays open for someone else: {deciders}.",
     "already_signed": "You have already approved a step of {id}. The next needs another person: {deciders}.",
     "not_entitled": "You may not decide {id}. Only {deciders} can.",
     "stale": "{id} has changed since that {view} was shown. Read the latest {view}, then decide.",

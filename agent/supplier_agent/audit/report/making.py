@@ -31,6 +31,7 @@ _DECISIONS = {
 _WHY: dict[e.RefusalReason, str] = {
     "outsider": "Not a full member of the workspace",
     "own_request": "Their own request",
+    "own_change": "Their own change gave them the step",
     "already_signed": "They had already filled a step",
     "unchecked": "Their groups could not be checked",
     "not_entitled": "Not in a group that may decide",

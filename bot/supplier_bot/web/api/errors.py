@@ -28,6 +28,7 @@ _OURS: tuple[tuple[type[errors.SupplierError], int, str], ...] = (
 _REFUSALS: dict[RefusalReason, int] = {
     "outsider": 403,
     "own_request": 403,
+    "own_change": 403,
     "already_signed": 403,
     "not_entitled": 403,
     "not_requester": 403,
