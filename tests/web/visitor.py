@@ -44,7 +44,7 @@ class Visitor:
         """Sends the button's form, with `typed` over what it holds. `files` maps a name to (file name, bytes)."""
         button = self._named("button", label)
         form = next(button.iterancestors("form"))
-        assert {*(typed or ()), *(files or ())} <= set(form.inputs.keys()), "no such control"
+        assert {*(typed or ()), *(files or ())} <= set(form.inputs.keys()), form.inputs.keys()
         data = dict(form.form_values()) | (typed or {})
         if button.get("name"):
             data[button.get("name")] = button.get("value", "")

@@ -7,6 +7,7 @@ from supplier_agent.domain.approval.people import Caller
 from supplier_bot.jobs.doors import Parts
 from supplier_bot.web.dashboard import away, charts, forms, lists, request, suppliers
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
+from supplier_bot.web.dashboard.rules.app import routes as rules_routes
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, TABS, Poster, Site, Tab, TheSite, Visitor
 from supplier_bot.web.pages import notice, page, pages_app
 
@@ -23,6 +24,7 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
     site = Site(parts, entry, ttl_cache(10_000, 3600)(parts.directory.name), tabs)
     door = pages_app(f"{site.root}/")
     door.state.site = site
+    door.include_router(rules_routes)
     for router in (lists.routes, suppliers.routes, away.routes, request.routes, forms.routes, charts.routes, routes):
         door.include_router(router)
     return door

@@ -13,6 +13,7 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.service.changes import READERS
 from supplier_agent.service.requests import Once, Service
 from supplier_agent.service.uploads import Upload
 from supplier_bot.jobs.doors import Parts, Token
@@ -42,6 +43,7 @@ TABS = (
     Tab("/", "Requests"),
     Tab("/suppliers", "Suppliers"),
     Tab("/charts", "Charts"),
+    Tab("/rules", "Rules", READERS),
     Tab("/away", "Away"),
     Tab("/notices", "Notices"),
 )
