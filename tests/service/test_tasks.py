@@ -135,7 +135,8 @@ def test_tasks_are_closed_through_every_door_and_the_requester_gets_each_referen
     notice = bot.told(bot.omar, "Expect a new account.")
     assert ("Northstar" in notice.text, notice.buttons) == (True, [])
     call = bot.told(fay, "You have a task")
-    assert "Raise the order" in fay.open_home().text
+    fay.open_home()
+    assert "Raise the order" in bot.slack.wait(lambda: fay.home).text
     bot.fill(fay, call, "Mark as done", reference="PO <!here> 7")
     assert "Reference: PO <!here> 7" in bot.told(bot.rita, "has done a task").text
     assert not bot.shows(call, "has done a task").buttons
