@@ -63,7 +63,9 @@ from supplier_bot.slack.ids import SLACK_IDS
 if TYPE_CHECKING:
     from supplier_agent.audit.replay.replayer import Replayer
     from supplier_agent.service.drafts import Drafts, RuleChanges
+    from supplier_agent.service.imports import Imports
     from supplier_agent.service.lists import Lists
+    from supplier_agent.service.reports import Reports
     from supplier_agent.workflow.graph import Workflow
     from supplier_agent.workflow.research import Researcher
     from supplier_bot.jobs.doors import Parts
@@ -308,13 +310,26 @@ class Runtime:
         return Service(*parts, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property
+    def imports(self) -> Imports:
+        from supplier_agent.service.imports import Imports
+
+        return Imports(self.cases, self.directory, self.live_pack, self.rates, self.sanctions, self.lists, self.clock)
+
+    @cached_property
+    def reports(self) -> Reports:
+        from supplier_agent.service.reports import Reports
+
+        parts = (self.cases, self.service.queries, self.directory, self.live_pack, self.versions)
+        return Reports(*parts, self.gemini, self.why_no_model)
+
+    @cached_property
     def parts(self) -> Parts:
         from supplier_bot.jobs.doors import Parts
 
         s, queue, posts = self.settings, Queue(self.cases), PostedMessages(self.database)
         pacer, limit = Pacer(self.database, s.slack_post_interval), RateLimit(s.rate_limit_per_minute)
         kept = (self.tokens, posts, Notices(self.database), Homes(self.database))
-        rest = (pacer, limit, self.public_url, self.changes, self.drafts)
+        rest = (pacer, limit, self.public_url, self.changes, self.drafts, self.imports, self.reports)
         return Parts(self.service, self.directory, self.asker, queue, *kept, *rest)
 
     @cached_property

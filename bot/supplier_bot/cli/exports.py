@@ -7,11 +7,13 @@ from typing import Annotated
 import typer
 
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli.common import AsJson, emit, emit_check, progress, require_store, runtime, say
+from supplier_bot.cli.common import AsJson, counted, emit, emit_check, progress, require_store, runtime, say
 
 app = typer.Typer()
 export = typer.Typer(help="Write what the ledger holds to standard output or a file.", no_args_is_help=True)
 app.add_typer(export, name="export")
+First = Annotated[str | None, typer.Option("--from", metavar="DATE", help="The first day, in UTC.")]
+Last = Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last day. Today by default.")]
 
 
 @export.command()
@@ -51,26 +53,58 @@ def records(
             raise typer.Exit(1)
 
 
+@export.command()
+def requests(
+    first: First = None,
+    last: Last = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="An .xlsx or .csv file. Else CSV is shown.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Each request that was open in a period, as it stands today, with names, amounts, dates and tasks."""
+    from pydantic_core import to_jsonable_python
+
+    from supplier_agent.audit.report.contents import Period
+    from supplier_bot.exports.records import saving
+    from supplier_bot.exports.requests import sheet, writer_for
+
+    out = None if str(out) == "-" else out
+    write, period = writer_for(out.suffix if out else ".csv"), Period.typed(first, last)
+    with runtime() as run:
+        require_store(run)
+        found = run.reports.requests(period, None)
+        table = sheet(found)
+        if out:
+            with saving(out) as stream:
+                write(table, stream)
+            emit({"file": str(out), "rows": len(found.cases)}, f"Wrote {counted(len(found.cases))} to {out}.", as_json)
+        elif as_json:
+            emit(to_jsonable_python([dict(zip(table.columns, row, strict=True)) for row in table.rows]), "", as_json)
+        else:
+            write(table, sys.stdout.buffer)
+    if halted := [case.id for case in found.cases if case.halted]:
+        say(
+            f"Error: These are halted, and have no figures: {', '.join(halted[:20])}. Run `supplier-bot verify`.",
+            err=True,
+        )
+        raise typer.Exit(1)
+
+
 @app.command()
 def audit(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A workbook (.xlsx) or a printable page (.html).")],
-    first: Annotated[str | None, typer.Option("--from", metavar="DATE", help="The first day, in UTC.")] = None,
-    last: Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last day. Today by default.")] = None,
+    first: First = None,
+    last: Last = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the audit report for a period."""
     from supplier_agent.audit.report.contents import Period
-    from supplier_agent.audit.report.making import make_report
-    from supplier_agent.audit.report.summary import summarise
     from supplier_bot.exports.audit_report import writer_for
     from supplier_bot.exports.records import saving
 
     write, period = writer_for(out), Period.typed(first, last)
     with saving(out) as stream, runtime() as run:
         require_store(run)
-        name = run.directory.names()
-        with progress("Reading the ledger") as step, make_report(run.cases, run.versions, period, step, name) as report:
-            summary = summarise(report, run.gemini, run.why_no_model)
+        with progress("Reading the ledger") as step, run.reports.audit(period, None, step) as (report, summary):
             write(report, summary, stream)
     figures = {name: figure.value for name, figure in summary.figures.items()}
     result = {"file": str(out), "summary": summary.text, "worded_by": summary.worded_by, "figures": figures}

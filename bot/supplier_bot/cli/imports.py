@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,17 +12,14 @@ import typer
 
 from supplier_agent.domain.approval.people import OPERATOR, Caller
 from supplier_agent.text.errors import InputError
-from supplier_agent.text.money import show_amount
-from supplier_bot.cli.common import AsJson, counted, emit, progress, runtime, say
+from supplier_bot.cli.common import As, AsJson, counted, emit, progress, runtime, say
 from supplier_bot.cli.tables import MAX_LISTED, Choices, Encoding, layout_json, layout_text, table_file
 
 if TYPE_CHECKING:
     from supplier_agent.files.tables.table import Layout, TableFile
     from supplier_agent.register.imports.history import Import
-    from supplier_agent.register.imports.overspend import Excess, Paid
-    from supplier_agent.register.imports.payments import PaymentFile
-    from supplier_agent.register.imports.sla import SlaReport, UptimeFile
     from supplier_agent.register.imports.spend import SpendReport
+    from supplier_agent.service.imports import Read, Report
     from supplier_agent.service.lists import Loaded
 
 app = typer.Typer()
@@ -32,11 +28,6 @@ app.add_typer(group, name="import")
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show how the file is read, and store nothing.")]
 Admin = Annotated[str, typer.Option("--as", metavar="USER", help="The admin who proposes it, if it needs approval.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="For whoever approves it.")]
-_OUTCOMES = {
-    "imported": "Imported {}.",
-    "corrected": "Read {} again. This replaces the earlier import of these rows.",
-    "unchanged": "Read {}. Nothing is new.",
-}
 
 
 @group.command()
@@ -51,21 +42,57 @@ def spend(
     as_json: AsJson = False,
 ) -> None:
     """Store payments, and list those that nobody approved or that exceed an approval."""
-    from supplier_agent.register.imports.payments import currency_code, read_payments
-    from supplier_agent.register.imports.spend import import_spend
+    from supplier_agent.service.imports import Sent
 
     if day_first and month_first:
         raise InputError("Give --day-first or --month-first, not both.")
-    code = currency and currency_code(currency)
-    read = read_payments(table_file(file, encoding, choices), day_first if day_first or month_first else None)
+    sent = Sent(table_file(file, encoding, choices), dry_run, currency, day_first if day_first or month_first else None)
     with runtime() as run:
-        book = run.live_pack.pack.gate.book
-        named = book.currency if "currency" in book.model_fields_set else ""  # Dollars are never assumed for a file.
-        rates = partial(book.exchange, fetched=run.rates.history())
-        report = import_spend(run.cases, _stored_name(file), read, code, rates, OPERATOR, dry_run, named)
-    units = [read.layout.units["amount"], *(code or "no known currency" for code in report.totals)]
-    read.layout.units["amount"] = ", ".join(filter(None, units))
-    _emit(_spend_json(report, read), _spend_text(report, read, dry_run), read.layout, dry_run, as_json)
+        read = run.imports.spend(sent, None)
+        lines = list(_text(read, dry_run, run.directory.name))
+    _emit(_spend_json(read), lines, read.layout, dry_run, as_json)
+
+
+@group.command()
+def payee(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="As the file of payments has it.")],
+    user: As,
+    supplier: Annotated[str, typer.Option("--is", metavar="SUPPLIER", help="Count it as this supplier.")] = "",
+    ignore: Annotated[bool, typer.Option("--ignore", help="It needs no approval, as with tax or rent.")] = False,
+    forget: Annotated[bool, typer.Option("--forget", help="Take back what was said of it.")] = False,
+    reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Needed with --ignore.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Tell the spend check that a payee is a known supplier, or is to be ignored. For admins."""
+    from pydantic_core import to_jsonable_python
+
+    from supplier_bot.wording.imports import payee_in_words
+
+    if [bool(supplier), ignore, forget].count(True) != 1:
+        raise InputError("Give one of --is SUPPLIER, --ignore and --forget.")
+    with runtime() as run:
+        caller = Caller(user, "terminal")
+        if forget:
+            said = run.imports.forget(name, caller)
+        elif ignore:
+            said = run.imports.ignore(name, reason, caller)
+        else:
+            said = run.imports.match(name, supplier, reason, caller)
+        words = payee_in_words(said, run.directory.name)
+    emit(to_jsonable_python(said), f"{'Forgotten' if forget else 'Remembered'}: {words}", as_json)
+
+
+@group.command()
+def payees(as_json: AsJson = False) -> None:
+    """List the payees that the spend check remembers."""
+    from pydantic_core import to_jsonable_python
+
+    from supplier_bot.wording.imports import payee_in_words
+
+    with runtime() as run:
+        found = run.imports.payees(None)
+        text = "\n".join(payee_in_words(each, run.directory.name) for each in found)
+    emit(to_jsonable_python({"payees": found}), text or "No payee is remembered.", as_json)
 
 
 @group.command()
@@ -77,13 +104,14 @@ def sla(
     as_json: AsJson = False,
 ) -> None:
     """Compare measured uptime with what was promised, and report each breach once."""
-    from supplier_agent.register.imports.sla import import_sla, read_measurements
+    from supplier_agent.service.imports import Sent
 
-    read = read_measurements(table_file(file, encoding, choices))
+    sent = Sent(table_file(file, encoding, choices), dry_run)
     with runtime() as run:
-        report = import_sla(run.cases, _stored_name(file), read.measurements, OPERATOR, dry_run)
-    found = asdict(report) | {"unreadable": read.problems, "left_out": read.left_out}
-    _emit(found, _sla_text(report, read), read.layout, dry_run, as_json)
+        read = run.imports.uptime(sent, None)
+        lines = list(_text(read, dry_run, run.directory.name))
+    found = asdict(read.report) | {"unreadable": read.problems, "left_out": read.left_out}
+    _emit(found, lines, read.layout, dry_run, as_json)
 
 
 @group.command("suppliers")
@@ -95,29 +123,20 @@ def import_suppliers(
     as_json: AsJson = False,
 ) -> None:
     """Add existing suppliers to the register, marked as imported and not as approved."""
-    from supplier_agent.diligence.rescreen import rescreen
-    from supplier_agent.register.imports import suppliers
-    from supplier_agent.register.imports.supplier_list import read_suppliers
+    from supplier_agent.service.imports import Sent
+    from supplier_bot.wording.imports import told
 
-    source, matches = table_file(file, encoding, choices), []
+    sent = Sent(table_file(file, encoding, choices), dry_run)
     with runtime() as run:
-        read = read_suppliers(source, run.exchange())
         with progress("Reading" if dry_run else "Importing") as show:
-            result = suppliers.import_suppliers(run.cases, run.directory.ids, source, read, show, dry_run)
+            read = run.imports.suppliers(sent, None, show)
         if not dry_run:
-            matches = rescreen(run.cases, run.sanctions, run.directory) if run.sanctions.states() else []
             run.finish_all()
-    would = "would be " if dry_run else ""
-    done = f"{result.added:,} {would}added and {result.updated:,} updated, as imported and not approved here."
-    done = "This file was imported before, so nothing changed." if result.repeated else done
-    lines = [
-        f"Suppliers: {result.rows:,}. {done}",
-        *(f"Line {row.line}: {row.name} lacks: {', '.join(row.lacks)}." for row in result.incomplete),
-        *map(str, result.problems),
-    ]
-    _emit(asdict(result), lines, read.layout, dry_run, as_json)
-    for line_id, match in matches:
-        say(f"Possible sanctions match, {line_id}: {match}", err=as_json)
+        said = told(read, dry_run, run.directory.name)
+    lines = [*said.lead, *(str(line) for section in said.sections for line in section.lines)]
+    _emit(asdict(read.report), lines, read.layout, dry_run, as_json)
+    for match in read.matches:
+        say(f"Possible sanctions match, {match}", err=as_json)
 
 
 @group.command()
@@ -206,11 +225,6 @@ def _import_text(found: Import) -> str:
     return f"{found.id}  {found.at:%Y-%m-%d}  {found.kind}  {found.event.file}, {counted(found.event.rows, 'row')}"
 
 
-def _stored_name(file: Path) -> str:
-    """Gives the file's name as valid Unicode, which an event needs."""
-    return file.name.encode(errors="replace").decode()
-
-
 def _emit(report: Mapping[str, object], lines: Iterable[str], layout: Layout, dry_run: bool, as_json: bool) -> None:
     from pydantic_core import to_jsonable_python
 
@@ -218,11 +232,12 @@ def _emit(report: Mapping[str, object], lines: Iterable[str], layout: Layout, dr
     emit(to_jsonable_python({**report, **layout_json(layout), "dry_run": dry_run}), "\n".join(text), as_json)
 
 
-def _spend_json(report: SpendReport, file: PaymentFile) -> dict[str, object]:
+def _spend_json(read: Read[SpendReport]) -> dict[str, object]:
     """Gives the report for --json. A file in several currencies has no one total."""
+    report = read.report
     sheets = [
         {"line": 1, "reason": f"the whole sheet, which {why}", "sheet": sheet}
-        for sheet, why in file.layout.sheets_left_out.items()
+        for sheet, why in read.layout.sheets_left_out.items()
     ]
     totals = {code: _decimal(total) for code, total in report.totals.items()}
     currency = next(iter(totals), "") if len(totals) < 2 else None
@@ -234,42 +249,18 @@ def _spend_json(report: SpendReport, file: PaymentFile) -> dict[str, object]:
         "outcome": report.outcome,
         "seen_before": report.seen_before,
         **asdict(report.findings),
-        "unreadable": file.problems,
-        "left_out": [*file.left_out, *sheets],
+        "unreadable": read.problems,
+        "left_out": [*read.left_out, *sheets],
     }
 
 
-def _spend_text(report: SpendReport, file: PaymentFile, dry_run: bool) -> Iterator[str]:
-    found, sums = report.findings, " and ".join(_money(total, code) for code, total in report.totals.items())
-    outcome = "Read {}." if dry_run and report.outcome != "unchanged" else _OUTCOMES[report.outcome]
-    yield outcome.format(counted(report.rows, "row")) + (f" Total: {sums}." if sums else "")
-    if sum(payment.amount < 0 for payment in file.payments) * 2 > report.rows:
-        yield "WARNING: most rows are negative, and count as refunds. If they are payments, overspend is missed."
-    if report.seen_before:
-        yield f"Other imports also hold {counted(report.seen_before, 'row')} of these. Each counts once."
-    yield from _section("Paid during a suspension", list(map(_paid, found.while_suspended)))
-    yield from _section("Not imported, because they cannot be read", file.problems)
-    yield from _section("Paid, but approved by nobody", list(map(_paid, found.unapproved)))
-    yield from _section("Paid above the approved amount", list(map(_excess, found.over_approved)))
-    yield from _section("Paid when no approval was in force", list(map(_paid, found.outside_approval)))
-    yield from _section("Paid to imported suppliers, not approved here", list(map(_paid, found.not_approved_here)))
-    yield from _section(
-        "Not compared with an amount", [f"{counted(n, 'row')}: {why}" for why, n in found.not_compared.items()]
-    )
-    yield from _section("Left out", file.left_out)
+def _text(read: Read[Report], dry_run: bool, name: Callable[[str], str]) -> Iterator[str]:
+    from supplier_bot.wording.imports import told
 
-
-def _sla_text(report: SlaReport, file: UptimeFile) -> Iterator[str]:
-    new = sum(breach.new for breach in report.breaches)
-    yield f"Read {counted(report.rows, 'row')}. New breaches: {new:,}."
-    yield from _section("Not imported, because they cannot be read", file.problems)
-    breaches = sorted(report.breaches, key=lambda breach: not breach.new)
-    yield from _section("Breaches", [f"{b.request_id}: {b}{'' if b.new else ' Reported before.'}" for b in breaches])
-    yield from _section("Not in the register", report.unknown_suppliers)
-    yield from _section("No approval was in force", report.outside_approval)
-    yield from _section("No uptime was promised", report.no_promise)
-    yield from _section("Not compared, because the request is halted", report.halted)
-    yield from _section("Left out", file.left_out)
+    said = told(read, dry_run, name)
+    yield from said.lead
+    for section in said.sections:
+        yield from _section(section.title, section.lines)
 
 
 def _section(title: str, items: Sequence[object]) -> Iterator[str]:
@@ -278,20 +269,6 @@ def _section(title: str, items: Sequence[object]) -> Iterator[str]:
         yield from (f"  {item}" for item in items[:MAX_LISTED])
     if len(items) > MAX_LISTED:
         yield f"  … and {len(items) - MAX_LISTED:,} more. --json lists them all."
-
-
-def _paid(paid: Paid) -> str:
-    return f"{paid.supplier}: {_money(paid.amount, paid.currency)} in {counted(paid.rows, 'row')}"
-
-
-def _excess(excess: Excess) -> str:
-    basis = f"approved in {excess.request_id}" if excess.approved_here else "imported, not approved here"
-    paid, limit = show_amount(excess.paid, excess.currency), show_amount(excess.approved, excess.currency)
-    return f"{excess.supplier}: {paid} in the year from {excess.year_from}, against {limit} {basis}"
-
-
-def _money(amount: Decimal, currency: str) -> str:
-    return show_amount(amount, currency).strip()
 
 
 def _decimal(amount: Decimal) -> str:

@@ -10,6 +10,8 @@ from supplier_agent.people.directory import Directory
 from supplier_agent.policy.questions import Asker
 from supplier_agent.service.changes import Changes
 from supplier_agent.service.drafts import Drafts
+from supplier_agent.service.imports import Imports
+from supplier_agent.service.reports import Reports
 from supplier_agent.service.requests import Service
 from supplier_agent.store.engines import database_fault
 from supplier_agent.store.queue.homes import Homes, OpenHome
@@ -43,6 +45,8 @@ class Parts:
     public_url: str
     changes: Changes
     drafts: Drafts
+    imports: Imports
+    reports: Reports
 
 
 @dataclass(frozen=True)

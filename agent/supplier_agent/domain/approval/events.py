@@ -542,6 +542,27 @@ class SpendImported(Event):
     invoices: str = ""  # The hash of the file's invoice numbers, if it has any.
 
 
+class PayeeMatched(Event):
+    """In the spend check, payments to this name count as the supplier's."""
+
+    payee: str
+    supplier: str
+    reason: str = ""
+
+
+class PayeeIgnored(Event):
+    """In the spend check, payments to this name need no approval."""
+
+    payee: str
+    reason: str
+
+
+class PayeeForgotten(Event):
+    """Takes back what was last said of this name."""
+
+    payee: str
+
+
 class UptimeImported(Event):
     file: str
     blob: str  # The measurements, as JSON: supplier, month, percent.

@@ -40,6 +40,7 @@ Groups = Annotated[tuple[Annotated[str, AfterValidator(group_name)], ...], ONE_O
 ROLES = ("manager", "budget_owner")  # Names in `by` that are not groups.
 USUAL_NEXT_STEP = "This approves the supplier. It is no authority to sign or to pay: follow your usual process."
 Sentence = Annotated[str, Constraint(max_length=500)]
+Percent = Annotated[Decimal, BeforeValidator(lambda typed: str(typed).strip(" %")), Constraint(ge=0, le=100)]
 Months = Annotated[int, Constraint(ge=1, le=120)]
 Hours = Annotated[float, Constraint(ge=0, le=24 * 366)]
 Names = Annotated[tuple[str, ...], ONE_OR_MORE]
@@ -117,6 +118,17 @@ class Reminders(Frozen):
 _Conditional = TypeVar("_Conditional", Rule, OwnField, AutoClear)
 
 
+class SpendCheck(Frozen):
+    """How far payments may exceed an approval before the spend check lists them."""
+
+    vat_percent: Percent = Decimal(0)
+    tolerance_percent: Percent = Decimal(0)
+
+    @property
+    def factor(self) -> Decimal:
+        return (1 + self.vat_percent / 100) * (1 + self.tolerance_percent / 100)
+
+
 class Rulebook(Frozen):
     rules: tuple[Rule, ...] = Constraint(alias="rule", default=())
     default_policy: str | None = None  # Cited when no rule applies.
@@ -130,6 +142,7 @@ class Rulebook(Frozen):
     mail_domains: Domains = ()  # Where mail may go with nobody's agreement.
     auto_clear: AutoClear | None = None
     reminders: Reminders = Reminders()
+    spend_check: SpendCheck = SpendCheck()
     managers: Table = {}  # By the person for whom a request is made.
     budget_owners: Table = {}  # By department.
 

@@ -9,6 +9,8 @@ from functools import cache
 
 from supplier_agent.domain.form.currency import USD, Exchange
 from supplier_agent.domain.form.price import Price
+from supplier_agent.domain.rules.rulebook import SpendCheck
+from supplier_agent.register.imports.payees import Payee, Payees
 from supplier_agent.register.imports.payments import Payment, totals
 from supplier_agent.register.imports.suspensions import Suspensions
 from supplier_agent.register.imports.terms import Term, Terms, key_of
@@ -47,13 +49,30 @@ class Findings:
     not_approved_here: list[Paid]  # Known from an import of suppliers.
     over_approved: list[Excess]
     not_compared: dict[str, int]  # Rows, by cause.
+    allowance: SpendCheck
+    within_allowance: list[Excess]  # Above the approved amount, by no more than the pack allows.
+    ignored: list[Paid]
+    remembered: list[Payee]  # What was said of the payees of these payments.
 
 
-def compare(
-    new: Sequence[Payment], every: Iterable[Payment], terms: Terms, suspensions: Suspensions, rates: Rates
-) -> Findings:
+@dataclass(frozen=True)
+class Basis:
+    """What payments are compared with."""
+
+    terms: Terms
+    suspensions: Suspensions
+    payees: Payees
+    rates: Rates
+    allowance: SpendCheck
+
+
+def compare(new: Sequence[Payment], every: Sequence[Payment], basis: Basis) -> Findings:
     """Compare the `new` payments with the approvals. `every` is all that their suppliers were paid, `new` included."""
-    rates = cache(rates)
+    terms, payees, rates = basis.terms, basis.payees, cache(basis.rates)
+    remembered = payees.among(payment.supplier for payment in new)
+    suspended = [payment for payment in new if _is_barred(payment, basis)]
+    ignored = [payment for payment in new if payees.ignores(payment.supplier)]
+    new = [p._replace(supplier=payees.supplier(p.supplier)) for p in new if not payees.ignores(p.supplier)]
     unapproved, outside, imported = [], [], []
     causes: dict[str, int] = defaultdict(int)
     for payment in new:
@@ -69,8 +88,9 @@ def compare(
                 causes["The imported supplier has no amount."] += 1
         if payment.supplier and (lacking := _lacking_rate(payment, terms, rates(payment.day))) is not None:
             causes[_no_rate(lacking)] += 1
-    excess = _excess(every, terms, rates)
-    suspended = [payment for payment in new if payment.amount > 0 and suspensions.cover(payment.supplier, payment.day)]
+    excess = _excess(every, terms, rates, basis.allowance.factor)
+    reported = {(key_of(each.supplier), each.year_from) for each in excess}
+    strictly = _excess(every, terms, rates, Decimal(1)) if basis.allowance.factor > 1 else []
     return Findings(
         _by_supplier(suspended),
         _by_supplier(unapproved),
@@ -78,7 +98,17 @@ def compare(
         _by_supplier(imported),
         excess,
         dict(causes),
+        basis.allowance,
+        [each for each in strictly if (key_of(each.supplier), each.year_from) not in reported],
+        _by_supplier(ignored),
+        remembered,
     )
+
+
+def _is_barred(payment: Payment, basis: Basis) -> bool:
+    """Tell whether it was paid during a suspension. Nothing that was said of a payee hides that."""
+    names = {payment.supplier, basis.payees.supplier(payment.supplier)}
+    return payment.amount > 0 and any(basis.suspensions.cover(name, payment.day) for name in names)
 
 
 def _lacking_rate(payment: Payment, terms: Terms, exchange: Exchange) -> str | None:
@@ -101,7 +131,7 @@ def _in_force(terms: Iterable[Term], day: date) -> list[Term]:
     return [term for term in terms if term.first <= day <= term.last]
 
 
-def _excess(payments: Iterable[Payment], terms: Terms, rates: Rates) -> list[Excess]:
+def _excess(payments: Iterable[Payment], terms: Terms, rates: Rates, leeway: Decimal) -> list[Excess]:
     """Find spend beyond the approvals. Of several at once, the older fills first and the newest takes the rest."""
     paid: dict[tuple[Term, date], Decimal] = defaultdict(Decimal)
     for payment in sorted(payments, key=lambda payment: (payment.day, -payment.amount)):
@@ -115,14 +145,16 @@ def _excess(payments: Iterable[Payment], terms: Terms, rates: Rates) -> list[Exc
         left = payment.amount
         *first, last = years if left > 0 else reversed(years)  # A refund empties them in the other order.
         for year in first:
-            room, rest = max(_limit(year[0], exchange).amount - paid[year], Decimal(0)), left * factors[year[0]]
+            room = max(_limit(year[0], exchange).amount * leeway - paid[year], Decimal(0))
+            rest = left * factors[year[0]]
             part = min(rest, room) if left > 0 else max(rest, -paid[year])
             paid[year] += part
             left -= part / factors[year[0]]
         paid[last] += left * factors[last[0]]
     latest = rates(date.max)
     found = [_set_against(term, year, round(amount, 2), latest) for (term, year), amount in paid.items()]
-    return sorted((each for each in found if each.paid > each.approved), key=lambda each: each.approved - each.paid)
+    over = [each for each in found if each.paid > round(each.approved * leeway, 2)]
+    return sorted(over, key=lambda each: each.approved - each.paid)
 
 
 def _set_against(term: Term, year: date, paid: Decimal, exchange: Exchange) -> Excess:

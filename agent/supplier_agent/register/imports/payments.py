@@ -15,6 +15,7 @@ from supplier_agent.register.imports.row_meanings import counted, invoice_number
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import shorten
 
+MAX_NAME_CHARS = 300
 SUPPLIER_HEADERS = (
     "supplier name", "supplier", "vendor name", "vendor", "payee name", "payee", "beneficiary", "merchant", "creditor",
     "contact name", "contact", "recipient", "counterparty", "paid to", "provider", "suppliers", "name", "lieferant",
@@ -45,7 +46,7 @@ _STATUS_HEADERS = ("payment status", "status", "transaction status", "invoice st
 _TYPE_HEADERS = (
     "transaction type", "document type", "doc type", "invoice type", "entry type", "voucher type", "type", "belegart",
 )  # fmt: skip
-_COLUMNS = (
+COLUMNS = (
     Column("date", _DATE_HEADERS, loose=True),
     Column("amount", _AMOUNT_HEADERS, loose=True, rivals=_AMOUNT_RIVALS),
     Column("supplier", SUPPLIER_HEADERS, required=False, loose=True, rivals=SUPPLIER_RIVALS),
@@ -76,7 +77,7 @@ class PaymentFile:
 
 
 def read_payments(source: TableFile, day_first: bool | None) -> PaymentFile:
-    table, name = read_table(source, _COLUMNS), source.name
+    table, name = read_table(source, COLUMNS), source.name
     _leave_out_summaries(table)
     named = any("supplier" in row.headers for row in table.rows)
     grouped = not named and any(row.says_total for row in table.rows)  # As in QuickBooks' reports by vendor.
@@ -93,7 +94,7 @@ def read_payments(source: TableFile, day_first: bool | None) -> PaymentFile:
         if isinstance(day, OrderUnknown):
             raise InputError(f"{name}. {row.problem(day)} Or give --day-first or --month-first.")
         if isinstance(amount, Decimal) and isinstance(day, date) and isinstance(fixed, date):
-            supplier = shorten(row.heading if grouped else row["supplier"], 300)
+            supplier = shorten(row.heading if grouped else row["supplier"], MAX_NAME_CHARS)
             payment = Payment(day, supplier, amount, _currency(row), invoice_number(row))
             readable.append((row, payment))
             file.unflagged.append(payment._replace(day=fixed))

@@ -32,7 +32,7 @@ _UPTIME_HEADERS = (
     "measured uptime", "actual uptime", "achieved uptime", "measured availability", "actual availability",
     "achieved availability", "uptime", "uptime percent", "availability", "measured", "actual", "achieved",
 )  # fmt: skip
-_COLUMNS = (
+COLUMNS = (
     Column("supplier", (*SUPPLIER_HEADERS, "service"), loose=True, rivals=SUPPLIER_RIVALS),
     Column("month", ("month", "period", "date"), loose=True),
     Column(
@@ -58,7 +58,7 @@ class UptimeFile:
 
 
 def read_measurements(source: TableFile) -> UptimeFile:
-    table, name = read_table(source, _COLUMNS, one_month_a_line), source.name
+    table, name = read_table(source, COLUMNS, one_month_a_line), source.name
     table.layout.units["uptime"] = "percent"
     rows = [row for row in table.rows if not _is_remark(row)]
     left_out = [row.problem("a note or a total") for row in table.rows if _is_remark(row)]

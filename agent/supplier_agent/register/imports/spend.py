@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -10,8 +10,10 @@ from typing import Literal
 
 from supplier_agent.domain.approval.events import SpendImported
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.rules.rulebook import SpendCheck
 from supplier_agent.register.imports.history import all_standing, standing
-from supplier_agent.register.imports.overspend import Findings, Rates, compare
+from supplier_agent.register.imports.overspend import Basis, Findings, Rates, compare
+from supplier_agent.register.imports.payees import Payees
 from supplier_agent.register.imports.payments import Payment, PaymentFile, in_currency, totals
 from supplier_agent.register.imports.suspensions import Suspensions
 from supplier_agent.register.imports.terms import Terms, key_of
@@ -29,6 +31,8 @@ class SpendReport:
     totals: dict[str, Decimal]
     seen_before: int  # Rows that another file also holds.
     findings: Findings
+    refunds: int  # Rows that are negative.
+    source: str  # The hash that names the import's stream.
 
 
 def import_spend(
@@ -37,6 +41,7 @@ def import_spend(
     file: PaymentFile,
     currency: str,
     rates: Rates,
+    allowance: SpendCheck,
     actor: Actor,
     dry_run: bool = False,
     default_currency: str = "",
@@ -54,19 +59,52 @@ def import_spend(
     outcome = _outcome(earlier, event) if payments or earlier else "unchanged"
     if outcome != "unchanged" and not dry_run:
         outcome = _store(cases, stream, event, blob, actor)
+    return _checked(cases, stream, outcome, payments, rates, allowance)
 
-    terms, mine = Terms(cases.database), Counter(map(_plain, payments))
-    concerned = {term for supplier in {payment.supplier for payment in payments} for term in terms.of(supplier)}
+
+def check_again(cases: Cases, source: str, event: SpendImported, rates: Rates, allowance: SpendCheck) -> SpendReport:
+    """Compare a stored import with the register as it is now."""
+    with cases.database.read() as connection:
+        payments = list(_unpacked(get_blob(connection, event.blob)))
+    return _checked(cases, f"import/{source}", "unchanged", payments, rates, allowance)
+
+
+def is_spent_against(cases: Cases, request_id: str) -> bool:
+    """Tell whether an imported payment fell to this approval's supplier while the approval was in force."""
+    terms = Terms(cases.database)
+    payees = Payees(cases, terms)
+    paid = [payment for stored in _other_imports(cases, "") for payment in stored if payment.amount > 0]
+    return any(
+        term.row.request_id == request_id and term.first <= payment.day <= term.last
+        for payment in paid
+        for term in terms.of(payees.supplier(payment.supplier))
+    )
+
+
+def _checked(
+    cases: Cases, stream: str, outcome: Outcome, payments: Sequence[Payment], rates: Rates, allowance: SpendCheck
+) -> SpendReport:
+    terms = Terms(cases.database)
+    payees = Payees(cases, terms)
+
+    def plain(payment: Payment) -> Payment:
+        return payment._replace(supplier=key_of(payees.supplier(payment.supplier)))
+
+    mine = Counter(map(plain, payments))
+    names = {payees.supplier(payment.supplier) for payment in payments}
+    concerned = {term for name in names for term in terms.of(name)}
     alike = {_unnumbered(payment) for payment in mine}
 
     def bears_on_mine(payment: Payment) -> bool:
         return _unnumbered(payment) in alike or not concerned.isdisjoint(terms.of(payment.supplier))
 
-    others = [Counter(filter(bears_on_mine, map(_plain, stored))) for stored in _other_imports(cases, stream)]
+    others = [Counter(filter(bears_on_mine, map(plain, stored))) for stored in _other_imports(cases, stream)]
     every = _each_once([mine, *others])
     seen_before = mine.total() + _each_once(others).total() - every.total()
-    findings = compare(payments, every.elements(), terms, Suspensions(cases), rates)
-    return SpendReport(outcome, len(payments), totals(payments), seen_before, findings)
+    findings = compare(payments, list(every.elements()), Basis(terms, Suspensions(cases), payees, rates, allowance))
+    refunds = sum(payment.amount < 0 for payment in payments)
+    source = stream.removeprefix("import/")
+    return SpendReport(outcome, len(payments), totals(payments), seen_before, findings, refunds, source)
 
 
 def _stream_for(cases: Cases, connection: Connection, file: PaymentFile, invoices: str) -> str:
@@ -112,16 +150,16 @@ def _other_imports(cases: Cases, stream: str) -> Iterator[Iterator[Payment]]:
     with cases.database.read() as connection:
         for other in all_standing(cases, connection, [SpendImported]):
             if f"import/{other.source}" != stream and isinstance(other.event, SpendImported):
-                rows = json.loads(get_blob(connection, other.event.blob))
-                yield (Payment(date.fromisoformat(day), name, Decimal(sum_), *rest) for day, name, sum_, *rest in rows)
+                yield _unpacked(get_blob(connection, other.event.blob))
+
+
+def _unpacked(blob: bytes) -> Iterator[Payment]:
+    rows = json.loads(blob)
+    return (Payment(date.fromisoformat(day), name, Decimal(sum_), *rest) for day, name, sum_, *rest in rows)
 
 
 def _unnumbered(payment: Payment) -> Payment:
     return payment._replace(invoice="")
-
-
-def _plain(payment: Payment) -> Payment:
-    return payment._replace(supplier=key_of(payment.supplier))
 
 
 def _packed(payments: Iterable[Payment]) -> bytes:

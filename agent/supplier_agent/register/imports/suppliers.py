@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from supplier_agent.domain.approval.events import SupplierImported, SupplierListImported
 from supplier_agent.domain.approval.imported import amounts_in, imported_id, terms_in
-from supplier_agent.domain.approval.people import OPERATOR
+from supplier_agent.domain.approval.people import OPERATOR, Actor
 from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.files.tables.table import Problem, Row, TableFile
 from supplier_agent.people.directory import MAIL_ADDRESS, IdForms
@@ -52,6 +52,7 @@ def import_suppliers(
     found: SupplierList,
     progress: Callable[[int, int], None],
     dry_run: bool = False,
+    actor: Actor = OPERATOR,
 ) -> Result:
     """Store the suppliers, and last the file's own event, so that an import that was cut short can run again."""
     # Read with another encoding or other columns, the same bytes are another import.
@@ -66,7 +67,7 @@ def import_suppliers(
         with cases.database.write() as connection:
             for row, terms in waiting[start : start + BATCH]:
                 new = terms.model_copy(update={"source": source})
-                kept = _take(cases, connection, row, new, result, dry_run)
+                kept = _take(cases, connection, row, new, result, dry_run, actor)
                 if kept and (lacks := list(_lacks(kept, ids))):
                     result.incomplete.append(Incomplete(row.line, kept.name, lacks))
                 if kept and kept.auto_renews is None and "" < (kept.ends_on or "") < today().isoformat():
@@ -77,7 +78,7 @@ def import_suppliers(
         lock(connection, f"import/{source}")
         if not dry_run and not _is_known(cases, connection, source):
             event = SupplierListImported(file=clean_text(shorten(PurePath(name).name, 200), 200), rows=result.rows)
-            cases.ledger.append(connection, f"import/{source}", [event], OPERATOR)
+            cases.ledger.append(connection, f"import/{source}", [event], actor)
             cases.jobs.queue(connection, RENEWALS, RECURRING, {}, TIMERS)
     result.repeated = result.repeated and not result.updated
     result.problems.sort(key=lambda problem: (problem.sheet, problem.line))
@@ -95,6 +96,7 @@ def _take(
     new: SupplierImported,
     result: Result,
     dry_run: bool,
+    actor: Actor,
 ) -> SupplierImported | None:
     """Returns the terms that now stand, or None if the supplier is inactive or an approval stands in their place."""
     supplier_id = register.id_for(connection, new.name)
@@ -121,7 +123,7 @@ def _take(
         terms = old or new
     elif old is None or terms.model_copy(update={"source": old.source}) != old:
         if not dry_run:
-            imported.save(cases, connection, line_id, held, [terms], OPERATOR)
+            imported.save(cases, connection, line_id, held, [terms], actor)
         result.added += old is None
         result.updated += old is not None
     return None if terms.inactive else terms

@@ -52,6 +52,10 @@ class Terms:
                 last = min(last, successor - DAY)
             self._terms[self._ids.setdefault(row.name_key, row.supplier_id)].append(Term(row, _first(row), last))
 
+    def names(self) -> dict[str, str]:
+        """Give each supplier's name by its key."""
+        return {term.row.name_key: term.row.name for terms in self._terms.values() for term in terms}
+
     def of(self, name: str) -> list[Term]:
         """List a supplier's terms, oldest first, under any name that it was approved by."""
         return self._terms.get(self._ids.get(key_of(name), ""), [])

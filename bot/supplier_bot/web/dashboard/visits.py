@@ -44,6 +44,7 @@ TABS = (
     Tab("/suppliers", "Suppliers"),
     Tab("/charts", "Charts"),
     Tab("/rules", "Rules", READERS),
+    Tab("/month", "Month end", ("admins", "auditors")),
     Tab("/away", "Away"),
     Tab("/notices", "Notices"),
 )
