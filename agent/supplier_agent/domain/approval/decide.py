@@ -7,7 +7,15 @@ from typing import Any
 from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import corrections, supplier_questions
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.authority import Seat, is_barred, is_free, is_party, seats, task_seat
+from supplier_agent.domain.approval.authority import (
+    Seat,
+    is_barred,
+    is_free,
+    is_party,
+    seats,
+    seats_by_route,
+    task_seat,
+)
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.desk.rules import mend
 from supplier_agent.domain.approval.people import Actor
@@ -310,6 +318,7 @@ def _seats(command: c.Verdict, case: Case, actor: Actor) -> list[Seat]:
     current = command.digest in (case.digest, None)
     # After an amendment it may be an earlier stage's turn again; an old button should still say what happened.
     _require(current or not (held or actor.groups & case.approver_groups), "stale")
+    _require(held or all(command.step not in (None, s.step.key) for s in seats_by_route(case, actor)), "own_change")
     _require(held, "not_entitled")
     return held
 
