@@ -133,6 +133,15 @@ def test_a_request_goes_from_the_form_to_the_charts_and_shows_on_its_card(office
     press(ada, "Confirm")
     assert "Confirmed by Ada on the dashboard" in ada.get_by_role("status").first.inner_text()
 
+    press(ada, "Month end", "link")
+    paid = f"Date,Payee,Amount,Memo\n{in_days(0)},City Tax Office,$700,Q3\n{in_days(0)},Larkspur Helpdesk,$90,\n"
+    ada.get_by_label("File", exact=True).set_input_files(notes | {"name": "paid.csv", "buffer": paid.encode()})
+    press(ada, "Preview")
+    press(ada, "Import")
+    press(ada, "Ignore: tax")
+    press(ada, "Back to Month end", "link")
+    assert "City Tax Office is ignored (Ada" in words(ada)
+
     dana = reopened(office, enter(office.run.dashboard_entry.link("dana@example.com")), case.id)
     dana.get_by_label("Why is this acceptable?").fill("The price is fixed.")
     dana.get_by_label("Last day").fill(in_days(30))
@@ -168,8 +177,11 @@ def test_only_a_members_own_session_and_forms_count(bot):
         assert (answer.status_code, "/supplier-request dashboard" in answer.text) == (401, True), path
         assert answer.headers["cache-control"] == "no-store"
 
+    for path in ("", "/download?file=requests.csv", "/imports/x"):
+        assert httpx.get(f"{bot.url}/dashboard/month{path}").status_code == 401
+
     (dana, token), (omar, omars), (rita, ritas) = (signed_in(bot.run, bot.url, p) for p in ("UDANA", "UOMAR", "URITA"))
-    for path in (here, f"{here}/amend", "/new", "/leave"):
+    for path in (here, f"{here}/amend", "/new", "/month/import", "/leave"):
         assert [dana.post(path, data=approval | wrong).status_code for wrong in ({}, omars)] == [403, 403]
     assert dana.post(here, data=approval | token, headers={"sec-fetch-site": "cross-site"}).status_code == 403
     assert omar.post(here, data=approval | omars).text == omar.get("/requests/SUP-1999-001").text
