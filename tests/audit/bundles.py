@@ -113,6 +113,9 @@ def broken(made):
     def loosen_rules(bundle):
         bundle["policies"][0]["rules"] += "# Anything goes."
 
+    def drop_matrix(bundle):
+        del bundle["policies"][0]["matrix"]
+
     def handed_to(key, by):
         def change(bundle):
             bundle["keys"]["public_keys"].append(key.public_key)
@@ -145,6 +148,7 @@ def broken(made):
         "rewritten by a retired key": (changed(lambda b: rewrite(b, FIRST)), NOT_OURS),
         "handed on by a retired key": (changed(handed_to(STRANGER, FIRST)), "The list of keys has no valid signature"),
         "other rules": (changed(loosen_rules), "The bundle was changed in its part “policies”"),
+        "no matrix, signed": (changed(drop_matrix, lambda b: sign_again(b, CURRENT)), "The policy has other rules"),
         "other rules, signed": (changed(loosen_rules, lambda b: sign_again(b, CURRENT)), "The policy has other rules"),
         "other file, signed": (
             changed(lambda b: b["attachments"][0].update(base64="T3RoZXIu"), lambda b: sign_again(b, CURRENT)),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from supplier_agent.domain.form.fields import Field
-from supplier_agent.policy.pack import RULES_FILE, Pack, load_pack, pack_paths
+from supplier_agent.policy.pack import Pack, load_pack, pack_paths
 from supplier_agent.policy.pack_files import Files, read_cases
 from supplier_agent.policy.search.index import Found, PolicyIndex
 from supplier_agent.policy.search.tables import SAVE_EVERY, Progress
@@ -150,4 +150,4 @@ class LivePack:
 def _successor(old: Pack, new: Pack) -> Pack:
     for file in old.by_id.keys() & new.files.keys() - new.by_id.keys():
         raise SetupError(next((fault for fault in new.skipped if fault.startswith(file)), f"{file} cannot be read."))
-    return new.checked() if RULES_FILE in (*old.files, *new.files) else new
+    return new.checked() if old.has_rules or new.has_rules else new

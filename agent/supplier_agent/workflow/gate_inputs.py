@@ -61,7 +61,7 @@ class GateInputs:
         return tuple(Flag(kind="rate", text=f"This rate is over {OLD_RATE_DAYS} days old: {each}.") for each in old)
 
     def _role_holders(self, book: Rulebook, case: Case) -> dict[str, tuple[str, ...]]:
-        holders = {}
+        holders: dict[str, tuple[str, ...]] = {address: (self._known_as(address),) for address in book.addresses}
         if book.uses("manager"):
             holders["manager"] = self.managers(book, case, self.directory.staff())
         if book.uses("budget_owner"):

@@ -145,7 +145,7 @@ def _mail(run: Runtime) -> Results:
         yield "NOTE", 'rules.toml allows no domain. Add one at its top: mail_domains = ["example.com"]'
     if not run.settings.public_url:
         yield "NOTE", f"Links begin with {run.public_url}. Set PUBLIC_URL to where people reach the bot."
-    tables = (run.settings.groups, book.managers, book.budget_owners)
+    tables = (run.settings.groups, book.managers, book.budget_owners, {"rules": book.addresses})
     for entry in sorted({entry for table in tables for entries in table.values() for entry in entries}):
         in_slack = run.settings.slack_bot_token and MAIL_ADDRESS.fullmatch(entry) and run.workspace.person(entry)
         if MAIL_ADDRESS.fullmatch(entry) and not (in_slack or run.directory.can_mail(entry)):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from supplier_agent.audit.replay.edits import Edit
     from supplier_agent.audit.replay.friction_report import Drift
     from supplier_agent.audit.replay.replayer import Replay
-    from supplier_agent.policy.check.lines import Lines
+    from supplier_agent.policy.pack import Pack
 
 app = typer.Typer()
 IDS_SHOWN = 10
@@ -104,7 +104,6 @@ def backtest(
 def drift(as_json: AsJson = False) -> None:
     """Find recurring friction, and suggest a change to the rules. Nothing is changed."""
     from supplier_agent.audit.replay import friction_report
-    from supplier_agent.policy.check.lines import Lines
     from supplier_agent.policy.pack import load_pack
 
     with runtime() as run:
@@ -112,15 +111,18 @@ def drift(as_json: AsJson = False) -> None:
         gate = pack.gate
         with progress("Reading requests") as advance:
             result = friction_report.drift(friction_report.recent(run.cases, advance) if run.has_store else (), gate)
-    lines = Lines(pack.rules_text)
     suggestions = [
         found._asdict()
-        | {"edits": [edit._asdict() | {"line": _line_of(edit, lines)} for edit in found.edits]}
+        | {
+            "edits": [
+                edit._asdict() | {"file": _file_of(edit, pack), "line": _line_of(edit, pack)} for edit in found.edits
+            ]
+        }
         | {"backtest": tested.as_json()}
         for found, tested in result.suggestions
     ]
     summary = {"ok": True, **vars(result), "enough_history": result.enough_history, "suggestions": suggestions}
-    emit(summary, "\n".join(_drift_lines(result, lines)), as_json)
+    emit(summary, "\n".join(_drift_lines(result, pack)), as_json)
 
 
 def _some(ids: Sequence[str], total: int) -> str:
@@ -173,14 +175,21 @@ def _totals(result: Backtest) -> Iterator[str]:
         yield from (f"  {who}: {old:,} → {new:,} ({new - old:+,})" for who, old, new in result.work)
 
 
-def _line_of(edit: Edit, lines: Lines) -> int | None:
-    """Finds the line that an edit changes, or None if the file has no [reminders] yet."""
+def _file_of(edit: Edit, pack: Pack) -> str:
+    return str(pack.matrix_file) if edit.rule and pack.row_of(edit.rule) else "rules.toml"
+
+
+def _line_of(edit: Edit, pack: Pack) -> int | None:
+    """Finds the line or row that an edit changes, or None if the file has no [reminders] yet."""
+    from supplier_agent.policy.check.lines import Lines
+
+    lines = Lines(pack.rules_text)
     if edit.rule:
-        return lines.of("rule", edit.rule - 1, edit.key or "")
+        return pack.row_of(edit.rule) or lines.of("rule", edit.rule - 1, edit.key or "")
     return lines.of("reminders", 0, edit.key or "") if lines.has("reminders") else None
 
 
-def _drift_lines(drift: Drift, lines: Lines) -> Iterator[str]:
+def _drift_lines(drift: Drift, pack: Pack) -> Iterator[str]:
     from supplier_agent.audit.replay.friction_report import ENOUGH
 
     if not drift.enough_history:
@@ -194,8 +203,10 @@ def _drift_lines(drift: Drift, lines: Lines) -> Iterator[str]:
             yield f"  Against: {_some(found.contrary, len(found.contrary))}"
         yield f"  Suggestion: {found.advice}"
         for edit in found.edits:
-            line = f", line {number}" if (number := _line_of(edit, lines)) else ""
+            line = f", line {number}" if (number := _line_of(edit, pack)) else ""
             place = f"    rules.toml{line}, {f'rule {edit.rule}' if edit.rule else '[reminders]'}"
+            if _file_of(edit, pack) == pack.matrix_file:
+                place = f"    {pack.matrix_file}, row {number}"
             old, new = (f"{edit.key} = {json.dumps(value, ensure_ascii=False)}" for value in (edit.old, edit.new))
             yield f"{place}:\n    - {old}\n    + {new}" if edit.key else f"{place}: remove it"
         yield "  Backtest:"

@@ -11,7 +11,7 @@ from supplier_agent.domain.approval.period import period_of
 from supplier_agent.domain.approval.supplier_questions import Forward
 from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepKind
 from supplier_agent.domain.rules.required_documents import KINDS
-from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.domain.rules.rulebook import ROLES, is_role
 from supplier_agent.text.money import show_amount
 
 Names = Callable[[str], str]  # How a door writes a person's id.
@@ -137,7 +137,7 @@ def files_in_words(case: Case) -> list[str]:
 
 
 def group_in_words(group: str) -> str:
-    name = group.replace("_", " ")
+    name = group if "@" in group else group.replace("_", " ")
     return f"the {name}" if group in ROLES else name
 
 
@@ -145,7 +145,7 @@ def member_in_words(group: str) -> str:
     """Names the capacity in which somebody acted."""
     if group in ("directors", "admins"):
         return f"one of the {group}"
-    return group_in_words(group) if group in ROLES else f"a member of {group_in_words(group)}"
+    return group_in_words(group) if is_role(group) else f"a member of {group_in_words(group)}"
 
 
 def step_in_words(step: Step, group: Callable[[str], str] = group_in_words, signed: int = 0) -> str:

@@ -168,7 +168,12 @@ def _check_policies(bundle: Json) -> None:
         files = policy["files"]
         rules = base64.b64decode(policy["rules_base64"]) if "rules_base64" in policy else policy["rules"].encode()
         _require(digest(files) == policy["version"], "has other files than its version")
-        _require(content_hash(rules) == files["rules.toml"], "has other rules than its version")
+        given = {"rules.toml": rules}
+        if "matrix" in policy:
+            given[policy["matrix"]["name"]] = base64.b64decode(policy["matrix"]["base64"])
+        for name in {*given, "approvals.csv", "approvals.xlsx"}:  # A file that is absent counts as empty.
+            same = content_hash(given.get(name, b"")) == files.get(name, content_hash(b""))
+            _require(same, "has other rules than its version")
         known = all(cited["file"] in files and digest(cited) in quoted for cited in policy["passages"])
         _require(known, "has other text than the events quote")
 

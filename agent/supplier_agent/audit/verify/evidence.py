@@ -20,6 +20,7 @@ from supplier_agent.domain.approval.attachments import all_files
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.rules.assessment import Citation
 from supplier_agent.files.decoding import decode
+from supplier_agent.policy.matrix.sheet import MATRIX_FILES
 from supplier_agent.policy.pack import RULES_FILE
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
@@ -117,9 +118,12 @@ def _passages_by_version(case: Case) -> dict[str, list[Citation]]:
 
 def _policy(connection: Connection, version: str, passages: list[Citation]) -> Json:
     files = json.loads(get_blob(connection, version))
-    saved = get_blob(connection, files[RULES_FILE])
-    rules = decode(saved, RULES_FILE)
-    exact = {} if rules.encode() == saved else {"rules_base64": base64.b64encode(saved).decode()}
+    saved = get_blob(connection, files[RULES_FILE]) if RULES_FILE in files else b""
+    rules = decode(saved, RULES_FILE) if saved else ""
+    exact: Json = {} if rules.encode() == saved else {"rules_base64": base64.b64encode(saved).decode()}
+    for name in files.keys() & MATRIX_FILES:
+        if matrix := get_blob(connection, files[name]):
+            exact["matrix"] = {"name": name, "base64": base64.b64encode(matrix).decode()}
     quoted = [passage.model_dump(mode="json") for passage in passages]
     return {"version": version, "files": files, "rules": rules, **exact, "passages": quoted}
 

@@ -47,6 +47,9 @@ def clauses(cell: str, field: Field, currency: str) -> list[Clause]:
     if cell.casefold() in _ANY and not _is_choice(cell, field):
         return []
     if field.type in (*NUMERIC, "date"):
+        ends = [_signed(end) for end in re.split(",? and ", cell, flags=re.IGNORECASE)]
+        if [sign[:1] for sign, _ in ends] == [">", "<"]:
+            return [_compared(field, sign, value, currency) for sign, value in ends]
         if span := re.fullmatch(r"(?:from )?(\D{0,4}\d.*?) to (.+)", cell, re.IGNORECASE):
             return [_compared(field, ">=", span[1], currency), _compared(field, "<=", span[2], currency)]
         sign, value = _signed(cell)
@@ -67,7 +70,7 @@ def listed(cell: str, field: Field) -> tuple[bool, list[str]]:
     if cell.casefold() in _ANY:
         return False, []
     negated = re.fullmatch(r"(?:not |(?:all |any )?except |other than |<> ?|!= ?)(.+)", cell, re.IGNORECASE)
-    values = []
+    values: list[str] = []
     for part in map(str.strip, (negated[1] if negated else cell).split(";")):
         values += [part] if _is_choice(part, field) else re.split(r",(?: or )?|\|| n?or | / ", part, flags=re.I)
     return bool(negated), [value.strip() for value in values if value.strip()] or [cell]

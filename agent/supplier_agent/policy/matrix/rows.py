@@ -90,7 +90,8 @@ def _with_department(sheet: Sheet, book: Rulebook) -> Rulebook:
     except ValidationError:  # There are too many for a menu.
         field = OwnField(name=_DEPARTMENT.name, type="text", question="Which department pays?")
     stated = {name: getattr(book, name) for name in Rulebook.model_fields}
-    return Rulebook.model_construct(**stated | {"own_fields": (*book.own_fields, field)})
+    stated["own_fields"] = (*book.own_fields, field)
+    return Rulebook.model_construct(**stated)  # A copy would keep the cached list of fields.
 
 
 def _fields_by_heading(book: Rulebook) -> dict[str, Field]:
@@ -212,7 +213,7 @@ def _condition(cell: str, book: Rulebook) -> str:
 
 
 def _approvers(cell: str) -> tuple[str, ...]:
-    names = []
+    names: list[str] = []
     for part in filter(None, map(str.strip, re.split(r"[,;|/]| or ", cell, flags=re.IGNORECASE))):
         if re.search(r" (?:and|then) | [&+] ", part, re.IGNORECASE):
             raise InputError("Any one of a row's approvers may decide. If each must, give each a row of their own.")

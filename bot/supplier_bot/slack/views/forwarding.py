@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.offers import is_open
 from supplier_agent.domain.approval.supplier_questions import forwards
-from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.domain.rules.rulebook import is_role
 from supplier_agent.text.clock import today
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views.blocks import Block, Content, Groups, actions, mention, note
@@ -25,7 +25,7 @@ def agreements(case: Case, groups: Groups) -> Iterator[tuple[str, Content]]:
             content = note(f"A mail about {case.id} no longer waits for an approver.", f"To {sent.event.address}.")
             if is_open("agree_to_send", case, today(), sent.number):
                 named = dict.fromkeys(group for step in case.open_steps for group in case.groups_for(step))
-                who = [groups(group) for group in named if group not in ROLES]
+                who = [groups(group) for group in named if not is_role(group)]
                 who += [mention(person) for step in case.open_steps for person in case.named_for(step)]
                 line = f"✉️ May this one mail go outside the allowed domains? It is for {' or '.join(who)} to agree."
                 agree = action_button("agree_to_send", f"{case.id}|{sent.number}")

@@ -7,7 +7,7 @@ from typing import Any
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import ContractSigned
 from supplier_agent.domain.rules.assessment import Assessment
-from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.domain.rules.rulebook import is_role
 from supplier_agent.evals.report import Report
 from supplier_agent.policy.questions import Answer
 from supplier_agent.register.suppliers import Supplier
@@ -135,7 +135,7 @@ def dry_run_result(assessment: Assessment, groups: b.Groups) -> b.Content:
     if not assessment.blocks:
         for step in assessment.steps:
             line += (
-                f"\nStage {step.stage}: {step_in_words(step, lambda g: group_in_words(g) if g in ROLES else groups(g))}"
+                f"\nStage {step.stage}: {step_in_words(step, lambda g: group_in_words(g) if is_role(g) else groups(g))}"
             )
     why = [f"• {c.cited(f'{c.message} {c.fix}')}" for c in assessment.checks if c.fired]
     ordinary = f"No rule asks for more than an ordinary review. {', '.join(assessment.policy_ids)}".strip()

@@ -1,4 +1,4 @@
-"""Three published approval matrices, written as rules."""
+"""Three published approval matrices, each as a pack."""
 
 from functools import cache
 from itertools import groupby
@@ -9,8 +9,8 @@ import pytest
 from supplier_agent.domain.form.request import parse_request
 from supplier_agent.domain.rules.assessment import Confirmation, Context
 from supplier_agent.domain.rules.facts import facts_of
-from supplier_agent.domain.rules.gate import Gate
-from supplier_agent.domain.rules.rulebook import parse_rules
+from supplier_agent.policy.check import check_pack
+from supplier_agent.policy.pack import load_pack
 
 BASICS = {
     "supplier_name": "Example Lanterns",
@@ -25,12 +25,13 @@ ORDINARY = {
     SIGNATURES: {"in_plan": True, "standard_terms": True},
     COLLEGE: {"category": "other", "data_access": False, "term_months": 12},
 }
+PACKS = Path(__file__).parent / "matrices"
 ORDER = "buyer executive finance functional"
 
 
 @cache
 def gate_for(matrix):
-    return Gate(parse_rules((Path(__file__).parent / "matrices" / f"{matrix}.toml").read_text(encoding="utf-8")))
+    return load_pack(PACKS / matrix).checked().gate
 
 
 def assess(matrix, spend, context=None, **answers):
@@ -44,6 +45,19 @@ def route(assessment):
     """Stages in order, each with its parallel reviewers."""
     stages = groupby(assessment.steps, lambda step: step.stage)
     return " > ".join(" ".join(sorted(group for step in steps for group in step.groups)) for _, steps in stages)
+
+
+@pytest.mark.parametrize("matrix", ORDINARY)
+def test_the_pack_has_no_faults_and_passes_its_cases(cli, matrix):
+    assert check_pack(PACKS / matrix, gate_for(matrix).book.groups) == []
+    scored = cli("eval", POLICY_DIR=PACKS / matrix)
+    assert scored.code == 0, scored.out + scored.err
+
+
+def test_procurement_stays_short():
+    pack = load_pack(PACKS / PROCUREMENT)
+    assert len(pack.sheet.rows) <= 25
+    assert len(pack.rules_text.splitlines()) <= 30
 
 
 @pytest.mark.parametrize(
