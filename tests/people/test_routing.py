@@ -81,7 +81,7 @@ def test_a_new_manager_takes_over_once_a_second_person_agrees_and_other_approval
     ben.click(bot.slack.current(card), "Approve")
     bot.shows(card, "Approved and recorded")
     assert set(run.cases.get("R-1").record.approved_by) == {"UDEV", "UBEN"}
-    assert not [fault for finding in run.replayer.replay("R-1").findings for fault in finding.faults]
+    assert run.replayer.replay("R-1").ok
 
 
 def test_making_oneself_a_manager_needs_approval_and_only_admins_import(office):

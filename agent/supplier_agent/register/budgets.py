@@ -8,12 +8,10 @@ from decimal import Decimal
 from pydantic import TypeAdapter
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.suppliers import RegisterRow, department_key
+from supplier_agent.domain.approval.suppliers import RegisterRow, budget_year, department_key
 from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.domain.form.fields import BUDGET_LEFT, HAS_BUDGET, OVER_BUDGET, Field
-from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Fact
-from supplier_agent.domain.rules.facts import dated
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
@@ -72,7 +70,7 @@ def budget_facts(
     """Says what is left after this request, if its department has a budget for the year in which it starts."""
     if not (budgets and case.department):
         return ()
-    year = min((int(str(f.value)[:4]) for f in dated(book, facts) if f.name == STARTS), default=asked_in)
+    year = budget_year(facts, asked_in)
     if (budget := budgets.get((department_key(case.department), year))) is None:
         return ()
 
@@ -103,8 +101,7 @@ def _taken(connection: Connection, case: Case, budget: Budget, exchange: Exchang
 
 def _falls_in(row: RegisterRow, year: int) -> bool:
     """Says whether a year of the agreement begins in this calendar year."""
-    start = date.fromisoformat(row.starts_on or row.at[:10])
-    if start.year == year:
+    if row.budget_year == year:
         return True
-    anniversary = months_after(start, 12 * (year - start.year))
+    anniversary = months_after(date.fromisoformat(row.starts_on or row.at[:10]), 12 * (year - row.budget_year))
     return not row.one_off and (row.on(anniversary).ends_on or "") > anniversary.isoformat()

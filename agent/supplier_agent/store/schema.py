@@ -58,7 +58,9 @@ register = Table(
     *(Column(name, BigInteger, nullable=False) for name in ("spend_cents", "price_cents")),
     *(Column(name, Text, nullable=False) for name in ("currency", "price_currency")),
     *(Column(name, Boolean, nullable=False) for name in ("counts", "confidential", "notable", "one_off")),
-    Column("department", Text, nullable=False, index=True),
+    Column("department", Text, nullable=False),
+    Column("budget_year", Integer, nullable=False),
+    Index("ix_register_department", "department", "budget_year"),
     Index("ix_register_supplier", "supplier_id", "at"),
 )
 

@@ -1,5 +1,7 @@
 """What the register says of a supplier, and what an approver should know of it."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,6 +12,7 @@ from supplier_agent.domain.approval.events import Amended, Asked, Assessed, Retu
 from supplier_agent.domain.approval.period import Period, period_of
 from supplier_agent.domain.form.currency import USD, Exchange
 from supplier_agent.domain.form.price import SPEND
+from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Confirmation, Fact, Flag
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.findings import Screening
@@ -25,7 +28,13 @@ _DETAILS = {"tax_id": "tax id", "country": "country", "domain": "website"}
 
 
 def department_key(name: str) -> str:
-    return " ".join(name.casefold().replace("&", " and ").split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("&", " and ").split())
+
+
+def budget_year(facts: Sequence[Fact], asked_in: int) -> int:
+    """Gives the year in which a request starts, or else the one in which it was made."""
+    starts = (str(fact.value) for fact in facts if fact.name == STARTS)
+    return min((int(day[:4]) for day in starts if re.match(r"\d{4}-", day)), default=asked_in)
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,7 @@ class RegisterRow:
     supersedes: str | None
     notable: bool  # It holds a confirmation or a block, which bear on later requests.
     department: str = ""  # As `department_key` spells it.
+    budget_year: int = 0  # The first on whose budget it draws.
 
     @classmethod
     def of(cls, case: Case) -> "RegisterRow":
@@ -87,6 +97,7 @@ class RegisterRow:
             supersedes=case.supersedes,
             notable=bool(case.confirmations or case.blocked_on),
             department=department_key(case.department),
+            budget_year=budget_year(case.facts, case.entries[0].at.year if case.entries else 0),
         )
 
     def on(self, day: date) -> "RegisterRow":

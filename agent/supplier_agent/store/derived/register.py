@@ -89,16 +89,17 @@ def of_department(connection: Connection, department: str, year: int, secrets_of
 
     `secrets_of` is the one person whose confidential requests count.
     """
-    first, after = f"{year}-01-01", f"{year + 1}-01-01"
-    starts, later = func.coalesce(_c.starts_on, _c.at), _successors.c
+    later = _successors.c
     replaced = (
         select(later.request_id)
         .where(later.supersedes == _c.request_id, later.status == APPROVED, or_(~later.confidential, _c.confidential))
-        .where(func.coalesce(later.starts_on, later.at) < after)
+        .where(later.budget_year <= year)
         .exists()
     )
-    query = select(register).where(_c.department == department, _c.counts, ~replaced, starts < after)
-    query = query.where(or_(starts >= first, runs_on(first)), or_(~_c.confidential, _c.owner == secrets_of))
+    query = select(register).where(_c.department == department, _c.counts, ~replaced, _c.budget_year <= year)
+    query = query.where(
+        or_(_c.budget_year == year, runs_on(f"{year}-01-01")), or_(~_c.confidential, _c.owner == secrets_of)
+    )
     return [RegisterRow(**row) for row in connection.execute(query).mappings()]
 
 
