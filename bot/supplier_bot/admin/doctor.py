@@ -99,6 +99,8 @@ def _pack(run: Runtime) -> Results:
 
 
 def _rules(run: Runtime) -> Results:
+    if source := run.live_pack.source:
+        yield "NOTE", source
     for fault in run.live_pack.prose.skipped:  # First: a pack of prose alone fails the next line.
         yield "NOTE", f"Skipped: {fault}"
     pack = run.live_pack.pack

@@ -104,10 +104,9 @@ def backtest(
 def drift(as_json: AsJson = False) -> None:
     """Find recurring friction, and suggest a change to the rules. Nothing is changed."""
     from supplier_agent.audit.replay import friction_report
-    from supplier_agent.policy.pack import load_pack
 
     with runtime() as run:
-        pack = load_pack(run.settings.policy_dir)
+        pack = run.live_pack.prose
         gate = pack.gate
         with progress("Reading requests") as advance:
             result = friction_report.drift(friction_report.recent(run.cases, advance) if run.has_store else (), gate)
