@@ -273,7 +273,7 @@ class Deciding(RuleBasedStateMachine):
         attempt, model, in_use = self.admin(), self.model, self.random.random() < 0.2
         allowed = model.may_mend(attempt, own_too=True) and model.closed and not in_use
         if self.send(c.Cancel(attempt.words, in_use=in_use), attempt, allowed):
-            model.cancelled = True
+            model.cancelled, self.has_task = True, False
 
     def submit_again(self):
         attempt, change = self.attempt(), self.random.choice([{}, {"annual_spend_usd": "1.00"}])

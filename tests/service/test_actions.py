@@ -16,13 +16,14 @@ from tests.service.test_corrections import contract
 from tests.web.rest import client, token_for
 
 RITA, DANA, ADA = (Caller(person, "terminal") for person in ("URITA", "UDANA", "UADA"))
-RULES = "".join(
+RULES = '[[field]]\nname = "department"\nlabel = "Department"\ntype = "text"\nrequired = false\n'
+RULES += "".join(
     f'[[rule]]\nwhen = "annual_spend_usd >= 50000"\nthen = "{kind}"\nby = ["directors"]\nrepeat = true\n'
     for kind in ("approve", "confirm", "exception")
 )
 RULES += '[[rule]]\nwhen = "true"\nthen = "task"\nby = ["directors"]\nmessage = "Raise the order."\n'
 LEFT_OUT = {
-    "slack": set(),
+    "slack": {"recode", "reassign", "change_owner", "cancel"},
     "dashboard": {"signed"},
     "rest": {"signed", "send_on", "agree_to_send", "take_over", "decline_renewal"},
     "terminal": {"decline_renewal"},
@@ -70,7 +71,7 @@ def in_slack(office):
 
 def on_the_dashboard(office, request_ids):
     pages = ""
-    for person in ("URITA", "UDANA"):
+    for person in ("URITA", "UDANA", "UADA"):
         with httpx.Client(trust_env=False) as web:
             web.post(office.run.dashboard_entry.link(person))
             pages += "".join(web.get(f"{office.url}/dashboard/requests/{each}").text for each in request_ids)
@@ -92,6 +93,7 @@ def in_the_terminal():
     commands = typer.main.get_command(app).commands
     verdicts = [verdict.value for verdict in Verdict]
     mail = {"ask": "send_on", "agree": "agree_to_send", "take-over": "take_over"}
+    verdicts += [name.replace("-", "_") for name in commands["correct"].commands]
     return with_every_step(verdicts) | (set(commands) - {"ask"}) | {mail[name] for name in commands["mail"].commands}
 
 

@@ -19,6 +19,7 @@ from supplier_agent.model.gemini import Gemini
 from supplier_agent.model.metering import charging
 from supplier_agent.people.directory import Directory
 from supplier_agent.service.delegations import Delegating
+from supplier_agent.service.desk import Desk
 from supplier_agent.service.form import DryRun, Form
 from supplier_agent.service.kinds import Kinds
 from supplier_agent.service.queries import Queries
@@ -76,6 +77,10 @@ class Service:
     def kinds(self) -> Kinds:
         return Kinds(self.form, self.suppliers, self._clock)
 
+    @property
+    def desk(self) -> Desk:
+        return Desk(self.queries, self.form, self._cases, self._directory, self.execute)
+
     def suggest(self, text: str, files: Sequence[Upload], caller: Caller) -> dict[str, str]:
         """Reads a sentence or a quote as answers by field name, for a form that the person has yet to see.
 
@@ -111,8 +116,9 @@ class Service:
                 raise InputError(f"{earlier.id} is still open, so it cannot be superseded. Amend it instead.")
             if earlier.confidential and not request.answers.get("confidential"):
                 raise InputError(f"{earlier.id} is confidential, so the request that supersedes it must be too.")
+            stands = earlier.record and not earlier.cancelled
             # A renewal that failed hands on what it was to replace.
-            supersedes = earlier.id if earlier.record else earlier.context.replaces or earlier.id
+            supersedes = earlier.id if stands else earlier.context.replaces or earlier.id
         elif request_id is None and by_words and not files:
             request_id = self._approved_twin(as_given(request.answers, request.conversions), actor)
         attachments = new_files = attach((), files)
@@ -221,6 +227,8 @@ class Service:
             return self._answer_rule(case, command, caller, once)
         if isinstance(command, actions.SendOn):
             command = self._addressed(command)
+        if isinstance(command, actions.Mend):
+            command = self.desk.informed(command, case, caller)
         return self._run(case.id, command, self.queries.actor(caller, _groups_for(command, case)), once)
 
     def _target(self, request_id: str, command: actions.Command, caller: Caller) -> Case:

@@ -1,4 +1,4 @@
-"""Commands on people, on suppliers and on what runs out."""
+"""Commands on people, on suppliers and on what runs out, and an admin's corrections."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -6,11 +6,16 @@ from typing import Annotated
 import typer
 
 from supplier_agent.domain.approval.people import Caller
-from supplier_bot.cli.common import As, AsJson, emit, require_store, runtime, say
+from supplier_bot.cli.common import As, AsJson, RequestId, emit, require_store, runtime, say
+from supplier_bot.cli.requests import act
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The supplier's name.")]
 Reason = Annotated[str, typer.Option(help="Any employee can see it.")]
+correct = typer.Typer(help="Correct a request or an approval, as an admin.", no_args_is_help=True)
+app.add_typer(correct, name="correct")
+Why = Annotated[str, typer.Option("--reason", help="Why. The ledger keeps it.")]
+To = Annotated[str, typer.Argument(metavar="PERSON", help="A Slack user id or a mail address.")]
 
 
 @app.command()
@@ -93,3 +98,60 @@ def renewals(days: Annotated[int, typer.Option(help="How far to look ahead.")] =
         for each in found
     ]
     emit([asdict(each) for each in found], "\n".join(lines) or f"Nothing falls due in the next {days} days.", as_json)
+
+
+@correct.command()
+def recode(
+    request_id: RequestId,
+    department: Annotated[str, typer.Argument(metavar="DEPARTMENT", help="The one that it belongs to.")],
+    reason: Why,
+    user: As,
+    as_json: AsJson = False,
+) -> None:
+    """Move it to another department."""
+    act("recode", request_id, user, as_json, department=department, comment=reason)
+
+
+@correct.command()
+def reassign(
+    request_id: RequestId,
+    to: To,
+    reason: Why,
+    user: As,
+    step: Annotated[str, typer.Option(help="The step's group, such as manager. Default: the open step.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Give a step to a named person."""
+    act("reassign", request_id, user, as_json, to=to, step=step, comment=reason)
+
+
+@correct.command()
+def change_owner(request_id: RequestId, to: To, reason: Why, user: As, as_json: AsJson = False) -> None:
+    """Give it another owner."""
+    act("change_owner", request_id, user, as_json, to=to, comment=reason)
+
+
+@correct.command()
+def cancel(request_id: RequestId, reason: Why, user: As, as_json: AsJson = False) -> None:
+    """Cancel an approval against which no spend was imported."""
+    act("cancel", request_id, user, as_json, comment=reason)
+
+
+@correct.command()
+def hand_over(
+    leaver: Annotated[str, typer.Argument(metavar="LEAVER", help="Who is leaving.")],
+    to: To,
+    reason: Why,
+    user: As,
+    as_json: AsJson = False,
+) -> None:
+    """Give a person all that a leaver owns, and the steps that wait for them."""
+    from supplier_bot.wording.desk import hand_over_in_words, hand_over_json, handed_in_words
+
+    with runtime() as run:
+        handed = run.service.desk.hand_over(leaver, to, reason, Caller(user, "terminal"))
+        for request_id in dict.fromkeys(each.id for each in handed if each.what in ("request", "step")):
+            run.finish(request_id)
+    words = "\n".join([*map(handed_in_words, handed), hand_over_in_words(handed)])
+    emit(hand_over_json(handed), words, as_json)
+    raise typer.Exit(int(any(each.refusal for each in handed)))

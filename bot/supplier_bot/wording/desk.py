@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.rules.assessment import Step
 from supplier_bot.wording.labels import Names, by_id, group_in_words
 from supplier_bot.wording.refusals import refusal_in_words
 
@@ -30,6 +31,12 @@ def tell_correction(then: Case, event: e.Mended, who: str, name: Names) -> tuple
             was = " or ".join(map(group_in_words, groups))
             return f"A step was reassigned to {name(event.to)} by {who}.", f"It was for {was}.\n{reason}"
     return f"The approval was cancelled by {who}.", reason
+
+
+def reassigned(case: Case, step: Step, name: Names = by_id) -> str:
+    """Gives the words that follow a step's groups, if an admin gave it to someone."""
+    people = [name(made.decision.to) for made in case.reassignments if made.decision.step == step.key]
+    return f" (reassigned to {' and '.join(people)})" if people else ""
 
 
 def handed_in_words(handed: "Handed", name: Names = by_id) -> str:

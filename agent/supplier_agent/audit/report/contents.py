@@ -55,6 +55,11 @@ UNUSUAL = Table(
     "Also each by an admin who had no step, during a suspension.",
     ("Time", "Request", "Supplier", "Decision", "By", "How", "Comment"),
 )
+CORRECTIONS = Table(
+    "Corrections",
+    "What admins changed on requests and approvals, and approvals that outlasted a price cut.",
+    ("Time", "Request", "Supplier", "Correction", "By", "Reason"),
+)
 REFUSALS = Table(
     "Refused attempts", "They changed nothing.", ("Time", "Request", "Supplier", "By", "Door", "Attempt", "Why")
 )
@@ -75,7 +80,7 @@ GROUPS = Table(
     ("Time", "Group", "Joined", "Left", "Members", "Seen by"),
 )
 KEYS = Table("Signing keys", "Keys that were added or retired.", ("Time", "Key", "Change", "By"))
-TABLES = (FAULTS, REQUESTS, EXCEPTIONS, UNUSUAL, REFUSALS, CHANGES, VERSIONS, DIFFS, GROUPS, KEYS)
+TABLES = (FAULTS, REQUESTS, EXCEPTIONS, UNUSUAL, CORRECTIONS, REFUSALS, CHANGES, VERSIONS, DIFFS, GROUPS, KEYS)
 
 
 class Rows:

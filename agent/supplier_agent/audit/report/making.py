@@ -5,7 +5,16 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from decimal import Decimal
 
-from supplier_agent.audit.report.contents import EXCEPTIONS, FAULTS, REFUSALS, REQUESTS, UNUSUAL, Period, Report
+from supplier_agent.audit.report.contents import (
+    CORRECTIONS,
+    EXCEPTIONS,
+    FAULTS,
+    REFUSALS,
+    REQUESTS,
+    UNUSUAL,
+    Period,
+    Report,
+)
 from supplier_agent.audit.report.system import add_fault, add_system
 from supplier_agent.audit.verify.seals import missing_heads, seals_in
 from supplier_agent.domain.approval import events as e
@@ -96,6 +105,16 @@ def _add_event(report: Report, case: Case, entry: e.Entry) -> None:
         case e.Refused():
             why = _WHY.get(event.reason) or event.reason.replace("_", " ").capitalize()
             report.rows.add(REFUSALS, *lead, report.who(entry.actor), entry.door, event.command.capitalize(), why)
+        case e.Mended():
+            report.rows.add(
+                CORRECTIONS,
+                *lead,
+                _correction(report, case, event),
+                report.who(entry.actor),
+                _open_to_all(case, event.reason),
+            )
+        case e.Carried():
+            report.rows.add(CORRECTIONS, *lead, "Approvals kept", "The rules", "Only the price was cut.")
         case e.Recorded() if not event.approved_by:
             report.rows.add(UNUSUAL, *lead, "Approved", "The rules", "automatic", "")
             report.tally["automatic"] += 1
@@ -106,6 +125,17 @@ def _add_event(report: Report, case: Case, entry: e.Entry) -> None:
             if how := ", ".join([entry.door] * elsewhere + ["delegated"] * delegated + ["suspension"] * suspended):
                 kind, who = _kind(case, event), _signer(report, Signature(entry.actor, event, entry))
                 report.rows.add(UNUSUAL, *lead, _DECISIONS.get(kind, kind), who, how, _open_to_all(case, event.comment))
+
+
+def _correction(report: Report, case: Case, event: e.Mended) -> str:
+    match event:
+        case e.Recoded():
+            return "Recoded" if case.confidential else f"Recoded from {event.was or 'none'} to {event.department}"
+        case e.OwnerChanged():
+            return f"Owner changed from {report.who(event.was)} to {report.who(event.owner)}"
+        case e.Reassigned():
+            return f"Step {event.step} reassigned to {report.who(event.to)}"
+    return "Approval cancelled"
 
 
 def _kind(case: Case, event: e.Event) -> str:
@@ -127,8 +157,9 @@ def _add_outcome(report: Report, case: Case, end: e.Entry | None) -> None:
         by = "; ".join(_signer(report, approval) for approval in case.approvals)
         at = datetime.fromisoformat(case.record.approved_at)
         status += " with exception" if case.record.exceptions else ""
+        status += ", then cancelled" if case.cancelled else ""
         report.tally["approved"] += 1
-        if not case.confidential:
+        if not (case.confidential or case.cancelled):
             report.approved[currency] = report.approved.get(currency, 0) + amount
         for item in case.record.exceptions:
             departure, reason = (_open_to_all(case, words) for words in (item.departure, item.reason))

@@ -11,6 +11,7 @@ from supplier_agent.text.clock import today
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.wording.actions import FINAL, LABELS
+from supplier_bot.wording.desk import reassigned
 from supplier_bot.wording.findings import awaited, listed
 from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
 from supplier_bot.wording.standing import LAPSES
@@ -96,8 +97,13 @@ def turn(case: Case, groups: b.Groups) -> str:
         holders = ", ".join(map(b.mention, case.context.people.get(group, ()))) or "none"
         return f"{group_in_words(group)}{whose} ({holders})"
 
+    def unmentioned(group: str) -> str:
+        return b.escape(group_in_words(group))
+
     def who(step: Step) -> str:
-        names = [step_in_words(step.model_copy(update={"kind": "approve"}), members, len(case.signed(step.key)))]
+        holders = members if set(step.groups) <= set(case.groups_for(step)) else unmentioned
+        needed = step_in_words(step.model_copy(update={"kind": "approve"}), holders, len(case.signed(step.key)))
+        names = [needed + reassigned(case, step, b.mention)]
         for reroute in (each for each in case.reroutes if each.step == step.key and each.groups):
             why = "by escalation" if reroute.reason == "escalated" else "as the fallback"
             names.append(f"{' or '.join(map(members, reroute.groups))} {why}")

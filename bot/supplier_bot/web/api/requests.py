@@ -18,6 +18,7 @@ from supplier_bot.web.api.bodies import body_with_files, json_body, shaped
 from supplier_bot.web.api.document import takes
 from supplier_bot.web.api.errors import Failure, refused
 from supplier_bot.web.downloads import download
+from supplier_bot.wording.desk import hand_over_json
 from supplier_bot.wording.json import case_json
 
 SETTLE_SECONDS = 5
@@ -118,6 +119,44 @@ async def done(call: Deciding, request_id: str, request: Request) -> shapes.Deta
     case, body = await _readable(call, request_id), await json_body(request, shapes.Completion)
     command = ACTIONS["done"].build(body.model_dump())
     return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
+
+
+@router.post("/{request_id}/recode", openapi_extra=takes("Recoding"))
+async def recode(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
+    """Move a request or an approval to another department, as an admin."""
+    return await _correct(call, "recode", request_id, await json_body(request, shapes.Recoding))
+
+
+@router.post("/{request_id}/reassign", openapi_extra=takes("Reassignment"))
+async def reassign(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
+    """Give a step to a named person, as an admin."""
+    return await _correct(call, "reassign", request_id, await json_body(request, shapes.Reassignment))
+
+
+@router.post("/{request_id}/change_owner", openapi_extra=takes("NewOwner"))
+async def change_owner(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
+    """Give a request or an approval another owner, as an admin."""
+    return await _correct(call, "change_owner", request_id, await json_body(request, shapes.NewOwner))
+
+
+@router.post("/{request_id}/cancel", openapi_extra=takes("Reason"))
+async def cancel(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
+    """Cancel an approval against which no spend was imported, as an admin. Its `standing` becomes CANCELLED."""
+    return await _correct(call, "cancel", request_id, await json_body(request, shapes.Reason))
+
+
+@router.post("/hand_over", openapi_extra=takes("HandOver"))
+async def hand_over(call: Deciding, request: Request) -> shapes.HandedOver:
+    """Give another person all that a leaver owns, and the steps that wait for them by name, as an admin."""
+    body = await json_body(request, shapes.HandOver)
+    handed = await call.run(call.service.desk.hand_over, body.leaver, body.to, body.comment, call.caller)
+    return shapes.HandedOver(**hand_over_json(handed))
+
+
+async def _correct(call: Call, action: str, request_id: str, body: shapes.Body) -> shapes.Detail:
+    case, command = await _readable(call, request_id), ACTIONS[action].build(body.model_dump())
+    outcome = await call.run(call.service.execute, case.id, command, call.caller)
+    return await _settled(call, replace(outcome, case=await call.run(call.service.queries.case, case.id)))
 
 
 @router.get("/{request_id}/evidence")

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
 from supplier_agent.text.errors import Denied, InputError, NotFound, Unavailable
+from supplier_bot.web.dashboard.desk import corrections
 from supplier_bot.web.dashboard.visits import Poster, Visit, Visitor
 from supplier_bot.web.decisions import choices, command_from
 from supplier_bot.web.downloads import download
@@ -90,6 +91,7 @@ def _page(
         mails=[sent for sent in forwards(case).values() if sent.current],
         for_supplier=question_for_supplier(case) if ("send_on", None) in open_now else None,
         open=open_now,
+        corrections=corrections(visit, case, offers),
         own_tasks=[case.tasks[offer.task - 1] for offer in offers if offer.task],
         renewable=bool(case.record) and _is_renewable(visit, case),
     )
