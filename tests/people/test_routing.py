@@ -10,6 +10,7 @@ from supplier_agent.files.tables.table import TableFile
 from supplier_agent.text.errors import Denied, InputError
 from supplier_bot.admin.doctor import examine
 from supplier_bot.wording.brief import brief
+from supplier_bot.wording.findings import awaited
 from tests.harness import a_request, in_days
 
 ADA, DANA = Caller("UADA", "terminal"), Caller("UDANA", "terminal")
@@ -128,7 +129,7 @@ def test_slack_names_the_manager_only_when_it_is_switched_on(office):
     workspace.users["URITA"] = replace(workspace.users["URITA"], manager="UOMAR")
     office.rules(RULES)
     case = submit(office.open(), "Acme", 900)
-    assert (case.context.people["manager"], case.reroutes[0].groups) == ((), ("directors",))
+    assert awaited(case) == "manager or directors as the fallback"
     workspace.manifest = replace(workspace.manifest, scopes=workspace.manifest.scopes | {"users.profile:read"})
     run = office.open(SLACK_MANAGER_FIELD="manager")
     assert submit(run, "Birch", 900).context.people["manager"] == ("UOMAR",)

@@ -103,10 +103,10 @@ class ListChanges:
         """Runs the pinned rules on the stored facts, with these budgets."""
         if case.assessed is None:
             return None
-        book, asked_in = gate.book, case.entries[0].at.year
+        book, exchange, asked_in = gate.book, self.inputs.exchange(gate.book), case.entries[0].at.year
         facts = [fact for fact in case.assessed.facts if not (fact.name in BUDGET_FACTS and book.derives(fact.name))]
         with self.cases.database.read() as connection:
-            facts += budget_facts(connection, budgets, case, book, facts, self.inputs.exchange(book), asked_in)
+            facts += budget_facts(connection, budgets, case, book, facts, exchange, asked_in)
         outcome = Outcome.of(judge_again(case.assessed, gate, facts))
         return outcome.gate_status, outcome.work
 

@@ -156,7 +156,9 @@ def step_in_words(step: Step, group: Callable[[str], str] = group_in_words, sign
 
 
 def still_needed(case: Case, step: Step) -> str:
-    return step_in_words(step, signed=len(case.signed(step.key)))
+    words = step_in_words(step, signed=len(case.signed(step.key)))
+    fallback = [each.groups for each in case.reroutes if (each.step, each.reason) == (step.key, "nobody_eligible")]
+    return f"{words} or {' or '.join(map(group_in_words, fallback[0]))} as the fallback" if fallback else words
 
 
 def signer(by: str, act: e.Act, name: Names) -> str:
