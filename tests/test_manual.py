@@ -59,6 +59,7 @@ def test_the_example_rules_load(cli, tmp_path):
     pack = copy_pack(tmp_path / "pack")
     default, _, spend = rule.partition("\n")
     (pack / "rules.toml").write_text("\n".join([default, rest, spend, field]))
+    (pack / "approvals.csv").write_text(examples(ROOT / "docs/rules.md", "csv")[0])
     for file in (pack / "rules.toml", pack / "policies.json"):
         file.write_text(file.read_text().replace("USD 50,000", "GBP 50,000"))  # The example company counts in pounds.
 

@@ -186,8 +186,8 @@ def test_a_mail_address_approves_with_no_setting_and_the_bundle_holds_the_matrix
 
 
 def test_slack_calls_the_person_behind_an_address(office):
-    bot = office.start(POLICY_DIR=str(folder(office.folder, "Approver,Policy\nomar@example.com,P-1")))
+    bot = office.start(POLICY_DIR=str(folder(office.folder, "Approver,Policy\ndana@example.com,P-1")))
     card = bot.ask(SMALL)
-    assert "<@UOMAR>" in card.text
-    bot.omar.click(card, "Approve")
+    assert "<@UDANA>" in card.text
+    bot.dana.click(card, "Approve")
     bot.slack.wait(bot.records)

@@ -84,6 +84,8 @@ class Plan:
         blocking = {(check.policy_id, check.name) for check in blocks if not check.error}
         rules = [rule for rule in self.book.rules if (rule.policy, rule.name or rule.policy) in blocking]
         people = {person for rule in rules for group in rule.tell for person in self.roster.members(group)}
+        named = self.case.context.people
+        people |= {person for rule in rules for name in rule.tell for person in named.get(name, ())}
         self._attended |= people
         self._call(people - set(self.case.parties), "blocked")
 
