@@ -60,6 +60,9 @@ def clauses(cell: str, field: Field, currency: str) -> list[Clause]:
     negated, typed = listed(cell, field)
     values = [str(_value(each, field, currency)) for each in typed]
     words = f"“{field.label}” is {'not ' if negated else ''}{' or '.join(values)}"
+    if field.type == "multichoice":
+        any_of = " or ".join(values).replace("; ", " or ")
+        words = f"“{field.label}” {'does not include' if negated else 'includes'} {any_of}"
     return [Clause(_among(field, values, negated), words)]
 
 
