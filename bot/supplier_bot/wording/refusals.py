@@ -5,7 +5,7 @@ from collections.abc import Callable
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import RefusalReason
 from supplier_agent.domain.approval.people import ASSIGNEE
-from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.domain.rules.rulebook import is_role
 from supplier_agent.people.directory import MEMBERS_ONLY, UNCHECKED
 from supplier_bot.wording.labels import Names, by_id, group_in_words
 
@@ -62,7 +62,7 @@ _WORDS: dict[RefusalReason, str] = {
 def _decider(group: str, name: Names, members: Callable[[str], str]) -> str:
     if group.startswith(ASSIGNEE):
         return name(group.removeprefix(ASSIGNEE))
-    return group_in_words(group) if group in ROLES else members(group)
+    return group_in_words(group) if is_role(group) else members(group)
 
 
 def refusal_in_words(

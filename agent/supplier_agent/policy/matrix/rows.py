@@ -25,7 +25,7 @@ HEADINGS = {
     "Count": "count", "Deadline": "deadline_days", "Message": "message", "Name": "name", "Fix": "fix",
     "Repeat": "repeat", "Internal": "internal", "Valid months": "valid_months", "When": "when", "Notes": "notes",
 }  # fmt: skip
-_ALSO = dict.fromkeys(APPROVER.names, "by") | dict.fromkeys(("note", "comment", "comments"), "notes")
+_ALSO = dict.fromkeys(APPROVER.names, "by") | dict.fromkeys(("note", "comment", "comments", "remarks"), "notes")
 _ALSO |= {"deadline days": "deadline_days", "policy id": "policy", "amount from": "from", "amount below": "below"}
 _EFFECTS = [effect for effect in get_args(Effect) if effect != "ask"]
 _OUTCOMES = {
@@ -137,9 +137,11 @@ def _rule(number: int, cells: tuple[str, ...], matrix: Matrix) -> Rule | None:
                 tests += clauses(cells[at], meaning, book.currency)
             elif meaning in ("from", "below"):
                 tests += bound(cells[at], total, book.currency, ">=" if meaning == "from" else "<")
-            elif cells[at] and meaning == "when":
+            elif meaning == "notes" or not cells[at].strip("-–—"):
+                continue
+            elif meaning == "when":
                 keys[meaning] = _condition(cells[at], book)
-            elif cells[at] and meaning != "notes":
+            else:
                 keys[meaning] = _READERS[meaning](cells[at]) if meaning in _READERS else cells[at]
         except InputError as error:
             matrix.faults.append(Fault(number, at, str(error), matrix.sheet.header[at]))

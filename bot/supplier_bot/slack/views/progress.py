@@ -6,7 +6,7 @@ from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.corrections import keeps_a_block
 from supplier_agent.domain.approval.offers import open_to_requester, open_verdicts
 from supplier_agent.domain.rules.assessment import Step
-from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.domain.rules.rulebook import is_role
 from supplier_agent.text.clock import today
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
@@ -91,7 +91,9 @@ def turn(case: Case, groups: b.Groups) -> str:
     """Says whose move it is. Later steps mention nobody, since that notifies."""
 
     def members(group: str) -> str:
-        if group not in ROLES:
+        if "@" in group:
+            return ", ".join(map(b.mention, case.context.people.get(group, (group,))))
+        if not is_role(group):
             return groups(group)
         whose = f" of {b.mention(case.context.manager_of)}" if group == "manager" and case.context.manager_of else ""
         holders = ", ".join(map(b.mention, case.context.people.get(group, ()))) or "none"
