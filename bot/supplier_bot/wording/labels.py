@@ -6,7 +6,7 @@ from datetime import datetime
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import corrections, latest
-from supplier_agent.domain.approval.people import Door
+from supplier_agent.domain.approval.people import ASSIGNEE, Door
 from supplier_agent.domain.approval.period import period_of
 from supplier_agent.domain.approval.supplier_questions import Forward
 from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepKind
@@ -137,12 +137,16 @@ def files_in_words(case: Case) -> list[str]:
 
 
 def group_in_words(group: str) -> str:
+    if group.startswith(ASSIGNEE):
+        return "the assignee"
     name = group if "@" in group else group.replace("_", " ")
     return f"the {name}" if group in ROLES else name
 
 
 def member_in_words(group: str) -> str:
     """Names the capacity in which somebody acted."""
+    if group.startswith(ASSIGNEE):
+        return group_in_words(group)
     if group in ("directors", "admins"):
         return f"one of the {group}"
     return group_in_words(group) if is_role(group) else f"a member of {group_in_words(group)}"
