@@ -129,7 +129,7 @@ def test_slack_names_the_manager_only_when_it_is_switched_on(office):
     workspace.users["URITA"] = replace(workspace.users["URITA"], manager="UOMAR")
     office.rules(RULES)
     case = submit(office.open(), "Acme", 900)
-    assert awaited(case) == "manager or directors as the fallback"
+    assert awaited(case) == "the manager or directors as the fallback"
     workspace.manifest = replace(workspace.manifest, scopes=workspace.manifest.scopes | {"users.profile:read"})
     run = office.open(SLACK_MANAGER_FIELD="manager")
     assert submit(run, "Birch", 900).context.people["manager"] == ("UOMAR",)
