@@ -7,6 +7,7 @@ import pytest
 from openpyxl import Workbook
 
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.files.tables.table import TableFile
 from supplier_bot import serve
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
@@ -67,6 +68,7 @@ def test_a_threshold_is_moved_by_keyboard_on_a_phone_and_a_second_admin_publishe
     press(ada, "Try a request")
     press(ada, "Check and publish", "link")
     assert "1 of 1 request would have gone another way" in words(ada)
+    assert "it needs an ordinary review, with the same approvers" in words(ada)
     ada.get_by_label("Why do the rules change?").fill("The board raised the limit.")
     press(ada, "Expect the new outcomes")
     assert "Expect the new outcomes" not in words(ada)
@@ -185,3 +187,20 @@ def test_each_page_and_form_checks_who_asks(run, ada):
     assert "Withdrawn" in ada.press("Send for approval", {"reason": "Again."}).press("Withdraw").words
     pack = zipfile.ZipFile(io.BytesIO(dana.open("/rules/download").response.content))
     assert b"Sanctions" in pack.read("policies/approvals.csv")
+
+
+def test_a_change_of_managers_is_decided_on_the_same_page(run, ada):
+    upload(ada, b"Approver,Policy\nmanager,POL-PRC-004\n").press("Check and publish")
+    ada.press("Send for approval", {"reason": "Managers decide."})
+    bea, admin = Visitor(run, BEA).open("/changes/C-1").press("Approve and publish"), Caller(ADA, "terminal")
+
+    def load(manager):
+        file = TableFile(f"Mail,Manager,Department\n{RITA},{manager},Sales\n".encode(), "people.csv")
+        run.lists.load("people", file, admin, reason="A new team.")
+
+    load("omar@example.com")
+    waiting = run.service.submit(a_request(), Caller(RITA, "terminal")).case.id
+    run.finish(waiting)
+    load("lee@example.com")
+    assert waiting in bea.open("/rules").follow("C-3, people").words
+    assert f"Approved and published by {BEA}" in bea.press("Approve and publish").words
