@@ -232,7 +232,7 @@ def test_the_terminal_alone_can_download_propose_approve_and_audit(cli, folder, 
     assert run("check", a_request(annual_spend_usd=20000), "--json").json["gate_status"] == "DIRECTOR_REVIEW_REQUIRED"
     assert "In force is the last approved change" in run("doctor").out
     assert run("verify").code == 0
-    run("audit", "report", "--out", "report.html")
+    assert run("audit", "--out", "report.html").code == 0
     report = (tmp_path / "report.html").read_text()
     assert "Tighter." in report
     assert "rules.toml (changed)" in report
