@@ -83,7 +83,7 @@ def test_payments_go_from_a_doubtful_file_to_a_quiet_report(run, env, cli):
     assert "VAT of 20%, and then a tolerance of 5%" in ada.words
     assert "Give the reason" in ada.press("Ignore for that reason").words
     ada.press("It is Northstar Analytics").press("Ignore: tax")
-    assert "No payment that could be compared is unapproved or too high" in ada.words
+    assert "No payment is unapproved or too high" in ada.words
     assert "Within the allowance (1) Northstar Analytics: USD 94,500" in ada.words
     assert f"<b>Tax Office</b> is ignored ({ADA}, {in_days(0)}): Tax" in ada.words
 

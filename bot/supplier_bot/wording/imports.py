@@ -66,6 +66,7 @@ def _spend(report: SpendReport, read: Read[Report], dry_run: bool, name: Callabl
         lead.append(f"Other imports also hold {rows(report.seen_before)} of these. Each counts once.")
     lead.append(_allowance(found.allowance))
     unapproved = [paid.supplier for paid in found.unapproved]
+    not_compared = [f"{rows(n)}: {why}" for why, n in found.not_compared.items()]
     sections = [
         Section("Paid during a suspension", list(map(_paid, found.while_suspended)), alarming=True),
         Section("Not imported, because they cannot be read", read.problems, alarming=True),
@@ -73,7 +74,7 @@ def _spend(report: SpendReport, read: Read[Report], dry_run: bool, name: Callabl
         Section("Paid above the approved amount", list(map(_excess, found.over_approved)), alarming=True),
         Section("Paid when no approval was in force", list(map(_paid, found.outside_approval)), alarming=True),
         Section("Paid to imported suppliers, not approved here", list(map(_paid, found.not_approved_here))),
-        Section("Not compared with an amount", [f"{rows(n)}: {why}" for why, n in found.not_compared.items()]),
+        Section("Not compared with an amount", not_compared, alarming=True),
         Section("Within the allowance", list(map(_excess, found.within_allowance))),
         Section("Paid to payees that are ignored", list(map(_paid, found.ignored))),
         Section("Remembered of these payees", [payee_in_words(payee, name) for payee in found.remembered]),
