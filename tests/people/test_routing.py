@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from supplier_agent.domain.approval.actions import Approve, Withdraw
+from supplier_agent.domain.approval.actions import Approve, Cancel, Recode, Withdraw
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.files.tables.table import TableFile
 from supplier_agent.text.errors import Denied, InputError
@@ -111,17 +111,22 @@ def test_a_budget_counts_what_is_public_and_a_cut_reroutes_only_after_approval(o
     assert left(run.cases.get(second.id)) == "9000.00"
 
 
-def test_an_agreement_draws_on_each_year_of_its_term_and_a_withdrawn_request_on_none(office):
+def test_an_agreement_draws_on_each_year_of_its_term_until_it_is_cancelled_or_recoded(office):
     run = office.rules(RULES).open()
     run.lists.load("budgets", budgets(10_000), None)
+    approved = []
     for name, months in (("Long", 24), ("Short", 12)):
         case = submit(run, name, 1_000, department="R&D", term_months=months, starts_on=f"{YEAR}-06-01")
         run.service.execute(case.id, Approve(case.digest), DANA)
         run.finish(case.id)
+        approved.append(case.id)
     gone = submit(run, "Gone", 500, department="R&D", starts_on=f"{YEAR + 1}-02-01")
     run.service.execute(gone.id, Withdraw(), Caller("URITA", "terminal"))
     assert left(submit(run, "Next", 100, department="R&D", starts_on=f"{YEAR + 1}-02-01")) == "8900.00"
     assert left(submit(run, "Now", 100, department="R&D", starts_on=f"{YEAR}-07-01")) == "7900.00"
+    assert run.service.execute(approved[0], Cancel("Never signed."), ADA).refusal is None
+    assert run.service.execute(approved[1], Recode("Wrong code.", department="Sales"), ADA).refusal is None
+    assert left(submit(run, "Last", 100, department="R&D", starts_on=f"{YEAR}-07-01")) == "9800.00"
 
 
 def test_slack_names_the_manager_only_when_it_is_switched_on(office):
