@@ -1,3 +1,4 @@
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -8,7 +9,7 @@ from supplier_agent.store.schema import events
 from supplier_agent.text.errors import SetupError
 from supplier_bot.settings import parse_settings
 from tests.harness import a_request
-from tests.web.rest import callers, decide
+from tests.web.rest import callers, client, decide, token_for
 
 SECRET = "whsec_" + "ZmljdGlvbmFs" * 3
 
@@ -77,3 +78,23 @@ def test_a_webhook_needs_a_good_secret():
     assert "WEBHOOK_SECRET" in parse_settings({"WEBHOOK_URL": "http://127.0.0.1/hook"}).serve_faults()[0]
     with pytest.raises(SetupError, match="openssl rand"):
         parse_settings({"WEBHOOK_SECRET": "hunter2"})
+
+
+def test_corrections_through_rest_reach_the_card_its_thread_and_the_webhook(office, receiver):
+    receiver.status = 204
+    office.start(WEBHOOK_URL=f"http://127.0.0.1:{receiver.server_port}/hook", WEBHOOK_SECRET=SECRET)
+    card, ada = office.ask(), client(office, token_for(office, "UADA"))
+    here = f"/requests/{ada.get('/requests').json()['items'][0]['request_id']}"
+    assert ada.post(f"{here}/reassign", json={"to": "UADA", "comment": "Quicker."}).status_code == 403
+    assert ada.post(f"{here}/reassign", json={"to": "dana@example.com", "comment": "Hers."}).status_code == 200
+    office.dana.click(office.shows(card, "reassigned to"), "Approve")
+    office.shows(card, "Approved and recorded")
+    handed = ada.post("/requests/hand_over", json={"leaver": "URITA", "to": "UOMAR", "comment": "Rita left."})
+    assert handed.json()["ok"]
+    cancelled = ada.post(f"{here}/cancel", json={"comment": "Not needed."}).json()
+    assert (cancelled["standing"], cancelled["owner"], cancelled["record"]["owner"]) == ("CANCELLED", "UOMAR", "URITA")
+
+    office.shows(card, "Cancelled")
+    office.settle()
+    assert "The approval was cancelled by" in office.slack.replies(card)[-1].text
+    assert {json.loads(body)["type"] for *_, body in receiver.got} == {"request.approved", "request.cancelled"}
