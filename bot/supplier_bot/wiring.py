@@ -329,8 +329,20 @@ class Runtime:
         s, queue, posts = self.settings, Queue(self.cases), PostedMessages(self.database)
         pacer, limit = Pacer(self.database, s.slack_post_interval), RateLimit(s.rate_limit_per_minute)
         kept = (self.tokens, posts, Notices(self.database), Homes(self.database))
-        rest = (pacer, limit, self.public_url, self.changes, self.drafts, self.imports, self.reports)
-        return Parts(self.service, self.directory, self.asker, queue, *kept, *rest)
+        return Parts(
+            self.service,
+            self.directory,
+            self.asker,
+            queue,
+            *kept,
+            pacer,
+            limit,
+            self.public_url,
+            self.changes,
+            self.drafts,
+            self.imports,
+            self.reports,
+        )
 
     @cached_property
     def replayer(self) -> Replayer:

@@ -84,7 +84,7 @@ def _names(people: Iterable[str], name: Name) -> list[str]:
 
 
 def _task(task: Task, name: Name) -> str:
-    if task.closed_at and task.state == "done":
+    if task.closed_at and task.closed_by and task.state == "done":
         return f"{task.what}: {task.reference}, done by {name(task.closed_by)} on {task.closed_at:%Y-%m-%d}"
     due = f", due {task.due}" if task.due and task.state != "void" else ""
     return f"{task.what}: {task.state}{due}"
