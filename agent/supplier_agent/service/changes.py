@@ -48,6 +48,9 @@ class ChangeKind(Protocol):
     def rerouted(self, content: bytes) -> list[str]:
         """Lists the waiting requests whose route this would change. It raises if the content cannot be used."""
 
+    def within_reach(self, content: bytes, people: Sequence[Actor]) -> list[str]:
+        """Lists open requests that it could give to one of these people later, when they are assessed again."""
+
     def apply(self, connection: Connection, content: bytes, actor: Actor) -> None:
         """Puts the content in force."""
 
@@ -101,9 +104,7 @@ class Changes:
         admin, reason = self.directory.member(caller, "admins"), clean_text(reason, MAX_COMMENT_CHARS)
         with self.cases.database.read() as connection:
             base = self.kinds[kind].base(connection)
-        of_kind = self.kinds[kind]
-        favours = isinstance(of_kind, NamesApprovers) and of_kind.favours(content, admin)
-        at_once = not (of_kind.rerouted(content) or favours) and kind != RULES
+        at_once = not (self.kinds[kind].rerouted(content) or self.favours(kind, content, admin.id)) and kind != RULES
         if not (at_once or reason):
             raise InputError("This change needs a second person's approval. Give a reason, which they will read.")
         if not (at_once or self.approvers(admin.id)):
@@ -131,17 +132,19 @@ class Changes:
         actor, change = self._approver(caller, change_id)
         kind, content = self.kinds[change.kind], self.content(caller, change)
         moves = self._moves(change, content)
-        rerouted, comment = sorted(moves), clean_text(comment, MAX_COMMENT_CHARS)
+        exposed = kind.within_reach(content, [*self._circle(change.proposed_by), *self._circle(actor.id)])
+        comment = clean_text(comment, MAX_COMMENT_CHARS)
         with self.cases.database.write() as connection:
-            held = [self.cases.hold(connection, request_id) for request_id in rerouted]
+            held = [self.cases.hold(connection, request_id) for request_id in sorted({*moves, *exposed})]
             waiting = [case for case in held if not case.finished]
             self._hold(connection, change.id, "waiting")
-            event = e.ChangeApproved(change=change.id, comment=comment, requests=tuple(case.id for case in waiting))
+            rerouted = tuple(case.id for case in waiting if case.id in moves)
+            event = e.ChangeApproved(change=change.id, comment=comment, requests=rerouted)
             self._append(connection, event, actor)
             kind.apply(connection, content, actor)
             barred = e.Barred(people=(change.proposed_by, actor.id), change=change.id)
             for case in waiting:
-                self.cases.save(connection, case, [barred, *moves[case.id]], actor)
+                self.cases.save(connection, case, [barred, *moves.get(case.id, ())], actor)
         return self.find(change.id)
 
     def decline(self, caller: Caller, change_id: str, reason: str) -> Change:
@@ -180,6 +183,15 @@ class Changes:
             if people := {each for each in self.directory.active_members(group) if each.casefold() not in barred}:
                 return people
         return set()
+
+    def favours(self, kind: str, content: bytes, person: str) -> bool:
+        """Says whether it gives a role to this person, to their delegate, or to someone for whom they stand in."""
+        of_kind = self.kinds[kind]
+        return isinstance(of_kind, NamesApprovers) and any(of_kind.favours(content, p) for p in self._circle(person))
+
+    def _circle(self, person: str) -> list[Actor]:
+        names = (person, self.delegations.delegate_of(person), *self.delegations.principals_of(person))
+        return [self.directory.checked_actor(Caller(name, "system")) for name in names if name]
 
     def _approver(self, caller: Caller, change_id: str) -> tuple[Actor, Change]:
         actor, change = reader(self.directory, caller), self.find(change_id)

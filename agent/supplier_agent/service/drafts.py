@@ -1,7 +1,7 @@
 """Drafts of the pack: edited, tried and previewed from any replica, then proposed as a change."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -78,6 +78,16 @@ class RuleChanges:
             if finding.level == "error":
                 raise InputError(f"The draft has a fault, so it cannot be published. {finding.file}: {finding.message}")
         return [each.request_id for each in self.reassessing.differing(draft.pack)]
+
+    def within_reach(self, content: bytes, people: Sequence[Actor]) -> list[str]:
+        """Finds where it lends steps to a group of theirs, as the fallback or on escalation. No route shows that."""
+        new = _lent_to(self.opened(content).pack)
+        groups = {group for _, group in new}
+        theirs = {g for p in people for g in self.directory.checked_actor(Caller(p.id, "system"), groups).groups}
+        gained = {(how, group) for how, group in new if group in theirs}
+        pinned = {case.id: case.assessed.policy_version for case in self.reassessing.open_cases() if case.assessed}
+        older = {version for version in set(pinned.values()) if gained - _lent_to(self.versions.get(version))}
+        return [request_id for request_id, version in pinned.items() if version in older]
 
     def apply(self, connection: Connection, content: bytes, actor: Actor) -> None:
         self.versions.adopt(connection, json.loads(content)["files"], self.live_pack.folder_version(), actor)
@@ -191,6 +201,11 @@ class Drafts:
         except SetupError:  # The draft mends rules that cannot run, so it is compared with what was decided.
             against = None
         return backtest(recent, gate, against)
+
+
+def _lent_to(pack: Pack) -> set[tuple[str, str]]:
+    book = pack.gate.book
+    return {("fallback", g) for g in book.fallback} | {("escalation", g) for g in book.reminders.escalate_to}
 
 
 def _mark(draft_id: str) -> bytes:

@@ -103,7 +103,10 @@ class Lists:
     def _publish(self, loaded: Loaded, new: NewList, caller: Caller | None, dry_run: bool, reason: str) -> Loaded:
         kind, content = self._kinds[loaded.kind], new.model_dump_json().encode()
         rerouted = kind.rerouted(content)
-        favours = caller is not None and kind.favours(content, self._inputs.directory.member(caller))
+        directory = self._inputs.directory
+        # The terminal's operator may be any of the admins.
+        makers = [directory.member(caller).id] if caller else sorted(directory.members("admins"))
+        favours = any(self._changes.favours(loaded.kind, content, maker) for maker in makers)
         loaded = replace(loaded, rerouted=rerouted, needs_approval=bool(rerouted) or favours)
         if dry_run:
             return loaded
@@ -111,9 +114,10 @@ class Lists:
             summary = " ".join([loaded.summary, *loaded.notes])
             change = self._changes.propose(caller, loaded.kind, content, summary, reason)
             return replace(loaded, outcome="waiting" if change.status == "waiting" else "imported", change=change.id)
-        if rerouted:
+        if loaded.needs_approval:
+            does = f"reroutes {_some(rerouted)}" if rerouted else "gives an admin or their stand-in steps to decide"
             raise InputError(
-                f"Nothing was stored: this reroutes {_some(rerouted)}, so a second person must approve it. "
+                f"Nothing was stored: this {does}, so a second person must approve it. "
                 "Add --as with an admin's id, and --reason."
             )
         with self._cases.database.write() as connection:

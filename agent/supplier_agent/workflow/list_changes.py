@@ -1,6 +1,6 @@
 """What new people or budgets would do to the requests that wait."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from supplier_agent.audit.replay.outcome import Outcome
@@ -67,6 +67,18 @@ class ListChanges:
             both = (BUDGETS.parse(data), self.inputs.budgets())
             after, before = ({str(key) for key, one in each.items() if actor.is_(one.owner)} for each in both)
         return not after <= before
+
+    def within_reach(self, content: bytes, people: Sequence[Actor]) -> list[str]:
+        """Finds where one of them gets the role, though its step is signed, reassigned or not needed now."""
+        data = NewList.model_validate_json(content).data.encode()
+        if self.kind == STAFF.kind:
+            staff = (self.inputs.directory.staff(), STAFF.parse(data))
+            held = {c.id: [self.inputs.managers(gate.book, c, each) for each in staff] for c, gate in self._waiting()}
+        else:
+            both = (self.inputs.budgets(), BUDGETS.parse(data))
+            held = {c.id: [self.inputs.budget_owners(g.book, c, each) for each in both] for c, g in self._waiting()}
+        new = {request_id: set(after) - set(before) for request_id, (before, after) in held.items()}
+        return [request_id for request_id, names in new.items() if any(p.is_(name) for p in people for name in names)]
 
     def apply(self, connection: Connection, content: bytes, actor: Actor) -> None:
         new, stream = NewList.model_validate_json(content), stream_for(self.kind)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from supplier_agent.audit.replay.backtest import Change, Judge
 from supplier_agent.audit.replay.outcome import Outcome
 from supplier_agent.domain.approval.case import WAITING, Case
-from supplier_agent.domain.approval.events import Assessed, Reopened
+from supplier_agent.domain.approval.events import Assessed, Barred, Event, Reopened
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.policy.pack import Pack
 from supplier_agent.policy.versions import PackVersions
+from supplier_agent.register.budgets import BUDGET_FACTS
 from supplier_agent.register.suppliers import Register
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived.request_list import list_requests
@@ -39,16 +40,19 @@ class Reassessing:
     inputs: Callable[[], GateInputs]
     register: Register
 
-    def differing(self, pack: Pack | None = None) -> Iterator[Change]:
-        """Yields each waiting request that this pack, or else the one in force, would route another way."""
-        pack = pack or self.live_pack.pack
-        judge = Judge(pack.gate)
+    def open_cases(self) -> Iterator[Case]:
         rows = [
             row
             for status in (*WAITING, "ASSESSING")
             for row in list_requests(self.cases.database, 10**9, status=status)
         ]
-        for case in map(self.cases.get, dict.fromkeys(row["request_id"] for row in rows)):
+        return map(self.cases.get, dict.fromkeys(row["request_id"] for row in rows))
+
+    def differing(self, pack: Pack | None = None) -> Iterator[Change]:
+        """Yields each waiting request that this pack, or else the one in force, would route another way."""
+        pack = pack or self.live_pack.pack
+        judge = Judge(pack.gate)
+        for case in self.open_cases():
             if case.assessed and case.assessed.policy_version != pack.version and not case.finished:
                 before, after = Outcome.of(case.assessed.assessment), Outcome.of(judge.assess(case.assessed))
                 if (before.gate_status, before.work) != (after.gate_status, after.work):
@@ -71,14 +75,38 @@ class Reassessing:
         groups = {group for duty in outcome.work for group in duty.groups}
         return outcome, {(group, person) for group in groups for person in context.people.get(group, ())}
 
+    def _only_sheds_a_step(self, case: Case, pack: Pack) -> bool:
+        """Says whether the same rules would now drop a step because a budget has more left, or a rate has moved.
+
+        One admin can bring about either, by recoding another request or by fetching the rates.
+        """
+        if not (case.assessed and case.status == "PENDING" and case.assessed.policy_version == pack.version):
+            return False
+        book, then = pack.gate.book, case.assessed
+        facts, context = self.register.background.preview(case, book, self.inputs().context(book, case))
+        was, moved = {fact.name: fact.value for fact in then.facts}, set(BUDGET_FACTS)
+        if context.rates != then.context.rates:
+            moved |= {fact.name for fact in facts if was.get(fact.name) != fact.value}
+        left = {step.key: step.count for step in pack.gate.assess(facts, context).steps}
+        lost = [step for step in case.steps if left.get(step.key, 0) < step.count]
+        return any(moved.intersection(check.facts) for step in lost for check in case.checks_of(step.key))
+
     def __call__(self, request_id: str | None, caller: Caller) -> list[str]:
         """Has one open request assessed again, or else all that differ, and returns their ids. For admins."""
         admin, done = self.directory.member(caller, "admins"), []
+        pack, from_folder = self.live_pack.pack, self.live_pack.adopted() is None
+        if request_id and self._only_sheds_a_step(self.cases.get(request_id.strip()), pack):
+            raise Denied(
+                f"{request_id.strip()} would lose a step, only because a budget or a rate has moved since. "
+                "It keeps its route. Its requester can amend it, which has it assessed again."
+            )
         for each in [request_id.strip()] if request_id else [change.request_id for change in self.differing()]:
             with self.cases.changing(each) as (connection, case):
                 if case.exists and not case.finished:
-                    event = Reopened(reason="An admin asked for the rules in force to be applied.")
-                    self.cases.save(connection, case, [event], admin)
+                    events: list[Event] = [Reopened(reason="An admin asked for the rules in force to be applied.")]
+                    if from_folder and case.assessed and case.assessed.policy_version != pack.version:
+                        events.insert(0, Barred(people=(admin.id,)))  # Nobody approved the folder's edit.
+                    self.cases.save(connection, case, events, admin)
                     done.append(case.id)
         if request_id and not done:
             raise Denied(f"There is no open request {shorten(request_id, 64)}. Check the id.")

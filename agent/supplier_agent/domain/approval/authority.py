@@ -34,13 +34,15 @@ def is_own_doing(case: Case, seat: Seat, actor: Actor) -> bool:
     if not bars:
         return False
     by_name = any(map(seat.holder.is_, case.named_in([seat.group])))
+    lent = seat.group not in seat.step.groups  # As the fallback, say. Having another step is then no excuse.
     then, was_open = Case(case.id), False
     for entry in case.entries:
         if entry.event in bars and not was_open:
             return True
         then.apply(entry)
         if then.assessed:
-            was_open = any(step.kind == seat.step.kind and seat.group in then.groups_for(step) for step in then.steps)
+            alike = (s for s in then.steps if (s.key == seat.step.key if lent else s.kind == seat.step.kind))
+            was_open = any(seat.group in then.groups_for(step) for step in alike)
             was_open &= not by_name or any(map(seat.holder.is_, then.named_in([seat.group])))
     return False
 
