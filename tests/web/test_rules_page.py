@@ -86,6 +86,29 @@ def test_a_threshold_is_moved_by_keyboard_on_a_phone_and_a_second_admin_publishe
     assert run.service.queries.case(waiting).assessed.assessment.gate_status == "HUMAN_REVIEW_REQUIRED"
 
 
+def test_a_change_waits_on_the_first_page_of_whoever_may_decide_it(run, ada):
+    upload(ada, MATRIX).press("Check and publish").press("Send for approval", {"reason": "Simpler."})
+    for person in (ADA, DANA, RITA):
+        assert "Nothing needs your decision" in Visitor(run, person).words
+    bea = Visitor(run, BEA)
+    assert "Nothing needs your decision" not in bea.words
+    bea.follow("A change of rules: Simpler.").press("Approve and publish")
+    assert "Nothing needs your decision" in bea.open("/").words
+
+
+def test_the_table_offers_remedies_that_need_only_the_page(ada):
+    titles = [option.text for option in cell(ada, "Policy", 2)]
+    assert (len([t for t in titles if "Security review" in t]), titles[-1]) == (1, "The file policies.json")
+    assert "only one heading" in upload(ada, b"Approver\nmanager\n").words
+    upload(ada, b"Approver,Stage\nDepartment head,1\nbudget owner,1\n")
+    assert ada.press("Remove the column Stage").status < 500
+    upload(ada, b"Approver,Stage\nDepartment head,1\nbudget owner,1\n")
+    assert "Type its people's mail addresses instead" in ada.words
+    assert "Add a Department column" in ada.words
+    ada.press("Add the column", fill(ada, 2, Approver="omar@example.com") | {"column": "Department"})
+    assert "to mend" not in ada.press("Save and check", fill(ada, 2, Department="Sales")).words
+
+
 def test_faults_stand_at_their_cells_and_nothing_typed_is_lost(ada):
     upload(ada, MATRIX).press("Add a row")
     ada.press("Add the column", fill(ada, 3, From="lots", Approver="<b>legal") | {"column": "Department"})

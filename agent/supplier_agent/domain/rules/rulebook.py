@@ -238,7 +238,7 @@ class Rulebook(Frozen):
             if name not in known:
                 yield f"names `{name}`, which is not a fact. Did you mean `{nearest(name, known)}`?"
         if "budget_owner" in rule.by and "department" not in known:
-            yield "needs the budget owner, who is found by department. Add a [[field]] named department."
+            yield "needs the budget owner, who is found by department. Add a Department column or question."
 
 
 class NotToml(SetupError):

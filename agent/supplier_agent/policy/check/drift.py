@@ -47,7 +47,7 @@ def drift(rule: Rule, pack: Pack, book: Rulebook) -> Iterator[str]:
         elif not _ends_at_next_band(number, numbers, stated, pack, book.rules):
             yield (
                 f"The rule compares with {show(number)}, which {rule.policy} ({_place(pack, parts[0], spellings)}) "
-                f"does not state. It has {now or 'no figures'}. Correct the rule or the policy."
+                f"does not state. It has {now or 'no figures'}. Correct the rule or the policy, or cite another."
             )
 
 

@@ -92,7 +92,8 @@ def _rows(matrix: Matrix, pack: Pack, groups: Collection[str], *, prose_is_whole
     for row, rule in matrix.rows.items():
         errors += [matrix.fault(row, "when", fault) for fault in unknown_literals(rule, matrix.book)]
         errors += [Fault(row, None, fault) for fault in drift(rule, pack, matrix.book)]
-        errors += [matrix.fault(row, "by", fault.replace("`by`", "the cell")) for fault in unknown_groups(rule, groups)]
+        unknown = unknown_groups(rule, groups, "Type its people's mail addresses instead, or have IT set {setting}.")
+        errors += [matrix.fault(row, "by", fault) for fault in unknown]
         if prose_is_whole:
             errors += [matrix.fault(row, "policy", fault) for fault in unknown_policy(rule.policy, pack)]
         warnings += [Fault(row, None, fault) for fault in _in_dollars(rule.when, matrix.book)]
@@ -195,12 +196,13 @@ def unknown_policy(policy_id: str, pack: Pack) -> Iterator[str]:
         yield f"The pack holds no policy {policy_id}.{_guess(policy_id, pack.by_id)} Correct the id, or add the policy."
 
 
-def unknown_groups(rule: Rule, groups: Collection[str]) -> Iterator[str]:
+def unknown_groups(rule: Rule, groups: Collection[str], fix: str = "Set {setting}, or correct `by`.") -> Iterator[str]:
     """Report groups that are not set. Every pack needs directors, so it can be checked before they are set."""
     known = {"directors", *ROLES, *groups, *required_groups(rule.when)}
     for group in rule.by:
         if group not in known and not is_role(group):
-            yield f"The group `{group}` is not set.{_guess(group, known)} Set GROUP_{group.upper()}, or correct `by`."
+            remedy = fix.format(setting=f"GROUP_{group.upper()}")
+            yield f"The group `{group}` is not set.{_guess(group, known)} {remedy}"
 
 
 def unknown_literals(rule: Rule, book: Rulebook) -> Iterator[str]:

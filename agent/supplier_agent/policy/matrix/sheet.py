@@ -60,6 +60,8 @@ def read_sheet(data: bytes, name: str) -> Sheet:
         raise _refused(name, cause) from error
     if not table.rows and not table.problems:
         raise _refused(name, "There is no row below the headings. Add one, or remove the file.")
+    if not header_rows:
+        raise _refused(name, "The table has only one heading. Add a second, such as Policy, beside Approver.")
     if len({row.sheet for row in table.rows}) > 1 or len({tuple(row.headers.items()) for row in table.rows}) > 1:
         raise _refused(name, "The file holds more than one table with an Approver column. Join them into one.")
     if len(table.rows) > MAX_ROWS:

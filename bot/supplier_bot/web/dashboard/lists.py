@@ -1,8 +1,12 @@
 """The queue and the notices."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Response
 
-from supplier_bot.web.dashboard.visits import Visitor
+from supplier_agent.service.changes import Change
+from supplier_agent.text.errors import Denied, Unavailable
+from supplier_bot.web.dashboard.visits import Visit, Visitor
 from supplier_bot.wording.urgency import MAX_SORTED, soonest_first
 
 PAGE = 25
@@ -16,7 +20,7 @@ def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, bef
     found = visit.service.queries.search(
         visit.caller, text=q, people=visit.people_named(q), status=status, mine=mine, before=before, limit=PAGE
     )
-    waiting, tasks = None, []
+    waiting, tasks, changes = None, [], []
     if not (filters or before):
         held = [
             row["request_id"]
@@ -26,7 +30,18 @@ def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, bef
         cases = [*visit.service.queries.queue(visit.caller, MAX_SORTED), *map(visit.service.queries.case, held)]
         waiting = soonest_first(case for case in cases if not case.halted)
         tasks = visit.service.queries.tasks(visit.caller, MAX_SORTED)
-    return visit.page("queue", waiting=waiting, tasks=tasks, found=found, filters=filters, before=before, most=PAGE)
+        changes = _changes_to_decide(visit)
+    return visit.page(
+        "queue", waiting=waiting, tasks=tasks, changes=changes, found=found, filters=filters, before=before, most=PAGE
+    )
+
+
+def _changes_to_decide(visit: Visit) -> list[Change]:
+    changes = visit.site.parts.changes
+    with suppress(Denied, Unavailable):  # Most people may read no changes, and still get their queue.
+        waiting = [change for change in changes.all(visit.caller) if change.status == "waiting"]
+        return [change for change in waiting if not changes.why_not(visit.caller, change)]
+    return []
 
 
 @routes.get("/notices")

@@ -52,5 +52,7 @@ def written_book(pack: Pack) -> Rulebook:
 def policy_menu(pack: Pack) -> dict[str, str]:
     """Maps each id that a rule can cite to its title."""
     with suppress(SetupError):
-        return {name: shorten(f"{p.title} ({name})" if p.title else name, 90) for name, p in pack.by_id.items()}
+        titles = {p.policy_id: f"{p.title} ({p.policy_id})" if p.title else p.policy_id for p in pack.passages}
+        files = {name: f"The file {name}" for name in pack.by_id if name not in titles}
+        return {name: shorten(title, 90) for name, title in (titles | files).items()}
     return {}
