@@ -131,9 +131,9 @@ class Lists:
         after = {mail: Employee(mail, person.name, left=True) for mail, person in before.items()}
         after |= {person.mail: person for person in read.people}
         here = [person for person in read.people if not person.left]
-        counts = (
-            f"{sum(bool(person.manager) for person in here):,} with a manager, {len(read.people) - len(here):,} left"
-        )
+        counts = f"{sum(bool(person.manager) for person in here):,} with a manager"
+        if gone := len(read.people) - len(here):
+            counts += f", {gone:,} no longer with you"
         notes = [*_differences(before, after), *self._unknown([person.department for person in here])]
         loaded = Loaded(STAFF.kind, len(read.people), f"People: {len(read.people):,} ({counts}).", notes)
         return replace(loaded, problems=read.problems, layout=read.layout), staff.packed(after.values())
@@ -155,7 +155,7 @@ class Lists:
         named = list(dict.fromkeys(filter(None, departments)))
         asked = next((each for each in self._live_pack.prose.gate.book.fields if each.name == "department"), None)
         if asked is None and named:
-            yield "The rules have no field named department, so requests have none, and these departments are not used."
+            yield "Departments are not used yet. To use them, add a Department column or question to the rules."
         elif asked and asked.choices:
             known = set(map(department_key, asked.choices))
             if unknown := [shorten(name, 60) for name in named if department_key(name) not in known]:
