@@ -15,6 +15,8 @@ from supplier_agent.evals.upload import Uploader
 from supplier_agent.model.gemini import NO_KEY, Gemini
 from supplier_agent.model.tracing import Tracer
 from supplier_agent.model.usage import Usage
+from supplier_agent.payables.vault import Vault
+from supplier_agent.payables.vault_keys import KeySource
 from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import Directory
 from supplier_agent.people.staff import Staff, staff_in
@@ -129,6 +131,11 @@ class Runtime:
         if looks_lost(self.database):
             rebuild(cases)
         return cases
+
+    @cached_property
+    def vault(self) -> Vault:
+        s = self.settings
+        return Vault(KeySource(s.data_dir, s.vault_key, shared=bool(s.database_url)))
 
     @cached_property
     def tokens(self) -> Tokens:

@@ -32,6 +32,7 @@ def connect_sqlite(path: Path) -> sqlite3.Connection:
     connection.text_factory = lambda data: data.decode(errors="replace")  # A damaged cell must not stop a whole read.
     connection.execute(f"PRAGMA journal_mode={journal_mode()}")
     connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA secure_delete=ON")  # What is erased from the vault must leave the file.
     return connection
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0008"
+REVISION = "0009"
 metadata = MetaData()
 
 # The truth.
@@ -16,6 +16,22 @@ events = Table(
     Column("signature", Text, nullable=False),
 )
 blobs = Table("blobs", metadata, Column("hash", Text, primary_key=True), Column("data", LargeBinary, nullable=False))
+
+# The vault: erasable, and encrypted with a key that is not in the database.
+vault = Table(
+    "vault",
+    metadata,
+    Column("id", Text, primary_key=True),  # The value's commitment, or the name of a secret.
+    Column("supplier", Text, nullable=False, index=True),
+    Column("key_id", Text, nullable=False),
+    Column("sealed", LargeBinary, nullable=False),
+)
+vault_terms = Table(
+    "vault_terms",
+    metadata,
+    Column("term", Text, primary_key=True),  # An HMAC, which finds equal values without showing them.
+    Column("id", Text, primary_key=True),
+)
 
 # Derived from the ledger.
 requests = Table(

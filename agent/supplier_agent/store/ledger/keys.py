@@ -59,13 +59,17 @@ def write_secret(path: Path, secret: str) -> None:
         os.fsync(file.fileno())
 
 
-def key_in_file(path: Path, *, create: bool) -> SigningKey:
+def make_secret_once(path: Path) -> None:
+    """Make a secret unless there is one. It is linked into place whole, so processes that start together share it."""
     if not path.exists():
-        if not create:
-            raise SetupError(f"The ledger's signing key is missing. Restore {path}, or set LEDGER_SIGNING_KEY to it.")
-        # Linked into place whole, so that processes that start together all read the same key.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             print(new_secret(), file=draft, flush=True)
             os.fsync(draft.fileno())
             path.hardlink_to(draft.name)
+
+
+def key_in_file(path: Path, *, create: bool) -> SigningKey:
+    if not (create or path.exists()):
+        raise SetupError(f"The ledger's signing key is missing. Restore {path}, or set LEDGER_SIGNING_KEY to it.")
+    make_secret_once(path)
     return SigningKey(path.read_text(errors="replace"), origin=str(path))
