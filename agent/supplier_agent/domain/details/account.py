@@ -51,7 +51,7 @@ class Account:
 
     @property
     def index_terms(self) -> tuple[str, ...]:
-        return (self.key,)
+        return (f"account:{self.key}",)
 
     @property
     def last4(self) -> str:

@@ -56,6 +56,22 @@ class Details:
         return {name: value for name, value in values.items() if value}
 
 
+def terms_for(field: str, value: str) -> tuple[str, ...]:
+    """Return the terms by which the vault finds a field's value at another supplier."""
+    if field == ACCOUNT:
+        return Account.from_canonical(value).index_terms
+    if field == "email":
+        return (f"email:{mailbox(value)}",)
+    return (f"phone:{value}",) if field == "phone" else ()
+
+
+def mailbox(address: str) -> str:
+    """Reduce an address to its mailbox, which `+tags` and Gmail's dots do not change."""
+    name, _, domain = address.casefold().partition("@")
+    name = name.partition("+")[0]
+    return f"{name.replace('.', '')}@gmail.com" if domain in ("gmail.com", "googlemail.com") else f"{name}@{domain}"
+
+
 def every_owner(owners: Sequence[Owner]) -> Iterator[Owner]:
     for owner in owners:
         yield owner
