@@ -1,0 +1,1 @@
+"""Asks public registers about a supplier: VIES, Companies House and GLEIF."""
