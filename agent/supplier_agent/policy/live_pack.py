@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from supplier_agent.domain.form.fields import Field
+from supplier_agent.domain.rules.rulebook import DetailsTerms
 from supplier_agent.policy.pack import Pack, load_pack, pack_paths
 from supplier_agent.policy.pack_files import Files, read_cases
 from supplier_agent.policy.search.index import Found, PolicyIndex
@@ -119,6 +120,16 @@ class LivePack:
     @property
     def fields(self) -> tuple[Field, ...]:
         return self.prose.gate.book.fields
+
+    @property
+    def details(self) -> DetailsTerms:
+        """Return the folder's `[details]` table, even after an approved change: only the operator may set it."""
+        if not self.adopted():
+            return self.pack.gate.book.details
+        try:
+            return load_pack(self.folder).gate.book.details
+        except (SetupError, OSError) as error:
+            raise SetupError(f"The [details] table comes from {self.folder}, which cannot be used. {error}") from error
 
     def warm(self) -> None:
         """Check the pack and index it, so that the first request does not wait for either."""

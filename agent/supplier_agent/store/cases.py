@@ -96,8 +96,8 @@ class Cases:
                 self.save(connection, case, events, SYSTEM)
             return case
 
-    def next_id(self, connection: Connection) -> str:
-        prefix = f"SUP-{datetime.now(UTC).year}"
+    def next_id(self, connection: Connection, series: str = "SUP") -> str:
+        prefix = f"{series}-{datetime.now(UTC).year}"
         lock(connection, prefix)
         number = int(connection.scalar(select(counters.c.value).where(counters.c.name == prefix)) or 0) + 1
         while self.hold(connection, f"{prefix}-{number:03}").exists:  # Someone chose this id by hand.

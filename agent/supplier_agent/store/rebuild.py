@@ -9,13 +9,13 @@ from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Database, lock
 from supplier_agent.store.derived.register import IS_IMPORTED
-from supplier_agent.store.derived.request_list import project
+from supplier_agent.store.derived.request_list import IS_PURCHASE, project
 from supplier_agent.store.ledger.streams import pages_of_streams
 from supplier_agent.store.schema import DERIVED, events, records, register, requests
 
 _SUBMITTED = select(events.c.stream).where(events.c.stream.startswith("request/"), events.c.seq == 1)
-_ASSESSED = select(requests.c.request_id).where(requests.c.gate_status.is_not(None))
-_APPROVED = select(requests.c.request_id).where(requests.c.status == "APPROVED_AND_RECORDED")
+_ASSESSED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.gate_status.is_not(None))
+_APPROVED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.status == "APPROVED_AND_RECORDED")
 
 
 def request_ids(database: Database) -> Iterator[list[str]]:

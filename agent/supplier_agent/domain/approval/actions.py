@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from supplier_agent.text.errors import InputError
 
 if TYPE_CHECKING:  # The terminal's help reads the table, and must not wait for pydantic.
+    from supplier_agent.domain.approval.events import DetailsGiven
     from supplier_agent.domain.approval.people import Actor
     from supplier_agent.domain.form.currency import Conversion
     from supplier_agent.domain.rules.assessment import StepKind
@@ -40,6 +41,19 @@ class Amend(Command):
     comment: str = ""
     attachments: tuple[Attachment, ...] = ()
     supersedes: str | None = None  # As in the event.
+
+
+@dataclass(frozen=True)
+class GiveDetails(Command):
+    """Begins a request for a supplier's account, or edits the open one."""
+
+    supplier_name: str
+    given: DetailsGiven
+
+
+@dataclass(frozen=True)
+class StopDetails(Command):
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -114,6 +128,10 @@ class Verdict(Command):
 class Approve(Verdict):
     until: str | None = None
     kind: StepKind | None = None  # None: whichever step is this person's.
+    called: str = field(default="", repr=False)  # In a call-back, the number as it was typed.
+    called_commitment: str = ""  # What the service found that number to be. It never comes from a person.
+    found_at: str = ""  # Where else the caller found it.
+    trial: bool = False  # It only asks whether this person may approve.
 
 
 @dataclass(frozen=True)
@@ -195,8 +213,8 @@ class Action:
 
 # In the order in which doors show them.
 _ROWS = (
-    Action("approve", Approve, ("comment", "until"), "approve"),
-    Action("confirm", Approve, ("comment", "until"), "confirm"),
+    Action("approve", Approve, ("comment", "until", "called", "found_at"), "approve"),
+    Action("confirm", Approve, ("comment", "until", "called", "found_at"), "confirm"),
     Action("exception", Approve, ("comment", "until"), "exception"),
     Action("reject", Reject),
     Action("ask", Ask),

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Generic, Literal, TypeVar
 
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.people import READERS, assignee_group
+from supplier_agent.domain.approval.people import PAYABLES, READERS, assignee_group
 from supplier_agent.domain.approval.standing import Standing
 from supplier_agent.domain.form.currency import USD, Conversion
 from supplier_agent.domain.form.fields import IN_DOLLARS
@@ -136,6 +136,13 @@ class Case:
     record: e.Recorded | None = None
     tasks: list[Task] = field(default_factory=list)
     halted: str = ""
+
+    # Only in a request for a supplier's account. That never has a `record`.
+    submission: e.DetailsGiven | None = None
+    editors: list[str] = field(default_factory=list)  # Everyone who entered a revision.
+    account_record: e.DetailsRecorded | None = None
+    stop: Signature[e.DetailsStopped] | None = None
+
     standing: Standing | None = None  # Of an approval that was loaded to be shown. No event of its own holds it.
 
     def apply(self, entry: e.Entry) -> None:
@@ -149,6 +156,9 @@ class Case:
             self.revision += 1
         if isinstance(event, e.Amended) and event.supersedes is not None:
             self.supersedes = event.supersedes or None
+        if isinstance(event, e.DetailsGiven):
+            self.submission = event
+            self.editors += filter(None, (entry.actor, event.entered_by))
         match event:
             case e.Submitted():
                 self.requester, self.supersedes, self.basis = entry.actor, event.supersedes, [entry.hash]
@@ -203,6 +213,12 @@ class Case:
                 self.withdrawal = Signature(entry.actor, event, entry)
             case e.Recorded():
                 self.record = event
+            case e.DetailsRecorded():
+                self.account_record = event
+            case e.DetailsStopped():
+                self.stop = Signature(entry.actor, event, entry)
+                if not self.finished:
+                    self.withdrawal = Signature(entry.actor, e.Withdrawn(comment=event.reason), entry)
             case e.Halted():
                 self.halted = event.reason
             case e.DeadlineSet():
@@ -326,6 +342,24 @@ class Case:
             "country": str(self.answers.get("country", "")),
         }
         return {name: key for name, key in keys.items() if key}
+
+    @property
+    def is_details(self) -> bool:
+        """Says whether it asks for a supplier's account, and not for a purchase."""
+        return self.submission is not None
+
+    @property
+    def checked(self) -> e.DetailsAssessed | None:
+        return self.assessed if isinstance(self.assessed, e.DetailsAssessed) else None
+
+    @property
+    def flag_codes(self) -> list[str]:
+        return list(dict.fromkeys(flag.code for flag in self.checked.findings)) if self.checked else []
+
+    @property
+    def call_back(self) -> Signature[e.CalledBack] | None:
+        made = ((each, each.decision) for each in self.approvals)
+        return next((Signature(s.by, call, s.entry) for s, call in made if isinstance(call, e.CalledBack)), None)
 
     @property
     def exists(self) -> bool:
@@ -463,13 +497,13 @@ class Case:
 
     @property
     def finished(self) -> bool:
-        return bool(self.record or self.rejection or self.withdrawal or self.halted)
+        return bool(self.record or self.account_record or self.rejection or self.withdrawal or self.halted)
 
     @property
     def status(self) -> Status:
         if self.halted:
             return "HALTED"
-        if self.record:
+        if self.record or self.account_record:
             return "APPROVED_AND_RECORDED"
         if self.rejection:
             return "REJECTED_BY_HUMAN"
@@ -483,7 +517,7 @@ class Case:
 
     @property
     def confidential(self) -> bool:
-        return self.answers.get("confidential") is True
+        return self.is_details or self.answers.get("confidential") is True
 
     @property
     def owner(self) -> str:
@@ -501,7 +535,8 @@ class Case:
     @property
     def barred(self) -> tuple[str, ...]:
         """Names those who may never decide it: the requester, and every owner that it has had."""
-        return tuple(dict.fromkeys((*self.parties, *self.owners)))
+        tied_to_supplier = self.checked.barred if self.checked else ()
+        return tuple(dict.fromkeys((*self.parties, *self.owners, *self.editors, *tied_to_supplier)))
 
     @property
     def parties(self) -> tuple[str, ...]:
@@ -510,10 +545,14 @@ class Case:
 
     @property
     def readers(self) -> set[str]:
+        if self.is_details:
+            return {*self.approvers, *self.called}
         return {*self.parties, *self.approvers, *self.called}
 
     @property
     def reader_groups(self) -> set[str]:
+        if self.is_details:
+            return {PAYABLES, "auditors"}
         return self.approver_groups | set(READERS) | self.task_groups
 
     @property

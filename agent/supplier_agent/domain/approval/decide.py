@@ -18,7 +18,8 @@ from supplier_agent.domain.approval.authority import (
 )
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.desk.rules import mend
-from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.payable.rules import CALL_BACK, without_values
+from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Actor
 from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.domain.form.request import as_given
 from supplier_agent.domain.rules.assessment import Step
@@ -26,6 +27,8 @@ from supplier_agent.domain.rules.contracts import differences
 from supplier_agent.domain.rules.typed_terms import TERMS, as_read, in_words, read_typed
 from supplier_agent.text.dates import months_after, parse_date
 from supplier_agent.text.values import clean_text
+
+_FOR_DETAILS = c.GiveDetails | c.StopDetails | c.Approve | c.Reject | c.Withdraw
 
 
 class _Refusal(Exception):
@@ -42,12 +45,21 @@ def decide(case: Case, command: c.Command, actor: Actor, today: date) -> list[e.
     try:
         _require(not actor.outsider, "outsider")
         _require(not case.halted, "halted")
+        if case.is_details and not isinstance(command, _FOR_DETAILS):
+            raise _Refusal("id_taken" if isinstance(command, c.Submit) else "not_for_details")
         closed = case.finished or case.fully_approved
         outlasts = isinstance(command, c.Submit | c.Done | c.Mend | c.AttachSigned | c.DeclineRenewal)
+        outlasts = outlasts or isinstance(command, c.GiveDetails | c.StopDetails)
         _require(outlasts or not closed, "already_decided")
-        return _handle(command, case, actor, today)
+        events = _handle(command, case, actor, today)
+        return [_without_values(event) for event in events] if case.is_details else events
     except _Refusal as refusal:
         return [e.Refused(command=type(command).__name__.lower(), reason=refusal.reason)]
+
+
+def _without_values(event: e.Event) -> e.Event:
+    typed = {name: words for name, words in vars(event).items() if name in ("comment", "reason", "found_at")}
+    return event.model_copy(update={name: without_values(words) for name, words in typed.items()})
 
 
 @singledispatch
@@ -78,6 +90,22 @@ def _amend(command: c.Amend, case: Case, actor: Actor, today: date) -> list[e.Ev
     _require(changed or case.status in ("BLOCKED", "NEEDS_INFO"), "unchanged")
     content = {"answers": command.answers, "conversions": command.conversions, "attachments": command.attachments}
     return [e.Amended.model_validate(content | {"comment": _words(command.comment), "supersedes": command.supersedes})]
+
+
+@_handle.register
+def _give_details(command: c.GiveDetails, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(command.given.by_supplier or PAYABLES in actor.groups, "not_entitled")
+    _require(case.is_details or not case.exists, "id_taken")
+    _require(not case.finished, "already_decided")
+    kind = e.DetailsAmended if case.exists else e.DetailsSubmitted
+    return [kind(answers={"supplier_name": command.supplier_name}, **vars(command.given))]
+
+
+@_handle.register
+def _stop_details(command: c.StopDetails, case: Case, actor: Actor, today: date) -> list[e.Event]:
+    _require(actor == SUPPLIER or PAYABLES in actor.groups, "not_entitled")
+    _require(case.is_details and not (case.stop or case.rejection), "nothing_to_stop")
+    return [e.DetailsStopped(reason=_words(command.comment))]
 
 
 @_handle.register
@@ -128,7 +156,8 @@ def _mend(command: c.Mend, case: Case, actor: Actor, today: date) -> list[e.Even
 
 @_handle.register
 def _withdraw(command: c.Withdraw, case: Case, actor: Actor, today: date) -> list[e.Event]:
-    _require(is_party(case, actor) or "admins" in actor.groups, "unchecked" if actor.unchecked else "not_requester")
+    overseers = PAYABLES if case.is_details else "admins"
+    _require(is_party(case, actor) or overseers in actor.groups, "unchecked" if actor.unchecked else "not_requester")
     return [e.Withdrawn(comment=_words(command.comment))]
 
 
@@ -198,10 +227,31 @@ def _approve(command: c.Approve, case: Case, actor: Actor, today: date) -> list[
     _require(not case.asks and (not case.question or actor.is_(case.question.by)), "needs_answer")
     free = [seat for seat in held if is_free(case, seat.step, actor, seat.holder)]
     _require(free, "already_signed")
+    if case.is_details:
+        return _sign_details(command, case, actor, free[0])
     step = free[0].step
     _require(_words(command.comment) or not needs_reason(case, step), "needs_reason")
     until = _last_day(command, case, step, today)
     return [e.Approved(**_act(command, case, actor, seat), until=until) for seat in _in_one_go(command, case, free)]
+
+
+def _sign_details(command: c.Approve, case: Case, actor: Actor, seat: Seat) -> list[e.Event]:
+    """Signs one step, and tells the signer so: a signature that was not theirs must not go unseen."""
+    assert case.checked and case.submission
+    act = _act(command, case, actor, seat) | {"account": case.submission.account}
+    if seat.step == CALL_BACK:
+        _require(case.checked.phone, "no_number")
+        _require(command.trial or command.called_commitment, "needs_number")
+        _require(command.trial or command.called_commitment == case.checked.phone, "wrong_number")
+        signed: e.Event = e.CalledBack(**act, called=case.checked.phone, found_at=_words(command.found_at))
+    else:
+        # Whoever gives a number means to call back, and must not find that they gave the last approval.
+        _require(not command.called_commitment, "stale")
+        signed = e.DetailsApproved(**act)
+    what = "The call-back" if seat.step == CALL_BACK else "The approval"
+    text = f"{what} for the account of {case.supplier_name} was signed in your name. If you did not, stop {case.id}."
+    people = tuple(dict.fromkeys((actor.id, seat.holder.id)))
+    return [signed, e.Noticed(kind="signature", key=f"{case.digest}:{seat.step.key}", text=text, people=people)]
 
 
 def _in_one_go(command: c.Approve, case: Case, free: list[Seat]) -> list[Seat]:
@@ -307,7 +357,7 @@ def latest_expiry(case: Case, step: Step, today: date) -> date | None:
 
 
 def _require_decidable(command: c.Verdict, case: Case, actor: Actor) -> None:
-    _require(not is_barred(case, actor), "own_request")
+    _require(not is_barred(case, actor), "own_details" if case.is_details else "own_request")
     _require(case.digest, "stale" if case.turn.number > 1 and command.digest else "not_ready")
 
 

@@ -43,4 +43,6 @@ def assignee_group(person_id: str) -> str:
 ASSIGNEE = "assignee:"
 SYSTEM = Actor("supplier-bot", "system")
 OPERATOR = Actor("operator", "terminal")
-READERS = ("admins", "auditors")  # Groups that may read every request.
+READERS = ("admins", "auditors")  # Groups that may read every request for a purchase.
+PAYABLES = "payables"
+SUPPLIER = Actor("the supplier", "mail")  # Whoever holds a mailed link. No person can have this name.

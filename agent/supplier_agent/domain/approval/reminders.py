@@ -69,7 +69,7 @@ class Plan:
             if stalled != case.turn.stalled:
                 self.events.append(Stalled(steps=stalled))
             if stalled:
-                self._call(self.roster.members("admins"), "stalled")
+                self._call(() if case.is_details else self.roster.members("admins"), "stalled")
                 self._wake(self.now + STALL_RECHECK)
         for why in dict.fromkeys(self._calls.values()):
             people = tuple(sorted(p for p, w in self._calls.items() if w == why))
@@ -95,7 +95,9 @@ class Plan:
         doubtful = case.called.keys() - case.approvers - self._attended - self._calls.keys()
         if not doubtful:
             return set()
-        groups = {"admins", *case.approver_groups, *self.book.reminders.escalate_to}
+        groups = set(case.approver_groups)
+        if not case.is_details:
+            groups |= {"admins", *self.book.reminders.escalate_to}
         holders = case.approvers | {person for group in groups for person in roster.members(group)}
         delegates = {delegate for person in holders if (delegate := roster.delegate(person))}
         return doubtful - holders - delegates
@@ -104,7 +106,7 @@ class Plan:
         """Calls and reminds those who can fill the step, and returns False if nobody can."""
         case = self.case
         people = self._eligible(step, case.groups_for(step))
-        if not people and (people := self._eligible(step, self.book.fallback)):
+        if not (people or case.is_details) and (people := self._eligible(step, self.book.fallback)):
             self.events.append(Rerouted(step=step.key, groups=self.book.fallback, reason="nobody_eligible"))
         if not people:
             return False
@@ -114,7 +116,8 @@ class Plan:
         in_channel = case.turn.number == 1 and not case.confidential and step.key not in case.turn.stalled
         in_channel = in_channel and not any(made.decision.step == step.key for made in case.reassignments)
         mentioned = {p for group in step.groups for p in self.roster.members(group)} if in_channel else set()
-        self._escalate(step)
+        if not case.is_details:
+            self._escalate(step)
         self._watch_deadline(step, people)
         self._call({person for person in people if person not in mentioned or is_address(person)}, "turn")
         for person in people:

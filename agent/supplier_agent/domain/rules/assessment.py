@@ -39,6 +39,7 @@ class Flag(Frozen):
         "rate",
         "opinion",
         "corrected",
+        "details",
     ]
     text: str
 

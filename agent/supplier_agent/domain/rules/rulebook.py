@@ -129,6 +129,13 @@ class SpendCheck(Frozen):
         return (1 + self.vat_percent / 100) * (1 + self.tolerance_percent / 100)
 
 
+class DetailsTerms(Frozen):
+    """How long a changed account or contact waits."""
+
+    cooling_off_hours: Hours = 48
+    contact_age_days: Annotated[float, Constraint(ge=0, le=366)] = 30
+
+
 class Rulebook(Frozen):
     rules: tuple[Rule, ...] = Constraint(alias="rule", default=())
     default_policy: str | None = None  # Cited when no rule applies.
@@ -143,6 +150,7 @@ class Rulebook(Frozen):
     auto_clear: AutoClear | None = None
     reminders: Reminders = Reminders()
     spend_check: SpendCheck = SpendCheck()
+    details: DetailsTerms = DetailsTerms()
     managers: Table = {}  # By the person for whom a request is made.
     budget_owners: Table = {}  # By department.
 

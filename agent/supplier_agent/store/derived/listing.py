@@ -13,7 +13,7 @@ from supplier_agent.domain.approval.suppliers import CANCELLED
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.register import IS_REPLACED
-from supplier_agent.store.derived.request_list import LISTED, names
+from supplier_agent.store.derived.request_list import IS_PURCHASE, LISTED, names
 from supplier_agent.store.ledger.streams import ending_of
 from supplier_agent.store.schema import events, records, register, requests
 from supplier_agent.text.company_names import name_key
@@ -35,7 +35,7 @@ class Page(NamedTuple):
 def readable_by(actor: Actor, standing_in: Collection[str]) -> Filter:
     """Narrow a list to what the actor may read. `standing_in` holds what they may read only as a delegate."""
     spellings = [actor, Actor(actor.email, actor.door)] if actor.email else [actor]
-    return or_(names(requests.c.readers, *spellings), requests.c.request_id.in_(standing_in))
+    return IS_PURCHASE & or_(names(requests.c.readers, *spellings), requests.c.request_id.in_(standing_in))
 
 
 def narrowed(text: str, status: str | None, owner: str | None, people: Collection[str]) -> list[Filter]:

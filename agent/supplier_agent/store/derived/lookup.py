@@ -10,6 +10,7 @@ from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORT
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.derived.register import IS_REPLACED, engagements
+from supplier_agent.store.derived.request_list import IS_PURCHASE
 from supplier_agent.store.schema import records, register, requests
 
 IDS_AT_ONCE = 500
@@ -101,7 +102,7 @@ def terms(connection: Connection, request_ids: Collection[str]) -> Iterator[Any]
 
 def recent_people(database: Database, limit: int) -> list[str]:
     """List the requesters and owners, those of the latest requests first."""
-    asked = select(requests.c.requester.label("person"), requests.c.submitted_at.label("at"))
+    asked = select(requests.c.requester.label("person"), requests.c.submitted_at.label("at")).where(IS_PURCHASE)
     both = union_all(asked, select(_c.owner, _c.at).where(_c.owner != "")).subquery()
     query = select(both.c.person).group_by(both.c.person).order_by(func.max(both.c.at).desc()).limit(limit)
     with database.read() as connection:

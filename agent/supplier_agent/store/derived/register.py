@@ -46,6 +46,15 @@ def alike(connection: Connection, mine: RegisterRow) -> list[RegisterRow]:
     return [RegisterRow(**row) for row in connection.execute(_ALIKE, signs | {"mine": mine.request_id}).mappings()]
 
 
+def kin(connection: Connection, supplier_id: str) -> list[RegisterRow]:
+    """Read every row of the supplier and of its likely duplicates, confidential and closed ones included."""
+    own = _successors.c
+    signs = (_c[key].in_(select(own[key]).where(own.supplier_id == supplier_id, own[key] != "")) for key in _SIGNS)
+    ids = set(connection.scalars(select(_c.supplier_id).where(or_(*signs)))) | {supplier_id}
+    rows = connection.execute(select(register).where(_c.supplier_id.in_(ids)))
+    return [RegisterRow(**row) for row in rows.mappings()]
+
+
 def id_for(connection: Connection, name: str, besides: str = "") -> str:
     """Find the id that goes with a name, in confidential requests too. `besides` is the request that asks.
 

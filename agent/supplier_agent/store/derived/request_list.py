@@ -16,6 +16,7 @@ from supplier_agent.store.schema import records, register, requests
 
 FINAL = ("APPROVED_AND_RECORDED", "REJECTED_BY_HUMAN", "WITHDRAWN")
 LISTED = [column for column in requests.c if column.name not in ("lookup", "readers", "waiting_for")]
+IS_PURCHASE = requests.c.currency != ""  # A request for an account has no price, and so no currency.
 _STATUS = select(requests.c.status).where(requests.c.request_id == bindparam("id"))
 
 
@@ -41,7 +42,7 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
             "supplier_name": case.supplier_name,
             "annual_spend_usd": case.annual_spend_usd or "",
             "annual_spend": case.annual_spend,
-            "currency": case.currency,
+            "currency": "" if case.is_details else case.currency,
             "requester": case.requester,
             "status": case.status,
             "gate_status": case.gate_status,
@@ -55,6 +56,8 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
             ),
         }
     }
+    if case.is_details:
+        return rows
     if case.assessed or case.finished or case.turn.number > 1:
         rows[register] = asdict(RegisterRow.of(case))
     if case.record:
@@ -118,8 +121,14 @@ def list_requests(database: Database, limit: int, **equal: str | None) -> list[d
 
 @cache
 def _newest(*narrowed_by: str) -> Executable:
-    query = select(*LISTED).where(*(requests.c[name] == bindparam(name) for name in narrowed_by))
+    query = select(*LISTED).where(IS_PURCHASE, *(requests.c[name] == bindparam(name) for name in narrowed_by))
     return query.order_by(requests.c.submitted_at.desc()).limit(bindparam("limit", type_=Integer))
+
+
+def details_ids(connection: Connection, *statuses: str) -> list[str]:
+    """List the requests for accounts that have one of these statuses, oldest first."""
+    query = select(requests.c.request_id).where(~IS_PURCHASE, requests.c.status.in_(statuses))
+    return list(connection.scalars(query.order_by(requests.c.submitted_at)))
 
 
 def recorded_ids(database: Database) -> Iterator[str]:
@@ -130,5 +139,7 @@ def recorded_ids(database: Database) -> Iterator[str]:
 
 def count_by_status(database: Database) -> dict[str, int]:
     with database.read() as connection:
-        rows = connection.execute(select(requests.c.status, func.count()).group_by(requests.c.status))
+        rows = connection.execute(
+            select(requests.c.status, func.count()).where(IS_PURCHASE).group_by(requests.c.status)
+        )
         return {status: count for status, count in rows.all()}  # noqa: C416 (rows are not plain tuples)

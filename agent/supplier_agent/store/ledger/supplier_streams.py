@@ -1,0 +1,24 @@
+"""Finds the suppliers that have to do with accounts."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from sqlalchemy import Connection, or_, select
+
+from supplier_agent.domain.approval.events import Entry, Event
+from supplier_agent.store.ledger.chain import Row
+from supplier_agent.store.ledger.streams import Ledger, ending_of
+from supplier_agent.store.schema import events
+
+# A supplier's id is hexadecimal. A range uses the index, and this one holds under any collation.
+_SUPPLIERS = events.c.stream.between("supplier/0", "supplier/g")
+
+
+def suppliers_with(connection: Connection, ledger: Ledger, *kinds: type[Event]) -> Iterator[tuple[str, list[Entry]]]:
+    """Yield the id and the verified chain of each supplier that has one of these events, from one query."""
+    wanted = select(events.c.stream).where(_SUPPLIERS, or_(*(events.c.body.like(ending_of(kind)) for kind in kinds)))
+    query = select(events.c.stream, *(events.c[name] for name in Row._fields)).where(events.c.stream.in_(wanted))
+    rows = connection.execute(query.order_by(events.c.stream, events.c.seq)).all()
+    for stream, own in groupby(rows, key=lambda row: row.stream):
+        chain = ledger.keyring.verify(stream, [Row(*row[1:]) for row in own])
+        yield stream.removeprefix("supplier/"), ledger.whole(connection, stream) if chain.fault else chain.entries
