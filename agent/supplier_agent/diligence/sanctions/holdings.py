@@ -4,10 +4,11 @@ import json
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
+from supplier_agent.diligence.sanctions.identifiers import identifiers_in
 from supplier_agent.diligence.sanctions.parties import OFAC_NON_SDN, OFAC_SDN, ListFile, Party, SideFile, distinct
-from supplier_agent.diligence.sanctions.read_csv import aliases_in
+from supplier_agent.diligence.sanctions.read_csv import aliases_in, whole_remarks
 from supplier_agent.text.errors import InputError
 
 OFAC = (OFAC_NON_SDN, OFAC_SDN)
@@ -22,19 +23,20 @@ class Holding:
     aliases: Texts = field(default_factory=dict)
     comments: Texts = field(default_factory=dict)
     stated_date: str = ""
+    has_identifiers: bool = False  # An earlier release kept only the names.
 
     def whole(self) -> list[Party]:
-        """Returns each party with the names that the side files add."""
-        return [
-            party._replace(
-                aliases=distinct(*party.aliases, *self.aliases.get(party.list_id, ())),
-                weak_aliases=distinct(
-                    *party.weak_aliases, *aliases_in(party.remarks + "".join(self.comments.get(party.list_id, ())))
-                ),
-                remarks="",
-            )
-            for party in self.parties
-        ]
+        """Returns each party with the names and numbers that the side files add."""
+        return [self._whole(party) for party in self.parties]
+
+    def _whole(self, party: Party) -> Party:
+        remarks = party.remarks + "".join(self.comments.get(party.list_id, ()))
+        return party._replace(
+            aliases=distinct(*party.aliases, *self.aliases.get(party.list_id, ())),
+            weak_aliases=distinct(*party.weak_aliases, *aliases_in(remarks)),
+            remarks="",
+            identifiers=distinct(*party.identifiers, *identifiers_in(whole_remarks(remarks))),
+        )
 
     def pack(self) -> bytes:
         return zlib.compress(json.dumps(vars(self)).encode())
@@ -42,8 +44,12 @@ class Holding:
     @classmethod
     def unpack(cls, data: bytes) -> Self:
         kept = json.loads(zlib.decompress(data))
-        kept["parties"] = [Party._make(tuple(v) if isinstance(v, list) else v for v in row) for row in kept["parties"]]
+        kept["parties"] = [Party(*map(_as_stored, row)) for row in kept["parties"]]
         return cls(**kept)
+
+
+def _as_stored(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
 
 
 def take_in(held: Mapping[str, Holding], files: Mapping[str, ListFile | SideFile], force: bool) -> dict[str, Holding]:
@@ -54,7 +60,8 @@ def take_in(held: Mapping[str, Holding], files: Mapping[str, ListFile | SideFile
         own = {name: file for name, file in mains.items() if file.source == source}
         old = held.get(source, Holding())
         parties = _merged(party for file in own.values() for party in file.parties)
-        new[source] = replace(old, parties=parties, stated_date=max(file.list_date for file in own.values()))
+        stated_date = max(file.list_date for file in own.values())
+        new[source] = replace(old, parties=parties, stated_date=stated_date, has_identifiers=True)
         if not force:
             cut = any(file.may_be_cut for file in own.values())
             _refuse_shrink(", ".join(own), f"{source} entries", len(old.parties), len(parties), cut)
@@ -86,6 +93,7 @@ def _merged(parties: Iterable[Party]) -> list[Party]:
                 programs=distinct(*first.programs, *party.programs),
                 aliases=distinct(first.name, *first.aliases, party.name, *party.aliases)[1:],
                 weak_aliases=distinct(*first.weak_aliases, *party.weak_aliases),
+                identifiers=distinct(*first.identifiers, *party.identifiers),
             )
     return list(merged.values())
 

@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from supplier_agent.diligence.sanctions.holdings import OFAC, UNCLAIMED, Holding, take_in
+from supplier_agent.diligence.sanctions.identifiers import IdentifierIndex
 from supplier_agent.diligence.sanctions.parties import ListFile, SideFile
 from supplier_agent.domain.approval.events import ListLoaded
 from supplier_agent.domain.approval.people import SYSTEM
@@ -45,6 +46,7 @@ class Sanctions:
         self._database, self._ledger, self._max_age = cases.database, cases.ledger, max_age_days * 86400
         self._building = threading.Lock()
         self._built: tuple[list[tuple[str, str]], NameIndex] | None = None
+        self._numbered: tuple[list[tuple[str, str]], IdentifierIndex] | None = None
 
     def load(self, files: Mapping[str, bytes], force: bool = False) -> list[Loaded]:
         """All of the files or none. `force` accepts a list that is much smaller or older than the stored one."""
@@ -92,6 +94,17 @@ class Sanctions:
             for hit in index.find(name)
         )
         return Screening(lists=self._states(heads), matches=matches)
+
+    def identifiers(self, connection: Connection | None = None) -> IdentifierIndex:
+        """The BICs, tax numbers and register numbers of the lists in force."""
+        with self._reading(connection) as reading, self._building:
+            if self._numbered is None or self._numbered[0] != _version(lists_in_force(reading)):
+                heads = lists_in_force(reading, with_data=True)
+                held = {head.source: Holding.unpack(head.data) for head in heads}
+                lacking = [source for source, holding in held.items() if not holding.has_identifiers]
+                lists = {source: holding.whole() for source, holding in held.items()}
+                self._numbered = _version(heads), IdentifierIndex(lists, lacking)
+            return self._numbered[1]
 
     def warm(self) -> None:
         """Build the index now, so that no transaction has to wait for it."""

@@ -15,6 +15,7 @@ class Party(NamedTuple):
     aliases: tuple[str, ...] = ()
     weak_aliases: tuple[str, ...] = ()  # The publisher calls them too broad to identify anyone.
     remarks: str = ""  # OFAC's, kept only where the comments file continues them.
+    identifiers: tuple[str, ...] = ()  # Its BICs, and its tax and register numbers.
 
 
 @dataclass

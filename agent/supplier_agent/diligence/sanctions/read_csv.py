@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from supplier_agent.diligence.sanctions import parties as p
+from supplier_agent.diligence.sanctions.identifiers import identifiers_in, numbers_in
 from supplier_agent.text.dates import readings
 
 Row = dict[str, str]
@@ -29,6 +30,7 @@ class _UkName:
     weak: bool
     regime: str
     kind: p.Kind
+    identifiers: tuple[str, ...]
 
 
 def read_ofac(rows: list[list[str]], ended: bool) -> p.ListFile | p.SideFile:
@@ -58,6 +60,11 @@ def aliases_in(remarks: str) -> tuple[str, ...]:
     return p.distinct(*_ALIAS.findall(remarks))
 
 
+def whole_remarks(remarks: str) -> str:
+    """Drops the last remark if it was cut, since it may hold only the start of a number."""
+    return remarks.rpartition(";")[0] if len(remarks) >= _NEARLY_FULL and not remarks.endswith(".") else remarks
+
+
 def _ofac_party(row: list[str]) -> p.Party:
     list_id, name, kind, programs, *_, remarks = row
     return p.Party(
@@ -67,6 +74,7 @@ def _ofac_party(row: list[str]) -> p.Party:
         p.distinct(*re.split(r"[\[\]]", programs)),
         weak_aliases=aliases_in(remarks),
         remarks=remarks if len(remarks) >= _NEARLY_FULL else "",
+        identifiers=identifiers_in(whole_remarks(remarks)),
     )
 
 
@@ -84,6 +92,7 @@ def read_csl(rows: Iterable[Row]) -> p.ListFile:
                 name,
                 p.distinct(row["source"].split(" - ")[0], *re.split(r"[;\[\]]", row["programs"])),
                 p.distinct(*_SUCCESSORS.sub("", row["alt_names"]).split(";")),
+                identifiers=identifiers_in(f"{row.get('ids', '')}; {row.get('remarks', '')}"),
             )
         )
     return p.ListFile(p.US_CSL, parties)
@@ -99,6 +108,8 @@ def read_uk(rows: Iterable[Row], first_line: str) -> p.ListFile:
             weak=row.get("alias strength", "").lower().startswith("low"),
             regime=row.get("regime name", ""),
             kind=_KINDS.get(row.get("designation type", "").lower(), "entity"),
+            identifiers=numbers_in(row.get("business registration number (s)", ""))
+            + identifiers_in(row.get("other information", "")),
         )
         entries.setdefault(row["unique id"], []).append(name)
     return p.ListFile(p.UK, [_uk_party(list_id, each) for list_id, each in entries.items()], _report_date(first_line))
@@ -110,7 +121,9 @@ def _uk_party(list_id: str, rows: list[_UkName]) -> p.Party:
     names = p.distinct(*(row.name for row in strong), *(row.non_latin for row in strong))
     weak_names = p.distinct(*(row.name for row in rows if row.weak))
     regimes = p.distinct(*(row.regime for row in rows))
-    return p.Party(list_id, rows[0].kind, next(iter(names + weak_names), ""), regimes, names[1:], weak_names)
+    identifiers = p.distinct(*(term for row in rows for term in row.identifiers))
+    name = next(iter(names + weak_names), "")
+    return p.Party(list_id, rows[0].kind, name, regimes, names[1:], weak_names, identifiers=identifiers)
 
 
 def _report_date(line: str) -> str:

@@ -2,14 +2,17 @@
 
 import io
 import re
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from supplier_agent.diligence.sanctions.identifiers import identifiers_in, number_term
 from supplier_agent.diligence.sanctions.parties import EU, UN, ListFile, Party, Unreadable, distinct
 
 _ROOTS = {"CONSOLIDATED_LIST": (UN, "dateGenerated"), "export": (EU, "generationDate")}
+_EU_NUMBERS = ("regnumber", "taxid", "fiscalcode", "euvat", "tradelic")
 _SEPARATOR = re.compile(r";(?![^(]{0,1000}\))")  # Not inside brackets.
 
 
@@ -47,6 +50,7 @@ def _un_party(entry: Element) -> Party:
         distinct(entry.findtext("UN_LIST_TYPE")),
         distinct(*strong),
         distinct(*weak),
+        identifiers=identifiers_in(entry.findtext("COMMENTS1") or ""),
     )
 
 
@@ -65,7 +69,19 @@ def _eu_party(entry: Element) -> Party:
         distinct(*(regulation.get("programme") for regulation in entry.iterfind("{*}regulation"))),
         tuple(name for name in names[1:] if name not in weak),
         weak,
+        identifiers=distinct(*_eu_identifiers(entry)),
     )
+
+
+def _eu_identifiers(entry: Element) -> Iterator[str]:
+    for paper in entry.iterfind("{*}identification"):
+        kind, number = paper.get("identificationTypeCode"), paper.get("number", "")
+        if kind == "swiftbic":
+            yield from identifiers_in(f"BIC {number}")
+        elif kind in _EU_NUMBERS:
+            yield number_term(number, paper.get("countryIso2Code", ""))
+    for remark in entry.iterfind(".//{*}remark"):
+        yield from identifiers_in(remark.text or "")
 
 
 _ENTRIES = {"INDIVIDUAL": _un_party, "ENTITY": _un_party, "sanctionEntity": _eu_party}
