@@ -1,10 +1,10 @@
-"""The backup format: a SQLite store, with one more table that marks it as finished and may hold the signing key."""
+"""The backup format: a SQLite store, with one more table that marks it as finished and may hold its keys."""
 
 import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,6 +13,7 @@ from pathlib import Path
 from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.streams import count_streams
 from supplier_agent.store.transfer import is_intact, snapshot
+from supplier_agent.store.vault import key_in_use
 from supplier_agent.text.errors import InputError, SetupError
 
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -23,10 +24,16 @@ class Backup:
     database: Database
     made_at: str
     secret: str | None = field(repr=False)
+    vault_secret: str | None = field(repr=False)
 
 
-def write_backup(source: Database, path: Path, secret: str | None) -> int:
-    """Write a backup, whole or not at all, that only its owner can read. Return the number of requests."""
+def write_backup(
+    source: Database, path: Path, secret: str | None, vault_key: Callable[[str | None], str | None]
+) -> int:
+    """Write a backup, whole or not at all, that only its owner can read. Return the number of requests.
+
+    `vault_key` is given the id of the key that the saved vault needs, and returns the secret to keep with it, if any.
+    """
     if os.path.lexists(path):
         raise InputError(f"{path} already exists. Choose another name; nothing was overwritten.")
     try:
@@ -36,7 +43,8 @@ def write_backup(source: Database, path: Path, secret: str | None) -> int:
             snapshot(source, draft)
             with closing(Database(draft)) as copy, copy.read() as connection:
                 count = count_streams(connection, "request/")
-            _mark(draft, secret)
+                vault_secret = vault_key(key_in_use(connection))
+            _mark(draft, secret, vault_secret)
             _publish(draft, path)
     except (OSError, sqlite3.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error
@@ -61,23 +69,26 @@ def open_backup(path: Path, scratch: Path) -> Iterator[Backup]:
             raise InputError(f"{path} is cut short or damaged. Copy it again, or use an earlier backup.")
         try:
             with closing(sqlite3.connect(copy)) as connection:
-                [(made_at, secret)] = connection.execute("SELECT made_at, signing_key FROM backup").fetchall()
-        except (sqlite3.OperationalError, ValueError):
+                connection.row_factory = sqlite3.Row
+                [mark] = map(dict, connection.execute("SELECT * FROM backup"))
+            made_at, secret = mark["made_at"], mark["signing_key"]
+        except (sqlite3.OperationalError, ValueError, KeyError):
             raise not_a_backup from None
         try:
             database = Database(copy)
         except SetupError as error:
             raise InputError(f"{path} cannot be restored. {error}") from None
         with closing(database):
-            yield Backup(database, made_at, secret)
+            yield Backup(database, made_at, secret, mark.get("vault_key"))
 
 
-def _mark(draft: Path, secret: str | None) -> None:
+def _mark(draft: Path, secret: str | None, vault_secret: str | None) -> None:
     with closing(sqlite3.connect(draft)) as connection, connection:
         connection.execute("PRAGMA journal_mode=DELETE").fetchall()  # One file, with no log beside it.
         connection.execute("DROP TABLE IF EXISTS backup")  # An earlier backup may have been put in place by hand.
-        connection.execute("CREATE TABLE backup (made_at TEXT NOT NULL, signing_key TEXT)")
-        connection.execute("INSERT INTO backup VALUES (?, ?)", (f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", secret))
+        connection.execute("CREATE TABLE backup (made_at TEXT NOT NULL, signing_key TEXT, vault_key TEXT)")
+        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        connection.execute("INSERT INTO backup VALUES (?, ?, ?)", (now, secret, vault_secret))
 
 
 def _publish(draft: Path, path: Path) -> None:

@@ -60,8 +60,14 @@ def delete_supplier(connection: Connection, supplier: str) -> int:
     theirs = vault.c.supplier == supplier
     connection.execute(vault_terms.delete().where(vault_terms.c.id.in_(select(vault.c.id).where(theirs))))
     count = connection.execute(vault.delete().where(theirs)).rowcount
-    leave_no_copy(connection)
+    if count:
+        leave_no_copy(connection)
     return count
+
+
+def delete_all(connection: Connection) -> int:
+    begin_rewrite(connection)
+    return connection.execute(vault.delete()).rowcount
 
 
 def begin_rewrite(connection: Connection) -> None:
@@ -72,9 +78,19 @@ def begin_rewrite(connection: Connection) -> None:
 
 
 def leave_no_copy(connection: Connection) -> None:
-    """Clear SQLite's files of what this transaction deletes or replaces."""
-    if connection.dialect.name == "sqlite":
-        after_commit(connection, partial(_empty_log, connection.engine))
+    """Clear SQLite's files of what this transaction deletes or replaces.
+
+    `secure_delete` is not enough: a row that once moved to another page may have left a copy in its old one. So the
+    tables are emptied, which clears every page of theirs, and filled again.
+    """
+    if connection.dialect.name != "sqlite":
+        return
+    for name in (vault.name, vault_terms.name):
+        connection.exec_driver_sql(f"CREATE TABLE kept AS SELECT * FROM {name}")
+        connection.exec_driver_sql(f"DELETE FROM {name}")
+        connection.exec_driver_sql(f"INSERT INTO {name} SELECT * FROM kept")
+        connection.exec_driver_sql("DROP TABLE kept")
+    after_commit(connection, partial(_empty_log, connection.engine))
 
 
 def _empty_log(engine: Engine) -> None:

@@ -1,18 +1,22 @@
-"""Backup, restore and the move to PostgreSQL: what goes where, and what happens to the key. Nothing is discarded."""
+"""Backup, restore and the move to PostgreSQL: what goes where, and what happens to the keys. Nothing is discarded."""
 
 import os
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
+from supplier_agent.payables.vault_keys import KEY_FILE, NEXT_KEY_FILE
+from supplier_agent.store import vault
 from supplier_agent.store.backup_file import open_backup, write_backup
 from supplier_agent.store.database import Database
-from supplier_agent.store.ledger.keys import SigningKey
+from supplier_agent.store.ledger.keys import SigningKey, write_secret
 from supplier_agent.store.ledger.streams import count_streams, is_empty, open_ledger
 from supplier_agent.store.transfer import doubt_open_cards, frozen, is_intact, replace_all
 from supplier_agent.store.upkeep import is_served, mark_stopped
 from supplier_agent.text.errors import Denied, SetupError
+from supplier_bot.admin.vault import key_fault, key_on_disk
 from supplier_bot.wiring import Runtime
 
 LEDGER, CHECKPOINTS, KEY = "ledger.db", "checkpoints.db", "signing.key"
@@ -37,7 +41,19 @@ def back_up(run: Runtime, file: Path) -> tuple[Done, bool]:
         if secret
         else "The file does not hold the signing key. To restore it you need LEDGER_SIGNING_KEY: keep that safe too."
     )
-    return Done(write_backup(run.database, file, secret), [note]), bool(secret)
+    done = Done(_save(run, file), [note])
+    if in_use := _vault_key_id(run):
+        done.notes.append(
+            "It also holds the vault and its key, so its holder can read suppliers' bank details."
+            if key_on_disk(run, in_use)
+            else key_fault(run) or "It holds the vault, but not its key: keep VAULT_KEY safe too."
+        )
+    return done, bool(secret)
+
+
+def _save(run: Runtime, file: Path) -> int:
+    secret = None if run.settings.ledger_signing_key else _key_on_disk(run)
+    return write_backup(run.database, file, secret, partial(key_on_disk, run))
 
 
 def restore(run: Runtime, file: Path, force: bool) -> Done:
@@ -57,13 +73,16 @@ def restore(run: Runtime, file: Path, force: bool) -> Done:
                         "To replace it, stop the bot and add --force, which saves the present store first."
                     )
                 saved = _dated(run.data_dir / "before-restore.backup")
-                write_backup(run.database, saved, None if run.settings.ledger_signing_key else _key_on_disk(run))
+                _save(run, saved)
                 done.notes.append(f"The store as it was is saved in {saved}.")
             replace_all(source, target)
             for suffix in _SIDE_FILES:
                 (run.data_dir / f"{CHECKPOINTS}{suffix}").unlink(missing_ok=True)
             done.requests = count_streams(target, "request/")
     _keep_key(run, secret, done)
+    _keep_vault_key(run, backup.vault_secret, done)
+    if _vault_key_id(run):
+        done.notes.append("Suppliers' details that were erased after the backup are back. Erase them again.")
     mark_stopped(run.database)  # The backup may have been made while a bot ran.
     with Runtime(run.settings.model_copy(update={"ledger_signing_key": secret})) as restored:
         cases = restored.cases
@@ -91,7 +110,45 @@ def move_to_postgres(run: Runtime) -> Done:
     # Renamed, so that a process without DATABASE_URL cannot decide the same requests a second time.
     done.notes.append(f"The SQLite store is kept as {_set_aside(path, 'moved')}. Delete it when all is well.")
     _keep_key(run, secret, done)
+    _keep_vault_key(run, None, done)
     return done
+
+
+def give_up_vault(run: Runtime) -> tuple[int, Path]:
+    """Empties a vault whose key is lost, and gives the number of values and the backup that keeps them."""
+    if not key_fault(run):
+        raise Denied("The vault can be read, so nothing was changed. Leave out --lost.")
+    saved = _dated(run.data_dir / "before-new-vault.backup")
+    _save(run, saved)
+    with run.database.write() as connection:
+        count = vault.delete_all(connection)
+    _set_vault_keys_aside(run)
+    return count, saved
+
+
+def _vault_key_id(run: Runtime) -> str | None:
+    with run.database.read() as connection:
+        return vault.key_in_use(connection)
+
+
+def _set_vault_keys_aside(run: Runtime) -> list[Path]:
+    paths = (run.data_dir / name for name in (KEY_FILE, NEXT_KEY_FILE))
+    return [_set_aside(path, "replaced") for path in paths if path.exists()]
+
+
+def _keep_vault_key(run: Runtime, carried: str | None, done: Done) -> None:
+    """Puts the backup's key in place. Without its key, the vault is restored all the same, and that is said."""
+    in_use, path = _vault_key_id(run), run.data_dir / KEY_FILE
+    fault = key_fault(run)
+    if not fault:
+        return
+    if carried and not key_on_disk(run, in_use):
+        done.notes += [f"The earlier vault key is kept as {aside}." for aside in _set_vault_keys_aside(run)]
+        write_secret(path, carried)
+    if not (carried or key_on_disk(run, in_use)):
+        done.notes.append(fault)
+    elif run.settings.database_url or run.settings.vault_key:
+        done.notes.append(f"Before you start the bot, set VAULT_KEY on every replica to the text in {path}.")
 
 
 def _require_stopped(database: Database) -> None:

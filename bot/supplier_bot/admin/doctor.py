@@ -12,6 +12,7 @@ from supplier_agent.model.gemini import ModelError
 from supplier_agent.people.directory import MAIL_ADDRESS
 from supplier_agent.store.engines import database_fault
 from supplier_agent.store.rebuild import counts_differ
+from supplier_agent.store.vault import count_rows
 from supplier_agent.text.errors import SupplierError
 from supplier_bot.settings import env_slips
 from supplier_bot.wiring import Runtime
@@ -30,6 +31,8 @@ class Finding:
 def examine(run: Runtime) -> list[Finding]:
     checks = {"Settings": _settings, "Store": _store, "Jobs": _jobs, "Policy pack": _pack, "Model": _model}
     checks |= {"Sanctions lists": _lists, "Model spend": _spend, "Mail": _mail}
+    if "payables" in run.settings.groups:
+        checks |= {"Vault": _vault, "Payables": _payables}
     findings = _findings(run, checks)
     if run.settings.slack_bot_token:
         token = _findings(run, {"Bot token": _bot_token})
@@ -77,6 +80,29 @@ def _store(run: Runtime) -> Results:
     yield "OK", f"writable, and signed with key {run.cases.ledger.key.id}. Keep a copy of the key."
     if counts_differ(run.database):
         yield "FAIL", "The request list or the records lack rows that the ledger has. Run `supplier-bot rebuild`."
+
+
+def _vault(run: Runtime) -> Results:
+    with run.database.read() as connection:
+        count = count_rows(connection)
+        key, damaged = run.vault.key(connection), run.vault.damaged(connection)
+    if damaged:
+        yield "FAIL", f"{damaged:,} of its {count:,} values are changed or damaged, and not used. Restore a backup."
+    else:
+        yield "OK", f"{count:,} values, encrypted with key {key.id} from {key.origin}. Keep a copy of the key."
+
+
+def _payables(run: Runtime) -> Results:
+    count = len(run.directory.active_members("payables"))
+    if count < 2:
+        yield "FAIL", "Too few: one person calls a supplier back, and another approves. Add people to GROUP_PAYABLES."
+    elif count == 2:
+        yield (
+            "NOTE",
+            "Two are too few if either enters the details or owns the supplier. Add a third to GROUP_PAYABLES.",
+        )
+    else:
+        yield "OK", f"{count} people, so one can enter details, one call back and one approve."
 
 
 def _jobs(run: Runtime) -> Results:

@@ -176,11 +176,30 @@ def seal(as_json: AsJson = False) -> None:
     emit({"ok": True, "number": made.event.number, "seal": made.hash}, text, as_json)
 
 
+def _rotate_vault_key(out: Path | None, lost: bool, as_json: bool) -> None:
+    from supplier_bot.admin.backups import give_up_vault
+    from supplier_bot.admin.vault import rotate
+
+    with runtime() as run:
+        require_store(run)
+        if lost:
+            count, saved = give_up_vault(run)
+            text = f"The vault is empty, so ask suppliers for their details again. Its values are saved in {saved}."
+            emit({"ok": True, "values": count, "file": str(saved)}, text, as_json)
+            return
+        key_id, count = rotate(run, out)
+    then = f"Set VAULT_KEY to the contents of {out}, and restart each replica. " if out else ""
+    text = f"The vault's new key is {key_id}. Values encrypted again: {count:,}.\n{then}Make a new backup."
+    emit({"ok": True, "key_id": key_id, "values": count}, text, as_json)
+
+
 @app.command()
 def rotate_key(
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="With LEDGER_SIGNING_KEY: a file for the new key.")
+        Path | None, typer.Option(metavar="FILE", help="If the key is a setting: a file for the new one.")
     ] = None,
+    vault: Annotated[bool, typer.Option("--vault", help="Replace the vault's key instead.")] = False,
+    lost: Annotated[bool, typer.Option("--lost", help="With --vault: its key is gone, so empty it.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Sign with a new key from now on. Old events still verify."""
@@ -188,6 +207,11 @@ def rotate_key(
     from supplier_agent.store.ledger.keys import SigningKey, new_secret, write_secret
     from supplier_bot.jobs.sealing import seal_soon
 
+    if lost and (out or not vault):
+        raise InputError("--lost goes with --vault, and without --out.")
+    if vault:
+        _rotate_vault_key(out, lost, as_json)
+        return
     with runtime() as run:
         if bool(run.settings.ledger_signing_key) != bool(out):
             raise SetupError(
