@@ -1,0 +1,1 @@
+"""Compares a payment run with the approved accounts."""
