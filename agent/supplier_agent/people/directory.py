@@ -26,6 +26,8 @@ class Person:
     outsider: bool = False
     zone: str = "UTC"
     name: str = ""
+    phone: str = ""  # As typed into the profile.
+    guest: bool = False
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,10 @@ class Directory:
                 if name := known.get(mail) or account.name:
                     known |= dict.fromkeys(filter(None, (account.id.casefold(), mail)), name)
         return lambda person_id: known.get(person_id.casefold(), person_id)
+
+    def colleagues(self) -> list[Person]:
+        """Lists the workspace's accounts, former ones too, less its guests. Raises if Slack does not answer."""
+        return [person for person in self._workspace.everyone() if not person.guest] if self._workspace else []
 
     def profile_managers(self, person_id: str) -> list[str]:
         """Lists the managers in the person's profile, if the company has chosen to trust it."""

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from cachetools.func import ttl_cache
 
@@ -54,8 +55,7 @@ class SlackWorkspace:
 
     def _list_accounts(self) -> dict[str, Person]:
         """Maps addresses to accounts, active ones too, so that an older list knows someone just deactivated."""
-        profiles = ((user["id"], user.get("profile") or {}) for user in self.api.pages("users.list", "members"))
-        people = (Person(id_, profile.get("email"), name=profile.get("real_name", "")) for id_, profile in profiles)
+        people = map(_listed, self.api.pages("users.list", "members"))
         return {(person.email or person.id).casefold(): person for person in people}
 
     def people_in(self, person_id: str, field: str) -> list[str]:
@@ -125,3 +125,10 @@ class SlackWorkspace:
 
     def _dm_channel(self, user: str) -> str:
         return str(self.api.call("conversations.open", users=user)["channel"]["id"])
+
+
+def _listed(user: dict[str, Any]) -> Person:
+    profile = user.get("profile") or {}
+    guest = any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
+    name, phone = profile.get("real_name", ""), profile.get("phone") or ""
+    return Person(user["id"], profile.get("email"), name=name, phone=phone, guest=guest)
