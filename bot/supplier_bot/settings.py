@@ -110,7 +110,7 @@ class Settings(BaseModel):
     """Signs the announcements: 24 or more bytes in base64, with or without `whsec_`."""
 
     local_only: bool = False
-    """Switches off Gemini, Tavily and LangSmith, whatever keys are set."""
+    """Switches off Gemini, Tavily, LangSmith and the registers, whatever keys are set."""
     gemini_api_key: Secret = None
     """Switches on Gemini. **Google may read, and train on, what a free key sends**: use a paid one."""
     gemini_model: str = "gemini-3.8-flash"
@@ -161,6 +161,17 @@ class Settings(BaseModel):
     sanctions_uk_url: Url = "https://sanctionslist.fcdo.gov.uk/docs/UK-Sanctions-List.csv"
     """A mirror of the UK's CSV file."""
 
+    check_registers: bool = False
+    """Checks the VAT and register numbers in suppliers' details with VIES and GLEIF."""
+    companies_house_api_key: Secret = None
+    """Checks British suppliers with Companies House. The key is free."""
+    vies_url: Url = "https://ec.europa.eu/taxation_customs/vies/rest-api"
+    """A proxy or stand-in for VIES."""
+    gleif_url: Url = "https://api.gleif.org/api/v1"
+    """A proxy or stand-in for GLEIF."""
+    companies_house_url: Url = "https://api.company-information.service.gov.uk"
+    """A proxy or stand-in for Companies House."""
+
     langsmith_tracing: bool = False
     """Sends a trace of each run of the graph."""
     langsmith_api_key: Secret = None
@@ -177,6 +188,7 @@ class Settings(BaseModel):
         """Drops the keys of outside services, so that no other code has to remember LOCAL_ONLY."""
         if self.local_only:
             vars(self).update(gemini_api_key=None, tavily_api_key=None, langsmith_api_key=None, langsmith_tracing=False)
+            vars(self).update(check_registers=False, companies_house_api_key=None)
         return self
 
     @property
