@@ -487,6 +487,7 @@ class DetailsFlag(Frozen):
 
 class DetailsAssessed(Assessed):
     findings: tuple[DetailsFlag, ...] = ()
+    notes: tuple[str, ...] = ()  # What was checked and gave no flag, or is not known.
     first: bool  # The ledger never held an account for this supplier or a likely duplicate.
     phone: str = ""  # The commitment to the number that was on file before, if one may serve.
     first_contact: bool = False
@@ -544,6 +545,21 @@ class AccountStopped(Event):
 
     request_id: str
     at: datetime
+
+
+class AccountScreened(Event):
+    """In the supplier's stream: what the sanctions lists now say of an account's details. A block holds payment."""
+
+    account: str
+    findings: tuple[DetailsFlag, ...]
+
+
+class NamesakeCleared(Event):
+    """In the supplier's stream: a declared owner is not the listed party. It holds for that one declaration."""
+
+    owners: str  # The commitment to the declaration.
+    keys: tuple[str, ...]  # Each is an owner's position and a list's entry.
+    reason: str
 
 
 class DetailsRevealed(Event):

@@ -14,9 +14,24 @@ class History:
     requests: list[str] = field(default_factory=list)
     owners: list[str] = field(default_factory=list)  # Everyone who ever owned it as an imported supplier.
     suspended: str = ""  # The reason.
+    screened: dict[str, tuple[e.DetailsFlag, ...]] = field(default_factory=dict)  # By account, since it was recorded.
+    namesakes: list[e.NamesakeCleared] = field(default_factory=list)
 
     def payable(self, now: datetime) -> e.AccountRecorded | None:
-        """Gives the account in force. A suspension does not change which one that is."""
+        """Gives the account in force, unless a sanctions list blocks it. A suspension does not change the answer."""
+        return None if self.held(now) else self.in_force(now)
+
+    def held(self, now: datetime) -> str:
+        """Says why a sanctions list blocks the account in force, if one does."""
+        account = self.in_force(now)
+        findings = self.screened.get(account.account, ()) if account else ()
+        return " ".join(flag.text for flag in findings if flag.blocks)
+
+    def cleared(self, owners: str) -> set[str]:
+        """Gives the matches in one declaration of owners that were found to be namesakes."""
+        return {key for each in self.namesakes if each.owners == owners for key in each.keys}
+
+    def in_force(self, now: datetime) -> e.AccountRecorded | None:
         return next((account for account in reversed(self.standing) if account.payable_from <= now), None)
 
     def cooling(self, now: datetime) -> e.AccountRecorded | None:
@@ -31,6 +46,10 @@ class History:
                 self.standing.append(event)
             case e.AccountStopped():
                 self._stop(event)
+            case e.AccountScreened():
+                self.screened[event.account] = event.findings
+            case e.NamesakeCleared():
+                self.namesakes.append(event)
             case e.DetailsErased():
                 self.standing = []
             case e.ImportUndone():
