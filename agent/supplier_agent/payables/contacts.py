@@ -9,6 +9,7 @@ from supplier_agent.domain.approval.contacts.on_file import Line, OnFile, ever_g
 from supplier_agent.domain.approval.events import Entry, Event
 from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.details.values import terms_for
 from supplier_agent.payables.vault import Vault
 from supplier_agent.register.suppliers import lock_register
 from supplier_agent.store.cases import Cases
@@ -75,7 +76,7 @@ class Contacts:
             if coming:
                 events.append(ContactStopped(name=name, places=tuple(line.seq for line in coming), why="replaced"))
             if not self._holds(connection, known.serving(channel), value):
-                commitment = self.vault.put(connection, supplier_id, channel, value, [f"{channel}:{value.casefold()}"])
+                commitment = self.vault.put(connection, supplier_id, channel, value, terms_for(channel, value))
                 serves_from = self.clock() + timedelta(age_days) if channel in waits else None
                 events.append(
                     ContactGiven(

@@ -14,6 +14,7 @@ _SHARED_HOSTS = re.compile(
     r"(?:\w+\.)?(?:gmail|outlook|hotmail|yahoo|icloud|linkedin|facebook|instagram|x|github|google|etsy|upwork)\.com"
 )
 _COUNTRY_NAMES = {"uk": "GB", "great britain": "GB", "england": "GB", "scotland": "GB", "wales": "GB", "russia": "RU"}
+_COUNTRY_NAMES |= {"northern ireland": "GB", "turkey": "TR", "holland": "NL", "uae": "AE", "burma": "MM"}
 # Marks that writers leave out at will: accents, the points of Hebrew and Arabic, and variation selectors.
 _ACCENTS = re.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]")
 # Legal forms that cleanco knows only in another spelling.
