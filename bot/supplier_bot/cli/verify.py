@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supplier_agent.domain.approval.people import OPERATOR, Caller
-from supplier_agent.text.errors import InputError, SetupError, Unavailable
+from supplier_agent.text.errors import InputError, LedgerError, SetupError, Unavailable
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, emit_check, progress, read_file, require_store, runtime
 
 if TYPE_CHECKING:
@@ -72,11 +72,12 @@ def verifier(out: Out, as_json: AsJson = False) -> None:
     emit({"ok": True, "file": str(out)}, f"Saved {out}. Open it in a browser, and drop a bundle on it.", as_json)
 
 
-def _verify_file(file: Path, trust: str | None, as_json: bool) -> None:
+def _verify_file(file: Path, trust: str | None, opening: tuple[str, str] | None, as_json: bool) -> None:
     from supplier_agent.audit.verify.bundle_check import MAX_BUNDLE_BYTES, check_bundle, parse_fingerprint
 
     trusted = None if trust is None else parse_fingerprint(trust)
-    checked = check_bundle(read_file(file, MAX_BUNDLE_BYTES))
+    data = read_file(file, MAX_BUNDLE_BYTES)
+    checked = check_bundle(data)
     confirmed, whose = None, "the key that you trust" if trusted else "this store's key"
     if not checked.fault:
         confirmed = checked.is_from(trusted) if trusted else _is_from_this_store(checked)
@@ -85,6 +86,13 @@ def _verify_file(file: Path, trust: str | None, as_json: bool) -> None:
             f"The bundle was not signed with {whose}. It was signed again, comes from another installation, "
             "or is older than that key. To check it against another key, give that key's fingerprint with --trust."
         )
+    proved: dict[str, object] = {}
+    about_account: list[str] = []
+    try:
+        if not checked.fault:
+            proved, about_account = _account_in(data, opening)
+    except LedgerError as error:
+        checked.fault = str(error)
     if checked.fault:
         lines = [f"FAILED: {checked.fault}"]
     else:
@@ -92,9 +100,36 @@ def _verify_file(file: Path, trust: str | None, as_json: bool) -> None:
             f"{'PASSED' if confirmed else 'INTACT'}: {checked.request_id}, {checked.events} events, "
             f"exported {checked.exported_at}.",
             f"It was signed with {whose}." if confirmed else _UNCONFIRMED,
+            *about_account,
         ]
     lines += [f"Signer's fingerprint: {fingerprint}" for fingerprint in checked.fingerprints[-1:]]
-    emit_check(not checked.fault, {"signer_confirmed": bool(confirmed), **asdict(checked)}, "\n".join(lines), as_json)
+    found = {"signer_confirmed": bool(confirmed), **asdict(checked), **proved}
+    emit_check(not checked.fault, found, "\n".join(lines), as_json)
+
+
+def _account_in(data: bytes, opening: tuple[str, str] | None) -> tuple[dict[str, object], list[str]]:
+    """Gives what a bundle proves about an account, as JSON and in words. `opening` is a value and its salt."""
+    from supplier_agent.audit.verify.details_proof import match_value, proof_in
+
+    proof = proof_in(data)
+    if proof is None:
+        if opening:
+            raise InputError("This bundle is not of a request for an account. Leave out --value and --salt.")
+        return {}, []
+    found: dict[str, object] = {"details": asdict(proof)}
+    lines = [f"The account's commitment: {proof.account}"]
+    for step, signed in (("Called back", proof.called_back), ("Approved", proof.approved)):
+        lines.append(f"{step} by {signed.by} at {signed.at}." if signed else f"{step} by nobody.")
+    if proof.stopped:
+        lines.append("The request was stopped.")
+    if opening:
+        match = match_value(data, *opening)
+        if match is None:
+            raise LedgerError("The bundle is intact, but holds no commitment to this value with this salt. Check both.")
+        later = ", which a later edit replaced" if match.replaced else ""
+        lines.append(f"The value matches the commitment to “{match.field}”{later}.")
+        found["value"] = asdict(match)
+    return found, lines
 
 
 def _is_from_this_store(checked: Checked) -> bool | None:
@@ -116,13 +151,17 @@ def verify(
         str | None, typer.Option(metavar="FINGERPRINT", help="The key that must have signed FILE.")
     ] = None,
     seal: Annotated[str | None, typer.Option(metavar="HASH", help="A seal that the ledger must hold.")] = None,
+    value: Annotated[str | None, typer.Option(metavar="TEXT", help="A value that FILE must commit to.")] = None,
+    salt: Annotated[str | None, typer.Option(metavar="HEX", help="That value's salt.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check an evidence bundle or, with no file, the whole ledger. A request that fails is halted."""
     if seal if file else trust:
         raise InputError("--trust goes with a FILE, and --seal with the whole ledger. Leave one out.")
+    if (value, salt) != (None, None) and not (file and value and salt):
+        raise InputError("To check a value, give a bundle as FILE, and both --value and --salt.")
     if file:
-        _verify_file(file, trust, as_json)
+        _verify_file(file, trust, (value, salt) if value and salt else None, as_json)
         return
     seal = seal and seal.strip("` ").lower()
     if seal is not None and not re.fullmatch("[0-9a-f]{16,64}", seal):

@@ -53,22 +53,22 @@ def check_bundle(data: bytes) -> Checked:
     """Check that the bundle is as its signer made it. Who the signer is, `Checked.is_from` tells."""
     checked = Checked()
     try:
-        with _checking("The file"):
-            bundle = _parse(data)
-        with _checking("The list of keys"):
+        with checking("The file"):
+            bundle = parse(data)
+        with checking("The list of keys"):
             keys = _line_of_keys(bundle["keys"])
-        with _checking("The manifest"):
+        with checking("The manifest"):
             manifest = bundle["manifest"]
             _require(_signed(keys[-1], digest(manifest), bundle["signature"]), "has no valid signature")
             checked.request_id, checked.exported_at = str(manifest["request_id"]), str(manifest["exported_at"])
             checked.fingerprints = [key.fingerprint for key in keys]
-        with _checking("The list of events"):
+        with checking("The list of events"):
             _check_events(bundle["events"], manifest, keys, checked)
-        with _checking("The bundle"):
+        with checking("The bundle"):
             _check_parts(bundle, manifest["parts"])
-        with _checking("The policy"):
+        with checking("The policy"):
             _check_policies(bundle)
-        with _checking("An attachment"):
+        with checking("An attachment"):
             _check_attachments(bundle)
     except LedgerError as error:
         checked.fault = str(error)
@@ -76,7 +76,7 @@ def check_bundle(data: bytes) -> Checked:
 
 
 class _Broken(Exception):
-    """The rest of a sentence that `_checking` begins."""
+    """The rest of a sentence that `checking` begins."""
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -85,7 +85,7 @@ def _require(holds: object, otherwise: str) -> None:
 
 
 @contextmanager
-def _checking(subject: str) -> Iterator[None]:
+def checking(subject: str) -> Iterator[None]:
     try:
         yield
     except _Broken as broken:
@@ -94,7 +94,7 @@ def _checking(subject: str) -> Iterator[None]:
         raise LedgerError(f"{subject} is damaged.") from None
 
 
-def _parse(data: bytes) -> Json:
+def parse(data: bytes) -> Json:
     _require(len(data) <= MAX_BUNDLE_BYTES, f"is larger than {MAX_BUNDLE_BYTES // 10**6} MB, which no bundle is")
     try:
         bundle: Json = json.loads(decode(data, "The file"), object_pairs_hook=_unique, parse_int=_number)
@@ -143,7 +143,7 @@ def _line_of_keys(listed: Json) -> list[PublicKey]:
 def _check_events(items: list[Json], manifest: Json, keys: list[PublicKey], checked: Checked) -> None:
     for number in range(1, max(len(items), manifest["count"], 1) + 1):
         checked.broken_event = number
-        with _checking(f"Event {number}"):
+        with checking(f"Event {number}"):
             _require(number <= len(items), "is missing: the bundle was cut short")
             event, hashed = _open(items[number - 1], keys), items[number - 1]["hash"]
             _require(event["stream"] == f"request/{checked.request_id}", "belongs to another request")

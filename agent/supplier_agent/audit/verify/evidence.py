@@ -109,7 +109,7 @@ def _passages_by_version(case: Case) -> dict[str, list[Citation]]:
     found: dict[str, list[Citation]] = {}
     passages: list[Citation] = []
     for entry in case.entries:
-        if isinstance(entry.event, e.Assessed):
+        if isinstance(entry.event, e.Assessed) and not case.is_details:  # No rule of the pack judges an account.
             passages = found.setdefault(entry.event.policy_version, [])
         elif isinstance(entry.event, e.Drafted):
             passages.extend(passage for passage in entry.event.retrieved if passage not in passages)
