@@ -11,6 +11,7 @@ from supplier_agent.text.addresses import is_address
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.findings import unfit_files
 from supplier_bot.wording.labels import by_id, corrections_in_words, reply_in_words
+from supplier_bot.wording.payables.requests import next_step
 from supplier_bot.wording.remedies import fixes
 from supplier_bot.wording.tasks import call_in_words, done_in_words, next_steps, step_deadline, task_in_words
 
@@ -79,6 +80,9 @@ def _calls(case: Case) -> Iterator[Letter]:
         if event.why in _FAULTS:
             subject, text = (words.format(id=case.id) for words in _FAULTS[event.why])
             yield Letter(f"call:{seq}:{person}", person, subject, text)
+        elif case.is_details:  # No link signs for an account, since a stolen mailbox is how such thefts begin.
+            text = f"{brief(case).title}. {next_step(case)}\n\nOpen it on the dashboard's Payables tab."
+            yield Letter(f"call:{seq}:{person}", person, _TURNS[event.why].format(id=case.id), text)
         elif case.status == "PENDING":
             # A link works once, so whoever may act again, at a second step or after a pause, gets another.
             key = f"call:{seq}:{sum(approval.by == person for approval in case.approvals)}:{person}"
@@ -105,7 +109,11 @@ def _for_requester(case: Case) -> Iterator[tuple[str, str, str, Purpose | None]]
         return "\n\n".join(filter(None, [_about(case), *([] if case.confidential else details)]))
 
     amend = "Amend it on the dashboard, or where you submitted it."
-    if question := open_question(case):
+    if case.is_details:
+        if case.finished:
+            key = "stopped" if case.stop else "outcome"
+            yield key, f"The outcome of {case.id}", f"{brief(case).title}. {next_step(case)}", None
+    elif question := open_question(case):
         yield (
             f"question:{question.key}",
             f"{case.id} waits for your answer",

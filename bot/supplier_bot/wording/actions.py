@@ -11,6 +11,7 @@ from supplier_agent.domain.approval.decide import needs_reason
 from supplier_agent.domain.rules.assessment import Check, Step
 from supplier_agent.domain.rules.typed_terms import TERMS, as_read
 from supplier_agent.text.values import shorten
+from supplier_bot.wording.payables.requests import RECORD_CALL
 
 KEPT = "The requester sees this, and the ledger keeps it."
 FINAL = "Your approval is recorded under your name and cannot be undone."
@@ -65,6 +66,11 @@ LABELS = {
     "change_owner": Label("Change the owner", "", "Reason", _NEW_OWNER),
     "cancel": Label("Cancel the approval", "", "Reason", _CANCELLED, tone="danger"),
 }
+_NO_VALUES = "The ledger keeps this, without any number or mail address."
+_OF_ACCOUNTS = {
+    "confirm": Label(RECORD_CALL, "", "A note", _NO_VALUES, optional=True, tone="primary"),
+    "reject": Label("Reject", "", "Why are you rejecting {id}?", _NO_VALUES, tone="danger"),
+}
 # The line in a request's history for a verdict that needs only its comment below it.
 VERDICT_LINES: dict[type[e.Act], str] = {
     e.Asked: "A question from {who}.",
@@ -83,9 +89,15 @@ class Prompt:
     points: tuple[str, ...]  # What the person should read first.
 
 
+def label_for(name: str, case: Case) -> Label:
+    return (LABELS | _OF_ACCOUNTS if case.is_details else LABELS)[name]
+
+
 def prompt_for(action: Action, case: Case, steps: list[Step]) -> Prompt:
     """Words the form. `steps` are those at which the person might act."""
-    label = LABELS[action.name]
+    label = label_for(action.name, case)
+    if case.is_details:
+        return Prompt(label, label.prompt.format(id=case.id), not label.optional, ())
     signed = [step for step in steps if step.kind == action.kind]
     points = [_point(case, check) for step in signed if step.kind != "approve" for check in case.checks_of(step.key)]
     if action.name == "distinguish":
@@ -118,7 +130,7 @@ def term_choices(case: Case) -> TermChoices:
 
 def right_button(case: Case, steps: list[Step]) -> str:
     """Points someone who pressed another step's button to those of their own `steps`."""
-    buttons = " or ".join(dict.fromkeys(f"“{LABELS[step.kind].button}”" for step in steps))
+    buttons = " or ".join(dict.fromkeys(f"“{label_for(step.kind, case).button}”" for step in steps))
     return f"Nothing was done: your step on {case.id} has another button. Press {buttons}."
 
 

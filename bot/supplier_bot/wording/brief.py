@@ -17,6 +17,7 @@ from supplier_agent.text.values import Value, shorten
 from supplier_bot.wording.findings import quotes_for, warnings
 from supplier_bot.wording.history import what_changed
 from supplier_bot.wording.labels import dates_in_words, risk_in_words, spend_in_words
+from supplier_bot.wording.payables import requests as accounts
 
 QUOTE_CHARS = 240
 SHORT_QUOTE_CHARS = 160  # Where a document and a policy are both quoted.
@@ -48,6 +49,8 @@ class Brief:
 
 def brief(case: Case) -> Brief:
     price, _, figures = spend_in_words(case).partition(", ")
+    if case.is_details:
+        return Brief(f"{shorten(case.supplier_name, 80)}: {price}", "", "", "", accounts.worries(case), "", "", "", "")
     changes = f"Revision {case.revision}. {'; '.join(what_changed(case, case.revision))}" if case.revision > 1 else ""
     return Brief(
         title=f"{shorten(case.supplier_name, 80)}: {price}",

@@ -19,6 +19,7 @@ from supplier_bot.wording import labels
 from supplier_bot.wording.actions import VERDICT_LINES
 from supplier_bot.wording.desk import tell_correction
 from supplier_bot.wording.findings import facts_to_show
+from supplier_bot.wording.payables import requests as accounts
 from supplier_bot.wording.tasks import deadline, done_in_words
 
 _TERMS = {field.name: field for field in BUILT_IN + CONTRACT + DERIVED}
@@ -128,7 +129,13 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
     """Words one entry. `then` is the request as it stood before it."""
     door = labels.DOORS.get(entry.door, "")
     who = name(entry.actor) + door
+    if case.is_details:
+        by = labels.signer(entry.actor, entry.event, name) + door if isinstance(entry.event, e.Act) else who
+        if told := accounts.tell(then, entry, by):
+            return told
     match event := entry.event:
+        case e.Noticed(kind="signature"):
+            return None
         case e.Submitted():
             first = Case(case.id, answers=event.answers)
             owner = f" for {name(case.owners[0])}" if case.owners[0] != case.requester else ""

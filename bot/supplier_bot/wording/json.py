@@ -11,6 +11,7 @@ from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.register.suppliers import Supplier
 from supplier_bot.wording.memo import decision, memo
+from supplier_bot.wording.payables.requests import request_json
 from supplier_bot.wording.remedies import guide, questions, situation
 
 
@@ -20,6 +21,8 @@ def assessment_json(assessment: Assessment) -> dict[str, Any]:
 
 
 def case_json(case: Case) -> dict[str, Any]:
+    if case.is_details:
+        return request_json(case) | {"events": _events_json(case)}
     drafted, tasks = case.drafted, [task.as_json() for task in case.tasks]
     return {
         "request_id": case.id,
@@ -59,18 +62,22 @@ def case_json(case: Case) -> dict[str, Any]:
         "tasks": tasks,
         "due": {step.key: case.turn.due[step.key] for step in case.open_steps if step.key in case.turn.due},
         "halted": case.halted or None,
-        "events": [
-            {
-                "seq": e.seq,
-                "type": type(e.event).__name__,
-                "at": stamp(e.at),
-                "actor": e.actor,
-                "door": e.door,
-                "hash": e.hash,
-            }
-            for e in case.entries
-        ],
+        "events": _events_json(case),
     }
+
+
+def _events_json(case: Case) -> list[dict[str, Any]]:
+    return [
+        {
+            "seq": e.seq,
+            "type": type(e.event).__name__,
+            "at": stamp(e.at),
+            "actor": e.actor,
+            "door": e.door,
+            "hash": e.hash,
+        }
+        for e in case.entries
+    ]
 
 
 def task_json(case: Case, task: Task) -> dict[str, Any]:

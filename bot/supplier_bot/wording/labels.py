@@ -40,6 +40,7 @@ NOTICES: dict[e.NoticeKind, str] = {
     "certificate": "⌛ A certificate is running out",
     "confirmation": "⌛ A confirmation is running out",
     "exception": "⌛ An exception is running out",
+    "signature": "🔏 Signed in your name",
     "contract": "⚠️ The signed contract differs from what was approved",
 }
 DOORS: dict[Door, str] = {
@@ -57,7 +58,9 @@ def by_id(name: str) -> str:
 
 
 def spend_in_words(case: Case) -> str:
-    """Says how the price was read, with the figures that follow from it."""
+    """Says how the price was read, with the figures that follow from it. An account has none, so it is named."""
+    if case.is_details:
+        return _account_in_words(case)
     price, currency, months = case.price, case.currency, case.answers.get("term_months")
     stated = price.shown
     yearly, total = show_amount(case.annual_spend, currency), case.total_contract_value
@@ -75,6 +78,12 @@ def spend_in_words(case: Case) -> str:
     if total and months:
         parts.append(f"{show_amount(total, currency)} in total{over}")
     return ", ".join(parts)
+
+
+def _account_in_words(case: Case) -> str:
+    if case.checked is None:
+        return "bank account"
+    return "first bank account" if case.checked.first else "changed bank account"
 
 
 def _agrees(case: Case) -> bool:

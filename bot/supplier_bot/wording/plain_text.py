@@ -19,6 +19,7 @@ from supplier_bot.wording.labels import (
     step_in_words,
     still_needed,
 )
+from supplier_bot.wording.payables import requests as accounts
 from supplier_bot.wording.remedies import conversation, guide, questions, situation
 from supplier_bot.wording.standing import caveats, lapse, listed_status
 from supplier_bot.wording.tasks import follow_up_in_words, next_steps, step_deadline
@@ -54,6 +55,8 @@ def case_text(case: Case, status: str, *, every_rule: bool = False) -> str:
         parts.append(lapse(case))
     if case.halted:
         parts.append(f"The ledger failed verification: {case.halted}. Restore the database from a backup.")
+    if case.is_details:
+        return "\n\n".join([*parts, "\n".join(accounts.summary(case)), _history_text(case)])
     if case.assessed:
         parts.append(assessment_text(case.assessed.assessment, every_rule=every_rule))
     if case.drafted and (case.drafted.draft.model or every_rule):  # A template only repeats the rules.
@@ -74,11 +77,14 @@ def case_text(case: Case, status: str, *, every_rule: bool = False) -> str:
     elif next_steps(case) and not lapse(case):
         heading = "Tasks:\n  " if case.tasks else "Next step: "
         parts.append(heading + "\n  ".join(next_steps(case)))
-    lines = [
+    return "\n\n".join([*parts, _history_text(case)]).strip()
+
+
+def _history_text(case: Case) -> str:
+    return "\n".join(
         f"{line.at:%Y-%m-%d %H:%M} UTC  {line.words} {line.detail}".strip().replace("\n", "\n    ")
         for line in history(case)
-    ]
-    return "\n\n".join([*parts, "\n".join(lines)]).strip()
+    )
 
 
 def list_text(rows: Sequence[Mapping[str, Any]]) -> str:

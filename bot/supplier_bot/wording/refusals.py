@@ -55,7 +55,23 @@ _WORDS: dict[RefusalReason, str] = {
     "needs_another": "That correction already stands on {id}. What it would remove waits for someone else: "
     "an approver of that step, or for a block a director.",
     "too_many_corrections": "{id} has had as many corrections as a request may. Ask its requester for a clearer copy.",
+    "needs_number": "Nothing was done: {id} waits for its call-back. Call the number on file, and say which number "
+    "you called (in the terminal, with --called).",
+    "wrong_number": "Nothing was done: that is not the number that was on file before {id}. Call the one on file, "
+    "and never one that came with the details.",
+    "no_number": "No number that could serve a call-back was on file before {id}. Ask the supplier's owner for one. "
+    "A changed number must age first. Then enter the details again.",
+    "not_for_details": "{id} is about a bank account, so it can only be called back, approved, rejected or stopped.",
+    "own_details": "You cannot sign {id}, because you, or someone you stand in for, entered the details, gave the "
+    "number, or requested or owned the supplier. Another member of payables must.",
+    "nothing_to_stop": "{id} has nothing to stop: it was stopped or rejected before, or is not about an account.",
     "not_a_duplicate": "{id} is not marked as a likely duplicate.",
+}
+_OF_ACCOUNTS: dict[RefusalReason, str] = {
+    "already_signed": "You, or someone you stand in for, made the call-back for {id}. Another member of payables "
+    "must approve.",
+    "stale": "Nothing was done: {id} was edited or called back meanwhile. Read the latest {view}, then decide.",
+    "blocked": "{id} is blocked, so nobody can approve it. Its {view} says why.",
 }
 
 
@@ -74,10 +90,14 @@ def refusal_in_words(
 ) -> str:
     groups = dict.fromkeys(g for step in case.open_steps for g in case.groups_for(step))
     deciders = " or ".join(_decider(g, name, group) for g in groups) or "its approvers"
-    if case.rejection:
+    if case.stop:
+        outcome = "stopped"
+    elif case.rejection:
         outcome = f"rejected by {name(case.rejection.by)}"
     elif case.withdrawal:
         outcome = "withdrawn"
     else:
         outcome = f"approved by {' and '.join(dict.fromkeys(name(a.by) for a in case.approvals)) or 'the rules'}"
+    if case.is_details and reason in _OF_ACCOUNTS:
+        return _OF_ACCOUNTS[reason].format(id=case.id, view=view)
     return _WORDS[reason].format(id=case.id, outcome=outcome, deciders=deciders, view=view)

@@ -5,6 +5,7 @@ from urllib.parse import quote
 from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
 from supplier_bot.slack.views import blocks as b
+from supplier_bot.slack.views.payables import Endings, account_story
 from supplier_bot.slack.views.progress import decision_buttons, headline, progress, turn
 from supplier_bot.wording.brief import Brief, brief
 from supplier_bot.wording.labels import corrections_in_words
@@ -33,12 +34,22 @@ def card(case: Case, groups: b.Groups, *, buttons: bool = True) -> b.Content:
     return b.Content(f"{asks} {headline(case)}", blocks)
 
 
+def account_card(case: Case, endings: Endings) -> b.Content:
+    if case.halted:
+        return halted_notice(case)
+    title = brief(case).title
+    blocks = [{"type": "header", "text": b.plain(title, 150)}, *account_story(case, endings)]
+    return b.Content(f"{b.escape(title)}. {headline(case)}", [*blocks, card_buttons(case, "decision"), footer(case)])
+
+
 def halted_notice(case: Case) -> b.Content:
     return b.note(*halted(case))
 
 
 def story(case: Case, words: Brief) -> list[b.Block]:
     """Shows all that must be read before a button. Each worry has a block of its own, so that Slack folds none."""
+    if case.is_details:
+        return account_story(case, Endings())
     department = f", {b.escape(str(case.answers['department']))}" if "department" in case.answers else ""
     who = f"Asked by {' for '.join(map(b.mention, case.parties))}{department}."
     worries = words.worries[:MAX_WORRIES]

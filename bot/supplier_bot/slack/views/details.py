@@ -21,7 +21,9 @@ RELATED = 2
 
 def details(case: Case) -> b.Block:
     blocks = [b.section(b.plain(brief(case).title))]
-    if case.assessed and case.drafted:
+    if case.is_details:
+        blocks += _part("Warnings", brief(case).worries)
+    elif case.assessed and case.drafted:
         blocks += _part("Warnings", brief(case).worries)
         blocks += _part("Checks", list(_checks(case, case.assessed)))
         blocks += _part("Facts", [*_facts(case), *evidence_in_words(case)])

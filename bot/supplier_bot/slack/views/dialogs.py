@@ -12,6 +12,7 @@ from supplier_agent.domain.rules.typed_terms import MAX_VALUE_CHARS
 from supplier_agent.text.clock import today
 from supplier_bot.slack.views.blocks import Block, actions, button, modal, option, picker, plain, section, text_input
 from supplier_bot.slack.views.forms import file_input
+from supplier_bot.slack.views.payables import call_back_inputs
 from supplier_bot.wording.actions import LABELS, WITH_A_NOTE, prompt_for, term_choices
 
 APPROVE_WITH_NOTE = "approve_with_note"
@@ -38,8 +39,9 @@ def for_action(action: Action, case: Case, typed: str = "", **carried: Any) -> B
         carried["question"] = asked.key if asked else ""
     blocks = [section(plain(point)) for point in (*points, *prompt.points)[:MAX_POINTS]]
     blocks += _term_and_value(case) if "term" in action.inputs else []
+    blocks += call_back_inputs(case) if case.is_details and action.kind == "confirm" else []
     blocks.append(_words(prompt.question, initial=typed, optional=not prompt.required, hint=plain(prompt.label.hint)))
-    if action.kind in ("confirm", "exception"):
+    if action.kind in ("confirm", "exception") and not case.is_details:
         blocks.append(_last_day(case, action, steps))
     if action.kind:
         carried |= {"command": "approve", "kind": action.kind}

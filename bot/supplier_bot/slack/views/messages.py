@@ -1,6 +1,6 @@
 """Every message that should exist for a request. The publisher makes it so."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from supplier_agent.domain.approval import events as e
@@ -9,13 +9,15 @@ from supplier_bot.jobs.doors import CARD, Notice
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views import forwarding
-from supplier_bot.slack.views.card import card, halted_notice
-from supplier_bot.slack.views.progress import action_button, requester_buttons, signers
+from supplier_bot.slack.views.card import account_card, card, halted_notice
+from supplier_bot.slack.views.payables import Endings
+from supplier_bot.slack.views.progress import action_button, headline, requester_buttons, signers
 from supplier_bot.slack.views.tasks import done_note, task_calls
 from supplier_bot.slack.views.thread import step_replies
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.labels import notice_in_words
 from supplier_bot.wording.memo import decision, memo_text
+from supplier_bot.wording.payables.requests import reason
 from supplier_bot.wording.remedies import fixes, guide, questions
 from supplier_bot.wording.tasks import next_steps
 
@@ -53,7 +55,7 @@ def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool
     for person in filter(USER_ID.fullmatch, case.parties):
         suffix = "" if person == case.requester else f":{person}"
         wanted += [Message(f"dm:{key}{suffix}", content, user=person) for key, content in _outcomes(case, offer)]
-    wanted += _calls(case, groups)
+    wanted += _calls(case, dict.fromkeys(case.called, card(case, groups)) if case.called else {})
     wanted += [Message(*call, live=True) for call in task_calls(case)]
     wanted += [Message(*reply, live=True) for reply in forwarding.replies(case)]
     wanted += declined_messages(case.id, case.entries)
@@ -66,19 +68,30 @@ def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool
     return wanted
 
 
-def _calls(case: Case, groups: b.Groups) -> Iterator[Message]:
-    """Gives each call a copy of the card, and retires that person's earlier copy."""
+def account_messages(case: Case, endings: Callable[[str], Endings]) -> list[Message]:
+    """Lists the messages about an account, which are all direct. `endings` gives the digits that a person may see."""
+    cards = {person: account_card(case, endings(person)) for person in filter(USER_ID.fullmatch, case.called)}
+    wanted = list(_calls(case, cards))
+    if case.finished and not case.halted and USER_ID.fullmatch(case.requester):
+        outcome = b.note(f"*{case.id}*: {headline(case)}", f"{brief(case).title}\n{reason(case)}".strip())
+        wanted.append(Message("dm:stopped" if case.stop else "dm:outcome", outcome, user=case.requester))
+    return wanted
+
+
+def _calls(case: Case, cards: Mapping[str, b.Content]) -> Iterator[Message]:
+    """Gives each call that person's copy of the card, and retires that person's earlier copy."""
     calls = [
         (entry.seq, person, entry.event)
         for entry in case.entries
         if isinstance(entry.event, e.Called)
         for person in filter(USER_ID.fullmatch, entry.event.people)
     ]
-    copy = card(case, groups) if calls else None
     for seq, person, call in calls:
         content = b.note(f"An earlier notice of {case.id}. It has changed since, or there is a newer card below.")
-        if copy and seq == case.called.get(person):
-            current = _still_holds(case, seq, person, call)
+        if case.is_details and call.why == "stalled":  # It goes to the admins, who may not read the request.
+            content = b.note(_CALLS[call.why].format(id=case.id))
+        elif seq == case.called.get(person):
+            copy, current = cards[person], _still_holds(case, seq, person, call)
             content = b.note(_CALLS[call.why].format(id=case.id)).plus(copy.blocks) if current else copy
         yield Message(f"call:{seq}:{person}", content, user=person, live=True)
 

@@ -10,10 +10,11 @@ from supplier_agent.domain.rules.rulebook import is_role
 from supplier_agent.text.clock import today
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
-from supplier_bot.wording.actions import FINAL, LABELS
+from supplier_bot.wording.actions import FINAL, LABELS, Label, label_for
 from supplier_bot.wording.desk import reassigned
 from supplier_bot.wording.findings import awaited, listed
 from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
+from supplier_bot.wording.payables.requests import next_step
 from supplier_bot.wording.standing import LAPSES
 from supplier_bot.wording.tasks import done_in_words, step_deadline, task_in_words
 
@@ -21,6 +22,8 @@ FEW_SIGNERS = 3  # More are named only in the list of steps.
 
 
 def headline(case: Case) -> str:
+    if case.is_details:
+        return next_step(case, b.mention)
     if case.standing and case.standing.state in LAPSES:
         return f"🚫 *{LAPSES[case.standing.state]}.* It was approved by {signers(case) or 'the rules'}."
     if case.rejection:
@@ -120,17 +123,21 @@ def turn(case: Case, groups: b.Groups) -> str:
     return f"{line}\n⚠️ Nobody is eligible for a step, so it waits for an admin." if case.turn.stalled else line
 
 
-def action_button(name: str, value: str, **more: Any) -> b.Block:
-    label = LABELS[name]
+def action_button(name: str, value: str, label: Label | None = None, **more: Any) -> b.Block:
+    label = label or LABELS[name]
     return b.button(label.button, name, value, **({"style": label.tone} if label.tone else {}), **more)
 
 
 def decision_buttons(case: Case) -> list[b.Block]:
     title = f"{shorten(case.supplier_name, 80)}: {spend_in_words(case)}"
-    confirm = b.confirmation("Approve this supplier?", b.plain(f"{title}. {FINAL}", 300), "Approve")
+    question = "Approve this account?" if case.is_details else "Approve this supplier?"
+    confirm = b.confirmation(question, b.plain(f"{title}. {FINAL}", 300), "Approve")
     return [
         action_button(
-            action.name, f"{case.id}|{case.digest}", **({"confirm": confirm} if action.name == "approve" else {})
+            action.name,
+            f"{case.id}|{case.digest}",
+            label_for(action.name, case),
+            **({"confirm": confirm} if action.name == "approve" else {}),
         )
         for action in open_verdicts(case, today())
         if action.name not in ("return", "correct")  # The modals of Ask and Details offer them.
@@ -142,8 +149,8 @@ def requester_buttons(case: Case, block_id: str = "requester") -> list[b.Block]:
     buttons = {name: action_button(name, case.id) for name in names}
     if "answer" in buttons:
         del buttons["amend"]
-    elif case.status in ("BLOCKED", "NEEDS_INFO"):
+    elif case.status in ("BLOCKED", "NEEDS_INFO") and not case.is_details:
         buttons["amend"] = b.button("Amend and resubmit", "amend", case.id, style="primary")
-    if case.finished and not case.halted:
+    if case.finished and not (case.halted or case.is_details):
         buttons["resubmit"] = b.button("Request a change" if case.record else "Resubmit", "resubmit", case.id)
     return [b.actions(*buttons.values(), block_id=block_id)] if buttons else []

@@ -29,6 +29,9 @@ _REFUSALS: dict[RefusalReason, int] = {
     "outsider": 403,
     "own_request": 403,
     "own_change": 403,
+    "own_details": 403,
+    "needs_number": 422,
+    "wrong_number": 422,
     "already_signed": 403,
     "not_entitled": 403,
     "not_requester": 403,
@@ -59,6 +62,8 @@ def refused(reason: RefusalReason, case: Case) -> Failure:
     field = {
         "needs_reason": "comment",
         "bad_expiry": "until",
+        "needs_number": "called",
+        "wrong_number": "called",
         "needs_reference": "reference",
         "which_task": "task",
     }.get(reason)

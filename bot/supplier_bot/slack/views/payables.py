@@ -1,0 +1,40 @@
+"""What is different on the card and the modal of a request for a supplier's account."""
+
+from dataclasses import dataclass
+
+from supplier_agent.domain.approval.case import Case
+from supplier_bot.slack.views import blocks as b
+from supplier_bot.wording.payables import requests as words
+
+MAX_WORRIES = 20
+MAX_NUMBER_CHARS = 40
+MAX_PLACE_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Endings:
+    """The last digits of the account, of the one before it, and of the number on file."""
+
+    account: str | None = None
+    old_account: str | None = None
+    phone: str | None = None
+
+
+def account_story(case: Case, endings: Endings) -> list[b.Block]:
+    ends, worries = words.digits(endings.account, endings.old_account), words.worries(case)
+    if len(worries) > MAX_WORRIES:
+        worries[MAX_WORRIES:] = [f"⚠️ Details has {len(worries) - MAX_WORRIES} more."]
+    blocks = [b.section(b.plain(text)) for text in (ends, *worries) if text]
+    blocks.append(b.context(b.mrkdwn(f"{words.entered(case, b.mention)} {words.called(case, b.mention)}".strip())))
+    blocks += [b.section(b.plain(text)) for text in [words.found(case)] if text]
+    blocks.append(b.section(b.mrkdwn(f"*{words.next_step(case, b.mention, endings.phone)}*")))
+    hint = words.HOW_TO_REVEAL if words.awaits_call(case) else words.reason(case)
+    return blocks + ([b.context(b.plain(hint))] if hint else [])
+
+
+def call_back_inputs(case: Case) -> list[b.Block]:
+    blocks = [b.text_input("called", words.CALLED, MAX_NUMBER_CHARS, hint=b.plain(words.CALLED_HINT))]
+    if words.asks_where_found(case):
+        hint = b.plain(words.FOUND_HINT)
+        blocks.append(b.text_input("found_at", words.FOUND, MAX_PLACE_CHARS, optional=True, hint=hint))
+    return blocks
