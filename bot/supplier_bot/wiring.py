@@ -15,6 +15,8 @@ from supplier_agent.evals.upload import Uploader
 from supplier_agent.model.gemini import NO_KEY, Gemini
 from supplier_agent.model.tracing import Tracer
 from supplier_agent.model.usage import Usage
+from supplier_agent.payables.accounts import Accounts
+from supplier_agent.payables.contacts import Contacts
 from supplier_agent.payables.vault import Vault
 from supplier_agent.payables.vault_keys import KeySource
 from supplier_agent.people.delegations import Delegations
@@ -32,6 +34,7 @@ from supplier_agent.register.renewals import Renewals
 from supplier_agent.register.suppliers import Register
 from supplier_agent.service.changes import RULES, ChangeKind, Changes
 from supplier_agent.service.delegations import Delegating
+from supplier_agent.service.details import SupplierDetails
 from supplier_agent.service.form import DryRun, Form
 from supplier_agent.service.look_ups import LookUps
 from supplier_agent.service.queries import Queries
@@ -68,6 +71,7 @@ if TYPE_CHECKING:
     from supplier_agent.service.imports import Imports
     from supplier_agent.service.lists import Lists
     from supplier_agent.service.reports import Reports
+    from supplier_agent.workflow.details import DetailsCheck
     from supplier_agent.workflow.graph import Workflow
     from supplier_agent.workflow.research import Researcher
     from supplier_bot.jobs.doors import Parts
@@ -310,10 +314,32 @@ class Runtime:
         return Drafts(self.rule_changes, self.changes, self.check, DraftCases())
 
     @cached_property
+    def accounts(self) -> Accounts:
+        return Accounts(self.cases)
+
+    @cached_property
+    def contact_book(self) -> Contacts:
+        return Contacts(self.cases, self.vault, self.clock, self.accounts.twins)
+
+    @property
+    def details_checks(self) -> list[DetailsCheck]:
+        return []
+
+    @property
+    def details_look_ups(self) -> list[DetailsCheck]:
+        return []
+
+    @property
+    def details(self) -> SupplierDetails:
+        return self.service.details
+
+    @cached_property
     def service(self) -> Service:
         queries = Queries(self.cases, self.directory, self.delegations, self.clock, self.exchange)
         suppliers, delegating = Suppliers(queries, self.register, self.renewals), Delegating(queries, self.delegations)
-        parts = (queries, suppliers, delegating, self.form, self.check, self.reassess)
+        payables = (self.accounts, self.contact_book, self.vault)
+        details = SupplierDetails(self.cases, queries, self.directory, self.register, *payables, self.clock)
+        parts = (queries, suppliers, delegating, self.form, self.check, self.reassess, details)
         return Service(*parts, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property
@@ -381,6 +407,7 @@ class Runtime:
     @cached_property
     def workflow(self) -> Workflow:
         from supplier_agent.workflow.checkpoints import Checkpoints, PostgresCheckpoints, SqliteCheckpoints
+        from supplier_agent.workflow.details import DetailsSteps
         from supplier_agent.workflow.graph import Workflow
         from supplier_agent.workflow.investigator import Investigator
         from supplier_agent.workflow.nodes import Nodes
@@ -393,7 +420,9 @@ class Runtime:
         investigator = Investigator(self.database, self.gemini, None if self.rehearsal else self.researcher)
         reminding = Reminding(self.cases, self.directory, self.delegations, self.clock)
         parts = (self.cases, self.live_pack, self.versions, self.gate_inputs, self.register, reminding, self.sanctions)
-        nodes = Nodes(*parts, investigator, self.gemini, self.why_no_model, self.rehearsal)
+        payables = (self.accounts, self.contact_book, self.details_checks, self.details_look_ups)
+        details = DetailsSteps(self.cases, self.live_pack, self.versions, *payables, self.clock)
+        nodes = Nodes(*parts, details, investigator, self.gemini, self.why_no_model, self.rehearsal)
         return Workflow(nodes, checkpoints, self.tracer)
 
     @property

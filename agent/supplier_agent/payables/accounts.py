@@ -6,7 +6,7 @@ from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.payable.history import History, history_of
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.approval.suppliers import IMPORTED
+from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
 from supplier_agent.register.suppliers import lock_register
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
@@ -26,6 +26,11 @@ class Accounts:
         """Gives the history of each supplier that ever had an account, or was suspended."""
         chains = suppliers_with(connection, self._cases.ledger, e.AccountRecorded, e.Suspended)
         return {supplier_id: history_of(entries) for supplier_id, entries in chains}
+
+    def approved_as(self, connection: Connection, supplier_id: str) -> str:
+        """Gives the name under which the supplier was first approved or imported, or nothing if it is neither."""
+        rows = register.with_status(connection, supplier_id, APPROVED, IMPORTED)
+        return rows[-1].name if rows else ""
 
     def twins(self, connection: Connection, supplier_id: str) -> list[str]:
         """Lists the supplier and its likely duplicates, even those that an approver has told apart from it."""

@@ -63,7 +63,7 @@ class Reports:
         if caller:
             self.reader(caller)
         every = (self._queries.find(request_id) for page in request_ids(self._cases.database) for request_id in page)
-        cases = [case for case in every if case.halted or _touches(case, period)]
+        cases = [case for case in every if not case.is_details and (case.halted or _touches(case, period))]
         cases.sort(key=lambda case: (case.entries[0].at.isoformat() if case.entries else "", case.id))
         built_in = {field.name for field in BUILT_IN}
         own = [field for field in self._live_pack.prose.gate.book.fields if field.name not in built_in]

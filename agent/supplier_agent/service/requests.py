@@ -8,9 +8,9 @@ from supplier_agent.domain.approval import actions
 from supplier_agent.domain.approval.authority import is_party
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import decide
-from supplier_agent.domain.approval.events import Event, Mailed, RefusalReason, Refused, stamp
+from supplier_agent.domain.approval.events import Mailed, Refused, stamp
 from supplier_agent.domain.approval.imported import is_imported
-from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
+from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, SYSTEM, Actor, Caller
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
 from supplier_agent.domain.form.request import Request, as_given, with_changes
 from supplier_agent.domain.rules.findings import Reading
@@ -20,8 +20,12 @@ from supplier_agent.model.metering import charging
 from supplier_agent.people.directory import Directory
 from supplier_agent.service.delegations import Delegating
 from supplier_agent.service.desk import Desk
+from supplier_agent.service.details import SupplierDetails
 from supplier_agent.service.form import DryRun, Form
 from supplier_agent.service.kinds import Kinds
+from supplier_agent.service.outcome import Once as Once
+from supplier_agent.service.outcome import Outcome as Outcome
+from supplier_agent.service.outcome import refusal_in
 from supplier_agent.service.queries import Queries
 from supplier_agent.service.suggestions import suggest
 from supplier_agent.service.suppliers import Suppliers
@@ -39,26 +43,6 @@ REPEAT_WINDOW = timedelta(days=30)
 
 
 @dataclass(frozen=True)
-class Once:
-    """Names one delivery of a command. A second with the same key gets the first one's outcome."""
-
-    key: str
-    checks_content: bool = False  # The caller chose the key, and may use it again by mistake.
-    outlives_refusal: bool = False  # A refusal does not use it up.
-
-
-@dataclass(frozen=True)
-class Outcome:
-    case: Case
-    refusal: RefusalReason | None = None
-    repeated: bool = False  # The same request was already there.
-
-    @property
-    def status(self) -> str:
-        return "APPROVED_ALREADY_RECORDED" if self.repeated and self.case.record else self.case.status
-
-
-@dataclass(frozen=True)
 class Service:
     """Changes requests, and holds the service's other parts."""
 
@@ -68,6 +52,7 @@ class Service:
     form: Form
     check: DryRun
     reassess: Reassessing
+    details: SupplierDetails
     _cases: Cases
     _directory: Directory
     _gemini: Gemini | None
@@ -112,6 +97,8 @@ class Service:
             supersedes = self.suppliers.imported(request.supersedes, caller).id
         elif request.supersedes:
             earlier = self.queries.read(request.supersedes, caller)
+            if earlier.is_details:
+                raise InputError(f"{earlier.id} is about a supplier's account, so no purchase can supersede it.")
             if not earlier.finished:
                 raise InputError(f"{earlier.id} is still open, so it cannot be superseded. Amend it instead.")
             if earlier.confidential and not request.answers.get("confidential"):
@@ -151,7 +138,7 @@ class Service:
         actor = self._directory.checked_actor(caller)
         request, attachments, replaced = Request({}, None, {}), case.attachments, case.supersedes
         # Anyone else, and an edit of an older revision, is refused before its words are read.
-        if is_party(case, actor) and revision in (None, case.revision):
+        if is_party(case, actor) and revision in (None, case.revision) and not case.is_details:
             attachments = attach(case.attachments, files, detach)
             proposed = self.kinds.of(case).items() - case.given.items()  # To leave it as it is changes nothing.
             changes = {name: value for name, value in changes.items() if (name, str(value)) not in proposed}
@@ -194,7 +181,7 @@ class Service:
         for fault in filter(None, (file.fault for file in attachments)):
             raise InputError(fault)
         command = actions.AnswerAsSupplier(forward, text, attachments, self._could_take(case, text, files))
-        return self._run(case.id, command, Actor("the supplier", "mail"), once, files)
+        return self._run(case.id, command, SUPPLIER, once, files)
 
     def _could_take(self, case: Case, text: str, files: Sequence[Upload]) -> bool:
         """Says whether the request has room for the files, and whether the words would meet a rule's question."""
@@ -221,6 +208,8 @@ class Service:
     def execute(self, request_id: str, command: actions.Command, caller: Caller, once: Once | None = None) -> Outcome:
         """Carries out any action that needs no form of answers and no file."""
         case = self._target(request_id, command, caller)
+        if isinstance(command, actions.Approve) and case.is_details:
+            command = self.details.informed(command, case)
         if isinstance(command, actions.TakeOver):
             return self._take_over(case, command.forward, caller, once)
         if isinstance(command, actions.Answer) and case.asks:
@@ -294,9 +283,9 @@ class Service:
         with self._cases.database.write() as connection:
             case = self._cases.hold(connection, case.id)
             events = decide(case, command, actor, self._clock().date())
-            if _refusal(events):
+            if refusal_in(events):
                 self._cases.save(connection, case, events, actor)
-        return Outcome(case, _refusal(events))
+        return Outcome(case, refusal_in(events))
 
     def _run(
         self,
@@ -316,7 +305,7 @@ class Service:
             case = self._cases.hold(connection, request_id or self._cases.next_id(connection))
             events = decide(case, command, actor, self._clock().date())
             self._cases.save(connection, case, events, actor)
-            refusal = _refusal(events)
+            refusal = refusal_in(events)
             for file in files if events and not refusal else ():
                 if file.attachment.hash:
                     put_blob(connection, file.data)
@@ -338,13 +327,11 @@ class Service:
 
 def _groups_for(command: actions.Command, case: Case) -> set[str]:
     """Names only the groups that can matter, since each costs a look-up."""
+    if case.is_details:
+        return {PAYABLES}
     if isinstance(command, actions.Done):
         return case.task_groups
     if isinstance(command, actions.Verdict):
         at_no_step = case.context.suspended or isinstance(command, actions.Correct)
         return case.approver_groups | ({"admins"} if at_no_step else set())
     return case.approver_groups if isinstance(command, actions.SendOn | actions.AgreeToSend) else {"admins"}
-
-
-def _refusal(events: list[Event]) -> RefusalReason | None:
-    return next((event.reason for event in events if isinstance(event, Refused)), None)

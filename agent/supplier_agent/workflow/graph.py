@@ -43,7 +43,7 @@ class Workflow:
 
     def _drive(self, request_id: str) -> None:
         case = self._cases.get(request_id)
-        if not (case.record or case.withdrawal or case.halted):
+        if not (case.record or case.account_record or case.withdrawal or case.halted):
             config: RunnableConfig = {"configurable": {"thread_id": request_id}}
             start = self._start(case, config)
             with self._tracer.run(private=case.confidential):
@@ -53,7 +53,7 @@ class Workflow:
             self._cases.update(request_id, lambda _: [])
         elif case.open_tasks and case.assessed:  # They outlast the thread.
             self._reminding.attend(case, self._versions.get(case.assessed.policy_version).gate.book)
-        if case.withdrawal or case.rejection or case.cancelled:
+        if (case.withdrawal or case.rejection or case.cancelled) and not case.is_details:
             recount_without(case, self._cases, self._versions)
         if case.finished:
             self._checkpoints.saver.delete_thread(request_id)

@@ -27,6 +27,7 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.text.errors import LedgerError
 from supplier_agent.text.redaction import redact
+from supplier_agent.workflow.details import DetailsSteps
 from supplier_agent.workflow.gate_inputs import GateInputs
 from supplier_agent.workflow.investigator import Investigator
 from supplier_agent.workflow.reassessing import would_block
@@ -52,6 +53,7 @@ class Nodes:
     register: Register
     reminding: Reminding
     sanctions: Sanctions
+    details: DetailsSteps
     investigator: Investigator
     gemini: Gemini | None
     why_no_model: str = NO_KEY
@@ -68,6 +70,9 @@ class Nodes:
     def gate(self, state: State) -> State:
         case = self.cases.get(state["request_id"])
         if case.assessed or case.finished or self.investigator.has_work(case):
+            return {}
+        if case.is_details:
+            self.details.assess(case)
             return {}
         pack = self.live_pack.pack
         self.versions.pin(pack)
@@ -117,7 +122,7 @@ class Nodes:
     def review(self, state: State) -> Command[Literal["investigate", "review", "record", "__end__"]]:
         """Pause until someone acts. The resume value only wakes this node: the ledger says what was decided."""
         case = self.cases.get(state["request_id"])
-        if case.assessed and case.before and not case.digest:
+        if case.assessed and case.before and not (case.digest or case.is_details):
             book, basis = self.versions.get(case.assessed.policy_version).gate.book, case.basis
             case = self.cases.update(case.id, lambda now: carry_over(now, book) if now.basis == basis else [])
         if case.assessed and case.drafted and not (case.finished or case.fully_approved):
@@ -136,6 +141,9 @@ class Nodes:
         if case.assessed is None or not case.fully_approved:
             return {}
         try:
+            if case.is_details:
+                self.details.record(case)
+                return {}
             gate = self.versions.get(case.assessed.policy_version).gate
             blocked = would_block(self.live_pack.pack_or(self.versions.last), case.assessed)
             self.sanctions.warm()  # Before the lock, since building the index takes a while.

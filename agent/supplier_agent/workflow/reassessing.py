@@ -80,6 +80,8 @@ class Reassessing:
 
         One admin can bring about either, by recoding another request or by fetching the rates.
         """
+        if case.is_details:
+            return False
         if not (case.assessed and case.status == "PENDING" and case.assessed.policy_version == pack.version):
             return False
         book, then = pack.gate.book, case.assessed
@@ -102,7 +104,7 @@ class Reassessing:
             )
         for each in [request_id.strip()] if request_id else [change.request_id for change in self.differing()]:
             with self.cases.changing(each) as (connection, case):
-                if case.exists and not case.finished:
+                if case.exists and not (case.finished or case.is_details):
                     events: list[Event] = [Reopened(reason="An admin asked for the rules in force to be applied.")]
                     if from_folder and case.assessed and case.assessed.policy_version != pack.version:
                         events.insert(0, Barred(people=(admin.id,)))  # Nobody approved the folder's edit.

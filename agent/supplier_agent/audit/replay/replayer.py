@@ -12,6 +12,8 @@ from supplier_agent.domain.approval.case import Case, Signature, Status
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, corrected, corrections
 from supplier_agent.domain.approval.desk import reassigning
 from supplier_agent.domain.approval.desk.price_cut import outlasting
+from supplier_agent.domain.approval.payable.history import History, history_of
+from supplier_agent.domain.approval.payable.rules import assessment_faults, record_faults
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.record import entitled_groups, judge_again
 from supplier_agent.domain.form.currency import Exchange
@@ -86,6 +88,16 @@ class Replayer:
 
     def _check(self, case: Case, entry: e.Entry, finding: Finding) -> None:
         match event := entry.event:
+            case e.Assessed() if case.is_details:
+                finding.text = f"{event.assessment.gate_status}, by the fixed route for an account"
+                finding.faults += assessment_faults(event)
+            case e.Mended() | e.Rerouted() | e.Carried() | e.Recorded() if case.is_details:
+                finding.faults.append("that never applies to a request for an account")
+            case e.DetailsRecorded():
+                finding.text = f"called back by {event.called_by}, approved by {event.approved_by}"
+                finding.faults += record_faults(case, event, self._history(event.supplier_id))
+            case e.DetailsStopped():
+                finding.text = f"by {entry.actor}"
             case e.Assessed():
                 self._assessment(case, event, finding)
             case e.ReviewRequested() if event.digest != case.content_digest:
@@ -142,6 +154,10 @@ class Replayer:
         seen = [(s.at, s.event) for s in system if isinstance(s.event, e.GroupObserved) and s.event.group == group]
         around = [event for when, event in seen if when <= at][-1:] + [event for when, event in seen if when > at][:1]
         return bool(around) and not any(person.is_(member) for event in around for member in event.members)
+
+    def _history(self, supplier_id: str) -> History:
+        with self._cases.database.read() as connection:
+            return history_of(self._cases.ledger.whole(connection, f"supplier/{supplier_id}"))
 
     def _person(self, person: str) -> list[e.Entry]:
         with self._cases.database.read() as connection:

@@ -81,7 +81,7 @@ def add_request(report: Report, now: Case) -> None:
         report.rows.add(FAULTS, now.id, _open_to_all(now, now.supplier_name), f"Halted: {now.halted}.")
         report.tally["halted"] += 1
     case = fold(now.id, (entry for entry in now.entries if entry.at.date() <= report.period.last))
-    if not case.revision:
+    if not case.revision or case.is_details:
         return
     case.halted = now.halted
     for entry in case.entries:

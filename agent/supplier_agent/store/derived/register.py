@@ -117,6 +117,10 @@ def of_supplier(connection: Connection, supplier_id: str) -> list[RegisterRow]:
     return engagements(connection, _c.supplier_id == supplier_id)
 
 
+def with_status(connection: Connection, supplier_id: str, *statuses: str) -> list[RegisterRow]:
+    return engagements(connection, _c.supplier_id == supplier_id, _c.status.in_(statuses))
+
+
 def of_request(connection: Connection, request_id: str) -> list[RegisterRow]:
     return engagements(connection, _c.request_id.in_([request_id, request_id.upper()]))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import takewhile
 
 from supplier_agent.domain.approval import events as e
 
@@ -36,6 +37,11 @@ class History:
 
     def cooling(self, now: datetime) -> e.AccountRecorded | None:
         return next((account for account in self.standing[-1:] if account.payable_from > now), None)
+
+    def before(self, request_id: str) -> e.AccountRecorded | None:
+        """Gives the account that this request would replace, or has replaced."""
+        earlier = list(takewhile(lambda account: account.request_id != request_id, self.accounts))
+        return next((account for account in reversed(earlier) if account in self.standing), None)
 
     def apply(self, entry: e.Entry) -> None:
         match event := entry.event:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.payable.history import History
 from supplier_agent.domain.approval.people import PAYABLES
 from supplier_agent.domain.rules.assessment import Assessment, Check, Draft, Flag, Step
 from supplier_agent.text.errors import LedgerError
@@ -107,3 +108,21 @@ def make_account_record(case: Case, now: datetime) -> e.DetailsRecorded:
         payable_from=now + timedelta(hours=case.checked.cooling_off_hours),
         first=case.checked.first,
     )
+
+
+def record_faults(case: Case, record: e.DetailsRecorded, history: History) -> Iterator[str]:
+    """Says why a stored record does not follow from the events before it, or from its supplier's stream."""
+    if faults := list(signing_faults(case)):
+        yield from faults
+        return
+    assert case.submission
+    earliest = make_account_record(case, case.submission.at)
+    if record.payable_from < earliest.payable_from:
+        yield "the account was made payable before its cooling-off ended"
+    if record != earliest.model_copy(update={"payable_from": record.payable_from}):
+        yield "the record does not follow from the events"
+    kept = [account for account in history.accounts if account.request_id == case.id]
+    if [(each.commitments, each.payable_from) for each in kept] != [(case.submission.commitments, record.payable_from)]:
+        yield "the supplier's stream does not hold the account as it was recorded"
+    elif record.first and history.accounts[0] is not kept[0]:
+        yield "it was taken for a first account, but the supplier had one before"
