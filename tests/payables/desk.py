@@ -19,7 +19,7 @@ def who(person):
 
 class Desk:
     def __init__(self, folder):
-        self.ahead, self.pack = timedelta(), copy_pack(folder)
+        self.ahead, self.pack = timedelta(), copy_pack(folder / "pack")
         groups = {"directors": ["UDANA"], "admins": ["UADA"], "auditors": ["UAUD"]}
         groups["payables"] = ["UPAM", "UPAT", "UPIA", "URAY"]
         settings = Settings(data_dir=folder / "data", policy_dir=self.pack, embeddings="off", groups=groups)
