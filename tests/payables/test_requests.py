@@ -1,15 +1,18 @@
 """A first or changed account as a request, through the service and the graph."""
 
+import re
 from datetime import timedelta
 
 import pytest
 
 from supplier_agent.audit.verify.whole_store import verify
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.actions import Ask, Reject
+from supplier_agent.domain.approval.actions import Ask, Distinguish, Reject
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.store.rebuild import counts_differ, rebuild
-from supplier_agent.text.errors import Denied, NotFound
+from supplier_agent.text.errors import Denied, InputError, NotFound
+from supplier_agent.workflow.reminders import Reminding
+from tests.harness import a_request, in_days
 from tests.payables.desk import NAME, OTHER, PHONE, Desk, who
 
 
@@ -108,3 +111,59 @@ def test_the_record_halts_on_a_signature_that_decide_would_have_refused(desk):
         desk.run.cases.save(connection, held, [forged], Actor("UPAT", "rest"))
     assert (desk.settled(case.id).halted, desk.shown()) == ("one person filled two roles", (False, ""))
     assert not desk.run.replayer.replay(case.id).ok
+
+
+def test_a_delegate_is_no_second_person(desk):
+    case = desk.submit()
+    for principal, delegate in (("UPAT", "UDEL"), ("UPAM", "UPIA")):
+        desk.service.delegations.begin(who(principal), delegate, None, in_days(2))
+    assert desk.sign(case, "UPIA", PHONE) == "own_details"
+    assert desk.sign(case, "UDEL", PHONE) is None
+    assert [desk.sign(case, person) for person in ("UPAT", "UDEL")] == ["already_signed"] * 2
+    assert desk.run.cases.get(case.id).all_of(e.Noticed)[0].people == ("UDEL", "UPAT")
+
+
+def test_a_twin_has_neither_a_first_account_nor_a_first_contact(desk):
+    desk.approve_supplier(website="pellucid.example")
+    desk.record()
+    twin = desk.service.submit(a_request(supplier_name="Clear Ink", website="pellucid.example"), who("UPAT")).case
+    desk.settled(twin.id)
+    desk.service.execute(twin.id, Distinguish(None, "Another company."), who("UDANA"))
+    desk.sign(desk.settled(twin.id), "UDANA")
+    twin_id = desk.run.cases.get(twin.id).record.supplier_id
+    desk.give_phone(twin_id, "+442079460777", by="UPAT")
+
+    case = desk.submit(OTHER, name="Clear Ink")
+    assert (twin_id != desk.supplier_id, case.checked.first, case.checked.cooling_off_hours) == (True, False, 48)
+    assert [desk.sign(case, person, "+442079460777") for person in ("URAY", "UPIA")] == ["own_details", "no_number"]
+
+
+def test_it_waits_when_payables_are_too_few_whatever_the_pack_says(desk):
+    rules = desk.pack / "rules.toml"
+    text = re.sub(r"(?m)^fallback.*$|^\[reminders\][^[]*", "", rules.read_text())
+    rules.write_text(f'fallback = "directors"\n{text}\n[reminders]\nescalate_after_hours = 1\nescalate_to = "admins"\n')
+    case = desk.submit()
+    desk.ahead = timedelta(hours=2)
+    desk.sign(case, "UPAT", PHONE)
+    desk.run.directory.groups["payables"] = ["UPAM", "UPAT"]
+    desk.ahead += timedelta(days=3)
+    time_passes = Reminding(desk.run.cases, desk.run.directory, desk.run.delegations, desk.run.clock)
+    book = desk.run.live_pack.pack.gate.book
+    case = time_passes.attend(desk.run.cases.get(case.id), book)
+    assert (book.fallback, book.reminders.escalate_to) == (("directors",), ("admins",))
+    assert (case.turn.stalled, case.reroutes) == (("2:approve:payables",), [])
+    assert not {"UADA", "UDANA"} & set(case.called)
+
+
+def test_the_waiting_times_come_from_the_folder_even_after_a_published_change(desk):
+    drafts, rules = desk.run.drafts, desk.pack / "rules.toml"
+    weaker = f"{rules.read_text()}\n[details]\ncooling_off_hours = 1\n"
+    with pytest.raises(InputError, match="cannot be changed here"):
+        drafts.edit(who("UADA"), "", {"rules.toml": weaker.encode()})
+    draft = drafts.edit(who("UADA"), "", {"gifts.md": b"# Gifts\n\nNobody may take a gift from a supplier.\n"})
+    change = drafts.propose(who("UADA"), draft.id, "A new policy.")
+    desk.run.changes.approve(who("UDANA"), change.id)
+    assert desk.run.live_pack.adopted()
+    rules.write_text(weaker)
+    assert desk.run.live_pack.details.cooling_off_hours == 1
+    assert drafts.from_folder(who("UADA")).edits == [("gifts.md", "removed"), ("rules.toml", "changed")]

@@ -85,11 +85,12 @@ class Draft:
                 files[name] = data
         return self.holding(_as_read(files))
 
-    def holding(self, files: Files) -> "Draft":
+    def holding(self, files: Files, *, as_installed: bool = False) -> "Draft":
+        """`as_installed`: these are the files of the policy folder, whose fixed table is in force anyway."""
         if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_DRAFT_BYTES:
             raise InputError(f"A pack may hold {MAX_FILES:,} files and {MAX_DRAFT_BYTES:,} bytes. Remove some.")
         new = _fixed_table(files)
-        if new is not None and new != (_fixed_table(self.before) or {}):
+        if not as_installed and new not in (None, _fixed_table(self.before) or {}, _fixed_table(self.files)):
             raise InputError(f"The [{FIXED_TABLE}] table of {RULES_FILE} cannot be changed here. Leave it as it was.")
         return Draft(files, self.before, self.stale)
 

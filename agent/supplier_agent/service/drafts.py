@@ -141,7 +141,9 @@ class Drafts:
     def from_folder(self, caller: Caller, folder: Path | None = None) -> Draft:
         """Stores a whole folder as a draft: POLICY_DIR, unless another is given."""
         self.changes.directory.member(caller, "admins")
-        return self._keep(self.get(caller).holding(read_folder(folder or self.rules.live_pack.folder)))
+        own = self.rules.live_pack.folder
+        as_installed = (folder or own).resolve() == own.resolve()
+        return self._keep(self.get(caller).holding(read_folder(folder or own), as_installed=as_installed))
 
     def accept_cases(self, caller: Caller, draft_id: str) -> Draft:
         """Rewrites each failing request case to expect what the draft gives. The approver sees that edit too."""

@@ -46,7 +46,7 @@ class Webhook:
     def announce(self, job: Job) -> None:
         """Queues the message for an outcome. Its body is fixed here, so that every attempt sends the same."""
         case = self._cases.get(job.payload["request_id"])
-        if case.status not in _OUTCOMES:
+        if case.status not in _OUTCOMES or case.is_details:
             return
         kind, ending = _OUTCOMES[case.status]
         # A broken chain takes no event, so it halts at the moment when that is found.
