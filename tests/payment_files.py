@@ -1,4 +1,12 @@
-"""Writes small, fictional payment runs."""
+"""Writes small, fictional payment runs, and the suppliers that they pay."""
+
+from datetime import timedelta
+
+from supplier_agent.domain.approval.events import AccountRecorded, SupplierImported
+from supplier_agent.domain.approval.imported import imported_id
+from supplier_agent.domain.approval.people import OPERATOR
+from supplier_agent.store import imported
+from supplier_agent.text.company_names import supplier_id_for
 
 IBAN = "DE89370400440532013000"
 
@@ -29,3 +37,22 @@ def pain(*transfers):
         f"<NbOfTxs>{len(transfers)}</NbOfTxs><CtrlSum>{12.5 * len(transfers):.2f}</CtrlSum></GrpHdr>"
         f"{''.join(f'<PmtInf>{payer}{each}</PmtInf>' for each in transfers)}</CstmrCdtTrfInitn></Document>"
     )
+
+
+def add_supplier(run, connection, name, account=None, **names):
+    imported.save(
+        run.cases, connection, imported_id(supplier_id_for(name)), [], [SupplierImported(name=name)], OPERATOR
+    )
+    if account:
+        add_account(run, connection, name, account, **names)
+
+
+def add_account(run, connection, name, account, in_hours=0, **names):
+    supplier_id, values = (
+        supplier_id_for(name),
+        {"account": account, "account_holder": name, "legal_name": name} | names,
+    )
+    commitments = {field: run.vault.put(connection, supplier_id, field, value) for field, value in values.items()}
+    since = run.clock() + timedelta(hours=in_hours)
+    event = AccountRecorded(commitments=commitments, payable_from=since, first=not in_hours)
+    run.cases.ledger.append(connection, f"supplier/{supplier_id}", [event], OPERATOR)

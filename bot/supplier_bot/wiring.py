@@ -70,6 +70,7 @@ if TYPE_CHECKING:
     from supplier_agent.service.drafts import Drafts, RuleChanges
     from supplier_agent.service.imports import Imports
     from supplier_agent.service.lists import Lists
+    from supplier_agent.service.payments import Payments
     from supplier_agent.service.reports import Reports
     from supplier_agent.workflow.details import DetailsCheck
     from supplier_agent.workflow.graph import Workflow
@@ -349,6 +350,12 @@ class Runtime:
         return Imports(self.cases, self.directory, self.live_pack, self.rates, self.sanctions, self.lists, self.clock)
 
     @cached_property
+    def payments(self) -> Payments:
+        from supplier_agent.service.payments import Payments
+
+        return Payments(self.cases, self.directory, self.vault, self.clock)
+
+    @cached_property
     def reports(self) -> Reports:
         from supplier_agent.service.reports import Reports
 
@@ -375,6 +382,7 @@ class Runtime:
             self.drafts,
             self.imports,
             self.reports,
+            self.payments,
         )
 
     @cached_property

@@ -14,6 +14,7 @@ from tests.bench import (
     contracts,
     dashboard,
     memory,
+    payments,
     retrieval,
     scale,
     screening,
@@ -35,6 +36,7 @@ MEASURES = {
     "verification": verification,
     "backtest": backtest,
     "dashboard": dashboard,
+    "payments": payments,
     "memory": memory,
 }
 

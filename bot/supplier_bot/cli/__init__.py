@@ -21,6 +21,7 @@ MODULES = (
     "rates",
     "contracts",
     "imports",
+    "payables.payments",
     "evaluation",
     "store",
     "verify",

@@ -11,6 +11,7 @@ from supplier_agent.policy.questions import Asker
 from supplier_agent.service.changes import Changes
 from supplier_agent.service.drafts import Drafts
 from supplier_agent.service.imports import Imports
+from supplier_agent.service.payments import Payments
 from supplier_agent.service.reports import Reports
 from supplier_agent.service.requests import Service
 from supplier_agent.store.engines import database_fault
@@ -47,6 +48,7 @@ class Parts:
     drafts: Drafts
     imports: Imports
     reports: Reports
+    payments: Payments
 
 
 @dataclass(frozen=True)

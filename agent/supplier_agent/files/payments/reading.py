@@ -23,7 +23,7 @@ def read_run(file: TableFile) -> Run:
     if not is_xml and not is_nacha(text):
         return read_spreadsheet(file)
     if file.choices:
-        raise InputError(f"{file.name} is not a table, so it has no columns to choose. Leave out --column.")
+        raise InputError(f"{file.name} is not a table, so it has no columns to choose. Try again with no column named.")
     if not is_xml:
         return read_nacha(text, file.name)
     if encoding == "cp1252" and not file.encoding and (declared := _DECLARED.match(text)):

@@ -1,6 +1,7 @@
 """Reads a payment run from a CSV file or a workbook."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from supplier_agent.files.payments.run import IBAN, MAX_NAME_CHARS, Destination, Line, Run, compact, masked
@@ -103,7 +104,7 @@ def _is_no_payment(row: Row) -> bool:
 
 
 def _currency(row: Row) -> str:
-    named = (row["currency"].upper(), row["amount"], row.headers["amount"])
+    named = (unicodedata.normalize("NFKC", row["currency"]).upper(), row["amount"], row.headers["amount"])
     return next(filter(None, map(currency_in, filter(None, named))), "")
 
 

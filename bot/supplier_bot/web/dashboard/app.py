@@ -5,7 +5,18 @@ from fastapi import APIRouter, FastAPI, HTTPException, Response
 
 from supplier_agent.domain.approval.people import Caller
 from supplier_bot.jobs.doors import Parts
-from supplier_bot.web.dashboard import away, charts, desk, forms, importing, lists, month, request, suppliers
+from supplier_bot.web.dashboard import (
+    away,
+    charts,
+    desk,
+    forms,
+    importing,
+    lists,
+    month,
+    payment_runs,
+    request,
+    suppliers,
+)
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
 from supplier_bot.web.dashboard.rules.app import routes as rules_routes
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, TABS, Poster, Site, Tab, TheSite, Visitor
@@ -27,6 +38,7 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
     door.include_router(rules_routes)
     door.include_router(month.routes)
     door.include_router(importing.routes)
+    door.include_router(payment_runs.routes)
     for router in (
         lists.routes,
         suppliers.routes,
