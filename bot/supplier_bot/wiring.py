@@ -17,6 +17,7 @@ from supplier_agent.model.tracing import Tracer
 from supplier_agent.model.usage import Usage
 from supplier_agent.payables.accounts import Accounts
 from supplier_agent.payables.contacts import Contacts
+from supplier_agent.payables.flags.checks import Flags
 from supplier_agent.payables.vault import Vault
 from supplier_agent.payables.vault_keys import KeySource
 from supplier_agent.people.delegations import Delegations
@@ -323,12 +324,16 @@ class Runtime:
         return Contacts(self.cases, self.vault, self.clock, self.accounts.twins)
 
     @property
+    def flags(self) -> Flags:
+        return Flags(self.database, self.vault, self.accounts, self.contact_book, self.sanctions, self.directory)
+
+    @property
     def details_checks(self) -> list[DetailsCheck]:
-        return []
+        return [self.flags.listed]
 
     @property
     def details_look_ups(self) -> list[DetailsCheck]:
-        return []
+        return [self.flags.warnings]
 
     @property
     def details(self) -> SupplierDetails:

@@ -7,12 +7,13 @@ from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import DetailsFlag
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
-from supplier_agent.domain.details.values import ACCOUNT, Details, terms_for
+from supplier_agent.domain.details.values import Details, terms_for
 from supplier_agent.payables.accounts import Accounts
 from supplier_agent.payables.contacts import Contacts
 from supplier_agent.payables.flags.employees import Contact, employee_flags
 from supplier_agent.payables.flags.likeness import country_flags, holder_flags, mail_flags
 from supplier_agent.payables.flags.listed import listed_flags
+from supplier_agent.payables.stored import load
 from supplier_agent.payables.vault import Vault
 from supplier_agent.people.directory import Directory
 from supplier_agent.store.database import Connection, Database
@@ -35,7 +36,7 @@ class Flags:
     def listed(self, case: Case) -> list[DetailsFlag]:
         """Needs no network, so it can run again before the record."""
         with self.database.read() as connection:
-            details = self._details(connection, case.submission.commitments) if case.submission else None
+            details = load(self.vault, connection, case.submission.commitments) if case.submission else None
         return listed_flags(details, self.sanctions) if details else []
 
     def warnings(self, case: Case) -> list[DetailsFlag]:
@@ -43,7 +44,7 @@ class Flags:
         if (given := case.submission) is None:
             return []
         with self.database.read() as connection:
-            if (details := self._details(connection, given.commitments)) is None:
+            if (details := load(self.vault, connection, given.commitments)) is None:
                 return []
             on_file = list(self._contacts_on_file(connection, given.supplier_id))
             contacts = on_file + _contacts_in(details, on_file)
@@ -52,11 +53,6 @@ class Flags:
                 *self._shared(connection, given.supplier_id, details, contacts),
             ]
         return [*flags, *employee_flags(contacts, self.directory)]
-
-    def _details(self, connection: Connection, commitments: dict[str, str]) -> Details | None:
-        """Gives None once they are erased."""
-        fields = {entry.field: entry.value for entry in self.vault.get_many(connection, commitments.values()).values()}
-        return Details.from_fields(fields) if ACCOUNT in fields else None
 
     def _contacts_on_file(self, connection: Connection, supplier_id: str) -> Iterator[Contact]:
         known = self.contacts.on_file(connection, supplier_id)
@@ -85,7 +81,7 @@ class Flags:
         """Gives the details of the latest account that stands, the supplier's own or else a likely duplicate's."""
         for each in (supplier_id, *self.accounts.twins(connection, supplier_id)):
             for account in self.accounts.of(connection, each).standing[-1:]:
-                return self._details(connection, account.commitments)
+                return load(self.vault, connection, account.commitments)
         return None
 
     def _shared(
