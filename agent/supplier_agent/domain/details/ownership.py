@@ -1,5 +1,6 @@
 """Screens a supplier's declared owners. The result is stored, so it names list entries and positions, never owners."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from supplier_agent.domain.details.values import Owner
 from supplier_agent.domain.rules.findings import Screening
 
 LISTED_OWNER = "listed_owner"
+OWNERS = "owners"  # The vault's field.
 ENTRIES_SHOWN = 3
 _SUPPLIER = "/"  # No owner's key can equal it.
 
@@ -31,6 +33,7 @@ class ListedOwner:
         return (
             f"Owner {self.position} has a name like sanctions entry {entries}. "
             f"By the 50% rule, such owners hold {share} of the supplier."
+            + (" Compliance, or else a director, can clear a namesake." if self.blocks else "")
         )
 
 
@@ -59,6 +62,12 @@ def screen_owners(
     blocked = blocked_parties(_holdings(owners), (_key(placed[position]) for position in entries))
     listed = tuple(ListedOwner(position, each, _SUPPLIER in blocked) for position, each in entries.items())
     return OwnerScreening(listed, _note(owners, list(screenings.values()), bool(listed), namesakes))
+
+
+def without_names(words: str, owners: Sequence[Owner]) -> str:
+    """Takes the owners' names out of a person's own words, since the ledger can never forget them."""
+    parts = {part.casefold() for _, owner in _placed(owners) for part in re.findall(r"\w{2,}", owner.name)}
+    return re.sub(r"\w+", lambda found: "[name]" if found[0].casefold() in parts else found[0], words)
 
 
 def _note(owners: Sequence[Owner], screenings: list[Screening], listed: bool, namesakes: int) -> str:
