@@ -79,7 +79,9 @@ def _own_work(run: Runtime) -> Door:
         WAKE: lambda job: run.cases.wake_now(job.payload["request_id"]),
         HAND_OVER: run.delegations.hand_over,
         RENEWALS: lambda _: run.renewals.warn(s.renewal_warning_days),
-        "lists": SanctionsUpdates(run.sanctions, s.sanctions_addresses, s.sanctions_update_hours, again, queue).run,
+        "lists": SanctionsUpdates(
+            run.sanctions, s.sanctions_addresses, s.sanctions_update_hours, again, run.details_rescreen.everyone, queue
+        ).run,
         "rates": RateUpdates(run.rates, s.rates_url, s.rates_update_hours, queue).run,
         "tidy": lambda _: tidy(run.database),
         "groups": lambda _: observe_groups(run.cases, run.directory),

@@ -68,9 +68,14 @@ from supplier_bot.slack.ids import SLACK_IDS
 
 if TYPE_CHECKING:
     from supplier_agent.audit.replay.replayer import Replayer
+    from supplier_agent.diligence.company_registers.asking import Source
+    from supplier_agent.diligence.company_registers.checks import Registers
+    from supplier_agent.payables.flags.identity import Identity
+    from supplier_agent.payables.rescreen import DetailsRescreen
     from supplier_agent.service.drafts import Drafts, RuleChanges
     from supplier_agent.service.imports import Imports
     from supplier_agent.service.lists import Lists
+    from supplier_agent.service.namesakes import Namesakes
     from supplier_agent.service.payments import Payments
     from supplier_agent.service.reports import Reports
     from supplier_agent.workflow.details import DetailsCheck
@@ -327,13 +332,41 @@ class Runtime:
     def flags(self) -> Flags:
         return Flags(self.database, self.vault, self.accounts, self.contact_book, self.sanctions, self.directory)
 
+    @cached_property
+    def registers(self) -> Registers:
+        from supplier_agent.diligence.company_registers import checks, companies_house, gleif, vies
+
+        s = self.settings
+        sources: list[Source] = [vies.Vies(s.vies_url), gleif.Gleif(s.gleif_url)] if s.check_registers else []
+        if s.companies_house_api_key:
+            sources.append(companies_house.CompaniesHouse(s.companies_house_url, s.companies_house_api_key))
+        return checks.Registers(sources, self.clock)
+
+    @cached_property
+    def identity(self) -> Identity:
+        from supplier_agent.payables.flags.identity import Identity
+
+        return Identity(self.cases, self.vault, self.accounts, self.sanctions, self.registers)
+
+    @cached_property
+    def details_rescreen(self) -> DetailsRescreen:
+        from supplier_agent.payables.rescreen import DetailsRescreen
+
+        return DetailsRescreen(self.cases, self.identity, self.directory, self.clock)
+
+    @cached_property
+    def namesakes(self) -> Namesakes:
+        from supplier_agent.service.namesakes import Namesakes
+
+        return Namesakes(self.cases, self.service.queries, self.directory, self.identity, self.details_rescreen)
+
     @property
     def details_checks(self) -> list[DetailsCheck]:
-        return [self.flags.listed]
+        return [self.flags.listed, self.identity.owners]
 
     @property
     def details_look_ups(self) -> list[DetailsCheck]:
-        return [self.flags.warnings]
+        return [self.flags.warnings, self.identity.registered]
 
     @property
     def details(self) -> SupplierDetails:

@@ -18,11 +18,11 @@ def who(person):
 
 
 class Desk:
-    def __init__(self, folder):
+    def __init__(self, folder, **more):
         self.ahead, self.pack = timedelta(), copy_pack(folder / "pack")
         groups = {"directors": ["UDANA"], "admins": ["UADA"], "auditors": ["UAUD"]}
         groups["payables"] = ["UPAM", "UPAT", "UPIA", "URAY"]
-        settings = Settings(data_dir=folder / "data", policy_dir=self.pack, embeddings="off", groups=groups)
+        settings = Settings(data_dir=folder / "data", policy_dir=self.pack, embeddings="off", groups=groups, **more)
         self.run = Runtime(settings, lambda: datetime.now(UTC) + self.ahead)
         self.service, self.details = self.run.service, self.run.details
 

@@ -9,6 +9,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.payable.rules import assessment_of, draft_of, make_account_record, signers
 from supplier_agent.domain.approval.people import PAYABLES, SYSTEM
+from supplier_agent.domain.details.ownership import LISTED_OWNER
 from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.payables.accounts import Accounts
 from supplier_agent.payables.contacts import Contacts
@@ -20,7 +21,8 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.text.clock import Clock
 
-DetailsCheck = Callable[[Case], Iterable[e.DetailsFlag]]
+Finding = e.DetailsFlag | str  # Plain words are a note: what was checked, or is not known.
+DetailsCheck = Callable[[Case], Iterable[Finding]]
 _NO_CONTACT = e.DetailsFlag(
     code="no_contact",
     text="No phone number that may serve a call-back was on file. Once one is, submit the details again.",
@@ -54,14 +56,15 @@ class DetailsSteps:
                 self.cases.save(connection, now, [checked, draft_of(checked)], SYSTEM)
 
     def _assessed(
-        self, connection: Connection, case: Case, found: Sequence[e.DetailsFlag], version: str, hours: float
+        self, connection: Connection, case: Case, found: Sequence[Finding], version: str, hours: float
     ) -> e.DetailsAssessed:
         assert case.submission
         supplier_id = case.submission.supplier_id
         line = self.contacts.on_file(connection, supplier_id, case.submission.at).phone
         if self.contacts.value(connection, line) is None:
             line = None
-        findings = (*self._blocks(connection, case.submission), *found, *([] if line else [_NO_CONTACT]))
+        flags = [each for each in found if isinstance(each, e.DetailsFlag)]
+        findings = (*self._blocks(connection, case.submission), *flags, *([] if line else [_NO_CONTACT]))
         first = not self.accounts.held_account(connection, supplier_id)
         barred = self.accounts.sponsors(connection, supplier_id) | ({line.by} if line else set())
         return e.DetailsAssessed(
@@ -70,6 +73,7 @@ class DetailsSteps:
             context=Context(groups=(PAYABLES,), today=self.clock().date().isoformat(), supplier_id=supplier_id),
             assessment=assessment_of(findings),
             findings=findings,
+            notes=tuple(each for each in found if isinstance(each, str)),
             first=first,
             phone=line.commitment if line else "",
             first_contact=bool(line and line.first),
@@ -108,13 +112,15 @@ class DetailsSteps:
             self.cases.ledger.append(connection, f"supplier/{record.supplier_id}", [account], SYSTEM)
             self.cases.show(connection, imported_id(record.supplier_id))
 
-    def _moved(self, connection: Connection, case: Case, found: Sequence[e.DetailsFlag]) -> str:
+    def _moved(self, connection: Connection, case: Case, found: Sequence[Finding]) -> str:
         """Says what has changed since the assessment that the signers relied on, if anything has."""
         assert case.checked
         then = case.checked
         again = self._assessed(connection, case, found, then.policy_version, then.cooling_off_hours)
         if blocks := again.assessment.blocks:
             return blocks[0].message
+        if any(flag.code == LISTED_OWNER and flag not in then.findings for flag in again.findings):
+            return "The sanctions lists now hold a possible match for an owner."
         if again.first != then.first:
             return "An account was recorded meanwhile for this supplier or a likely duplicate."
         if again.phone != then.phone:

@@ -32,7 +32,7 @@ def examine(run: Runtime) -> list[Finding]:
     checks = {"Settings": _settings, "Store": _store, "Jobs": _jobs, "Policy pack": _pack, "Model": _model}
     checks |= {"Sanctions lists": _lists, "Model spend": _spend, "Mail": _mail}
     if "payables" in run.settings.groups:
-        checks |= {"Vault": _vault, "Payables": _payables}
+        checks |= {"Vault": _vault, "Payables": _payables, "Public registers": _registers}
     findings = _findings(run, checks)
     if run.settings.slack_bot_token:
         token = _findings(run, {"Bot token": _bot_token})
@@ -144,6 +144,16 @@ def _lists(run: Runtime) -> Results:
         yield "FAIL", f"Out of date: {stale}. No supplier is screened clear. {remedy}"
     else:
         yield "OK", f"{', '.join(f'{state.source} of {state.list_date}' for state in states)}."
+
+
+def _registers(run: Runtime) -> Results:
+    for source in run.registers.sources:
+        if fault := run.registers.fault(source):
+            url = f"{source.name.upper().replace(' ', '_')}_URL"
+            settings = f"COMPANIES_HOUSE_API_KEY and {url}" if source.name == "Companies House" else url
+            yield "FAIL", f"{source.name}: {fault}, so its checks say unknown. Check {settings}, or try later."
+        else:
+            yield "OK", f"{source.name} answers."
 
 
 def _model(run: Runtime) -> Results:

@@ -93,7 +93,10 @@ def _conclude(run: Runtime, results: list[Loaded], as_json: bool) -> None:
     text = "\n".join(map(_loaded_text, results)) or "Nothing was loaded: address files hold no names."
     emit([asdict(result) for result in results], text, as_json)
     if run.sanctions.states():
-        found = rescreen(run.cases, run.sanctions, run.directory)
+        details = run.details_rescreen.everyone()
+        found = rescreen(run.cases, run.sanctions, run.directory) + details.matches
+        if details.fault:
+            say(details.fault, err=True)
         say(f"New matches among open requests and approved suppliers: {len(found)}.", err=as_json)
         for request_id, match in found:
             say(f"  {request_id}: {match}", err=as_json)

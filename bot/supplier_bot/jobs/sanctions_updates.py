@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from supplier_agent.diligence.sanctions.lists import Sanctions
+from supplier_agent.payables.rescreen import Rescreened
 from supplier_agent.store.queue.jobs import Job, Later
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.queue import Queue
@@ -17,6 +18,7 @@ class SanctionsUpdates:
     addresses: Mapping[str, str]
     hours: float
     rescreen: Callable[[], object]
+    rescreen_details: Callable[[], Rescreened]
     queue: Queue
 
     def run(self, job: Job) -> None:
@@ -32,5 +34,7 @@ class SanctionsUpdates:
             self.queue.alert(Alert(line, faults), "sanctions update")
         self.sanctions.warm()
         self.rescreen()
+        if fault := self.rescreen_details().fault:
+            self.queue.alert(Alert("⚠️ Screening against the sanctions lists is incomplete.", fault), "rescreen")
         seconds = self.hours * 3600
         raise Later(min(seconds, RETRY_SECONDS) if faults else seconds)

@@ -34,6 +34,7 @@ SOURCES = {
 }
 NOTICES: dict[e.NoticeKind, str] = {
     "sanctions": "🚨 A new possible sanctions match",
+    "sanctions_lifted": "✅ A sanctions match no longer applies",
     "uptime": "📉 Uptime was below the promise",
     "uptime_retracted": "↩️ An uptime figure was taken back",
     "renewal": "🔁 Time to decide on a renewal",

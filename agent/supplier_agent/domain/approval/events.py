@@ -66,6 +66,7 @@ RefusalReason = Literal[
 ]
 NoticeKind = Literal[
     "sanctions",
+    "sanctions_lifted",
     "uptime",
     "uptime_retracted",
     "contract",
