@@ -49,9 +49,17 @@ def json_values(data: bytes, name: str) -> list[Any]:
 
 
 def read_request(data: bytes, name: str) -> dict[str, Any]:
+    return _one(data, name, 'one request, as a JSON object: {"supplier_name": "…", …}')
+
+
+def read_details(data: bytes, name: str) -> dict[str, Any]:
+    return _one(data, name, 'the details of one supplier, as a JSON object: {"account_holder": "…", …}')
+
+
+def _one(data: bytes, name: str, what: str) -> dict[str, Any]:
     items = read_json(data, name)
     if len(items) != 1 or not isinstance(items[0], dict):
-        raise InputError(f'{name} must hold one request, as a JSON object: {{"supplier_name": "…", …}}.')
+        raise InputError(f"{name} must hold {what}.")
     return items[0]
 
 

@@ -1,6 +1,6 @@
 """A supplier's bank and tax details: asking for an account, showing, revealing, stopping and erasing it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -50,6 +50,8 @@ class Shown:
     cooling: e.AccountRecorded | None
     phone_last4: str
     open_request: Case | None
+    approved: bool = True  # Or imported.
+    held: str = ""  # Why a sanctions list blocks the account.
 
     @property
     def imported(self) -> bool:
@@ -256,24 +258,32 @@ class SupplierDetails:
     def show(self, name: str, caller: Caller) -> Shown:
         """Says how a supplier's account stands. An auditor gets no digits."""
         with_digits = PAYABLES in self.member(caller, "auditors").groups
-        supplier, now = self._register.one(name), self._clock()
+        supplier = self._register.one(name)
         with self._cases.database.read() as connection:
-            history = self._accounts.of(connection, supplier.id)
-            account, cooling = history.payable(now), history.cooling(now)
-            waiting = self._accounts.open_request(connection, supplier.id)
-            stands = bool(account and self._accounts.approved_as(connection, supplier.id) and not history.suspended)
-            shown = Shown(supplier, stands, "", account, "", cooling, "", waiting)
+            shown = self._standing(connection, supplier)
             if not with_digits:
                 return shown
             phone = self._contacts.on_file(connection, supplier.id).phone
-            digits = self._account_digits(connection, account)
+            digits = self._account_digits(connection, shown.account)
             return replace(
                 shown,
-                payable=stands and bool(digits),
+                payable=shown.payable and bool(digits),
                 account_last4=digits,
-                cooling_last4=self._account_digits(connection, cooling),
+                cooling_last4=self._account_digits(connection, shown.cooling),
                 phone_last4=self._phone_digits(connection, phone.commitment if phone else ""),
             )
+
+    def standings(self, suppliers: Iterable[Supplier]) -> list[Shown]:
+        """Says how each account stands, by the ledger alone and so without digits."""
+        with self._cases.database.read() as connection:
+            return [self._standing(connection, supplier) for supplier in suppliers]
+
+    def _standing(self, connection: Connection, supplier: Supplier) -> Shown:
+        history, now = self._accounts.of(connection, supplier.id), self._clock()
+        account, approved = history.payable(now), bool(self._accounts.approved_as(connection, supplier.id))
+        stands = bool(account and approved and not history.suspended)
+        waiting = self._accounts.open_request(connection, supplier.id)
+        return Shown(supplier, stands, "", account, "", history.cooling(now), "", waiting, approved, history.held(now))
 
     def reveal(self, name: str, caller: Caller) -> Revealed:
         """Gives payables the account in force, and keeps in the ledger that they saw it."""

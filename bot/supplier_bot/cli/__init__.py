@@ -15,6 +15,7 @@ MODULES = (
     "requests",
     "forwarding",
     "register",
+    "payables.details",
     "policies",
     "publishing.commands",
     "sanctions",

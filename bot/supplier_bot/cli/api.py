@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.approval.people import PAYABLES, Caller
 from supplier_agent.text.errors import Denied, InputError
 from supplier_bot.cli.common import As, AsJson, emit, runtime, say
 
@@ -67,12 +67,12 @@ def revoke(token_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJs
 @app.command()
 def openapi() -> None:
     """Print the REST API's OpenAPI document, with your pack's own fields."""
-    from supplier_bot.web.api.app import ROUTES
+    from supplier_bot.web.api.app import api_routes
     from supplier_bot.web.api.document import describe
 
     with runtime() as run:
         fields = run.form.fields
-        emit(describe(ROUTES, fields, run.public_url), "", as_json=True)
+        emit(describe(api_routes(bool(run.directory.groups.get(PAYABLES))), fields, run.public_url), "", as_json=True)
 
 
 @mcp_app.command()

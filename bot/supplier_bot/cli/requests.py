@@ -115,12 +115,17 @@ def decide(
     ] = None,
     term: Annotated[str, typer.Option(help="For `correct`: the contract's term that was misread.")] = "",
     value: Annotated[str, typer.Option(help="For `correct`: what the contract says.")] = "",
+    called: Annotated[str, typer.Option(metavar="NUMBER", help="For a call-back: the number that you called.")] = "",
+    found: Annotated[str, typer.Option(metavar="WHERE", help="For a call-back: where else you found it.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Decide your step of a request, under the same rules as in Slack. `approve` also confirms and accepts."""
     if (term or value) and "term" not in ACTIONS[verdict].inputs:
         raise InputError("Only `correct` takes --term and --value. Leave them out.")
-    act(verdict, request_id, user, as_json, comment=comment, until=until, term=term, value=value)
+    if (called or found) and not (called and "called" in ACTIONS[verdict].inputs):
+        raise InputError("A call-back is `approve --called NUMBER`, with --found if you like. Nothing else takes them.")
+    given = {"until": until, "term": term, "value": value, "called": called, "found_at": found}
+    act(verdict, request_id, user, as_json, comment=comment, **given)
 
 
 @app.command()

@@ -13,12 +13,13 @@ from supplier_agent.domain.approval.actions import ACTIONS, MAX_COMMENT_CHARS, A
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import latest_expiry
 from supplier_agent.domain.approval.offers import trial
+from supplier_agent.domain.approval.payable.rules import without_values
 from supplier_agent.domain.approval.supplier_questions import question_for_supplier
 from supplier_agent.domain.rules.typed_terms import read_typed
 from supplier_agent.service.requests import Service
 from supplier_agent.text.addresses import parse_address
 from supplier_agent.text.clock import today
-from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavailable
+from supplier_agent.text.errors import Denied, FieldErrors, InputError, SetupError, Unavailable
 from supplier_agent.text.values import clean_text
 from supplier_bot.slack.inbox import Inbox
 from supplier_bot.slack.modals import Modals
@@ -192,8 +193,21 @@ class Buttons:
         if "reason" in arguments:
             arguments["comment"] = arguments.pop("reason")
         job, target = arguments.pop("job"), {key: arguments.pop(key, None) for key in ("request_id", "command")}
+        try:
+            arguments = self._without_values(target["request_id"] or "", arguments)
+        except SetupError as fault:
+            ack(response_action="errors", errors={"called": str(fault)})
+            return
         self._inbox.accept(job, body["view"]["id"], origin, arguments=arguments, **target, **chosen_files(body["view"]))
         ack()
+
+    def _without_values(self, request_id: str, arguments: Body) -> Body:
+        """Keeps the number that was called, and any in the person's own words, out of the job table."""
+        if not (case := self._service.queries.find(request_id)).is_details:
+            return arguments
+        kept = {name: value for name, value in arguments.items() if name != "called"}
+        kept |= {name: without_values(kept[name]) for name in ("comment", "found_at") if name in kept}
+        return kept | {"called_commitment": self._service.details.number_called(case, arguments.get("called", ""))}
 
     def _limits(self, origin: Origin, given: Body) -> dict[str, str]:
         """Finds the faults that depend on who the person is: in a delegation, a supplier or a step's last day."""

@@ -6,10 +6,14 @@ import random
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import groupby, islice
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import is_imported
+from supplier_agent.domain.approval.people import Caller
+from supplier_agent.service.details import Last4
+from supplier_agent.text.errors import Denied, SetupError
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.doors import LEASE_SECONDS, PUBLISH, Job, Later, Notice, Parts, Posted
 from supplier_bot.jobs.kinds import KINDS
@@ -17,7 +21,7 @@ from supplier_bot.slack.api import SlackFault
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.replies import UNREACHABLE
 from supplier_bot.slack.views.blocks import Groups
-from supplier_bot.slack.views.messages import Message, declined_messages, messages, notice_message
+from supplier_bot.slack.views.messages import Message, account_messages, declined_messages, messages, notice_message
 from supplier_bot.slack.workspace import SlackWorkspace
 
 EVENT_TYPE = "supplier_request_message"
@@ -45,6 +49,8 @@ class Publisher:
         held: dict[str | None, SlackFault | Later] = {}
         if is_imported(case.id):
             wanted = list(declined_messages(case.id, self._service.queries.imported_entries(case.id)))
+        elif case.is_details:
+            wanted = account_messages(case, partial(self._digits, case))
         else:
             wanted = messages(case, self._groups, posted, mail=self._mail)
         for message in wanted:
@@ -63,6 +69,14 @@ class Publisher:
             self._refresh(post for post in posted.values() if post.key in {m.key for m in wanted if m.live})
         if held:
             raise min(held.values(), key=lambda cause: cause.seconds if isinstance(cause, Later) else -1)
+
+    def _digits(self, case: Case, person: str) -> Last4:
+        """Gives none to a delegate from outside payables, or to someone who has left it."""
+        try:
+            self._service.details.member(Caller(person, "slack"))
+        except (Denied, SetupError):
+            return Last4()
+        return self._service.details.last4(case)
 
     def tell(self, notice: Notice) -> bool:
         """Posts a notice once. Returns False for someone who cannot get messages in Slack."""

@@ -52,7 +52,8 @@ class Requests:
         """Takes an action. A click names it in its payload, and any other job by its kind."""
         given = job.payload | job.payload.get("arguments", {})
         action = ACTIONS[given.get("kind") or given.get("command") or job.kind]
-        outcome = self._service.execute(given["request_id"], action.build(given), origin.caller, Once(job.key))
+        command = action.build(given, called_commitment=given.get("called_commitment", ""))
+        outcome = self._service.execute(given["request_id"], command, origin.caller, Once(job.key))
         refusal = self._inbox.after(outcome, origin)
         if action.name == "send_on" and not refusal:
             return note("✉️ Noted.", forward_in_words(forwards(outcome.case).popitem()[1]))

@@ -4,8 +4,9 @@ from urllib.parse import quote
 
 from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.service.details import Last4
 from supplier_bot.slack.views import blocks as b
-from supplier_bot.slack.views.payables import Endings, account_story
+from supplier_bot.slack.views.payables import account_story
 from supplier_bot.slack.views.progress import decision_buttons, headline, progress, turn
 from supplier_bot.wording.brief import Brief, brief
 from supplier_bot.wording.labels import corrections_in_words
@@ -34,7 +35,7 @@ def card(case: Case, groups: b.Groups, *, buttons: bool = True) -> b.Content:
     return b.Content(f"{asks} {headline(case)}", blocks)
 
 
-def account_card(case: Case, endings: Endings) -> b.Content:
+def account_card(case: Case, endings: Last4) -> b.Content:
     if case.halted:
         return halted_notice(case)
     title = brief(case).title
@@ -49,7 +50,7 @@ def halted_notice(case: Case) -> b.Content:
 def story(case: Case, words: Brief) -> list[b.Block]:
     """Shows all that must be read before a button. Each worry has a block of its own, so that Slack folds none."""
     if case.is_details:
-        return account_story(case, Endings())
+        return account_story(case, Last4())
     department = f", {b.escape(str(case.answers['department']))}" if "department" in case.answers else ""
     who = f"Asked by {' for '.join(map(b.mention, case.parties))}{department}."
     worries = words.worries[:MAX_WORRIES]

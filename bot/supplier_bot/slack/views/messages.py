@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.service.details import Last4
 from supplier_bot.jobs.doors import CARD, Notice
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views import forwarding
 from supplier_bot.slack.views.card import account_card, card, halted_notice
-from supplier_bot.slack.views.payables import Endings
 from supplier_bot.slack.views.progress import action_button, headline, requester_buttons, signers
 from supplier_bot.slack.views.tasks import done_note, task_calls
 from supplier_bot.slack.views.thread import step_replies
@@ -68,7 +68,7 @@ def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool
     return wanted
 
 
-def account_messages(case: Case, endings: Callable[[str], Endings]) -> list[Message]:
+def account_messages(case: Case, endings: Callable[[str], Last4]) -> list[Message]:
     """Lists the messages about an account, which are all direct. `endings` gives the digits that a person may see."""
     cards = {person: account_card(case, endings(person)) for person in filter(USER_ID.fullmatch, case.called)}
     wanted = list(_calls(case, cards))

@@ -1,8 +1,7 @@
 """What is different on the card and the modal of a request for a supplier's account."""
 
-from dataclasses import dataclass
-
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.service.details import Last4
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.wording.payables import requests as words
 
@@ -11,20 +10,12 @@ MAX_NUMBER_CHARS = 40
 MAX_PLACE_CHARS = 200
 
 
-@dataclass(frozen=True)
-class Endings:
-    """The last digits of the account, of the one before it, and of the number on file."""
-
-    account: str | None = None
-    old_account: str | None = None
-    phone: str | None = None
-
-
-def account_story(case: Case, endings: Endings) -> list[b.Block]:
+def account_story(case: Case, endings: Last4) -> list[b.Block]:
     ends, worries = words.digits(endings.account, endings.old_account), words.worries(case)
     if len(worries) > MAX_WORRIES:
         worries[MAX_WORRIES:] = [f"⚠️ Details has {len(worries) - MAX_WORRIES} more."]
     blocks = [b.section(b.plain(text)) for text in (ends, *worries) if text]
+    blocks += [b.context(b.plain(text)) for text in ["\n".join(words.notes(case))] if text]
     blocks.append(b.context(b.mrkdwn(f"{words.entered(case, b.mention)} {words.called(case, b.mention)}".strip())))
     blocks += [b.section(b.plain(text)) for text in [words.found(case)] if text]
     blocks.append(b.section(b.mrkdwn(f"*{words.next_step(case, b.mention, endings.phone)}*")))

@@ -21,12 +21,16 @@ M = TypeVar("M", bound=BaseModel)
 
 
 async def json_body(request: Request, shape: type[M]) -> M:
-    return shaped(_object(await _within(request, MAX_JSON_BYTES).body()), shape)
+    return shaped(_object(await json_bytes(request)), shape)
+
+
+async def json_bytes(request: Request) -> bytes:
+    return await _within(request, MAX_JSON_BYTES).body()
 
 
 async def body_with_files(request: Request) -> tuple[dict[str, Any], list[Upload]]:
     if not request.headers.get("content-type", "").lower().startswith(FORM):
-        return _object(await _within(request, MAX_JSON_BYTES).body()), []
+        return _object(await json_bytes(request)), []
     async with _within(request, MAX_FORM_BYTES).form(max_files=MAX_FILE_PARTS, max_fields=10) as form:
         texts, parts = form.getlist("request"), form.getlist("files")
         files = [part for part in parts if isinstance(part, UploadFile)]

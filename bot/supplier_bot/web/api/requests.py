@@ -71,13 +71,13 @@ async def list_requests(
 @router.get("/{request_id}")
 async def read(call: Reading, request_id: str) -> shapes.Detail:
     """One request, with the digest that a decision must quote."""
-    return shapes.Detail(**case_json(await _readable(call, request_id)))
+    return shapes.Detail(**case_json(await readable(call, request_id)))
 
 
 @router.post("/{request_id}/decide", openapi_extra=takes("Decision"))
 async def decide(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
     """Decide your step. `approve` also confirms a fact and accepts an exception."""
-    case, body = await _readable(call, request_id), await json_body(request, shapes.Decision)
+    case, body = await readable(call, request_id), await json_body(request, shapes.Decision)
     action = ACTIONS[body.verdict]
     if body.until and "until" not in action.inputs:
         raise FieldErrors({"until": "Only an approval has a last day. Leave it out."})
@@ -90,7 +90,7 @@ async def decide(call: Deciding, request_id: str, request: Request) -> shapes.De
 @router.post("/{request_id}/answer", openapi_extra=takes("Reply"))
 async def answer(call: Submitting, request_id: str, request: Request) -> shapes.Detail:
     """Answer the question that your request waits for: of several, the first."""
-    case, body = await _readable(call, request_id), await json_body(request, shapes.Reply)
+    case, body = await readable(call, request_id), await json_body(request, shapes.Reply)
     command = ACTIONS["answer"].build({"comment": body.text, "question": body.question_key})
     return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
@@ -98,7 +98,7 @@ async def answer(call: Submitting, request_id: str, request: Request) -> shapes.
 @router.post("/{request_id}/amend", openapi_extra=takes("Amendment", files=True))
 async def amend(call: Submitting, request_id: str, request: Request) -> shapes.Detail:
     """Change your open request. It is assessed again, and earlier approvals are void."""
-    case = await _readable(call, request_id)
+    case = await readable(call, request_id)
     raw, files = await body_with_files(request)
     body = shaped(raw, shapes.Amendment)
     more: dict[str, Any] = {"files": files, **body.model_dump(exclude={"changes"})}
@@ -108,7 +108,7 @@ async def amend(call: Submitting, request_id: str, request: Request) -> shapes.D
 @router.post("/{request_id}/withdraw", openapi_extra=takes("Withdrawal", required=False))
 async def withdraw(call: Submitting, request_id: str, request: Request) -> shapes.Detail:
     """Close an open request, as its requester or an admin."""
-    case, body = await _readable(call, request_id), await json_body(request, shapes.Withdrawal)
+    case, body = await readable(call, request_id), await json_body(request, shapes.Withdrawal)
     command = ACTIONS["withdraw"].build(body.model_dump())
     return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
@@ -116,7 +116,7 @@ async def withdraw(call: Submitting, request_id: str, request: Request) -> shape
 @router.post("/{request_id}/done", openapi_extra=takes("Completion"))
 async def done(call: Deciding, request_id: str, request: Request) -> shapes.Detail:
     """Close your task on an approved request, with a reference."""
-    case, body = await _readable(call, request_id), await json_body(request, shapes.Completion)
+    case, body = await readable(call, request_id), await json_body(request, shapes.Completion)
     command = ACTIONS["done"].build(body.model_dump())
     return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
@@ -154,7 +154,7 @@ async def hand_over(call: Deciding, request: Request) -> shapes.HandedOver:
 
 
 async def _correct(call: Call, action: str, request_id: str, body: shapes.Body) -> shapes.Detail:
-    case, command = await _readable(call, request_id), ACTIONS[action].build(body.model_dump())
+    case, command = await readable(call, request_id), ACTIONS[action].build(body.model_dump())
     outcome = await call.run(call.service.execute, case.id, command, call.caller)
     return await _settled(call, replace(outcome, case=await call.run(call.service.queries.case, case.id)))
 
@@ -166,7 +166,7 @@ async def evidence(
     with_files: Annotated[bool, Query(description="Include the attached files.")] = False,
 ) -> Response:
     """The signed bundle, which `supplier-bot verify` checks."""
-    case = await _readable(call, request_id)
+    case = await readable(call, request_id)
     bundle = await call.run(call.service.queries.evidence, case.id, call.caller, with_files)
     return download(f"{case.id}-evidence.json", bundle, "application/json")
 
@@ -185,14 +185,24 @@ async def attachment(call: Reading, request_id: str, name: str) -> Response:
     return download(file.name, file.data)
 
 
-async def _readable(call: Call, request_id: str) -> Case:
+async def readable(call: Call, request_id: str, *, is_details: bool = False) -> Case:
+    """Loads a purchase, or a request for an account. Neither shows under the other's routes."""
     try:
-        return await call.run(call.service.queries.read, request_id, call.caller)
+        case = await call.run(call.service.queries.read, request_id, call.caller)
     except NotFound as error:
         raise Failure(404, "not_found", str(error)) from None
+    if case.is_details != is_details:
+        place = "/api/details/requests" if case.is_details else "/api/requests"
+        raise Failure(404, "not_found", f"There is no such request here. Look under {place}.")
+    return case
 
 
 async def _settled(call: Call, outcome: Outcome) -> shapes.Detail:
+    case = await settled_case(call, outcome)
+    return shapes.Detail(**case_json(case) | {"status": replace(outcome, case=case).status})
+
+
+async def settled_case(call: Call, outcome: Outcome) -> Case:
     """Gives the graph a few seconds to catch up. No thread is held meanwhile."""
     case, pause, deadline = outcome.case, 0.03, time.monotonic() + SETTLE_SECONDS
     if outcome.refusal:
@@ -206,4 +216,4 @@ async def _settled(call: Call, outcome: Outcome) -> shapes.Detail:
             if not database_fault(error):
                 raise
             break  # The change is stored, and the caller must hear so.
-    return shapes.Detail(**case_json(case) | {"status": replace(outcome, case=case).status})
+    return case

@@ -47,6 +47,11 @@ def worries(case: Case) -> list[str]:
     return [f"{'⛔' if flag.blocks else '⚠️'} {flag.text}" for flag in flags]
 
 
+def notes(case: Case) -> tuple[str, ...]:
+    """Gives what was found of the owners and in public registers, and is no flag."""
+    return case.checked.notes if case.checked else ()
+
+
 def called(case: Case, name: Names = by_id) -> str:
     call = case.call_back
     return f"{signer(call.by, call.decision, name)} called the number on file." if call else ""
@@ -122,7 +127,7 @@ def tell(then: Case, entry: e.Entry, who: str) -> tuple[str, str] | None:
 
 
 def summary(case: Case) -> list[str]:
-    lines = [entered(case), *worries(case), called(case), found(case), next_step(case), reason(case)]
+    lines = [entered(case), *worries(case), *notes(case), called(case), found(case), next_step(case), reason(case)]
     return [line for line in lines if line]
 
 
@@ -134,6 +139,7 @@ def request_json(case: Case) -> dict[str, Any]:
         "status": case.status,
         "flags": case.flag_codes,
         "warnings": [flag.text for flag in checked.findings] if checked else [],
+        "notes": list(notes(case)),
         "first": checked.first if checked else None,
         "next_step": next_step(case),
         "called_by": call.by if call else None,

@@ -1,0 +1,87 @@
+"""Commands on a supplier's contact and bank details."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from supplier_agent.domain.approval.people import Caller
+from supplier_bot.cli.common import As, AsJson, emit, read_file, runtime
+from supplier_bot.cli.requests import conclude
+
+app = typer.Typer()
+details = typer.Typer(help="Enter, show and erase a supplier's bank details.", no_args_is_help=True)
+app.add_typer(details, name="details")
+Supplier = Annotated[str, typer.Argument(metavar="SUPPLIER", help="Its name, or the id of a request for it.")]
+
+
+@details.command()
+def submit(
+    supplier: Supplier,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The details in JSON, or - for standard input.")],
+    user: As,
+    as_json: AsJson = False,
+) -> None:
+    """Ask for a first or changed account (payables only). If a request is open, this edits it."""
+    from supplier_agent.files.json_files import MAX_JSON_BYTES, read_details
+
+    with runtime() as run:
+        caller = Caller(user, "terminal")
+        run.details.member(caller)
+        given = read_details(read_file(file, MAX_JSON_BYTES), str(file))
+        conclude(run, run.details.submit(supplier, given, caller), as_json)
+
+
+@details.command()
+def show(
+    supplier: Supplier,
+    user: As,
+    reveal: Annotated[bool, typer.Option("--reveal", help="Give whole values. The ledger keeps that you did.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether a supplier is payable, and why not (payables and auditors)."""
+    from supplier_bot.wording.payables.suppliers import REVEALED, shown_json, shown_text, values_text
+
+    caller = Caller(user, "terminal")
+    with runtime() as run:
+        shown = run.details.show(supplier, caller)
+        found, parts, waiting = shown_json(shown), [shown_text(shown)], shown.open_request
+        if reveal and (shown.account or not waiting):
+            in_force = run.details.reveal(supplier, caller)
+            found |= in_force.as_json()
+            parts.append(values_text("In force:", in_force))
+        if reveal and waiting:
+            asked = run.details.reveal_request(waiting.id, caller)
+            found["waiting"] |= asked.as_json()
+            parts.append(values_text(f"Waiting in {waiting.id}, and not to be paid:", asked))
+    emit(found, "\n\n".join([*parts, REVEALED] if reveal else parts), as_json)
+
+
+@details.command()
+def stop(
+    request_id: Annotated[str, typer.Argument(metavar="ID", help="Such as PAY-2026-001.")],
+    user: As,
+    reason: Annotated[str, typer.Option(help="The ledger keeps it.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Stop an account, even after it was approved (payables only)."""
+    with runtime() as run:
+        conclude(run, run.details.stop(request_id, Caller(user, "terminal"), reason), as_json)
+
+
+@details.command()
+def erase(
+    supplier: Supplier,
+    reason: Annotated[str, typer.Option(help="The ledger keeps it.")],
+    user: As,
+    as_json: AsJson = False,
+) -> None:
+    """Delete all that the vault holds of a supplier, for good (payables only)."""
+    from supplier_bot.wording.payables.suppliers import erased
+
+    with runtime() as run:
+        count = run.details.erase(supplier, reason, Caller(user, "terminal"))
+        run.finish_all()
+    emit({"erased": count, "payable": False}, erased(count), as_json)
