@@ -20,6 +20,7 @@ from supplier_bot.jobs.sealing import Sealing
 from supplier_bot.jobs.webhook import webhook_door
 from supplier_bot.jobs.worker import Handler, Worker
 from supplier_bot.mail.mailer import mail_door
+from supplier_bot.mail.suppliers import supplier_mail_door
 from supplier_bot.monitoring.health import Health
 from supplier_bot.monitoring.metrics import Metrics
 from supplier_bot.slack.door import slack_door
@@ -65,6 +66,8 @@ def open_doors(run: Runtime) -> list[Door]:
     doors.append(heartbeat_door(run.database, run.read_key, parts.queue.alert))
     if run.smtp:
         doors.append(mail_door(parts, run.smtp))
+    if parts.contacts.is_on:
+        doors.append(supplier_mail_door(parts.contacts, run.smtp))
     if s.uses_slack:
         given = (s.approval_channel or "", s.slack_signing_secret, s.slack_app_token)
         doors.append(slack_door(parts, *given, run.workspace, entry.link, partial(evaluate, run)))

@@ -72,6 +72,7 @@ if TYPE_CHECKING:
     from supplier_agent.diligence.company_registers.checks import Registers
     from supplier_agent.payables.flags.identity import Identity
     from supplier_agent.payables.rescreen import DetailsRescreen
+    from supplier_agent.service.contacts import SupplierContacts
     from supplier_agent.service.drafts import Drafts, RuleChanges
     from supplier_agent.service.imports import Imports
     from supplier_agent.service.lists import Lists
@@ -382,6 +383,15 @@ class Runtime:
         return Service(*parts, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property
+    def contacts(self) -> SupplierContacts:
+        from supplier_agent.payables.supplier_mail import SupplierMail
+        from supplier_agent.service.contacts import SupplierContacts
+
+        mail = SupplierMail(self.contact_book, lambda: self.live_pack.details.contact_age_days)
+        parts = (self.contact_book, self.accounts, mail, self.details, self.register, self.directory, self.tokens)
+        return SupplierContacts(*parts, lambda: self.public_url)
+
+    @cached_property
     def imports(self) -> Imports:
         from supplier_agent.service.imports import Imports
 
@@ -420,6 +430,7 @@ class Runtime:
             self.drafts,
             self.imports,
             self.reports,
+            self.contacts,
             self.payments,
         )
 

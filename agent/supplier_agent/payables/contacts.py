@@ -59,15 +59,14 @@ class Contacts:
         actor: Actor,
         *,
         age_days: int,
-        guarded: Collection[Channel] = (),
         imported: str = "",
     ) -> bool:
         """Puts parsed values on file, and says whether anything changed.
 
-        A value for a channel that was ever held, or is `guarded`, waits. It replaces one that still waits.
+        A value for a channel that was ever held waits. It replaces one that still waits.
         """
         known = on_file(self.hold(connection, supplier_id), self.clock())
-        waits = {*guarded, *self.ever_held(connection, supplier_id)}
+        waits = self.ever_held(connection, supplier_id)
         events: list[Event] = []
         for channel, value in values.items():
             coming = [line for line in known.coming if line.channel == channel]

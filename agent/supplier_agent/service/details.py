@@ -98,7 +98,7 @@ class SupplierDetails:
 
     def member(self, caller: Caller, *others: str) -> Actor:
         """Returns a member of payables, or of one of the other groups."""
-        self._require_enabled()
+        self.require_enabled()
         actor = self._directory.actor(caller, (PAYABLES, *others))
         if actor.groups:
             return actor
@@ -106,7 +106,7 @@ class SupplierDetails:
             raise Unavailable(UNCHECKED)
         return self._directory.member(caller, PAYABLES)
 
-    def _require_enabled(self) -> None:
+    def require_enabled(self) -> None:
         if not self.enabled:
             raise SetupError("Suppliers' bank details are not set up. An admin must set GROUP_PAYABLES.")
 
@@ -160,7 +160,7 @@ class SupplierDetails:
         tax_form: bytes | None = None,
     ) -> Case:
         """Takes the supplier's form. `spend` uses up the link in the same transaction, or raises."""
-        self._require_enabled()
+        self.require_enabled()
         with self._cases.database.write() as connection:
             case = self._hold_open(connection, supplier_id) or self._hold_new(connection)
             spend(connection)

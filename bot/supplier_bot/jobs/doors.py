@@ -9,6 +9,7 @@ from starlette.types import ASGIApp
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.questions import Asker
 from supplier_agent.service.changes import Changes
+from supplier_agent.service.contacts import SupplierContacts
 from supplier_agent.service.drafts import Drafts
 from supplier_agent.service.imports import Imports
 from supplier_agent.service.payments import Payments
@@ -48,6 +49,7 @@ class Parts:
     drafts: Drafts
     imports: Imports
     reports: Reports
+    contacts: SupplierContacts
     payments: Payments
 
 

@@ -54,6 +54,7 @@ _ROWS = (
     Kind("announce", "outside", REQUEST, "drop", follows=agent.PUBLISH),
     Kind("webhook", "webhook", {**REQUEST, "id": str, "body": str}, "drop"),
     Kind("mail", "outside", REQUEST, "drop", follows=agent.PUBLISH),
+    Kind("mail_supplier", "outside", REQUEST, "drop", follows=agent.PUBLISH),
     # Slack. A job that carries files runs in the files lane.
     Kind("sweep", TIMERS, {}, "drop", first_in=0, period=30),
     Kind("reply", "replies", {**PERSON, "content": dict}),
@@ -72,6 +73,7 @@ _ROWS = (
     Kind("supplier", "commands", TYPED),
     Kind("decline_renewal", "commands", TYPED),
     Kind("suspend", "commands", DIALOG),
+    Kind("contact", "commands", {**BUTTON, "kept": str}),
     Kind("away", "commands", DIALOG),
     Kind("back", "commands", PERSON),
     Kind("home", "commands", PERSON),

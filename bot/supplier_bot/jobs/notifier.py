@@ -6,13 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from urllib.parse import quote
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.contacts.events import ContactGiven, ContactStopped, SupplierMailed
 from supplier_agent.domain.approval.imported import is_imported
-from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Caller
 from supplier_agent.domain.approval.supplier_questions import forwards
 from supplier_agent.store.queue.kinds import TELL_CHANGE, TELL_DELEGATE
+from supplier_agent.text.addresses import is_address
 from supplier_agent.text.errors import InputError, Unavailable
 from supplier_agent.text.values import shorten
 from supplier_bot.jobs.alerts import Alert
@@ -20,6 +23,7 @@ from supplier_bot.jobs.doors import Carrier, Door, Job, Notice, Parts
 from supplier_bot.jobs.queue import Queue
 from supplier_bot.jobs.worker import cause_of
 from supplier_bot.wording import notices as words
+from supplier_bot.wording.payables import contacts
 
 FAILURES_BEFORE_ALERT = 3  # About two seconds, in which a passing fault has healed.
 UNWATCHED = ("alert", "reply")  # An alert about these could not be delivered either; `doctor` and the log show them.
@@ -54,6 +58,7 @@ class Notifier:
         self._notices, self._carriers = parts.notices, carriers
         self._delegations = parts.service.delegations.delegations
         self._changes, self._public_url = parts.changes, parts.public_url
+        self._contacts = parts.contacts
 
     def notify(self, job: Job) -> None:
         """Gives the notices that the ledger of a request or a supplier calls for."""
@@ -62,7 +67,9 @@ class Notifier:
         if case.halted:
             self._queue.alert(Alert(*words.halted(case)), f"halted:{case.id}")
         entries = self._queries.imported_entries(about) if is_imported(about) else case.entries
-        if due := [*self._of_events(about, entries), *self._of_waiting(case), *self._of_approval(case)]:
+        due = [*self._of_events(about, entries), *self._of_waiting(case), *self._of_approval(case)]
+        due += self._of_contacts(entries) if is_imported(about) else self._of_payment(case)
+        if due:
             given = {notice.key for notice in self._notices.about(about)}
             self._notices.add(
                 Notice(about, each.key, person, e.stamp(each.entry.at), *each.text, case.confidential, each.to_owner)
@@ -135,6 +142,27 @@ class Notifier:
             if isinstance(event := entry.event, e.Notified):
                 text = words.approved(case, event, self._directory.name(case.owner))
                 yield _Due(f"notice:{entry.seq}", entry, text, partial(self._members, case, event.groups))
+
+    def _of_contacts(self, entries: Sequence[e.Entry]) -> Iterator[_Due]:
+        supplier = ""
+        for entry in entries:
+            supplier = entry.event.name if isinstance(entry.event, ContactGiven) else supplier
+            if isinstance(entry.event, ContactGiven | ContactStopped | SupplierMailed):
+                link = f"{self._public_url}/dashboard/contact/{quote(supplier)}"
+                if text := contacts.for_payables(entry.event, supplier, self._directory.name(entry.actor), link):
+                    yield _Due(f"notice:{entry.seq}", entry, text, self._payables)
+
+    def _of_payment(self, case: Case) -> Iterator[_Due]:
+        """Alerts payables to a stop, and asks an owner who has no Slack, and so no button, for the contact."""
+        if case.stop:
+            by = case.stop.by if case.stop.by == SUPPLIER.id else self._directory.name(case.stop.by)
+            yield _Due("stopped", case.stop.entry, contacts.account_stopped(case, by), self._payables)
+        if is_address(case.owner) and self._contacts.is_wanted(case):
+            text = contacts.asked(case, f"{self._public_url}/dashboard/contact/{case.id}")
+            yield _Due("contact", case.entries[-1], text, lambda: [case.owner])
+
+    def _payables(self) -> set[str]:
+        return self._directory.active_members(PAYABLES)
 
     def _members(self, case: Case, groups: Sequence[str]) -> set[str]:
         people = {person for group in groups for person in self._directory.active_members(group)}

@@ -10,6 +10,7 @@ from supplier_bot.jobs.worker import Handler
 from supplier_bot.slack.alerts import Alerts
 from supplier_bot.slack.buttons import Buttons
 from supplier_bot.slack.connection import Connection
+from supplier_bot.slack.handlers.contacts import ContactForm
 from supplier_bot.slack.handlers.home import HomeTab
 from supplier_bot.slack.handlers.people import People
 from supplier_bot.slack.handlers.questions import Questions
@@ -38,7 +39,9 @@ def slack_door(
     inbox, modals, alerts = Inbox(service, parts.queue, replies, groups), Modals(api, replies), Alerts(parts, replies)
     home = HomeTab(parts, api)
     publisher = Publisher(parts, workspace, groups, channel, home.follow)
+    contact = ContactForm(parts.contacts, inbox, modals, replies)
     answered: Handlers = {
+        **contact.handlers,
         **Requests(service, workspace, inbox, groups).handlers,
         **People(service, replies, dashboard_link, evaluate).handlers,
         **Suppliers(service).handlers,
@@ -55,6 +58,7 @@ def slack_door(
     suggestions = Suggestions(service, api, inbox, modals)
     listeners = Listeners(service.form, inbox, modals, Buttons(service, inbox, modals), suggestions)
     app = build_app(api, signing_secret, listeners, Throttle(parts.limit, replies))
+    contact.listen(app)
     connection = Connection(app, api, app_token)
 
     def connect(cleanup: ExitStack) -> None:

@@ -38,6 +38,7 @@ class Publisher:
     ) -> None:
         self._service, self._queue, self._store, self._pacer = parts.service, parts.queue, parts.posts, parts.pacer
         self._mail, self._name, self._changed = parts.directory.has_mail, parts.directory.name, changed
+        self._contacts = parts.contacts
         self._workspace, self._api, self._groups, self._channel = workspace, workspace.api, groups, channel
 
     def publish(self, job: Job) -> None:
@@ -52,7 +53,7 @@ class Publisher:
         elif case.is_details:
             wanted = account_messages(case, partial(self._digits, case))
         else:
-            wanted = messages(case, self._groups, posted, mail=self._mail)
+            wanted = messages(case, self._groups, posted, mail=self._mail, asks_contact=self._contacts.is_wanted(case))
         for message in wanted:
             if message.user not in held:
                 try:

@@ -10,6 +10,7 @@ from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from supplier_agent.people.look_ups import one_look_up
+from supplier_agent.service import contacts
 from supplier_bot.jobs.doors import Door, Parts
 from supplier_bot.mail.links import LINK_PATH, Links
 from supplier_bot.mail.smtp import Smtp
@@ -19,6 +20,7 @@ from supplier_bot.web.api.app import api_door
 from supplier_bot.web.dashboard.app import dashboard_door
 from supplier_bot.web.dashboard.entry import PATH, Entry
 from supplier_bot.web.links import link_door
+from supplier_bot.web.supplier.pages import supplier_door
 
 
 def build_web(health: Health, metrics: Metrics, doors: Mapping[str, ASGIApp]) -> FastAPI:
@@ -57,11 +59,13 @@ def _with_one_look_up(door: ASGIApp) -> ASGIApp:
 
 
 def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:
-    """Returns the API, the dashboard and, if there is mail, the pages behind its links."""
+    """Returns the API, the dashboard and, where they are set up, the pages behind links."""
     routes = {
         "/api": api_door(parts.service, parts.asker, parts.tokens, parts.limit, parts.public_url),
         PATH: dashboard_door(parts, entry),
     }
     if smtp:
         routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company)
+    if parts.contacts.is_on:
+        routes[contacts.PATH] = supplier_door(parts.contacts, parts.limit, smtp.company if smtp else "")
     return Door(routes=routes)

@@ -17,10 +17,12 @@ from supplier_bot.slack.views.thread import step_replies
 from supplier_bot.wording.brief import brief
 from supplier_bot.wording.labels import notice_in_words
 from supplier_bot.wording.memo import decision, memo_text
+from supplier_bot.wording.payables.contacts import ASK
 from supplier_bot.wording.payables.requests import reason
 from supplier_bot.wording.remedies import fixes, guide, questions
 from supplier_bot.wording.tasks import next_steps
 
+CONTACT = "contact"  # The button, its modal and its job.
 _CALLS: dict[e.CallReason, str] = {
     "turn": "👉 It is your turn on {id}.",
     "reminder": "⏰ A reminder: {id} waits for you.",
@@ -41,7 +43,9 @@ class Message:
     live: bool = False  # Edited to follow the ledger; other messages are posted once.
 
 
-def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool = False) -> list[Message]:
+def messages(
+    case: Case, groups: b.Groups, posted: Container[str], *, mail: bool = False, asks_contact: bool = False
+) -> list[Message]:
     offer = forwarding.offer(case) if mail else []
     reviewed = any(isinstance(entry.event, e.ReviewRequested) for entry in case.entries)
     # A confidential request's card and thread are in its requester's DM.
@@ -54,7 +58,8 @@ def messages(case: Case, groups: b.Groups, posted: Container[str], *, mail: bool
         wanted.append(Message("dm:receipt", _receipt(case), user=case.requester))
     for person in filter(USER_ID.fullmatch, case.parties):
         suffix = "" if person == case.requester else f":{person}"
-        wanted += [Message(f"dm:{key}{suffix}", content, user=person) for key, content in _outcomes(case, offer)]
+        outcomes = _outcomes(case, offer, asks_contact and person == case.owner)
+        wanted += [Message(f"dm:{key}{suffix}", content, user=person) for key, content in outcomes]
     wanted += _calls(case, dict.fromkeys(case.called, card(case, groups)) if case.called else {})
     wanted += [Message(*call, live=True) for call in task_calls(case)]
     wanted += [Message(*reply, live=True) for reply in forwarding.replies(case)]
@@ -112,7 +117,7 @@ def _receipt(case: Case) -> b.Content:
     return content.plus([] if case.finished else requester_buttons(case))
 
 
-def _outcomes(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content]]:
+def _outcomes(case: Case, offer: list[b.Block], asks_contact: bool) -> Iterator[tuple[str, b.Content]]:
     """Yields one DM for each outcome."""
     what, buttons = brief(case).title, requester_buttons(case)
     again = f":{case.turn.number}" if case.turn.number > 1 else ""
@@ -142,7 +147,8 @@ def _outcomes(case: Case, offer: list[b.Block]) -> Iterator[tuple[str, b.Content
         lines = [what, *(f"Exception until {x.until}: {x.name}. {x.departure}" for x in record.exceptions)]
         lines += [f"Next step: {step}" for step in next_steps(case)]
         line = f"✅ *{case.id}* was approved by {signers(case) or 'the rules'}, and recorded."
-        yield "approved", b.note(line, "\n".join(lines)).plus(buttons)
+        contact = [b.actions(b.button(ASK, CONTACT, case.id, style="primary"))] if asks_contact else []
+        yield "approved", b.note(line, "\n".join(lines)).plus(contact + buttons)
     yield from ((f"done:{task.number}", done_note(case, task)) for task in case.tasks if task.closed_by)
     if case.halted:
         yield "halted", halted_notice(case)

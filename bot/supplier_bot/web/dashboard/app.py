@@ -8,6 +8,7 @@ from supplier_bot.jobs.doors import Parts
 from supplier_bot.web.dashboard import (
     away,
     charts,
+    contact,
     desk,
     forms,
     importing,
@@ -43,6 +44,7 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
         lists.routes,
         suppliers.routes,
         away.routes,
+        contact.routes,
         request.routes,
         desk.routes,
         forms.routes,

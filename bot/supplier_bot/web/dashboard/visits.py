@@ -101,6 +101,7 @@ class Visit:
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         hidden = {"_csrf": self.session.terms["csrf"], "_once": secrets.token_urlsafe(12)}
         common = {"root": self.site.root, "name": self.site.name, "me": self.session.person, "hidden": hidden}
+        common["has_payables"] = self.site.parts.contacts.is_on
         return page(f"dashboard/{template}.html", status, tabs=self.site.tabs(self.caller), **common, **values)
 
 

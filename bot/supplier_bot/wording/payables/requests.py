@@ -4,8 +4,10 @@ from typing import Any
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.contacts.events import SupplierMailed
 from supplier_agent.domain.approval.payable.rules import CALL_BACK
 from supplier_bot.wording.labels import Names, by_id, signer
+from supplier_bot.wording.payables.contacts import delivery_in_words, told_in_words
 
 RECORD_CALL = "Record the call-back"
 CALLED = "Which number did you call?"
@@ -34,7 +36,7 @@ def entered(case: Case, name: Names = by_id) -> str:
     if given is None:
         return ""
     if given.by_supplier:
-        held = f", whose link {name(given.entered_by)} held" if given.entered_by else ""
+        held = f", which {name(given.entered_by)} had sent or passed on" if given.entered_by else ""
         who = f"Entered in the supplier's form{held}."
     else:
         who = f"Entered by {name(case.editors[-1])}."
@@ -42,6 +44,11 @@ def entered(case: Case, name: Names = by_id) -> str:
 
 
 def worries(case: Case) -> list[str]:
+    """Lists the flags, and for a change whether the old contact was told."""
+    return [*_flags(case), *filter(None, [told_in_words(case)])]
+
+
+def _flags(case: Case) -> list[str]:
     """Lists the flags, with those that block first."""
     flags = sorted(case.checked.findings if case.checked else (), key=lambda flag: not flag.blocks)
     return [f"{'⛔' if flag.blocks else '⚠️'} {flag.text}" for flag in flags]
@@ -115,12 +122,14 @@ def tell(then: Case, entry: e.Entry, who: str) -> tuple[str, str] | None:
         case e.DetailsAmended():
             return f"Details edited by {who}.{' Earlier signatures are void.' if then.approvals else ''}", ""
         case e.ReviewRequested():
-            return "Checked.", "\n".join(worries(then)) or "Nothing was flagged."
+            return "Checked.", "\n".join(_flags(then)) or "Nothing was flagged."
         case e.CalledBack():
             elsewhere = f"Also found here: {event.found_at}" if event.found_at else ""
             return f"Called back by {who}, on the number on file.", f"{elsewhere}\n{event.comment}".strip()
         case e.DetailsRecorded():
             return "Recorded in the ledger.", _payable_from(event)
+        case SupplierMailed():
+            return delivery_in_words(event.delivery), ""
         case e.DetailsStopped():
             return f"Stopped by {who}.", event.reason
     return None

@@ -6,7 +6,8 @@ from typing import Literal
 from supplier_agent.domain.approval.events import Event
 
 Channel = Literal["phone", "email"]
-Delivery = Literal["sent", "no_mail", "no_address", "refused"]
+# "new_address": it was sent, but to an address so new that whoever asks for the change may have given it.
+Delivery = Literal["sent", "new_address", "no_mail", "no_address", "refused"]
 
 
 class ContactGiven(Event):

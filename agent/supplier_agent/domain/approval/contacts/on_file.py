@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from supplier_agent.domain.approval.contacts.events import Channel, ContactGiven, ContactStopped, FormOffered, FormUsed
-from supplier_agent.domain.approval.events import Entry, ImportUndone
+from supplier_agent.domain.approval.events import DetailsErased, Entry, ImportUndone
 
 
 @dataclass(frozen=True)
 class Line:
     """One phone or mail address, as the ledger knows it."""
 
+    name: str  # The supplier's.
     channel: Channel
     commitment: str
     seq: int
@@ -40,6 +41,7 @@ def ever_given(entries: Sequence[Entry]) -> list[Line]:
     """Lists every line, also those that were stopped, undone or erased."""
     return [
         Line(
+            name=event.name,
             channel=event.channel,
             commitment=event.commitment,
             seq=entry.seq,
@@ -72,7 +74,7 @@ def on_file(entries: Sequence[Entry], at: datetime) -> OnFile:
 def open_offer(entries: Sequence[Entry]) -> tuple[int, FormOffered] | None:
     """Finds the offer of the form that still holds, with its place. A link dies with the address that it went to."""
     for entry in reversed(entries):
-        if isinstance(entry.event, FormUsed):
+        if isinstance(entry.event, FormUsed | DetailsErased):
             return None
         if isinstance(entry.event, FormOffered):
             places = {0, *(line.seq for line in standing_lines(entries))}

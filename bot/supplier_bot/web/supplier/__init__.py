@@ -1,0 +1,1 @@
+"""The pages that a supplier reaches by a link, with no account."""
