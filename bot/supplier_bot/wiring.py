@@ -393,9 +393,13 @@ class Runtime:
 
     @cached_property
     def imports(self) -> Imports:
+        from supplier_agent.payables.acceptance import Acceptance
+        from supplier_agent.payables.imported import ImportedDetails
         from supplier_agent.service.imports import Imports
 
-        return Imports(self.cases, self.directory, self.live_pack, self.rates, self.sanctions, self.lists, self.clock)
+        details = ImportedDetails(self.cases, self.vault, self.accounts, self.contact_book, self.sanctions, self.clock)
+        parts = (self.cases, self.directory, self.live_pack, self.rates, self.sanctions, self.lists, self.clock)
+        return Imports(*parts, Acceptance(details, self.directory, self.delegations))
 
     @cached_property
     def payments(self) -> Payments:

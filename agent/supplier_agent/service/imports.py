@@ -11,6 +11,9 @@ from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval.events import SpendImported
 from supplier_agent.domain.approval.people import OPERATOR, Actor, Caller
 from supplier_agent.files.tables.table import Column, Layout, Problem, TableFile
+from supplier_agent.payables import imported_rows
+from supplier_agent.payables.acceptance import Acceptance
+from supplier_agent.payables.imported import Taken
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.register.imports import budgets, payees, payments, people, sla, supplier_list, suppliers, undo
@@ -55,6 +58,8 @@ class Read(Generic[R]):
     problems: Sequence[Problem] = ()
     left_out: Sequence[Problem] = ()
     matches: Sequence[str] = ()  # With sanctions lists.
+    details: Taken | None = None  # The accounts and phones in a list of suppliers.
+    needs_payables: bool = False  # It holds some, which only a member of payables may import.
 
 
 @dataclass(frozen=True)
@@ -66,9 +71,17 @@ class Imports:
     _sanctions: Sanctions
     _lists: Lists
     _clock: Clock
+    details: Acceptance
 
     def load(self, kind: str, sent: Sent, caller: Caller | None) -> Read[Report]:
         return KINDS[kind].load(self, sent, caller)
+
+    def columns(self, kind: str) -> list[Column]:
+        return [*KINDS[kind].columns, *(self._details_columns if kind == "suppliers" else ())]
+
+    @property
+    def _details_columns(self) -> Sequence[Column]:
+        return imported_rows.COLUMNS if self.details.enabled else ()
 
     def spend(self, sent: Sent, caller: Caller | None) -> Read[SpendReport]:
         actor, code = self._admin(caller), sent.currency and payments.currency_code(sent.currency)
@@ -87,15 +100,30 @@ class Imports:
         return Read(report, file.layout, file.problems, file.left_out)
 
     def suppliers(
-        self, sent: Sent, caller: Caller | None, progress: Callable[[int, int], None] = lambda *_: None
+        self,
+        sent: Sent,
+        caller: Caller | None,
+        progress: Callable[[int, int], None] = lambda *_: None,
+        importer: Caller | None = None,
     ) -> Read[suppliers.Result]:
-        actor = self._admin(caller)
-        found = supplier_list.read_suppliers(sent.file, self._exchanges()(self._clock().date()))
+        """Imports a list of suppliers. The operator names an `importer`, who answers for its accounts and phones."""
+        actor, importer = self._admin(caller), caller or importer
+        exchange = self._exchanges()(self._clock().date())
+        found = supplier_list.read_suppliers(sent.file, exchange, self._details_columns)
+        rows, unreadable = imported_rows.read_existing(found) if self.details.enabled else ([], [])
+        may_offer = bool(rows or unreadable) and self.details.may_offer(importer)
         ids = self._directory.ids
         result = suppliers.import_suppliers(self._cases, ids, sent.file, found, progress, sent.dry_run, actor)
+        taken = None
+        if importer and may_offer:
+            source = suppliers.source_of(self._cases, sent.file, found)
+            taken = self.details.offer(rows, suppliers.stored_name(sent.file), source, importer, sent.dry_run)
+            taken.skipped = sorted([*unreadable, *taken.skipped], key=lambda each: (each.sheet, each.line))
         screens = not sent.dry_run and self._sanctions.states()
         matches = rescreen(self._cases, self._sanctions, self._directory) if screens else []
-        return Read(result, found.layout, result.problems, matches=[f"{line}: {match}" for line, match in matches])
+        listed = [f"{line}: {match}" for line, match in matches]
+        needs_payables = bool(rows or unreadable) and not may_offer
+        return Read(result, found.layout, result.problems, matches=listed, details=taken, needs_payables=needs_payables)
 
     def people(self, sent: Sent, caller: Caller | None) -> Read[Loaded]:
         loaded = self._lists.load("people", sent.file, caller, sent.dry_run, sent.reason)
@@ -130,7 +158,7 @@ class Imports:
             if found != next(each for each in self.standing(caller) if each.kind == found.kind):
                 raise InputError("A later list has replaced that one. Take that back first.")
             return self._lists.undo(found.kind, caller, reason)
-        undo.undo(self._cases, found.id, self._admin(caller))
+        undo.undo(self._cases, found.id, self._admin(caller), self.details.undo_with)
         return None
 
     def payees(self, caller: Caller | None) -> list[Payee]:

@@ -56,6 +56,11 @@ def delete_row(connection: Connection, row_id: str) -> None:
     connection.execute(vault.delete().where(vault.c.id == row_id))
 
 
+def delete_rows(connection: Connection, ids: Sequence[str]) -> None:
+    connection.execute(vault_terms.delete().where(vault_terms.c.id.in_(ids)))
+    connection.execute(vault.delete().where(vault.c.id.in_(ids)))
+
+
 def delete_supplier(connection: Connection, supplier: str) -> int:
     theirs = vault.c.supplier == supplier
     connection.execute(vault_terms.delete().where(vault_terms.c.id.in_(select(vault.c.id).where(theirs))))

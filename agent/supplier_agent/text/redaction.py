@@ -81,6 +81,12 @@ def redact(text: str) -> str:
     return _NATIONAL.sub(lambda found: found[0] if _is_reference(found) else "[phone]", text)
 
 
+def without_accounts(text: str) -> str:
+    """Take out IBANs and labelled account numbers, and nothing else."""
+    text = _replace(text, [(m.start(), _iban_length(m[1])) for m in _IBAN.finditer(text)], "[iban]")
+    return _ACCOUNT.sub(r"\1[account]", text)
+
+
 def _replace(text: str, spans: list[tuple[int, int]], placeholder: str) -> str:
     """Replace spans, each a start and a length. One that is empty, or starts inside another, is passed over."""
     kept, position = [], 0

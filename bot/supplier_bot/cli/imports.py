@@ -17,6 +17,7 @@ from supplier_bot.cli.tables import MAX_LISTED, Choices, Encoding, layout_json, 
 
 if TYPE_CHECKING:
     from supplier_agent.files.tables.table import Layout, TableFile
+    from supplier_agent.payables.acceptance import Line
     from supplier_agent.register.imports.history import Import
     from supplier_agent.register.imports.spend import SpendReport
     from supplier_agent.service.imports import Read, Report
@@ -120,6 +121,9 @@ def import_suppliers(
     dry_run: DryRun = False,
     encoding: Encoding = "",
     choices: Choices = None,
+    importer: Annotated[
+        str, typer.Option("--as", metavar="USER", help="A member of payables, to take accounts and phones too.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Add existing suppliers to the register, marked as imported and not as approved."""
@@ -129,14 +133,48 @@ def import_suppliers(
     sent = Sent(table_file(file, encoding, choices), dry_run)
     with runtime() as run:
         with progress("Reading" if dry_run else "Importing") as show:
-            read = run.imports.suppliers(sent, None, show)
+            read = run.imports.suppliers(sent, None, show, _caller(importer))
         if not dry_run:
             run.finish_all()
         said = told(read, dry_run, run.directory.name)
     lines = [*said.lead, *(str(line) for section in said.sections for line in section.lines)]
-    _emit(asdict(read.report), lines, read.layout, dry_run, as_json)
+    details = {"details": asdict(read.details)} if read.details else {}
+    if read.needs_payables:
+        details = {"details": {"left_out": said.lead[-1]}}
+    _emit(asdict(read.report) | details, lines, read.layout, dry_run, as_json)
     for match in read.matches:
         say(f"Possible sanctions match, {match}", err=as_json)
+
+
+@group.command()
+def accept(
+    which: Annotated[str, typer.Argument(metavar="FILE", help="The file's name, or the id that its import gave.")],
+    user: As,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List them, and accept nothing.")] = False,
+    decline: Annotated[bool, typer.Option("--decline", help="Delete them instead.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make imported accounts and phones count. For a second member of payables."""
+    from supplier_bot.wording.imports import DECLINED, accepted
+
+    with runtime() as run:
+        acceptance, caller = run.imports.details, Caller(user, "terminal")
+        batch = acceptance.one(which, caller)
+        if dry_run:
+            lines = acceptance.lines(batch, caller)
+            emit({"id": batch.id, "lines": list(map(asdict, lines))}, "\n".join(map(_line_text, lines)), as_json)
+        elif decline:
+            acceptance.decline(batch, caller)
+            emit({"id": batch.id, "declined": True}, DECLINED, as_json)
+        else:
+            taken = acceptance.accept(batch, caller)
+            emit(asdict(taken), "\n".join([accepted(taken), *map(str, taken.skipped)]), as_json)
+
+
+def _line_text(line: Line) -> str:
+    endings = {"account": line.account_last4, "phone": line.phone_last4}
+    held = ", ".join(f"{what} ending {digits}" for what, digits in endings.items() if digits)
+    return " ".join([f"{line.name}: {held or 'erased'}.", *line.warnings])
 
 
 @group.command()
@@ -212,7 +250,7 @@ def undo_import(
             loaded = run.lists.undo(chosen.kind, _caller(admin), reason)
             emit(_import_json(chosen) | _outcome_json(loaded), "\n".join(loaded.lines), as_json)
             return
-        undone = undo(run.cases, which, OPERATOR)
+        undone = undo(run.cases, which, OPERATOR, run.imports.details.undo_with)
     emit(_import_json(undone), f"Taken back: {_import_text(undone)}", as_json)
 
 

@@ -49,6 +49,7 @@ _ROWS = (
     Kind("alert", "replies", ALERT),
     Kind(agent.TELL_DELEGATE, agent.REPLIES_LANE, {"person": str}),
     Kind(agent.TELL_CHANGE, agent.REPLIES_LANE, {"change": str}),
+    Kind(agent.TELL_IMPORT, agent.REPLIES_LANE, {"import": str}),
     Kind("notify", "replies", REQUEST, follows=agent.PUBLISH),
     # The webhook and mail.
     Kind("announce", "outside", REQUEST, "drop", follows=agent.PUBLISH),

@@ -14,7 +14,7 @@ from supplier_agent.domain.approval.contacts.events import ContactGiven, Contact
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Caller
 from supplier_agent.domain.approval.supplier_questions import forwards
-from supplier_agent.store.queue.kinds import TELL_CHANGE, TELL_DELEGATE
+from supplier_agent.store.queue.kinds import TELL_CHANGE, TELL_DELEGATE, TELL_IMPORT
 from supplier_agent.text.addresses import is_address
 from supplier_agent.text.errors import InputError, Unavailable
 from supplier_agent.text.values import shorten
@@ -23,6 +23,7 @@ from supplier_bot.jobs.doors import Carrier, Door, Job, Notice, Parts
 from supplier_bot.jobs.queue import Queue
 from supplier_bot.jobs.worker import cause_of
 from supplier_bot.wording import notices as words
+from supplier_bot.wording.imports import to_accept
 from supplier_bot.wording.payables import contacts
 
 FAILURES_BEFORE_ALERT = 3  # About two seconds, in which a passing fault has healed.
@@ -35,6 +36,7 @@ def notices_door(parts: Parts, carriers: Sequence[Carrier]) -> Door:
     notifier = Notifier(parts, carriers)
     handlers = {"notify": notifier.notify, "alert": notifier.alert, TELL_DELEGATE: notifier.tell_delegate}
     handlers[TELL_CHANGE] = notifier.tell_change
+    handlers[TELL_IMPORT] = notifier.tell_import
     return Door(handlers, watchers=(notifier.watch,))
 
 
@@ -58,6 +60,7 @@ class Notifier:
         self._notices, self._carriers = parts.notices, carriers
         self._delegations = parts.service.delegations.delegations
         self._changes, self._public_url = parts.changes, parts.public_url
+        self._imported = parts.imports.details
         self._contacts = parts.contacts
 
     def notify(self, job: Job) -> None:
@@ -111,6 +114,16 @@ class Notifier:
         about, at = f"change:{change.id}", e.stamp(change.decided_at or change.proposed_at)
         self._notices.add(Notice(about, change.status, person, at, *text) for person in people)
         self._send(about, {change.status})
+
+    def tell_import(self, job: Job) -> None:
+        """Asks those who may accept imported accounts, if these still wait."""
+        for batch in self._imported.batches():
+            if batch.waiting and batch.source == job.payload["import"]:
+                link = f"{self._public_url}/dashboard/imported/{batch.id}"
+                text = to_accept(self._directory.name(batch.by), batch.event.file, len(batch.event.rows), link)
+                people, at = self._imported.accepters(batch), e.stamp(batch.at)
+                self._notices.add(Notice(job.key, job.kind, person, at, *text) for person in people)
+                self._send(job.key, {job.kind})
 
     def watch(self, job: Job, _seconds: float, error: Exception | None) -> None:
         if error and job.kind not in UNWATCHED and job.attempts + 1 >= FAILURES_BEFORE_ALERT:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from supplier_agent.domain.rules.rulebook import SpendCheck
+from supplier_agent.payables.imported import Taken
 from supplier_agent.register.imports.overspend import Excess, Paid
 from supplier_agent.register.imports.payees import Payee
 from supplier_agent.register.imports.sla import SlaReport
@@ -19,11 +20,15 @@ _OUTCOMES = {
     "corrected": "Read {} again. This replaces the earlier import of these rows.",
     "unchanged": "Read {}. Nothing is new.",
 }
+DECLINED = "Declined. Its accounts and phones are deleted, and its suppliers stay in the register."
+_NEEDS_PAYABLES = "Its accounts and phones are left out: only a member of payables may import them. Name one with --as."
 # Readers name the terminal's flags as the remedy. A page has controls for them.
 _FLAGS = {
     r"(?:If it has another header, give|Give) --column .*": "Choose the column below.",
     r"Or give --day-first or --month-first\.": "Or choose the order of day and month below.",
     r"name its encoding with --encoding": "choose its alphabet below",
+    r" Name one with --as\.": "",
+    r", or with `import accept \w+`": "",
     r"with --currency": "and name its currency",
 }
 
@@ -51,7 +56,7 @@ def told(read: Read[Report], dry_run: bool, name: Callable[[str], str]) -> Told:
         case SlaReport():
             return _uptime(report, read)
         case Result():
-            return _suppliers(report, dry_run)
+            return _suppliers(report, read, dry_run)
         case _:
             return Told(report.lines, [Section("Remarks", report.problems, alarming=True)])
 
@@ -107,13 +112,41 @@ def _uptime(report: SlaReport, read: Read[Report]) -> Told:
     return Told([f"Read {rows(report.rows)}. New breaches: {new:,}."], sections)
 
 
-def _suppliers(result: Result, dry_run: bool) -> Told:
+def _suppliers(result: Result, read: Read[Report], dry_run: bool) -> Told:
     would = "would be " if dry_run else ""
     done = f"{result.added:,} {would}added and {result.updated:,} updated, as imported and not approved here."
     done = "This file was imported before, so nothing changed." if result.repeated else done
+    if result.repeated and read.details:
+        done = "They were imported before, and stay as they are."
     lacking = [f"Line {row.line}: {row.name} lacks: {', '.join(row.lacks)}." for row in result.incomplete]
     sections = [Section("Incomplete", lacking), Section("Remarks", result.problems, alarming=True)]
-    return Told([f"Suppliers: {result.rows:,}. {done}"], sections)
+    lead = [f"Suppliers: {result.rows:,}. {done}"]
+    if read.needs_payables:
+        lead.append(_NEEDS_PAYABLES)
+    if read.details:
+        lead.append(_offered(read.details))
+        sections.append(Section("Accounts and phones that are left out", read.details.skipped, alarming=True))
+    return Told(lead, sections)
+
+
+def _counts(taken: Taken) -> str:
+    return f"Accounts: {taken.accounts:,}. Phones: {taken.phones:,}."
+
+
+def _offered(taken: Taken) -> str:
+    if not (taken.accounts or taken.phones):
+        return "No account or phone is taken."
+    how = f" on the dashboard's Payables tab, or with `import accept {taken.id}`" if taken.id else ""
+    return f"{_counts(taken)} They count only once a second member of payables accepts them{how}."
+
+
+def accepted(taken: Taken) -> str:
+    return f"Accepted, as imported and not called back. {_counts(taken)}"
+
+
+def to_accept(importer: str, file: str, suppliers: int, link: str) -> tuple[str, str]:
+    detail = f"{importer} imported {rows(suppliers)} from {file}. Compare them with your books, and decide: {link}"
+    return "🏦 Imported accounts or phones wait for you to accept them", detail
 
 
 def payee_in_words(payee: Payee, name: Callable[[str], str]) -> str:

@@ -743,6 +743,27 @@ class SupplierListImported(Event):
     rows: int
 
 
+class ImportedRow(Frozen):
+    supplier_id: str
+    name: str
+    line: int
+    sheet: str
+    commitments: dict[str, str]
+
+
+class DetailsImported(Event):
+    """Existing accounts and phones, which wait for a second person. It begins a stream of its own."""
+
+    file: str
+    of_list: str  # Names the import of suppliers that they came with.
+    rows: tuple[ImportedRow, ...]
+
+
+class ImportAccepted(Event):
+    accounts: int
+    phones: int
+
+
 class ListImported(Event):
     """The people or the budgets, in full. It takes the place of the one before it in its stream."""
 

@@ -7,6 +7,7 @@ from supplier_agent.files.decoding import decode_as
 from supplier_agent.files.tables import sheets
 from supplier_agent.files.tables.table import HEADER_WITHIN, TableFile
 from supplier_agent.text.errors import InputError
+from supplier_agent.text.redaction import without_accounts
 
 
 def likely_headers(file: TableFile) -> list[str]:
@@ -20,7 +21,7 @@ def likely_headers(file: TableFile) -> list[str]:
             rows = [max((_wordiest(sheets.csv_lines(text, each)) for each in ",;\t|"), key=len)]
     except InputError:
         return []
-    return list(dict.fromkeys(cell for row in rows for cell in row))[: sheets.MAX_COLUMNS]
+    return list(dict.fromkeys(without_accounts(cell) for row in rows for cell in row))[: sheets.MAX_COLUMNS]
 
 
 def _wordiest(lines: Iterable[sheets.Line]) -> list[str]:

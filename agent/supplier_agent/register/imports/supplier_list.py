@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
@@ -21,6 +21,7 @@ from supplier_agent.text.company_names import country_code, name_key
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.money import parse_amount
 from supplier_agent.text.prices import Stated, parse_price
+from supplier_agent.text.redaction import without_accounts
 from supplier_agent.text.values import clean_text, shorten
 
 MAX_NOTICE_DAYS = 3650
@@ -58,7 +59,7 @@ COLUMNS = [
     for key, names in _HEADERS.items()
 ]
 _IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 52}
-_EMPTY = re.compile(r"n/?a|tb[cd]|unknown|none|null|[-–—?]*", re.IGNORECASE)
+EMPTY = re.compile(r"n/?a|tb[cd]|unknown|none|null|[-–—?]*", re.IGNORECASE)
 _FOOTER = re.compile(
     r"[*#]|\W+$|(?:notes?|source|generated|exported|printed|page|report)\b.*[:\d]|.*\d:\d\d|.{100}", re.IGNORECASE
 )
@@ -79,9 +80,13 @@ class SupplierList:
     layout: Layout = field(default_factory=Layout)
 
 
-def read_suppliers(file: TableFile, exchange: Exchange) -> SupplierList:
-    """Read a list of suppliers. Only the name is needed: any other unreadable value is reported and left out."""
-    table = read_table(file, COLUMNS)
+def read_suppliers(file: TableFile, exchange: Exchange, more: Sequence[Column] = ()) -> SupplierList:
+    """Read a list of suppliers. Only the name is needed: any other unreadable value is reported and left out.
+
+    The cells of `more` columns stay in the rows, for the caller to read.
+    """
+    table = read_table(file, [*COLUMNS, *more])
+    table.rows = list(map(_without_accounts, table.rows))
     _leave_out_other_lists(table)
     found = SupplierList(problems=table.problems, layout=table.layout)
     rows = [row for row in table.rows if not _is_remark(row)]
@@ -107,6 +112,13 @@ def read_suppliers(file: TableFile, exchange: Exchange) -> SupplierList:
     return found
 
 
+def _without_accounts(row: Row) -> Row:
+    """Keep an account that stands in a note, or has slipped into another column, out of the ledger and of messages."""
+    cleaned = {key: without_accounts(row[key]) for key in _HEADERS if len(row[key]) > 8}
+    changed = {key: cell for key, cell in cleaned.items() if cell != row[key]}
+    return replace(row, cells={**row.cells, **changed}) if changed else row
+
+
 def _leave_out_other_lists(table: Table) -> None:
     """Leave out a sheet of staff or the like: it says only `Name`, with at most half of another's columns."""
     sheets = {row.sheet: row.headers for row in table.rows}
@@ -120,7 +132,7 @@ def _leave_out_other_lists(table: Table) -> None:
 
 def _units(rows: Sequence[Row], own: str) -> dict[str, str]:
     """Say in which currency, scale and period the amounts were read, and in which unit the notice periods."""
-    priced = [row for row in rows if not _EMPTY.fullmatch(row["annual_spend_usd"])]
+    priced = [row for row in rows if not EMPTY.fullmatch(row["annual_spend_usd"])]
     currencies = sorted({_currency(row) or own for row in priced})
     periods = sorted({_period(row.headers["annual_spend_usd"]) for row in priced})
     amounts = [*scales_of(priced, "annual_spend_usd"), *currencies, *(f"for {period}" for period in periods)]
@@ -130,7 +142,7 @@ def _units(rows: Sequence[Row], own: str) -> dict[str, str]:
 
 def _add(found: SupplierList, row: Row, readers: Mapping[str, Callable[[str], object]]) -> None:
     name = clean_text(row["name"] or row["company"], 200)
-    if _EMPTY.fullmatch(name):
+    if EMPTY.fullmatch(name):
         raise InputError("It has no supplier's name.")
     known_as = name_key(name)
     if earlier := found.suppliers.get(known_as):
@@ -139,7 +151,7 @@ def _add(found: SupplierList, row: Row, readers: Mapping[str, Callable[[str], ob
     terms: dict[str, object] = {"name": name, "inactive": _is_inactive(row)}
     for key, read in readers.items():
         try:
-            if not _EMPTY.fullmatch(row[key]):
+            if not EMPTY.fullmatch(row[key]):
                 value = read(row[key])
                 terms |= value if isinstance(value, dict) else {key: value}
         except InputError as error:

@@ -1,5 +1,6 @@
 """Seeds the register with suppliers from before the bot."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -11,7 +12,7 @@ from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.files.tables.table import Problem, Row, TableFile
 from supplier_agent.people.directory import MAIL_ADDRESS, IdForms
 from supplier_agent.register.imports.history import standing
-from supplier_agent.register.imports.supplier_list import SupplierList
+from supplier_agent.register.imports.supplier_list import COLUMNS, SupplierList
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
@@ -55,8 +56,7 @@ def import_suppliers(
     actor: Actor = OPERATOR,
 ) -> Result:
     """Store the suppliers, and last the file's own event, so that an import that was cut short can run again."""
-    # Read with another encoding or other columns, the same bytes are another import.
-    name, source = file.name, content_hash(file.data + "".join([file.encoding, *file.choices]).encode(errors="replace"))
+    name, source = file.name, source_of(cases, file, found)
     if not found.suppliers:
         why = "".join(f"\n{problem}" for problem in found.problems[:5])
         raise InputError(f"{name} names no supplier. Put one in each row below the header.{why}")
@@ -77,12 +77,30 @@ def import_suppliers(
     with cases.database.write() as connection:
         lock(connection, f"import/{source}")
         if not dry_run and not _is_known(cases, connection, source):
-            event = SupplierListImported(file=clean_text(shorten(PurePath(name).name, 200), 200), rows=result.rows)
+            event = SupplierListImported(file=stored_name(file), rows=result.rows)
             cases.ledger.append(connection, f"import/{source}", [event], actor)
             cases.jobs.queue(connection, RENEWALS, RECURRING, {}, TIMERS)
     result.repeated = result.repeated and not result.updated
     result.problems.sort(key=lambda problem: (problem.sheet, problem.line))
     return result
+
+
+def stored_name(file: TableFile) -> str:
+    return clean_text(shorten(PurePath(file.name).name, 200), 200)
+
+
+def source_of(cases: Cases, file: TableFile, found: SupplierList) -> str:
+    """Name the import. Read with another encoding or other columns, the same bytes are another one.
+
+    Accounts and phones do not count, since they could be guessed from the hash of a short file.
+    """
+    how = "".join([file.encoding, *file.choices]).encode(errors="replace")
+    whole, keys = content_hash(file.data + how), [column.key for column in COLUMNS]
+    with cases.database.read() as connection:
+        if found.layout.columns.keys() <= set(keys) or _is_known(cases, connection, whole):
+            return whole
+    cells = [[row.headers, *(row[key] for key in keys)] for row, _ in found.suppliers.values()]
+    return content_hash(json.dumps(cells).encode() + how)
 
 
 def _is_known(cases: Cases, connection: Connection, source: str) -> bool:

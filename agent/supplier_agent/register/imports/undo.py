@@ -1,5 +1,6 @@
 """Takes an import back. Nothing is deleted from the ledger: an event says that it no longer counts."""
 
+from collections.abc import Callable
 from pathlib import PurePath
 
 from supplier_agent.domain.approval.events import ImportUndone, SupplierListImported, UptimeImported
@@ -20,7 +21,7 @@ def imports(cases: Cases) -> list[Import]:
         return sorted(all_standing(cases, connection) + lists_standing(cases, connection), key=lambda each: each.at)
 
 
-def undo(cases: Cases, typed: str, actor: Actor) -> Import:
+def undo(cases: Cases, typed: str, actor: Actor, undo_details: Callable[[str, Actor], None]) -> Import:
     """Take back the import with this id or file name. Its own event comes last, so a run cut short can be repeated."""
     every = imports(cases)
     chosen = one(every, typed.strip())
@@ -30,6 +31,7 @@ def undo(cases: Cases, typed: str, actor: Actor) -> Import:
         newest = [each for each in every if each.kind == chosen.kind][-1]
         if newest != chosen:
             raise InputError(f"{newest.event.file} ({newest.id}) builds on that list. Take it back first.")
+        undo_details(chosen.source, actor)
         _restore_suppliers(cases, chosen.source, actor)
     elif isinstance(chosen.event, UptimeImported):
         others = [each.event for each in every if each != chosen and isinstance(each.event, UptimeImported)]

@@ -19,6 +19,7 @@ from supplier_bot.web.dashboard import (
     suppliers,
 )
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
+from supplier_bot.web.dashboard.payables import imported
 from supplier_bot.web.dashboard.rules.app import routes as rules_routes
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, TABS, Poster, Site, Tab, TheSite, Visitor
 from supplier_bot.web.pages import notice, page, pages_app
@@ -39,6 +40,7 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
     door.include_router(rules_routes)
     door.include_router(month.routes)
     door.include_router(importing.routes)
+    door.include_router(imported.routes)
     door.include_router(payment_runs.routes)
     for router in (
         lists.routes,

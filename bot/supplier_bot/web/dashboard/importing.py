@@ -6,12 +6,12 @@ may hold bank details.
 
 import base64
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from fastapi import APIRouter, Response
 
 from supplier_agent.files.tables.header_row import likely_headers
-from supplier_agent.files.tables.table import Layout, TableFile
+from supplier_agent.files.tables.table import Column, Layout, TableFile
 from supplier_agent.register.imports.spend import SpendReport
 from supplier_agent.service.imports import KINDS, Read, Report, Sent
 from supplier_agent.service.lists import Loaded
@@ -46,7 +46,7 @@ def upload(post: Uploader) -> Response:
         return month_page(post, str(error), {"kind": typed.get("kind", "")})
     confirmed = typed.get("do") == "import"
     as_seen = typed.get("_seen") == _choices(typed)
-    sent = _sent(file, typed, dry_run=not (confirmed and as_seen))
+    sent = _sent(file, typed, post.site.parts.imports.columns(typed["kind"]), dry_run=not (confirmed and as_seen))
     try:
         read = post.site.parts.imports.load(typed["kind"], sent, post.caller)
     except InputError as error:
@@ -94,8 +94,8 @@ def _choices(typed: Mapping[str, str]) -> str:
     return repr(sorted((key, typed[key]) for key in keys if typed[key]))
 
 
-def _sent(file: Upload, typed: Mapping[str, str], dry_run: bool) -> Sent:
-    chosen = {column.key: typed.get(f"column_{column.key}") for column in KINDS[typed["kind"]].columns}
+def _sent(file: Upload, typed: Mapping[str, str], known: Sequence[Column], dry_run: bool) -> Sent:
+    chosen = {column.key: typed.get(f"column_{column.key}") for column in known}
     columns = [f"{key}={'' if header == NO_COLUMN else header}" for key, header in chosen.items() if header]
     table = TableFile(file.data, file.attachment.name, typed.get("encoding", ""), columns)
     day_first = {"day": True, "month": False}.get(typed.get("order", ""))
@@ -109,6 +109,7 @@ def _page(post: Post, sent: Sent, read: Read[Report] | None, error: str) -> Resp
         "import",
         200 if read else 400,
         kind=KINDS[post.typed["kind"]],
+        columns=post.site.parts.imports.columns(post.typed["kind"]),
         file=sent.file,
         typed=post.typed,
         error=error,

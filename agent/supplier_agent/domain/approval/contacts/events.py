@@ -16,6 +16,7 @@ class ContactGiven(Event):
     commitment: str
     serves_from: datetime | None = None  # None: it is a first contact, which does not wait.
     imported: str = ""  # The hash of the file that it came from.
+    given_by: str = ""  # Its importer. The event's actor is then whoever accepted it.
 
 
 class ContactStopped(Event):

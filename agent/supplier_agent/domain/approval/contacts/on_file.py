@@ -45,7 +45,7 @@ def ever_given(entries: Sequence[Entry]) -> list[Line]:
             channel=event.channel,
             commitment=event.commitment,
             seq=entry.seq,
-            by=entry.actor,
+            by=event.given_by or entry.actor,
             given_at=entry.at,
             serves_from=event.serves_from or entry.at,
             first=event.serves_from is None,
