@@ -15,7 +15,7 @@ from supplier_agent.domain.approval.payable.rules import without_values
 from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Actor, Caller
 from supplier_agent.domain.details.parse import parse_details
 from supplier_agent.domain.details.typed import parse_phone
-from supplier_agent.domain.details.values import Details
+from supplier_agent.domain.details.values import ACCOUNT, Details
 from supplier_agent.payables.accounts import Accounts
 from supplier_agent.payables.contacts import Contacts
 from supplier_agent.payables.stored import load, store
@@ -303,6 +303,33 @@ class SupplierDetails:
         with self._cases.database.write() as connection:
             phone = case.checked.phone if case.checked else ""
             return self._reveal(connection, given.supplier_id, given.commitments, phone, case.id, actor)
+
+    def prove(self, name: str, field: str, caller: Caller) -> tuple[str, Entry]:
+        """Gives one value with its salt, and the id of the request whose evidence commits to it.
+
+        `name` is that id, or a supplier: then it is the request of the account in force, or else its latest.
+        """
+        actor, case = self.member(caller), self._queries.find(name)
+        if not case.is_details:
+            supplier = self._register.one(name)
+            with self._cases.database.read() as connection:
+                history = self._accounts.of(connection, supplier.id)
+            if not history.requests:
+                raise Denied(f"{supplier.name} has had no request for an account, so there is no evidence to check.")
+            account = history.in_force(self._clock())
+            case = self._queries.case((account and account.request_id) or history.requests[-1])
+        if (given := case.submission) is None or case.halted:
+            raise Denied(f"{case.id} holds no account that can be shown. Check the id.")
+        commitments = given.commitments | ({"called": case.call_back.decision.called} if case.call_back else {})
+        field = field.strip().lower()
+        field = ACCOUNT if field in ("iban", "account_number") else field
+        if field not in commitments:
+            raise InputError(f"{case.id} has no such field. Give one of: {', '.join(sorted(commitments))}.")
+        with self._cases.database.write() as connection:
+            if (entry := self._vault.get(connection, commitments[field])) is None:
+                raise Denied("That value was erased with its salt, or the vault was lost, so it cannot be proved.")
+            self._note(connection, given.supplier_id, e.DetailsRevealed(fields=(field,), request_id=case.id), actor)
+        return case.id, entry
 
     def _reveal(
         self,

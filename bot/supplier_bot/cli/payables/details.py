@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.text.errors import InputError
 from supplier_bot.cli.common import As, AsJson, emit, read_file, runtime
 from supplier_bot.cli.requests import conclude
 
@@ -34,17 +35,35 @@ def submit(
         conclude(run, run.details.submit(supplier, given, caller), as_json)
 
 
+def _prove(supplier: str, field: str, caller: Caller, as_json: bool) -> None:
+    from supplier_bot.wording.payables.suppliers import REVEALED
+
+    with runtime() as run:
+        request_id, entry = run.details.prove(supplier, field, caller)
+    found = {"request_id": request_id, "value": entry.value, "salt": entry.salt, "commitment": entry.commitment}
+    lines = [f"Value: {entry.value}", f"Salt: {entry.salt}", f"Give both to the auditor, for {request_id}'s evidence."]
+    emit(found, "\n".join([*lines, REVEALED]), as_json)
+
+
 @details.command()
 def show(
     supplier: Supplier,
     user: As,
     reveal: Annotated[bool, typer.Option("--reveal", help="Give whole values. The ledger keeps that you did.")] = False,
+    proof: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="With --reveal: only this value and its salt, for an auditor.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say whether a supplier is payable, and why not (payables and auditors)."""
     from supplier_bot.wording.payables.suppliers import REVEALED, shown_json, shown_text, values_text
 
     caller = Caller(user, "terminal")
+    if proof is not None:
+        if not reveal:
+            raise InputError("--proof shows a whole value, so add --reveal.")
+        _prove(supplier, proof, caller, as_json)
+        return
     with runtime() as run:
         shown = run.details.show(supplier, caller)
         found, parts, waiting = shown_json(shown), [shown_text(shown)], shown.open_request
