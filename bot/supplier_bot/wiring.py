@@ -43,6 +43,7 @@ from supplier_agent.service.requests import Service
 from supplier_agent.service.suppliers import Suppliers
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Database
+from supplier_agent.store.derived.request_list import details_ids
 from supplier_agent.store.ledger.keys import SigningKey, key_in_file
 from supplier_agent.store.ledger.streams import is_empty, open_ledger
 from supplier_agent.store.queue.homes import Homes
@@ -436,6 +437,7 @@ class Runtime:
             self.reports,
             self.contacts,
             self.payments,
+            self.namesakes,
         )
 
     @cached_property
@@ -502,6 +504,10 @@ class Runtime:
         """The same for every request that a command sent back to be assessed."""
         for row in self.service.queries.requests(10**9, status="ASSESSING"):
             self.finish(row["request_id"])
+        with self.database.read() as connection:
+            for_accounts = details_ids(connection, "ASSESSING")
+        for request_id in for_accounts:
+            self.finish(request_id)
 
     @contextmanager
     def scratch(self) -> Iterator[Runtime]:

@@ -3,12 +3,14 @@
 import pytest
 
 from supplier_agent.domain.approval.events import Noticed
+from supplier_agent.files.tables.table import TableFile
 from supplier_agent.text.errors import Denied, InputError
 from supplier_bot.admin.doctor import examine
 from supplier_bot.settings import parse_settings
 from tests.diligence.test_requests import listing
 from tests.payables.desk import FIRST, NAME, PHONE, Desk, who
 from tests.standins.registers import KEY, PublicRegisters
+from tests.web.visitor import Visitor
 
 LISTED = "Xanthe Quorvane"
 HOLDING = {"name": "Birchwood Holdings", "percent": 50, "owners": [{"name": LISTED, "percent": 50}]}
@@ -57,8 +59,14 @@ def test_a_later_listing_holds_payment_and_is_told_once(desk):
     assert (about, text.endswith("Its account is not payable.")) == (case.id, True)
     assert not desk.shown()[0]
     assert desk.run.details_rescreen.everyone().matches == []
-    desk.run.namesakes.clear(case.id, "1.1", "Another nationality", who("UDANA"))
+    payment = TableFile(f"Payee,Amount,IBAN\n{NAME},10,{FIRST['iban']}\n".encode(), "run.csv")
+    assert [line.result for line in desk.run.payments.check(payment, None).lines] == ["not_payable"]
+    assert Visitor(desk.run, "UPAT").open("/namesake").status == 403
+    page = Visitor(desk.run, "UDANA").open("/namesake")
+    page.press("Clear this owner", {"id": case.id, "owner": "1.1", "reason": "Another nationality"})
+    assert "this owner is not OFAC SDN 1" in page.words
     assert desk.shown()[0]
+    assert desk.run.payments.check(payment, None).ok
     told = [each for each in desk.run.cases.get(case.id).all_of(Noticed) if each.kind != "signature"]
     assert [each.kind for each in told] == ["sanctions", "sanctions_lifted"]
     assert told[0].people == ("UADA", "UPAM", "UPAT", "UPIA", "URAY")

@@ -7,7 +7,7 @@ from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.authority import is_barred
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.payable.rules import without_values
-from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.domain.approval.people import PAYABLES, Actor, Caller
 from supplier_agent.domain.details.ownership import OWNERS, without_names
 from supplier_agent.payables.flags.identity import Identity
 from supplier_agent.payables.rescreen import DetailsRescreen
@@ -27,10 +27,14 @@ class Namesakes:
     _identity: Identity
     _rescreen: DetailsRescreen
 
+    def member(self, caller: Caller) -> Actor:
+        if not self._directory.groups.get(PAYABLES):
+            raise Denied("Suppliers' bank details are not set up. An admin must set GROUP_PAYABLES.")
+        return self._directory.member(caller, "compliance" if "compliance" in self._directory.groups else "directors")
+
     def clear(self, request_id: str, position: str, reason: str, caller: Caller) -> tuple[str, ...]:
         """Clears one owner of an open or recorded request, and returns the list entries that they are not."""
-        actor = self._directory.member(caller, "compliance" if "compliance" in self._directory.groups else "directors")
-        case = self._queries.find(request_id)
+        actor, case = self.member(caller), self._queries.find(request_id)
         given = case.submission
         details = self._identity.values(given.commitments) if given and not case.halted else None
         if given is None or details is None:

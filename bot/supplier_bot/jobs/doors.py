@@ -12,6 +12,7 @@ from supplier_agent.service.changes import Changes
 from supplier_agent.service.contacts import SupplierContacts
 from supplier_agent.service.drafts import Drafts
 from supplier_agent.service.imports import Imports
+from supplier_agent.service.namesakes import Namesakes
 from supplier_agent.service.payments import Payments
 from supplier_agent.service.reports import Reports
 from supplier_agent.service.requests import Service
@@ -51,6 +52,7 @@ class Parts:
     reports: Reports
     contacts: SupplierContacts
     payments: Payments
+    namesakes: Namesakes
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class ListedOwner:
         return (
             f"Owner {self.position} has a name like sanctions entry {entries}. "
             f"By the 50% rule, such owners hold {share} of the supplier."
-            + (" Compliance, or else a director, can clear a namesake." if self.blocks else "")
+            + (" Compliance, or else a director, can clear a namesake at /dashboard/namesake." if self.blocks else "")
         )
 
 

@@ -49,6 +49,8 @@ def _payee(rows: list[RegisterRow], history: History, values: Mapping[str, Entry
     payee.former = [account for account in earlier if account]
     if not accepted:
         payee.not_payable = "The supplier is not approved yet."
+    elif held := history.held(now):
+        payee.not_payable = f"A sanctions list blocks it. {held}"
     elif in_force and payee.account is None:
         payee.not_payable = "The vault no longer holds the supplier's account. Ask for its details again."
     return payee

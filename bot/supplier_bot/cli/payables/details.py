@@ -91,6 +91,23 @@ def stop(
 
 
 @details.command()
+def namesake(
+    request_id: Annotated[str, typer.Argument(metavar="ID", help="Such as PAY-2026-001.")],
+    owner: Annotated[str, typer.Option(metavar="POSITION", help="As on the card, such as 1 or 2.1.")],
+    reason: Annotated[str, typer.Option(help="How you know. The ledger keeps it.")],
+    user: As,
+    as_json: AsJson = False,
+) -> None:
+    """Record that an owner is not the listed party (compliance, or else directors)."""
+    from supplier_bot.wording.payables.owners import cleared
+
+    with runtime() as run:
+        entries = run.namesakes.clear(request_id, owner, reason, Caller(user, "terminal"))
+        run.finish_all()
+    emit({"cleared": entries}, cleared(entries), as_json)
+
+
+@details.command()
 def erase(
     supplier: Supplier,
     reason: Annotated[str, typer.Option(help="The ledger keeps it.")],
