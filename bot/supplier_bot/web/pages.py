@@ -28,6 +28,7 @@ from supplier_bot.jobs.doors import database_fault
 from supplier_bot.wording import findings, history, labels, remedies, standing, tasks
 from supplier_bot.wording.actions import LABELS
 from supplier_bot.wording.brief import brief
+from supplier_bot.wording.payables import requests as accounts
 
 _FOLDER = Path(__file__).parent / "templates"
 _STYLE = (_FOLDER / "style.css").read_text(encoding="utf-8")
@@ -83,7 +84,7 @@ _templates.filters |= {"day": _day, "amount": show_amount, "sentence": lambda te
 _templates.globals |= {"findings": findings, "history": history, "labels": labels, "remedies": remedies, "today": today}
 _templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "LABELS": LABELS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
 _templates.globals |= {"all_files": all_files, "current_files": current_files}
-_templates.globals |= {"standing": standing, "brief": brief}
+_templates.globals |= {"standing": standing, "brief": brief, "accounts": accounts}
 _templates.globals |= {"task_words": tasks, "MAX_REFERENCE_CHARS": MAX_REFERENCE_CHARS}
 _templates.globals["STYLE"] = Markup(_STYLE)
 

@@ -19,6 +19,30 @@ Supplier = Annotated[str, typer.Argument(metavar="SUPPLIER", help="Its name, or 
 
 
 @details.command()
+def contact(
+    supplier: Supplier,
+    phone: Annotated[str, typer.Option(metavar="NUMBER", help="One that you already know, and none from a new mail.")],
+    user: As,
+    email: Annotated[str | None, typer.Option(metavar="ADDRESS", help="It gets the form, and any warning.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put the number for call-backs on file (the supplier's owner, or payables). A changed one must age."""
+    from supplier_agent.domain.approval.events import stamp
+    from supplier_bot.wording.payables.contacts import given_in_words
+
+    with runtime() as run:
+        given = run.contacts.give(supplier, phone, email, Caller(user, "terminal"))
+    link = given.offered.link if given.offered else ""
+    found = {
+        "supplier_name": given.supplier,
+        "phone_last4": given.phone_last4,
+        "serves_from": stamp(given.serves_from) if given.serves_from else None,
+        "link": link or None,
+    }
+    emit(found, f"{given_in_words(given)}\n{link}".strip(), as_json)
+
+
+@details.command()
 def submit(
     supplier: Supplier,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The details in JSON, or - for standard input.")],

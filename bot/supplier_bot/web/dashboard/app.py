@@ -21,6 +21,8 @@ from supplier_bot.web.dashboard import (
 )
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
 from supplier_bot.web.dashboard.payables import imported
+from supplier_bot.web.dashboard.payables import requests as account_requests
+from supplier_bot.web.dashboard.payables import suppliers as accounts
 from supplier_bot.web.dashboard.rules.app import routes as rules_routes
 from supplier_bot.web.dashboard.visits import COOKIE, HOW_TO_ENTER, TABS, Poster, Site, Tab, TheSite, Visitor
 from supplier_bot.web.pages import notice, page, pages_app
@@ -30,10 +32,12 @@ routes = APIRouter()
 
 
 def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
+    set_up = [tab for tab in TABS if not tab.needs or parts.directory.groups.get(tab.needs)]
+
     @ttl_cache(10_000, 60)
     def tabs(caller: Caller) -> list[Tab]:
-        held = parts.directory.actor(caller, {group for tab in TABS for group in tab.groups}).groups
-        return [tab for tab in TABS if not tab.groups or held.intersection(tab.groups)]
+        held = parts.directory.actor(caller, {group for tab in set_up for group in tab.groups}).groups
+        return [tab for tab in set_up if not tab.groups or held.intersection(tab.groups)]
 
     site = Site(parts, entry, ttl_cache(10_000, 3600)(parts.directory.name), tabs)
     door = pages_app(f"{site.root}/")
@@ -46,6 +50,8 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
     for router in (
         lists.routes,
         suppliers.routes,
+        accounts.routes,
+        account_requests.routes,
         away.routes,
         namesakes.routes,
         contact.routes,

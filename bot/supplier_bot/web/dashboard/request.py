@@ -8,6 +8,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import forwards, question_for_supplier
 from supplier_agent.text.errors import Denied, InputError, NotFound, Unavailable
 from supplier_bot.web.dashboard.desk import corrections
+from supplier_bot.web.dashboard.payables.requests import account_page
 from supplier_bot.web.dashboard.visits import Poster, Visit, Visitor
 from supplier_bot.web.decisions import choices, command_from
 from supplier_bot.web.downloads import download
@@ -75,6 +76,8 @@ def _page(
 ) -> Response:
     """While the bot works on it, the page reloads itself, and so has no form to type in."""
     reloads = case.in_work and not error and datetime.now(UTC) - case.entries[-1].at < REFRESH_FOR
+    if case.is_details:
+        return account_page(visit, case, status, error, typed, done=done, reloads=reloads)
     offers = [] if reloads else visit.service.queries.offers(case, visit.caller)
     open_now = [(offer.action.name, offer.forward) for offer in offers]
     lines = history(case, visit.site.name)

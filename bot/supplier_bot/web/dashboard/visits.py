@@ -12,7 +12,7 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
-from supplier_agent.domain.approval.people import Caller
+from supplier_agent.domain.approval.people import PAYABLES, Caller
 from supplier_agent.service.changes import READERS
 from supplier_agent.service.requests import Once, Service
 from supplier_agent.service.uploads import Upload
@@ -37,11 +37,13 @@ class Tab(NamedTuple):
     path: str
     label: str
     groups: tuple[str, ...] = ()
+    needs: str = ""  # A group without which nobody sees it.
 
 
 TABS = (
     Tab("/", "Requests"),
     Tab("/suppliers", "Suppliers"),
+    Tab("/payables", "Payables", (PAYABLES, "auditors"), needs=PAYABLES),
     Tab("/charts", "Charts"),
     Tab("/rules", "Rules", READERS),
     Tab("/month", "Month end", ("admins", "auditors")),
