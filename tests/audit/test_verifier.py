@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.audit.bundles import CURRENT, FIRST, MARKUP, STRANGER, broken, intact, rewrite
+from tests.payables.desk import FIRST as ACCOUNT
+from tests.payables.desk import NAME, OTHER, PHONE, Desk
 
 DROP = """text => {
     const dataTransfer = new DataTransfer();
@@ -72,3 +74,50 @@ def test_an_auditor_reads_the_timeline_and_confirms_the_signer(verifier, made):
     rewrite(newer, FIRST)
     assert verdict(verifier, "newer", json.dumps(newer).encode()).startswith("✓ Passed")
     expect(events.last).to_contain_text("Budget moved, by supplier-bot through pigeon post.")
+
+
+def test_an_auditor_sees_who_signed_for_an_account_and_checks_one_value(verifier, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("GROUP_PAYABLES", "UPAM,UPAT,UPIA")
+
+    def proof(field, user="UPAM"):
+        return cli("details", "show", NAME, "--reveal", "--proof", field, "--as", user, "--json")
+
+    def checked(value, salt):
+        verifier.get_by_label("Value").fill(value)
+        verifier.get_by_label("Salt").fill(salt)
+        return cli("verify", "evidence.json", "--value", value, "--salt", salt)
+
+    desk = Desk(tmp_path)
+    with desk.run:
+        desk.give_phone(desk.approve_supplier())
+        assert desk.sign(desk.submit(OTHER), "UPIA", PHONE) is None
+        early = proof("account").json
+        case = desk.record(ACCOUNT)
+    account, called = proof("iban").json, proof("called").json
+    assert (account["request_id"], account["value"], called["value"]) == (case.id, ACCOUNT["iban"], PHONE)
+    assert (proof("account", "UDANA").code, proof("colour").code) == (1, 2)
+    assert cli("details", "erase", NAME, "--reason", "Asked for.", "--as", "UPAM").code == 0
+    assert proof("account").code == 1
+
+    fingerprint = cli("evidence", case.id, "--out", "evidence.json", "--json").json["fingerprint"]
+    data = (tmp_path / "evidence.json").read_bytes()
+    assert not any(secret.encode() in data for secret in (ACCOUNT["iban"][8:], PHONE[3:], account["salt"]))
+    signed = cli("verify", "evidence.json", "--json").json["details"]
+    assert signed["account"] == account["commitment"]
+    assert (signed["called_back"]["by"], signed["approved"]["by"]) == ("UPAT", "UPIA")
+
+    verifier.get_by_label("Trusted fingerprint").fill(fingerprint)
+    words = verdict(verifier, "account", data)
+    assert words.startswith("✓ Passed")
+    assert f"{account['commitment']}\nCalled back by\nUPAT, at {signed['called_back']['at'][:10]}" in words
+    assert "Approved by\nUPIA, at " in words
+    for value, salt, code, answer in (
+        ("gb29 nwbk 6016 1331 9268 19", account["salt"], 0, "matches the commitment to “account”."),
+        (OTHER["iban"], account["salt"], 1, "holds no commitment to this value"),
+        (OTHER["iban"], early["salt"], 0, "which a later edit replaced"),
+        (PHONE, called["salt"].upper(), 0, "matches the commitment to “called”."),
+        (PHONE, "abc", 2, "A salt is 64 hex digits"),
+    ):
+        result = checked(value, salt)
+        assert (result.code, answer in result.out + result.err) == (code, True)
+        expect(verifier.locator("#match")).to_contain_text(answer)
