@@ -12,8 +12,10 @@ from supplier_bot.cli.requests import Verdict
 from supplier_bot.sandbox.screens import buttons_in
 from supplier_bot.wording.actions import LABELS
 from tests.harness import SMALL, a_request
+from tests.payables.desk import FIRST, PHONE
 from tests.service.test_corrections import contract
 from tests.web.rest import client, token_for
+from tests.web.visitor import Visitor
 
 RITA, DANA, ADA = (Caller(person, "terminal") for person in ("URITA", "UDANA", "UADA"))
 RULES = '[[field]]\nname = "department"\nlabel = "Department"\ntype = "text"\nrequired = false\n'
@@ -28,6 +30,8 @@ LEFT_OUT = {
     "rest": {"signed", "send_on", "agree_to_send", "take_over", "decline_renewal"},
     "terminal": {"decline_renewal"},
 }
+OF_ACCOUNTS = {"confirm", "approve", "reject", "withdraw"}  # A mail has no link for any of them.
+LEFT_OUT_OF_ACCOUNTS = {"slack": {"withdraw"}, "dashboard": set(), "rest": {"withdraw"}, "terminal": set()}
 
 
 def every_state(office):
@@ -97,8 +101,27 @@ def in_the_terminal():
     return with_every_step(verdicts) | (set(commands) - {"ask"}) | {mail[name] for name in commands["mail"].commands}
 
 
+def for_an_account(office, pia):
+    """Finds what each door offers a member of payables, before the call-back and after it."""
+    run, web = office.run, Visitor(office.run, "UPIA")
+    run.contacts.give("Alder Tools", PHONE, None, RITA)
+    request_id = run.details.submit("Alder Tools", FIRST, Caller("UPAM", "terminal")).case.id
+    slack, dashboard = set(), set()
+    for words in ("Call the number on file", "A second member"):
+        slack |= {button["action_id"] for button in buttons_in(office.told(pia, words).blocks)}
+        dashboard |= set(web.open(f"/requests/{request_id}").page.xpath("//input[@name='do']/@value"))
+        run.service.execute(request_id, Approve(None, called=PHONE), Caller("UPAT", "terminal"))
+    office.settle()
+    paths = client(office, token_for(office, "UPIA")).get("/openapi.json").json()["paths"]
+    body = paths["/details/requests/{request_id}/decide"]["post"]["requestBody"]["content"]["application/json"]
+    rest = with_every_step(body["schema"]["properties"]["verdict"]["enum"])
+    return {"slack": slack, "dashboard": dashboard, "rest": rest, "terminal": in_the_terminal()}
+
+
 def test_each_action_is_on_every_door_or_named_as_left_out(mailbox, office):
-    request_ids = every_state(office.rules(f'default_policy = "POL-PRC-004"\n{RULES}').start(**mailbox.env()))
+    *_, pia = (office.slack.add_user(person, person[1:].title()) for person in ("UPAM", "UPAT", "UPIA"))
+    office.rules(f'default_policy = "POL-PRC-004"\n{RULES}').start(**mailbox.env(), GROUP_PAYABLES="UPAM,UPAT,UPIA")
+    request_ids = every_state(office)
     shown = {
         "slack": in_slack(office),
         "dashboard": on_the_dashboard(office, request_ids),
@@ -107,6 +130,7 @@ def test_each_action_is_on_every_door_or_named_as_left_out(mailbox, office):
     }
     assert {door: ACTIONS.keys() - names for door, names in shown.items()} == LEFT_OUT
     assert LABELS.keys() == ACTIONS.keys()
+    assert {door: OF_ACCOUNTS - names for door, names in for_an_account(office, pia).items()} == LEFT_OUT_OF_ACCOUNTS
 
 
 def test_the_terminal_and_slack_both_find_a_suspended_supplier_blocked(bot, cli, tmp_path):

@@ -43,6 +43,24 @@ def contact(
 
 
 @details.command()
+def keep_contact(supplier: Supplier, user: As, as_json: AsJson = False) -> None:
+    """Stop a change of phone or mail that is still ageing, so that the earlier one stays."""
+    with runtime() as run:
+        stopped = run.contacts.stop_change(supplier, Caller(user, "terminal"))
+    emit({"stopped": stopped}, "The change is stopped." if stopped else "No change was waiting.", as_json)
+
+
+@details.command()
+def link(supplier: Supplier, user: As, as_json: AsJson = False) -> None:
+    """Offer a supplier its form again. Every earlier link ends."""
+    from supplier_bot.wording.payables.contacts import offered_in_words
+
+    with runtime() as run:
+        offered = run.contacts.send_link(supplier, Caller(user, "terminal"))
+    emit({"link": offered.link or None}, f"{offered_in_words(offered)}\n{offered.link}".strip(), as_json)
+
+
+@details.command()
 def submit(
     supplier: Supplier,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The details in JSON, or - for standard input.")],

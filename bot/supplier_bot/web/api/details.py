@@ -25,7 +25,7 @@ router = APIRouter(prefix="/details", tags=["bank details"])
 class DetailsDecision(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    verdict: str = Field(pattern="^(approve|reject)$")
+    verdict: str = Field(pattern="^(approve|reject)$", json_schema_extra={"enum": ["approve", "reject"]})
     digest: str = Field(pattern="^[0-9a-f]{64}$", description="Of the request as you read it.")
     comment: Words = ""
     called: str = Field("", max_length=40, description="For the call-back: the number that you called.")
