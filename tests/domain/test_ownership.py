@@ -4,6 +4,8 @@ from decimal import Decimal
 
 import pytest
 
+from supplier_agent.diligence.sanctions.index import NameIndex
+from supplier_agent.diligence.sanctions.parties import Party
 from supplier_agent.domain.details.fifty_percent import blocked_parties
 from supplier_agent.domain.details.ownership import screen_owners
 from supplier_agent.domain.details.values import Owner
@@ -81,3 +83,17 @@ def test_what_could_not_be_screened_is_not_known(owners, lists, why):
     found = screen_owners(owners, lists)
     assert found.listed == ()
     assert why in found.note
+
+
+@pytest.mark.parametrize(
+    ("listed", "declared", "found"),
+    [
+        ("QUORVANE, Xan Zelbrithovich", "Xan Quorvane", True),
+        ("QUORVANE, Xan Zelbrithovich", "quorvane, xan", True),
+        ("Xan Zelbrithovich Quorvane", "Xan Quorvane", True),
+        ("QUORVANE, Xan Zelbrithovich", "Ysolde Quorvane", False),
+        ("QUORVANE OMBRASK, Xan Zelbrith", "Xan Quorvane", False),
+    ],
+)
+def test_an_owner_is_found_without_a_middle_name(listed, declared, found):
+    assert bool(NameIndex({"UN": [Party("1", "person", listed)]}).find_owner(declared)) is found

@@ -44,7 +44,7 @@ class Namesakes:
         history = self._identity.history(given.supplier_id)
         listed = {owner.position: owner for owner in self._identity.screen(details, given.commitments, history).listed}
         if (owner := listed.get(position.strip().rstrip("."))) is None:
-            others = f"Give one of these positions: {', '.join(listed)}." if listed else "No owner there has one."
+            others = f"Give one of these positions: {', '.join(listed)}." if listed else "Check the id."
             raise Denied(f"That owner in {case.id} has no match to clear. {others}")
         reason = without_names(without_values(clean_text(reason, MAX_COMMENT_CHARS)), details.owners)
         if not reason:

@@ -5,12 +5,14 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
+from supplier_agent.diligence.sanctions import people
 from supplier_agent.diligence.sanctions.likeness import score
 from supplier_agent.diligence.sanctions.parties import Party
 from supplier_agent.diligence.sanctions.short_names import LIKENESS, ShortNames
@@ -43,6 +45,7 @@ class NameIndex:
     """Never changed once built, so threads may share it."""
 
     def __init__(self, lists: Mapping[str, Sequence[Party]]) -> None:
+        self._lists = lists
         self._listings: dict[Name, list[_Listing]] = defaultdict(list)
         self._exact_only: dict[str, list[_Listing]] = defaultdict(list)
         self._acronyms: dict[str, list[_Listing]] = defaultdict(list)
@@ -77,6 +80,17 @@ class NameIndex:
                 if key not in best or likeness > best[key].score:
                     best[key] = Hit(likeness, source, party, matched)
         return sorted(best.values(), key=lambda hit: (-hit.score, hit.source, hit.party.list_id))
+
+    def find_owner(self, text: str) -> list[Hit]:
+        """Also finds a person who left out their middle names."""
+        best = {(hit.source, hit.party.list_id): hit for hit in self.find(text)}
+        for source, party, matched in self._everyday_names.meant_by(text[:MAX_NAME_CHARACTERS]):
+            best.setdefault((source, party.list_id), Hit(people.LIKENESS, source, party, matched))
+        return list(best.values())
+
+    @cached_property
+    def _everyday_names(self) -> people.EverydayNames:
+        return people.EverydayNames(self._lists)
 
     def _add(self, source: str, party: Party) -> set[str]:
         """Indexes a party and returns its words. Ships, nicknames and one-word parts are common, so must be exact."""
