@@ -8,7 +8,8 @@ from supplier_bot.sandbox.tour import next_step
     ("pack", "deciders"), [("starter", ["UDANA"]), ("full", [])], ids=["to the end", "to the first decision"]
 )
 def test_following_the_tour_leads_on_and_the_guest_is_refused(pack, deciders):
-    with stage(pack=pack) as (slack, cast, database):
+    with stage(pack=pack) as (slack, cast, run):
+        database = run.database
         first_line = next_step(database, pack).splitlines()[0]
         cast["URITA"].command(first_line.partition("/supplier-request ")[2])
         [card] = slack.wait(lambda: [each for each in slack.messages() if "Approve" in each.buttons])

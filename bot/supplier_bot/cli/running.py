@@ -48,14 +48,15 @@ def demo(
     browser: Annotated[bool, typer.Option(help="With --web, open the page.")] = True,
 ) -> None:
     """Run the real bot against a local Slack sandbox. It needs no keys."""
+    from supplier_bot.sandbox import paying
     from supplier_bot.sandbox.demo import play, stage
     from supplier_bot.sandbox.tour import next_step
 
     if pack is Pack.FULL and not web:
         raise InputError("The full pack is played in a browser. Run `supplier-bot demo --web --pack full`.")
-    with stage(port, pack.value) as (slack, cast, database):
+    with stage(port, pack.value, pays=web) as (slack, cast, run):
         if not web:
-            play(slack, cast, database, say)
+            play(slack, cast, run.database, say)
             return
         stop = _stop_signal()
         say(f"The sandbox is at {slack.url}\nPress Ctrl+C to stop. Nothing is kept.")
@@ -65,7 +66,7 @@ def demo(
             threading.Thread(target=webbrowser.open, args=(slack.url,), daemon=True).start()
 
         def lead() -> None:
-            slack.hint = next_step(database, pack.value)
+            slack.hint = paying.next_step(run) or next_step(run.database, pack.value)
 
         _wait_for(stop, lead)
 

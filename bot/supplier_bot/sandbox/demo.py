@@ -10,7 +10,7 @@ from supplier_agent.files.assets import asset
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived.request_list import list_requests
 from supplier_agent.store.ledger.streams import tamper
-from supplier_bot.sandbox import Message, Person, Sandbox
+from supplier_bot.sandbox import Message, Person, Sandbox, paying
 from supplier_bot.serve import start
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
@@ -44,13 +44,19 @@ TAMPERED = 'supplier="Quillon Freight" spend=90k data=no security=no sanctions=c
 
 
 @contextmanager
-def stage(port: int = 0, pack: str = "starter") -> Iterator[tuple[Sandbox, Cast, Database]]:
-    """Starts the bot in a sandbox. It reads no settings, so it reaches neither the user's workspace nor store."""
+def stage(port: int = 0, pack: str = "starter", pays: bool = False) -> Iterator[tuple[Sandbox, Cast, Runtime]]:
+    """Starts the bot in a sandbox. It reads no settings, so it reaches neither the user's workspace nor store.
+
+    With `pays`, the company has payables, and the supplier a mailbox.
+    """
     with Sandbox(mode="socket", port=port) as slack, tempfile.TemporaryDirectory() as folder:
         slack.enforce_tiers(burst=100)  # One person plays the whole company, faster than a company works.
         people, members = COMPANIES[pack]
+        if pays:
+            people, members = people | paying.PEOPLE, members | {"payables": paying.PAYABLES}
+        guests = (GUEST, paying.MAILBOX)
         cast = {
-            user: slack.add_user(user, name, f"{name.split()[0].lower()}@example.com", title, guest=user == GUEST)
+            user: slack.add_user(user, name, f"{name.split()[0].lower()}@example.com", title, guest=user in guests)
             for user, (name, title) in people.items()
         }
         for group, users in members.items():
@@ -59,9 +65,11 @@ def stage(port: int = 0, pack: str = "starter") -> Iterator[tuple[Sandbox, Cast,
         own["POLICY_DIR"] = str(asset("policies") / pack)
         groups = {f"GROUP_{group.upper()}": f"@{group}" for group in members} | {"GROUP_ADMINS": "UADA"}
         with Runtime(parse_settings(slack.env() | own | groups)) as run:
+            if pays:
+                run.smtp = paying.Mailbox(run)
             start(run)
             slack.wait(lambda: slack.connections)
-            yield slack, cast, run.database
+            yield slack, cast, run
 
 
 def play(slack: Sandbox, cast: Cast, database: Database, say: Callable[[str], None]) -> None:
