@@ -159,3 +159,7 @@ def test_a_workbooks_rounded_number_is_in_doubt():
     book.save(saved)
     run = read(saved.getvalue(), choices=["payee=Who"])
     assert [(line.to.number, "rounded" in line.to.doubt) for line in run.lines] == [("42", 0), ("", 1), ("", 1)]
+
+
+def test_a_table_may_total_each_currency():
+    assert read(f"Payee,IBAN,Amount\nBirch,{IBAN},€5.00\nElm,{IBAN},£7.00\nTotal,,€5.00\nTotal,,£7.00").problems == []

@@ -1,11 +1,15 @@
 """`payments check` and its page, against a real store."""
 
+from datetime import timedelta
+
 import pytest
 
 from supplier_agent.domain.approval.people import OPERATOR, Caller
+from supplier_agent.files.tables.table import TableFile
 from supplier_agent.text.company_names import supplier_id_for
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
+from tests.payables.desk import FIRST, NAME, OTHER, Desk
 from tests.payment_files import IBAN, add_account, add_supplier, entry, nacha, pain, transfer
 from tests.web.visitor import Visitor
 
@@ -84,3 +88,21 @@ def test_payables_upload_a_run(run):
     assert "5 of 7 lines failed" in pat.words
     assert "Line 7: <b>Rent</b>, 5.00 EUR" in pat.words
     assert IBAN not in pat.response.text
+
+
+def test_results_follow_an_account_from_its_approval_through_a_change(tmp_path):
+    desk = Desk(tmp_path)
+    file = TableFile(pain(transfer(NAME, FIRST["iban"]), transfer(NAME, OTHER["iban"])).encode(), "run")
+
+    def results():
+        return [line.result for line in desk.run.payments.check(file, None).lines]
+
+    with desk.run:
+        assert results() == ["unknown_supplier"] * 2
+        desk.give_phone(desk.approve_supplier())
+        assert results() == ["not_payable"] * 2
+        desk.record()
+        desk.record(OTHER)
+        assert results() == ["ok", "wrong_account"]
+        desk.ahead = timedelta(hours=49)
+        assert results() == ["wrong_account", "ok"]

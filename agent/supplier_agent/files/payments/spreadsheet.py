@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from decimal import Decimal
 
 from supplier_agent.files.payments.run import IBAN, MAX_NAME_CHARS, Destination, Line, Run, compact, masked
@@ -71,16 +72,19 @@ def read_spreadsheet(file: TableFile) -> Run:
     _check_headers(run, table.layout)
     sums = {Decimal(0)}  # The running sum wherever a part may have begun.
     running = Decimal(0)
+    by_currency: dict[str, Decimal] = defaultdict(Decimal)
     for row, amount in zip(table.rows, read_amounts(table.rows, "amount"), strict=True):
         place = str(row.problem("")).removesuffix(": ")
         if _is_no_payment(row):
             if isinstance(amount, Decimal):
-                if round(running - amount, 2) not in sums:
+                if round(running - amount, 2) not in sums and amount not in by_currency.values():
                     run.compare(f"{place}: The total", amount, running)
                 sums.add(round(running, 2))
         elif isinstance(amount, Decimal):
             running += amount
-            run.lines.append(Line(place, row["payee"][:MAX_NAME_CHARS], amount, _currency(row), _destination(row)))
+            currency = _currency(row)
+            by_currency[currency] += amount
+            run.lines.append(Line(place, row["payee"][:MAX_NAME_CHARS], amount, currency, _destination(row)))
         else:  # The cell is not quoted, since it may hold an account.
             run.problems.append(f"{place}: The amount is missing or unclear. Write it like 1234.50.")
     return run

@@ -40,17 +40,17 @@ def _payee(rows: list[RegisterRow], history: History, values: Mapping[str, Entry
     names = [row.name for row in accepted] or [row.name for row in rows if row.names_its_supplier]
     if not names:
         return None
-    in_force, cooling = history.payable(now), history.cooling(now)
+    in_force, cooling = history.in_force(now), history.cooling(now)
     payee = Payee(names[0], set(names), _account(in_force, values), _account(cooling, values))
     payee.suspended = bool(history.suspended)
     for recorded in filter(None, (in_force, cooling)):
         payee.names |= _names(recorded, values)
     earlier = (_account(each, values) for each in history.accounts if each is not in_force and each is not cooling)
     payee.former = [account for account in earlier if account]
-    if not accepted:
-        payee.not_payable = "The supplier is not approved yet."
-    elif held := history.held(now):
-        payee.not_payable = f"A sanctions list blocks it. {held}"
+    if all(row.status == CANCELLED for row in accepted):
+        payee.not_payable = "The supplier has no approval that stands."
+    elif history.held(now):
+        payee.not_payable = "A sanctions list blocks payments to this supplier."
     elif in_force and payee.account is None:
         payee.not_payable = "The vault no longer holds the supplier's account. Ask for its details again."
     return payee
