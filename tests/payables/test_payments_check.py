@@ -7,6 +7,7 @@ import pytest
 from supplier_agent.domain.approval.people import OPERATOR, Caller
 from supplier_agent.files.tables.table import TableFile
 from supplier_agent.text.company_names import supplier_id_for
+from supplier_agent.text.errors import LedgerError
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
 from tests.payables.desk import FIRST, NAME, OTHER, Desk
@@ -106,3 +107,15 @@ def test_results_follow_an_account_from_its_approval_through_a_change(tmp_path):
         assert results() == ["ok", "wrong_account"]
         desk.ahead = timedelta(hours=49)
         assert results() == ["wrong_account", "ok"]
+
+
+@pytest.mark.parametrize("change", ["signature = 'AAAA' WHERE seq = 2", "body = body || ' ' WHERE seq = 1"])
+def test_a_changed_ledger_passes_nothing(run, change):
+    with run.database.write() as connection:
+        if connection.dialect.name != "sqlite":
+            pytest.skip("changes the SQLite file")
+        for (trigger,) in connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'trigger'").all():
+            connection.exec_driver_sql(f"DROP TRIGGER {trigger}")
+        connection.exec_driver_sql(f"UPDATE events SET {change} AND stream LIKE 'supplier/%'")
+    with pytest.raises(LedgerError):
+        run.payments.check(TableFile(RUN.encode(), "run"), None)

@@ -1,5 +1,6 @@
 """Which account each supplier has, by its commitment. It never opens the vault."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from supplier_agent.domain.approval import events as e
@@ -22,9 +23,9 @@ class Accounts:
     def of(self, connection: Connection, supplier_id: str) -> History:
         return history_of(self._cases.ledger.whole(connection, f"supplier/{supplier_id}"))
 
-    def everyone(self, connection: Connection) -> dict[str, History]:
+    def everyone(self, connection: Connection, without: Collection[type[e.Event]] = ()) -> dict[str, History]:
         """Gives the history of each supplier that ever had an account, or was suspended."""
-        chains = suppliers_with(connection, self._cases.ledger, e.AccountRecorded, e.Suspended)
+        chains = suppliers_with(connection, self._cases.ledger, e.AccountRecorded, e.Suspended, without=without)
         return {supplier_id: history_of(entries) for supplier_id, entries in chains}
 
     def approved_as(self, connection: Connection, supplier_id: str) -> str:

@@ -12,6 +12,8 @@ from supplier_agent.text.company_names import name_key
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 _PUNCTUATION = re.compile(r"[^\w\s]")
+_NO_LETTER = re.compile("[^a-z0-9]+")
+_ACCENTS = re.compile("[\\u0300-\\u036f]")
 
 
 @dataclass(eq=False, repr=False)
@@ -49,7 +51,7 @@ class Payees:
         if found:
             return found
         if self._bare is None:
-            self._bare = self._index(lambda each: map(name_key, _spellings(each)))
+            self._bare = self._index(_bare_keys)
         return self._bare.get(name_key(name), [])
 
     def _index(self, keys_of: Callable[[str], Iterable[str]]) -> dict[str, list[Payee]]:
@@ -62,6 +64,8 @@ class Payees:
 
 def _letters(name: str) -> str:
     plain = unicodedata.normalize("NFKC", name).casefold()
+    if plain.isascii():
+        return _NO_LETTER.sub("", plain)
     return "".join(each for each in plain if unicodedata.category(each)[0] in "LNM")
 
 
@@ -70,6 +74,12 @@ def _spellings(name: str) -> set[str]:
     plain = unicodedata.normalize("NFKC", name).casefold()
     spelt = {plain} if plain.isascii() else {plain, anyascii(plain), anyascii(plain.translate(_UMLAUTS))}
     return spelt | {each.replace("&", "and") for each in spelt}
+
+
+def _bare_keys(name: str) -> set[str]:
+    """Reduce each spelling as the register does. That is slow and drops accents too, so they go first."""
+    spellings = {_ACCENTS.sub("", unicodedata.normalize("NFKD", each)) for each in _spellings(name)}
+    return set(map(name_key, spellings))
 
 
 def _cuts(name: str, width: int) -> set[str]:

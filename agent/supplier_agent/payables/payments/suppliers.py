@@ -5,7 +5,14 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from supplier_agent.domain.approval.case import WAITING
-from supplier_agent.domain.approval.events import AccountRecorded
+from supplier_agent.domain.approval.contacts.events import ContactGiven, FormOffered, FormUsed, SupplierMailed
+from supplier_agent.domain.approval.events import (
+    AccountRecorded,
+    DetailsOpened,
+    DetailsRevealed,
+    Noticed,
+    SupplierImported,
+)
 from supplier_agent.domain.approval.payable.history import History
 from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
 from supplier_agent.domain.details.account import Account
@@ -18,6 +25,17 @@ from supplier_agent.store.derived import register
 _NAMES = ("account_holder", "legal_name")
 _IN_THE_REGISTER = (APPROVED, IMPORTED, CANCELLED)
 _ASKED_FOR = (*WAITING, "ASSESSING")
+# These change no result, and checking their signatures would take most of the time.
+_BESIDE_THE_POINT = (
+    SupplierImported,
+    ContactGiven,
+    FormOffered,
+    FormUsed,
+    SupplierMailed,
+    DetailsOpened,
+    DetailsRevealed,
+    Noticed,
+)
 
 
 def read_payees(database: Database, accounts: Accounts, vault: Vault, now: datetime) -> list[Payee]:
@@ -25,7 +43,7 @@ def read_payees(database: Database, accounts: Accounts, vault: Vault, now: datet
     for row in register.every(database, (*_IN_THE_REGISTER, *_ASKED_FOR)):
         rows[row.supplier_id].append(row)
     with database.read() as connection:
-        histories = accounts.everyone(connection)
+        histories = accounts.everyone(connection, without=_BESIDE_THE_POINT)
         recorded = [account for history in histories.values() for account in history.accounts]
         wanted = (account.commitments.get(field) for account in recorded for field in ("account", *_NAMES))
         values = vault.get_many(connection, filter(None, wanted))
@@ -49,8 +67,8 @@ def _payee(rows: list[RegisterRow], history: History, values: Mapping[str, Entry
     payee.former = [account for account in earlier if account]
     if all(row.status == CANCELLED for row in accepted):
         payee.not_payable = "The supplier has no approval that stands."
-    elif history.held(now):
-        payee.not_payable = "A sanctions list blocks payments to this supplier."
+    elif held := history.held(now):
+        payee.not_payable = f"A sanctions list blocks it. {held}"
     elif in_force and payee.account is None:
         payee.not_payable = "The vault no longer holds the supplier's account. Ask for its details again."
     return payee

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -66,6 +66,30 @@ class Keyring:
         event = EVENT_TYPES[fields["type"]].model_validate(fields["data"])
         entry = Entry(fields["seq"], at, fields["actor"], fields["door"], event, row.hash)
         return Opened(entry, fields["stream"], fields["prev"], ends)
+
+    def select(self, stream: str, rows: Iterable[Row], without: Collection[str]) -> Chain:
+        """Verify a chain less the events of some types. Those are checked for their hash and place, and left out.
+
+        A forged one can therefore say nothing, and cannot stand in for any event that a signed one follows.
+        """
+        entries: list[Entry] = []
+        prev, key_ends = None, None
+        for number, row in enumerate(rows, 1):
+            try:
+                fields = json.loads(row.body)
+                place = (fields["stream"], fields["seq"], row.seq, fields["prev"])
+                sound = hashlib.sha256(row.body.encode(errors="replace")).hexdigest() == row.hash
+                opened = None if fields["type"] in without else self.open(row)
+            except (LedgerError, ValueError, LookupError, TypeError, AttributeError):
+                return Chain(entries, f"event {number} does not verify")
+            retired = opened and key_ends and opened.key_ends < key_ends
+            if retired or not sound or place != (stream, number, number, prev):
+                return Chain(entries, f"event {number} does not verify")
+            prev = row.hash
+            if opened:
+                entries.append(opened.entry)
+                key_ends = opened.key_ends
+        return Chain(entries)
 
     def verify(self, stream: str, rows: Iterable[Row]) -> Chain:
         entries: list[Entry] = []

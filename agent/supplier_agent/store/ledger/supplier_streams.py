@@ -1,6 +1,6 @@
 """Finds the suppliers that have to do with accounts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from sqlalchemy import Connection, or_, select
@@ -14,11 +14,18 @@ from supplier_agent.store.schema import events
 _SUPPLIERS = events.c.stream.between("supplier/0", "supplier/g")
 
 
-def suppliers_with(connection: Connection, ledger: Ledger, *kinds: type[Event]) -> Iterator[tuple[str, list[Entry]]]:
-    """Yield the id and the verified chain of each supplier that has one of these events, from one query."""
+def suppliers_with(
+    connection: Connection, ledger: Ledger, *kinds: type[Event], without: Collection[type[Event]] = ()
+) -> Iterator[tuple[str, list[Entry]]]:
+    """Yield the id and the verified chain of each supplier that has one of these events, from one query.
+
+    The events in `without` are left out of a sound chain, which saves checking their signatures.
+    """
+    left_out = {kind.__name__ for kind in without}
     wanted = select(events.c.stream).where(_SUPPLIERS, or_(*(events.c.body.like(ending_of(kind)) for kind in kinds)))
     query = select(events.c.stream, *(events.c[name] for name in Row._fields)).where(events.c.stream.in_(wanted))
     rows = connection.execute(query.order_by(events.c.stream, events.c.seq)).all()
     for stream, own in groupby(rows, key=lambda row: row.stream):
-        chain = ledger.keyring.verify(stream, [Row(*row[1:]) for row in own])
+        stored = [Row(*row[1:]) for row in own]
+        chain = ledger.keyring.select(stream, stored, left_out) if left_out else ledger.keyring.verify(stream, stored)
         yield stream.removeprefix("supplier/"), ledger.whole(connection, stream) if chain.fault else chain.entries
