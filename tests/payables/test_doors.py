@@ -21,6 +21,7 @@ def test_the_terminal_takes_an_account_from_entered_to_erased(cli):
         return cli(*words, "--as", by, "--json", GROUP_PAYABLES=PAYABLES, GROUP_AUDITORS="UAUD")
 
     bought = run("submit", a_request(supplier_name=NAME), by="URITA").json["request_id"]
+    assert run("decide", bought, "approve", "--called", PHONE, by="UDANA").code == 2
     run("decide", bought, "approve", by="UDANA")
     assert run("details", "contact", NAME, "--phone", PHONE, by="URITA").json["phone_last4"] == "0000"
     assert run("details", "submit", NAME, FIRST, by="URITA").code == 1
@@ -28,7 +29,7 @@ def test_the_terminal_takes_an_account_from_entered_to_erased(cli):
     asked = run("details", "submit", NAME, FIRST, by="UPAM").json
     assert (asked["status"], asked["flags"]) == ("PENDING", [])
 
-    waiting = run("details", "show", NAME, "--reveal", by="UPAT").json
+    waiting = run("details", "show", asked["request_id"], "--reveal", by="UPAT").json
     assert (waiting["payable"], "iban" in waiting, waiting["waiting"]["phone_on_file"]) == (False, False, PHONE)
     decide = ("decide", asked["request_id"], "approve")
     assert run(*decide, by="UPAT").json["refused"] == "needs_number"

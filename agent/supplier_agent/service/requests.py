@@ -210,6 +210,8 @@ class Service:
         case = self._target(request_id, command, caller)
         if isinstance(command, actions.Approve) and case.is_details:
             command = self.details.informed(command, case)
+        elif isinstance(command, actions.Approve) and command.called:
+            raise InputError(f"Nothing was done: {case.id} is a purchase, and has no call-back. Check the id.")
         if isinstance(command, actions.TakeOver):
             return self._take_over(case, command.forward, caller, once)
         if isinstance(command, actions.Answer) and case.asks:

@@ -23,7 +23,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Name each line that would pay an unknown, suspended or not yet payable supplier, or a wrong account."""
-    from supplier_bot.wording import payments as words
+    from supplier_bot.wording.payables import payments as words
 
     sent = table_file(file, encoding, choices)
     with runtime() as run:

@@ -12,8 +12,8 @@ from supplier_bot.web.dashboard.importing import ENCODINGS
 from supplier_bot.web.dashboard.month import MAX_LINES
 from supplier_bot.web.dashboard.visits import Post, Uploader, Visit, Visitor
 from supplier_bot.web.pages import uploads
-from supplier_bot.wording import payments as words
 from supplier_bot.wording.imports import on_a_page
+from supplier_bot.wording.payables import payments as words
 
 _LABELS = {"iban": "IBAN", "bic": "BIC"}
 routes = APIRouter()

@@ -137,6 +137,8 @@ def tell(then: Case, entry: e.Entry, who: str) -> tuple[str, str] | None:
 
 def summary(case: Case) -> list[str]:
     lines = [entered(case), *worries(case), *notes(case), called(case), found(case), next_step(case), reason(case)]
+    if awaits_call(case):
+        lines.append(f"`details show {case.id} --reveal` gives both. Then: `decide {case.id} approve --called NUMBER`.")
     return [line for line in lines if line]
 
 
