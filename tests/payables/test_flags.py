@@ -17,6 +17,7 @@ from supplier_agent.people.directory import Directory, Person
 from supplier_agent.store.derived.lookup import approved_ids
 from supplier_agent.store.sanctions_lists import lists_in_force, put_list
 from supplier_agent.text.errors import Unavailable
+from tests.diligence.test_sanctions import ofac
 from tests.payables.desk import FIRST, NAME, OTHER, PHONE, Desk, who
 from tests.shared_data import SHARED, needs_shared
 
@@ -81,6 +82,7 @@ def test_what_another_supplier_has_is_flagged_and_a_confidential_one_is_not_name
 
 def test_a_bank_that_is_listed_before_the_last_signature_is_never_payable(desk):
     case = desk.submit(OTHER)
+    assert "Bank and tax numbers: not screened, as no sanctions list is loaded." in case.checked.notes
     assert desk.sign(case, "UPAT", PHONE) is None
     desk.run.sanctions.load({"sdn.csv": SDN})
     desk.sign(case, "UPIA")
@@ -105,6 +107,12 @@ def test_listed_codes_block_and_a_list_stored_without_them_says_so(desk):
     assert found(bic="WESTGB2L") == [("lists_incomplete", False)]
     desk.run.sanctions.load({"sdn.csv": SDN})
     assert found(bic="WESTGB2L") == [("listed_bank", True)]
+
+
+def test_a_bank_is_not_blocked_for_a_short_name_that_a_listed_one_shares(desk):
+    desk.run.sanctions.load({"sdn.csv": ofac("N26 BANK", "BANK-E TAT")})
+    namesake = parse_details(GERMAN | {"iban": "DE92100110010000000001", "bank_name": "KT Bank"})
+    assert [(flag.code, flag.blocks) for flag in listed_flags(namesake, desk.run.sanctions)] == [("bank_name", False)]
 
 
 @pytest.mark.parametrize(

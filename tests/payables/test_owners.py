@@ -53,7 +53,7 @@ def test_a_listed_owner_blocks_until_a_director_clears_the_namesake(desk):
 
 def test_a_later_listing_holds_payment_and_is_told_once(desk):
     case = desk.record(OWNED)
-    assert case.checked.notes == ("Sanctioned owners: not known, as no sanctions list is loaded.",)
+    assert "Sanctioned owners: not known, as no sanctions list is loaded." in case.checked.notes
     desk.run.sanctions.load(listing(LISTED))
     [(about, text)] = desk.run.details_rescreen.everyone().matches
     assert (about, text.endswith("Its account is not payable.")) == (case.id, True)

@@ -33,11 +33,16 @@ class Flags:
     sanctions: Sanctions
     directory: Directory
 
-    def listed(self, case: Case) -> list[DetailsFlag]:
-        """Needs no network, so it can run again before the record."""
+    def listed(self, case: Case) -> list[DetailsFlag | str]:
+        """Needs no network, so it can run again before the record. A text is a note for the card."""
         with self.database.read() as connection:
             details = load(self.vault, connection, case.submission.commitments) if case.submission else None
-        return listed_flags(details, self.sanctions) if details else []
+        if details is None:
+            return []
+        if not (lists := self.sanctions.states()):
+            return ["Bank and tax numbers: not screened, as no sanctions list is loaded."]
+        notes = ["Bank and tax numbers: screened against an outdated list."] if any(x.stale for x in lists) else []
+        return [*listed_flags(details, self.sanctions), *notes]
 
     def warnings(self, case: Case) -> list[DetailsFlag]:
         """May ask Slack, and never blocks."""

@@ -11,6 +11,9 @@ from supplier_agent.text.company_names import name_key
 # Banks' names share most of their words, so only a full match blocks, and a loose one means nothing.
 _SAME_NAME = 0.95
 _LIKE_NAME = 0.86
+_SAME_LETTERS = 85  # Of 100. Screening drops what may be a legal form, which leaves little of "KT Bank".
+_LIKE_LETTERS = 70
+_DISTINCTIVE = 9  # Letters.
 
 
 def listed_flags(details: Details, sanctions: Sanctions, connection: Connection | None = None) -> list[DetailsFlag]:
@@ -42,16 +45,21 @@ def _named(
 ) -> tuple[set[str], set[str]]:
     """Returns the lists that have the bank's name, and those that have one like it.
 
-    Where the bank's code gives its name, an alias is only a likeness: Germany's Postbank is not Iran's.
+    Where the bank's code gives its name, a short one is only a likeness: Germany's Postbank is not Iran's.
     """
+    from rapidfuzz import fuzz, utils
+
     same, like = set[str](), set[str]()
     for name in filter(None, {stated, *derived}):
-        from_code = any(name_key(name) in name_key(each) for each in derived)
+        key = name_key(name)
+        may_be_namesake = len(key) < _DISTINCTIVE and any(key in name_key(each) for each in derived)
         for match in sanctions.screen(name, connection).matches:
             score = float(match.score)
-            if score >= _SAME_NAME and (match.matched_name == match.name or not from_code):
+            in_any_order = fuzz.token_sort_ratio(name, match.matched_name, processor=utils.default_process)
+            letters = max(fuzz.ratio(key, name_key(match.matched_name)), in_any_order)
+            if score >= _SAME_NAME and letters >= _SAME_LETTERS and not may_be_namesake:
                 same.add(match.source)
-            elif score >= _LIKE_NAME:
+            elif score >= _LIKE_NAME and letters >= _LIKE_LETTERS:
                 like.add(match.source)
     return same, like
 
