@@ -107,6 +107,8 @@ def show(
         _prove(supplier, proof, caller, as_json)
         return
     with runtime() as run:
+        if (named := run.service.queries.find(supplier)).is_details:
+            supplier = named.supplier_name
         shown = run.details.show(supplier, caller)
         found, parts, waiting = shown_json(shown), [shown_text(shown)], shown.open_request
         if reveal and (shown.account or not waiting):
