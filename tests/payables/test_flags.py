@@ -23,7 +23,7 @@ from tests.shared_data import SHARED, needs_shared
 
 GERMAN = FIRST | {"country": "DE", "iban": "DE89370400440532013000"}
 REMARKS = "SWIFT/BIC WESTGB2L; Tax ID No. 7709000111 (Russia); Company Number 00451234 (United Kingdom)."
-SDN = f'1,"TELVORIX BANK",-0- ,"EXAMPLE"{",-0- " * 7},"{REMARKS}"\r\n\x1a'.encode()
+SDN = f'1,"TELVORIX BANK PUBLIC JOINT STOCK COMPANY",-0- ,"EXAMPLE"{",-0- " * 7},"{REMARKS}"\r\n\x1a'.encode()
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_listed_codes_block_and_a_list_stored_without_them_says_so(desk):
 
     desk.run.sanctions.load({"sdn.csv": SDN})
     assert found() == found(company_number="451234") == []
-    assert found(bic="westgb2lxxx") == found(bank_name="Telvorix Bank Ltd") == [("listed_bank", True)]
+    assert found(bic="westgb2lxxx") == found(bank_name="Telvorix Bank") == [("listed_bank", True)]
     assert found(tax_id="7709 000 111") == found(country="GB", company_number="451234") == [("listed_number", True)]
 
     with desk.run.database.write() as connection:

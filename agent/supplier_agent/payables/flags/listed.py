@@ -52,10 +52,11 @@ def _named(
     same, like = set[str](), set[str]()
     for name in filter(None, {stated, *derived}):
         key = name_key(name)
+        compare = fuzz.token_set_ratio if " " in name else fuzz.token_sort_ratio  # The list may add a legal form.
         may_be_namesake = len(key) < _DISTINCTIVE and any(key in name_key(each) for each in derived)
         for match in sanctions.screen(name, connection).matches:
             score = float(match.score)
-            in_any_order = fuzz.token_sort_ratio(name, match.matched_name, processor=utils.default_process)
+            in_any_order = compare(name, match.matched_name, processor=utils.default_process)
             letters = max(fuzz.ratio(key, name_key(match.matched_name)), in_any_order)
             if score >= _SAME_NAME and letters >= _SAME_LETTERS and not may_be_namesake:
                 same.add(match.source)
