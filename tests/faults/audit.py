@@ -36,6 +36,7 @@ def audit(office):
     settle(office)
     with observer(office) as run:
         everything = [run.service.queries.case(name) for page in request_ids(run.database) for name in page]
+        everything = [case for case in everything if not case.is_details]
         listed = {row["request_id"]: row["status"] for row in run.service.queries.requests(10**6)}
         records = _grouped(run.service.queries.records(), lambda record: record["request_id"])
     cards, dms = _grouped(office.slack.messages(), id_in), _grouped(office.rita.dms(), id_in)

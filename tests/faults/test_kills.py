@@ -9,7 +9,7 @@ from supplier_agent.store.queue.jobs import LEASE_SECONDS, TIMERS
 from supplier_agent.store.schema import jobs
 from tests.faults.audit import audit, decider
 from tests.faults.people import open_requests
-from tests.faults.traffic import Traffic
+from tests.faults.traffic import Payables, Traffic
 from tests.faults.watching import observer, until
 
 SPARE_KILLS = 20  # For a run in which every kill so far fell between two jobs.
@@ -38,12 +38,13 @@ class Orphans:
 
 def test_kills_lose_nothing_and_double_nothing(office, replicas, report, long):
     chance, kills = random.Random(2), 300 if long else 8
+    payables = Payables(office)
     replicas.start(3)
     office.slack.latency = 0.02  # So that kills also land between a post and its answer.
 
     with observer(office) as run:
-        orphans = Orphans(run.database)
-        with Traffic(office, seed=3) as traffic:
+        orphans, payables.run = Orphans(run.database), run
+        with Traffic(office, seed=3, payables=payables) as traffic:
             until(lambda: traffic.decided)
             for kill in range(kills + SPARE_KILLS):
                 time.sleep(chance.uniform(0, 0.2))
@@ -52,9 +53,12 @@ def test_kills_lose_nothing_and_double_nothing(office, replicas, report, long):
                 replicas.start()
                 if kill + 1 >= kills and orphans.kills:
                     break
+            until(lambda: 2 in list(payables.entered.values()))
         until(lambda: not orphans.look(kill))
+        of_accounts = list(payables.faults())
 
     cases, faults = audit(office)
+    faults += of_accounts
     outcomes = {supplier: (decider(case), case.status) for supplier, case in cases.items()}
     lost = [supplier for supplier in traffic.asked if supplier not in cases]
     lost += [supplier for supplier, outcome in traffic.decided.items() if outcomes.get(supplier) != outcome]
@@ -64,6 +68,8 @@ def test_kills_lose_nothing_and_double_nothing(office, replicas, report, long):
         jobs_cut_short=len(orphans.kills),
         commands_acknowledged=len(traffic.asked),
         decisions_acknowledged=len(traffic.decided),
+        accounts_entered=len(payables.entered),
+        signatures_of_accounts_acknowledged=sum(payables.entered.values()),
         not_acknowledged=len(traffic.unacknowledged),
         lost=len(lost),
         duplicates_or_contradictions=len(faults),

@@ -153,7 +153,8 @@ def test_month_end_imports_and_the_second_member_accepts_on_a_page(office):
     assert Visitor(run, "URITA").open("/imported").status == 403
 
     omar = Visitor(run, "UOMAR").open("/imported").follow("books.csv")
-    assert "Another supplier has the same account. The bank is in GB, and the supplier in DE." in omar.words
+    assert "Another supplier has the same account." in omar.words
+    assert "The bank is in GB, and the supplier in DE." in omar.words
     assert "Accepted, as imported and not called back. Accounts: 2." in omar.press("Accept").words
 
 
