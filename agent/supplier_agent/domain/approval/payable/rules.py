@@ -10,6 +10,7 @@ from supplier_agent.domain.approval.payable.history import History
 from supplier_agent.domain.approval.people import PAYABLES
 from supplier_agent.domain.rules.assessment import Assessment, Check, Draft, Flag, Step
 from supplier_agent.text.errors import LedgerError
+from supplier_agent.text.redaction import without_accounts
 
 CALL_BACK = Step(kind="confirm", stage=1, groups=(PAYABLES,))
 SECOND_PERSON = Step(kind="approve", stage=2, groups=(PAYABLES,))
@@ -24,7 +25,7 @@ _ADDRESS = re.compile(r"(?<![^\s@])[^\s@]+@[^\s@]+")
 
 def without_values(words: str) -> str:
     """Takes numbers and mail addresses out of a person's own words, since the ledger can never forget them."""
-    words = _NUMBER.sub(lambda found: found[0] if _DATE.fullmatch(found[0]) else "[number]", words)
+    words = _NUMBER.sub(lambda found: found[0] if _DATE.fullmatch(found[0]) else "[number]", without_accounts(words))
     return _ADDRESS.sub("[address]", words)
 
 
