@@ -73,7 +73,8 @@ class Keyring:
         A forged one can therefore say nothing, and cannot stand in for any event that a signed one follows.
         """
         entries: list[Entry] = []
-        prev, key_ends = None, None
+        prev: str | None = None
+        key_ends = datetime.min.replace(tzinfo=UTC)
         for number, row in enumerate(rows, 1):
             try:
                 fields = json.loads(row.body)
@@ -82,7 +83,7 @@ class Keyring:
                 opened = None if fields["type"] in without else self.open(row)
             except (LedgerError, ValueError, LookupError, TypeError, AttributeError):
                 return Chain(entries, f"event {number} does not verify")
-            retired = opened and key_ends and opened.key_ends < key_ends
+            retired = opened is not None and opened.key_ends < key_ends
             if retired or not sound or place != (stream, number, number, prev):
                 return Chain(entries, f"event {number} does not verify")
             prev = row.hash
