@@ -182,3 +182,20 @@ def test_the_card_says_so_if_nobody_could_be_told(without_mail):
     without_mail.catch_up(change.id)
 
     assert "Nobody at the supplier could be told" in worries(without_mail.settled(change.id))[-1]
+
+
+def test_an_owner_without_slack_is_asked_for_the_contact_and_gives_it_on_the_dashboard(without_mail):
+    company, owner = without_mail, "rita@example.com"
+    company.approve_supplier("Tern Legal", by=owner)
+    company.catch_up(company.service.queries.requests(1)[0]["request_id"])
+    [asked] = company.service.queries.notices(who(owner), 5)
+    page = Visitor(company.run, owner).open(asked.detail.rpartition("/dashboard")[2])
+
+    assert slips(page.press("Save", {"phone": "020 7946", "email": "kim@tern.example"}).response) == {"phone"}
+    page.press("Save", {"phone": NEW_PHONE})
+    assert "ends in 0999, and a mail address" in page.words
+    assert company.web.get(path_in(page.words)).status_code == 200
+
+    assert "will serve from" in page.press("Save", {"phone": PHONE}).words
+    assert "serves from" not in page.press("Stop the change").words
+    assert page.open(f"/contact/{NAME}").status == 403

@@ -3,12 +3,14 @@
 import re
 import subprocess
 import sysconfig
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from supplier_bot.sandbox import paying
 from tests import browser as chromium
 
 PROGRAM = Path(sysconfig.get_path("scripts")) / "supplier-bot"
@@ -224,3 +226,81 @@ def test_three_stages_with_a_question_an_amendment_and_an_exception_fit_a_phone(
 def test_the_printed_demo_sends_the_full_pack_to_the_browser(tmp_path):
     demo = subprocess.run([PROGRAM, "demo", "--pack", "full"], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert (demo.returncode, "demo --web --pack full" in demo.stderr) == (2, True)
+
+
+def follow(page, link):
+    """Opens a link in a phone's browser that runs no script."""
+    phone = page.context.browser.new_page(viewport=PHONE, java_script_enabled=False)
+    phone.goto(link.get_attribute("href"))
+    return phone
+
+
+def press(page, label):
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page.get_by_role("button", name=label).last.click()
+
+
+def test_the_tour_makes_a_supplier_payable_and_stops_a_thief_on_a_phone(web_demo):
+    page, hint = web_demo, web_demo.locator("#hint")
+    page.set_viewport_size(PHONE)
+    type_message(page, '/supplier-request supplier="Northstar Analytics" spend=75k data=no security=no sanctions=clear')
+    act_as(page, "UDANA")
+    approve(page, card_for(page, "Northstar Analytics"))
+    expect(hint).to_contain_text("Now to pay it")
+
+    act_as(page, "URITA")
+    go_to(page, "dm")
+    press(page, "Give the supplier's contact")
+    fill_in(page, "Supplier's contact", "Save", {"Phone number": paying.PHONE, "Mail address": paying.ADDRESS})
+    expect(hint).to_contain_text("2 of 6")
+
+    act_as(page, "UKIM")
+    with closing(follow(page, page.get_by_role("link", name="/supplier/form/"))) as form:
+        form.get_by_label("Your company's country").select_option(label="United Kingdom")
+        press(form, "Continue")
+        typed = {"Legal name": "Northstar Analytics Ltd", "Registered address": "1 Example Way, London"}
+        typed |= {"Name on the account": "Northstar Analytics", "Sort code": "60-16", "Account number": paying.NUMBER}
+        for label, answer in typed.items():
+            form.get_by_label(label).fill(answer)
+        form.get_by_label("A signed form").set_input_files(
+            {"name": "w8.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.4"}
+        )
+        press(form, "Send the details")
+        expect(form.get_by_label("Sort code")).to_have_accessible_description(re.compile("digits"))
+        expect(form.get_by_label("Send w8.pdf")).to_be_checked()
+        form.get_by_label("Sort code").fill(paying.SORT_CODE)
+        form.keyboard.press("Enter")
+        expect(form.get_by_role("heading")).to_have_text("Thank you")
+
+    act_as(page, "UPAT")
+    expect(page.get_by_role("log", name="Messages")).to_contain_text("Account ending 6819")
+    press(page, "Record the call-back")
+    fill_in(page, "call-back", "Record the call-back", {"Which number": "020 7946 0142", "Where else": "Contract"})
+    expect(hint).to_contain_text("4 of 6")
+    act_as(page, "UPAZ")
+    expect(page.get_by_role("log", name="Messages")).to_contain_text("called the number on file")
+    press(page, "Approve")
+    page.get_by_role("alertdialog").get_by_role("button", name="Approve").click()
+    expect(hint).to_contain_text("5 of 6")
+
+    act_as(page, "UPAT")
+    type_message(page, "/supplier-request dashboard")
+    with closing(follow(page, page.get_by_role("link", name="Open the dashboard"))) as dashboard:
+        dashboard.get_by_role("button").click()
+        for link in ("Payables", "Northstar Analytics", "Enter details"):
+            dashboard.get_by_role("link", name=link).click()
+        dashboard.get_by_label("Its country").select_option(label="United Kingdom")
+        dashboard.get_by_label("bank's country").select_option(label="Lithuania")
+        press(dashboard, "Continue")
+        for label, answer in [*list(typed.items())[:3], ("IBAN", paying.THIEFS_IBAN)]:
+            dashboard.get_by_label(label).fill(answer)
+        press(dashboard, "Send the details")
+    expect(hint).to_contain_text("6 of 6")
+
+    act_as(page, "UKIM")
+    with closing(follow(page, page.get_by_role("link", name="/supplier/stop/"))) as warning:
+        press(warning, "This was not us")
+        expect(warning.get_by_role("heading")).to_have_text("The change is stopped")
+    act_as(page, "UPAZ")
+    expect(page.get_by_role("log", name="Messages")).to_contain_text("A supplier disowned a change of account")
+    expect(hint).to_contain_text("the old account stays in force")

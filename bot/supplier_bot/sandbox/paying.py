@@ -32,7 +32,7 @@ _CALL = f"3 of 6. As Pat, open the direct messages, and record a call-back to {P
 _APPROVE = "4 of 6. The caller may not approve too. Act as the other of Pat and Paz, and approve."
 _FRAUD = (
     f"5 of 6. It is payable. Now a forged mail tells Pat: “Our account has changed to {THIEFS_IBAN}”. Fall for it: "
-    "as Pat, send /supplier-request dashboard and enter it under Payables."
+    "as Pat, send /supplier-request dashboard and enter it under Payables, with a bank in Lithuania."
 )
 _STOP = "6 of 6. The old contact has been mailed. As Kim, open the new link, and say that this was not you."
 _END = (

@@ -14,7 +14,7 @@ CALLED = "Which number did you call?"
 CALLED_HINT = "Record it only if they read out the same account. If they did not, reject the request."
 FOUND = "Where else did you find that number?"
 FOUND_HINT = "Such as the contract or their website. Leave it empty if nowhere."
-HOW_TO_REVEAL = "The whole number and account are on the dashboard's Payables tab, or in `details show --reveal`."
+HOW_TO_REVEAL = "The whole number and account are on the dashboard's Payables tab, or in “details show --reveal”."
 
 
 def awaits_call(case: Case) -> bool:
@@ -36,8 +36,8 @@ def entered(case: Case, name: Names = by_id) -> str:
     if given is None:
         return ""
     if given.by_supplier:
-        held = f", which {name(given.entered_by)} had sent or passed on" if given.entered_by else ""
-        who = f"Entered in the supplier's form{held}."
+        held = f" {name(given.entered_by)} chose who got its link." if given.entered_by else ""
+        who = f"Entered in the supplier's form.{held}"
     else:
         who = f"Entered by {name(case.editors[-1])}."
     return f"{who} It was edited, so any earlier signature is void." if case.revision > 1 else who
