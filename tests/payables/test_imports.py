@@ -128,6 +128,14 @@ def test_an_import_plants_no_account(desk, before):
     assert desk.shown(name) == ((True, "6819") if before == "in force" else (False, ""))
 
 
+def test_the_second_member_is_warned_of_a_supplier_that_was_approved_here(desk):
+    desk.approve_supplier()
+    acceptance, offered = desk.run.imports.details, offer(desk)
+
+    (line,) = acceptance.lines(acceptance.one(offered.id, who("UPAT")), who("UPAT"))
+    assert line.warnings == ["It was approved here. Unless you already pay this account, decline, and call back."]
+
+
 def test_taking_an_import_back_ends_its_accounts_and_resets_nothing(desk):
     imports, admin = desk.run.imports, who("UADA")
     waiting = offer(desk)

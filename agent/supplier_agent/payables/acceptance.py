@@ -13,6 +13,7 @@ from supplier_agent.payables.imported_rows import PHONE, Existing
 from supplier_agent.people.delegations import Delegations
 from supplier_agent.people.directory import Directory
 from supplier_agent.store.database import Connection
+from supplier_agent.store.derived import lookup
 from supplier_agent.text.errors import Denied, InputError, NotFound
 from supplier_agent.text.values import shorten
 
@@ -109,5 +110,7 @@ class Acceptance:
         account = Account.from_canonical(found[ACCOUNT].value) if ACCOUNT in found else None
         if account and "country" in found and account.bank_country != found["country"].value:
             warnings.append(f"The bank is in {account.bank_country}, and the supplier in {found['country'].value}.")
+        if account and lookup.approvals(connection, row.supplier_id):
+            warnings.append("It was approved here. Unless you already pay this account, decline, and call back.")
         phone = found[PHONE].value[-4:] if PHONE in found else ""
         return Line(row.name, account.last4 if account else "", phone, warnings)
