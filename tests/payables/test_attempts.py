@@ -8,6 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from supplier_agent.domain.approval.actions import Approve
+from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.details.parse import parse_details
 from supplier_agent.files.tables.table import TableFile
@@ -183,3 +184,27 @@ def test_twins_that_race_do_not_both_get_a_first_account(tmp_path):
         desk.sign(second, "UPIA")
 
         assert (desk.settled(second.id).checked.first, desk.shown(TWIN)) == (False, NO_ACCOUNT)
+
+
+def test_a_supplier_that_declares_anothers_name_is_not_paid_under_it(desk):
+    desk.give_phone(desk.approve_supplier("Shell Works"), NEW_PHONE)
+    desk.record(OTHER | {"account_holder": "Quill Factors", "legal_name": f"{NAME} Ltd"}, "Shell Works", NEW_PHONE)
+    rows = "".join(f"{name},5,{OTHER['iban']}\n" for name in (NAME, f"{NAME} Ltd", "Shell Works", "Quill Factors"))
+
+    run = desk.run.payments.check(TableFile(f"Payee,Amount,IBAN\n{rows}".encode(), "run.csv"), None)
+
+    assert [line.result for line in run.lines] == ["wrong_account", "wrong_account", "ok", "ok"]
+
+
+def test_disowning_a_phone_late_stops_the_account_that_was_called_back_on_it(desk):
+    contacts = desk.run.contacts
+    [line] = contacts.give(NAME, NEW_PHONE, None, who("URAY")).waiting
+    [mail] = contacts.mail.due(imported_id(desk.details.supplier(NAME).id))
+    secret = contacts.link_for(mail).rpartition("/")[2]
+    later(desk, days=31)
+    change = desk.record(OTHER, called=NEW_PHONE)
+    assert change.call_back.decision.called == line.commitment
+
+    assert [contacts.disown(contacts.warning(secret)) for _ in range(2)] == [True, False]
+
+    assert later(desk, days=3) == OLD_ACCOUNT

@@ -172,6 +172,8 @@ def test_a_holder_may_differ_only_in_spelling(holder, name, flagged):
         ("acme.example", [], None),
         ("gmail.com", ["gmail.com"], "free"),
         ("hey.com", [], "free"),
+        ("yahoo.co.uk", [], "free"),
+        ("mail.acme.com", [], None),
         ("mailinator.com", [], "throw-away"),
         ("acrne.example", ["acme.example"], "looks like the one on file"),
         ("acme.example.pay-portal.test", ["acme.example"], "looks like the one on file"),

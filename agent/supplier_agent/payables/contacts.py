@@ -58,7 +58,7 @@ class Contacts:
         values: Mapping[Channel, str],
         actor: Actor,
         *,
-        age_days: int,
+        age_days: float,
         imported: str = "",
     ) -> bool:
         """Puts parsed values on file, and says whether anything changed.

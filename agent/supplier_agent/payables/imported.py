@@ -149,7 +149,7 @@ class ImportedDetails:
     def _new(
         self, connection: Connection, supplier_id: str, row: Existing, asked: set[tuple[str, str]], taken: Taken
     ) -> dict[str, str]:
-        twins, values = self.accounts.twins(connection, supplier_id), {}
+        twins, values = self.accounts.twins(connection, supplier_id), dict[str, str]()
         for what, part in _parts(row.values).items():
             waits = any((twin, what) in asked for twin in twins)
             if why := _HELD if waits else self._why_not(connection, supplier_id, what, part):

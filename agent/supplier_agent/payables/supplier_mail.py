@@ -44,7 +44,7 @@ def account_key(case: Case) -> str:
 @dataclass(frozen=True)
 class SupplierMail:
     contacts: Contacts
-    age_days: Callable[[], int]
+    age_days: Callable[[], float]
 
     def due(self, about: str) -> list[Mail]:
         cases = self.contacts.cases

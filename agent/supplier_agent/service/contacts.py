@@ -2,14 +2,14 @@
 
 import json
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.contacts.events import Channel, ContactStopped, FormOffered, FormUsed
-from supplier_agent.domain.approval.contacts.on_file import Line, on_file, open_offer, standing_lines
+from supplier_agent.domain.approval.contacts.on_file import Line, ever_given, on_file, open_offer, standing_lines
 from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Actor, Caller
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
 from supplier_agent.domain.details.typed import parse_email, parse_phone
@@ -28,6 +28,7 @@ from supplier_agent.text.errors import Denied, FieldErrors, InputError
 PATH = "/supplier"
 FORM_DAYS, STOP_DAYS = 14, 90
 _FORM, _STOP = "supplier_form", "supplier_stop"
+_NOT_US = "The supplier's contact said: this was not us."
 
 
 class LinkGone(Denied):
@@ -256,13 +257,25 @@ class SupplierContacts:
     def disown(self, token: Token) -> bool:
         """Stops the change of which the old contact was told. False: it had ended already."""
         if request_id := token.terms.get("request_id"):
-            return not self.details.stop(request_id, None, "The supplier's contact said: this was not us.").refusal
+            return not self.details.stop(request_id, None, _NOT_US).refusal
         with self.contacts.cases.database.write() as connection:
             lines = standing_lines(self.contacts.hold(connection, token.person))
             if places := tuple(line.seq for line in lines if line.seq in token.terms["places"]):
                 stopped = ContactStopped(name=token.terms["name"], places=places, why="not_us")
                 self.contacts.append(connection, token.person, [stopped], SUPPLIER)
-        return bool(places)
+            vouched_for = self._called_back_on(connection, token.person, token.terms["places"])
+        for each in vouched_for:
+            self.details.stop(each, None, _NOT_US)
+        return bool(places or vouched_for)
+
+    def _called_back_on(self, connection: Connection, supplier_id: str, places: Collection[int]) -> list[str]:
+        """Lists the requests whose call-back went to one of these lines, and that nobody has ended."""
+        lines = ever_given(self.contacts.entries(connection, supplier_id))
+        numbers = {line.commitment for line in lines if line.seq in places}
+        requests = self.accounts.of(connection, supplier_id).requests
+        cases = (self.contacts.cases.load(connection, each) for each in requests)
+        alive = (case for case in cases if not (case.stop or case.rejection or case.withdrawal))
+        return [case.id for case in alive if case.call_back and case.call_back.decision.called in numbers]
 
 
 def _country(connection: Connection, supplier_id: str) -> str:

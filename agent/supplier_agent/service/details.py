@@ -289,7 +289,10 @@ class SupplierDetails:
         """Gives payables the account in force, and keeps in the ledger that they saw it."""
         actor, supplier = self.member(caller), self._register.one(name)
         with self._cases.database.write() as connection:
-            if (account := self._accounts.of(connection, supplier.id).payable(self._clock())) is None:
+            history, now = self._accounts.of(connection, supplier.id), self._clock()
+            if held := history.held(now):
+                raise Denied(f"A sanctions list blocks the account of {supplier.name}. {held}")
+            if (account := history.in_force(now)) is None:
                 raise Denied(f"{supplier.name} has no account in force. None was approved, or it was erased.")
             line = self._contacts.on_file(connection, supplier.id).phone
             phone = line.commitment if line else ""

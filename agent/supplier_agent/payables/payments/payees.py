@@ -21,23 +21,34 @@ class Payee:
     """A supplier, as a payment run is compared with it."""
 
     name: str
-    names: set[str]  # The register's, its legal name and its account's holder.
+    names: set[str]  # The register's.
     account: Account | None = None  # In force.
     cooling: Account | None = None
     former: list[Account] = field(default_factory=list)
     suspended: bool = False
     not_payable: str = ""  # The reason.
+    declared: set[str] = field(default_factory=set)  # The legal name and the holder that came with its account.
 
 
 class Payees:
     def __init__(self, payees: Sequence[Payee]) -> None:
+        self._registered = _Names([(payee, payee.names) for payee in payees])
+        self._declared = _Names([(payee, payee.declared - payee.names) for payee in payees])
+
+    def named(self, name: str, cut_at: int = 0) -> list[Payee]:
+        """Find who has this name. A supplier may declare any name, so one in the register always comes first."""
+        return self._registered.find(name, cut_at) or self._declared.find(name, cut_at)
+
+
+class _Names:
+    def __init__(self, payees: Sequence[tuple[Payee, set[str]]]) -> None:
         self._payees = payees
         self._whole = self._index(lambda name: map(_letters, _spellings(name)))
         self._cut: dict[int, dict[str, list[Payee]]] = {}
         self._bare: dict[str, list[Payee]] | None = None
 
-    def named(self, name: str, cut_at: int = 0) -> list[Payee]:
-        """Find who has this name. With `cut_at`, the name fills a field of that width and may have been longer.
+    def find(self, name: str, cut_at: int) -> list[Payee]:
+        """With `cut_at`, the name fills a field of that width and may have been longer.
 
         The legal form is set aside, as the register does it, only where nobody has the name as it stands.
         """
@@ -56,8 +67,8 @@ class Payees:
 
     def _index(self, keys_of: Callable[[str], Iterable[str]]) -> dict[str, list[Payee]]:
         index: dict[str, list[Payee]] = {}
-        for payee in self._payees:
-            for key in {key for name in payee.names for key in keys_of(name)}:
+        for payee, names in self._payees:
+            for key in {key for name in names for key in keys_of(name)}:
                 index.setdefault(key, []).append(payee)
         return index
 

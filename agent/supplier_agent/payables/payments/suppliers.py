@@ -62,7 +62,7 @@ def _payee(rows: list[RegisterRow], history: History, values: Mapping[str, Entry
     payee = Payee(names[0], set(names), _account(in_force, values), _account(cooling, values))
     payee.suspended = bool(history.suspended)
     for recorded in filter(None, (in_force, cooling)):
-        payee.names |= _names(recorded, values)
+        payee.declared |= _names(recorded, values)
     earlier = (_account(each, values) for each in history.accounts if each is not in_force and each is not cooling)
     payee.former = [account for account in earlier if account]
     if all(row.status == CANCELLED for row in accepted):
