@@ -17,7 +17,7 @@ def offered(run):
 
 def test_with_every_door_open_each_kind_has_one_handler_and_a_lane(office):
     with Mailbox() as mailbox, Receiver() as receiver:
-        run = office.open(**mailbox.env(), **receiver.env())
+        run = office.open(**mailbox.env(), **receiver.env(), GROUP_PAYABLES="UOMAR,UDEV")
         run.slack.sign_in()
         assert sorted(offered(run)) == sorted(KINDS)
     assert {kind.lane for kind in KINDS.values()} <= LANES.keys()
@@ -31,7 +31,7 @@ def test_without_its_door_a_job_is_dropped_or_waits(office):
     for kind in left:
         run.jobs.add(kind.name, "left", {}, kind.lane)
         job = run.jobs.claim_key(f"{kind.name}:left")
-        if kind.name in ("publish", "sweep", "announce", "webhook", "mail", "redraw_home"):
+        if kind.name in ("publish", "sweep", "announce", "webhook", "mail", "mail_supplier", "redraw_home"):
             handlers[kind.name](job)
         else:
             with pytest.raises(SetupError, match="Slack, which is no longer set up"):
