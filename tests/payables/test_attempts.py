@@ -171,6 +171,17 @@ def test_a_twin_supplier_skips_neither_wait(desk):
     assert desk.shown(TWIN) == NO_ACCOUNT
 
 
+def test_a_supplier_that_is_renewed_under_new_names_skips_neither_wait(desk):
+    for number, name in enumerate(("Larch Media", TWIN), 1):
+        desk.approve_supplier(name, supersedes=f"SUP-{datetime.now(UTC).year}-00{number}")
+    assert desk.run.contacts.give(TWIN, NEW_PHONE, None, who("URAY")).serves_from
+
+    later(desk, days=31)
+    change = desk.record(OTHER, name=TWIN, called=NEW_PHONE)
+
+    assert (change.account_record.first, desk.shown(TWIN)) == (False, NO_ACCOUNT)
+
+
 def test_twins_that_race_do_not_both_get_a_first_account(tmp_path):
     desk = Desk(tmp_path / "pack")
     with desk.run:

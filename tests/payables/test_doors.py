@@ -40,6 +40,7 @@ def test_the_terminal_takes_an_account_from_entered_to_erased(cli):
     assert (shown["payable"], shown["account_last4"], shown["iban"]) == (True, "6819", FIRST["iban"])
     assert run("details", "show", NAME, by="UAUD").json["account_last4"] is None
     assert [row["request_id"] for row in cli("list", "--json").json] == [bought]
+    assert "everyone who signed had authority" in cli("replay", asked["request_id"]).out
     assert run("details", "erase", NAME, "--reason", "They asked.", by="UPAM").code == 0
     assert run("details", "show", NAME, "--reveal", by="UPAM").code == 1
 

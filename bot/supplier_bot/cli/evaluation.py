@@ -141,6 +141,8 @@ def _replay_lines(replay: Replay) -> Iterator[str]:
         yield "The replay failed. Do not rely on this request, and run `supplier-bot verify`."
     elif any(found.event == "Assessed" for found in replay.events):
         yield "The pinned rules give the same result, and everyone who decided had authority then."
+    elif any(found.event == "DetailsAssessed" for found in replay.events):
+        yield "It took the fixed route for an account, and everyone who signed had authority then."
     else:
         yield "It has not been assessed, so there is no decision to replay."
 

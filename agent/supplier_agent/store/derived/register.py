@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, or_, select, union
 
 from supplier_agent.domain.approval.case import WAITING
-from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
 from supplier_agent.store.schema import register
 from supplier_agent.text.company_names import name_key, supplier_id_for
@@ -21,12 +21,21 @@ IS_REPLACED = (
     .exists()
 )
 _SIGNS = ("name_key", "tax_id", "domain")
+_ONCE_APPROVED = (APPROVED, IMPORTED, CANCELLED)
 # Built once, because it runs between every last click and its record.
 _ALIKE = (
     select(register)
     .where(or_(*(_c[key] == bindparam(key) for key in _SIGNS)), _c.request_id != bindparam("mine"), ~_c.confidential)
     .order_by(_c.at.desc())
     .limit(MAX_ROWS)
+)
+_RENEWALS = (
+    select(_c.supplier_id, _successors.c.supplier_id)
+    .join_from(register, _successors, _successors.c.supersedes == _c.request_id)
+    .where(_c.status.in_(_ONCE_APPROVED), _successors.c.status.in_(_ONCE_APPROVED))
+)
+_RENAMES = union(
+    *(_RENEWALS.where(side.c.supplier_id.in_(bindparam("ids", expanding=True))) for side in (register, _successors))
 )
 
 
@@ -47,12 +56,22 @@ def alike(connection: Connection, mine: RegisterRow) -> list[RegisterRow]:
 
 
 def kin(connection: Connection, supplier_id: str) -> list[RegisterRow]:
-    """Read every row of the supplier and of its likely duplicates, confidential and closed ones included."""
+    """Read every row of the supplier, its other names and likely duplicates, even if confidential or closed."""
+    same = _renamed(connection, supplier_id)
     own = _successors.c
-    signs = (_c[key].in_(select(own[key]).where(own.supplier_id == supplier_id, own[key] != "")) for key in _SIGNS)
-    ids = set(connection.scalars(select(_c.supplier_id).where(or_(*signs)))) | {supplier_id}
+    signs = (_c[key].in_(select(own[key]).where(own.supplier_id.in_(same), own[key] != "")) for key in _SIGNS)
+    ids = set(connection.scalars(select(_c.supplier_id).where(or_(*signs)))) | same
     rows = connection.execute(select(register).where(_c.supplier_id.in_(ids)))
     return [RegisterRow(**row) for row in rows.mappings()]
+
+
+def _renamed(connection: Connection, supplier_id: str) -> set[str]:
+    """Follow approvals that replaced one another, both ways, since a renewal may bring a new name and id."""
+    found, fresh = set[str](), {supplier_id}
+    while fresh:
+        found |= fresh
+        fresh = {each for pair in connection.execute(_RENAMES, {"ids": sorted(fresh)}) for each in pair} - found
+    return found
 
 
 def id_for(connection: Connection, name: str, besides: str = "") -> str:
