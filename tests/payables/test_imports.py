@@ -14,6 +14,7 @@ from supplier_agent.service.imports import Sent
 from supplier_agent.text.errors import Denied, NotFound
 from tests.harness import copy_pack
 from tests.payables.desk import FIRST, NAME, OTHER, PHONE, Desk, who
+from tests.payables.test_flags import SDN
 from tests.web.visitor import Visitor
 
 LIST = f"Supplier,Country,Owner,IBAN,Phone\n{NAME},GB,,GB29 NWBK 6016 1331 9268 19,020 7946 0000\n"
@@ -171,3 +172,20 @@ def test_the_ledger_holds_no_hash_from_which_an_account_could_be_guessed(desk):
     offer(desk, LIST.replace("GB29 NWBK 6016 1331 9268 19", OTHER["iban"]))
 
     assert len(desk.run.imports.standing(who("UADA"))) == 1
+
+
+@pytest.mark.parametrize("listed_before", ["the import", "the acceptance", "the payment"])
+def test_an_imported_account_at_a_listed_bank_is_not_payable(desk, listed_before):
+    def reach(moment):
+        if moment == listed_before:
+            desk.run.sanctions.load({"sdn.csv": SDN})
+            desk.run.details_rescreen.everyone()
+
+    reach("the import")
+    offered = offer(desk, LIST.replace("GB29 NWBK 6016 1331 9268 19", OTHER["iban"]))
+    reach("the acceptance")
+    assert accept(desk, offered).accounts == (listed_before == "the payment")
+    reach("the payment")
+
+    run = desk.run.payments.check(TableFile(f"Payee,Amount,IBAN\n{NAME},5,{OTHER['iban']}\n".encode(), "run.csv"), None)
+    assert (desk.shown(), run.lines[0].result) == ((False, ""), "not_payable")
