@@ -21,6 +21,14 @@ IS_REPLACED = (
     .exists()
 )
 _SIGNS = ("name_key", "tax_id", "domain")
+# Built once, because an import of accounts runs them for each row.
+_own = _successors.c
+_OWN_SIGNS = {
+    key: select(_own[key]).where(_own.supplier_id.in_(bindparam("ids", expanding=True)), _own[key] != "")
+    for key in _SIGNS
+}
+_KIN = select(_c.supplier_id).where(or_(*(_c[key].in_(signs) for key, signs in _OWN_SIGNS.items())))
+_OF_SUPPLIERS = select(register).where(_c.supplier_id.in_(bindparam("ids", expanding=True)))
 _ONCE_APPROVED = (APPROVED, IMPORTED, CANCELLED)
 # Built once, because it runs between every last click and its record.
 _ALIKE = (
@@ -58,10 +66,8 @@ def alike(connection: Connection, mine: RegisterRow) -> list[RegisterRow]:
 def kin(connection: Connection, supplier_id: str) -> list[RegisterRow]:
     """Read every row of the supplier, its other names and likely duplicates, even if confidential or closed."""
     same = _renamed(connection, supplier_id)
-    own = _successors.c
-    signs = (_c[key].in_(select(own[key]).where(own.supplier_id.in_(same), own[key] != "")) for key in _SIGNS)
-    ids = set(connection.scalars(select(_c.supplier_id).where(or_(*signs)))) | same
-    rows = connection.execute(select(register).where(_c.supplier_id.in_(ids)))
+    ids = same.union(connection.scalars(_KIN, {"ids": sorted(same)}))
+    rows = connection.execute(_OF_SUPPLIERS, {"ids": sorted(ids)})
     return [RegisterRow(**row) for row in rows.mappings()]
 
 
