@@ -36,6 +36,7 @@ GROUPS = {
     "REVIEWERS": "Who else may decide when no rule names an approver.",
     "ADMINS": "Who gets alerts, and may read any request.",
     "AUDITORS": "Who else may read any request.",
+    "PAYABLES": "Who guards suppliers' bank accounts. Off unless set.",
     "<NAME>": "Any other group that a rule names in `by`.",
 }
 

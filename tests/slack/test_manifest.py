@@ -13,7 +13,7 @@ from tests.shared_data import SHARED, needs_shared
 
 MANIFEST = yaml.safe_load(asset("manifest.yml").read_bytes())
 # One field, `groups`, holds every GROUP_<NAME>. These four mean something to the bot whatever the rules say.
-GROUPS = {"GROUP_DIRECTORS", "GROUP_REVIEWERS", "GROUP_ADMINS", "GROUP_AUDITORS"}
+GROUPS = {"GROUP_DIRECTORS", "GROUP_REVIEWERS", "GROUP_ADMINS", "GROUP_AUDITORS", "GROUP_PAYABLES"}
 SETTINGS = {name.upper() for name in Settings.model_fields if name != "groups"} | GROUPS
 
 
