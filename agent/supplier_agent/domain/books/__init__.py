@@ -1,0 +1,1 @@
+"""What the books should hold, and how they differ from it."""

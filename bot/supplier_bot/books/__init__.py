@@ -1,0 +1,1 @@
+"""Xero, QuickBooks and Tryton behind one interface."""
