@@ -44,6 +44,10 @@ class StandIn:
             self._thread.join()
         self._server.server_close()
 
+    def serve(self, method, target, headers, body):
+        """Override this to see the method and the query too. None hangs up with no reply."""
+        return self.respond(target.partition("?")[0], headers, body)
+
     def _serve(self):
         while not self.stopping.is_set():
             self._server.handle_request()
@@ -61,7 +65,9 @@ class _Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         received = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = self.server.stand_in.respond(self.path.partition("?")[0], self.headers, received)
+        reply = self.server.stand_in.serve(self.command, self.path, self.headers, received)
+        if reply is None:
+            return
         if isinstance(reply, Drip):
             self._drip(reply)
             return
@@ -73,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_GET = do_HEAD = do_POST
+    do_GET = do_HEAD = do_PUT = do_POST
 
     def _drip(self, drip):
         try:
