@@ -30,6 +30,10 @@ class NameTaken(NotSaved):
     """Another record has the name, perhaps a customer's."""
 
 
+class ChangesLost(Unavailable):
+    """The system cannot list all that was deleted since then. Read every bill: one that is missing was deleted."""
+
+
 @dataclass(frozen=True)
 class Abilities:
     """What a system can do. Payables are told to do the rest by hand."""
@@ -55,7 +59,7 @@ class Vendor:
 
 @dataclass(frozen=True)
 class Bill:
-    """A bill or a credit note as it stands now."""
+    """A bill or a credit note as it stands now. Of a deleted one, only the id may be known."""
 
     id: str  # Unique among both, and the same after an edit.
     vendor_id: str
@@ -93,4 +97,7 @@ class Books(Protocol):
     def set_active(self, vendor_id: str, active: bool) -> None: ...
 
     def bills(self, since: datetime | None = None) -> Iterator[Bill]:
-        """Yields all, or at least all that changed since then. It never stops short without raising."""
+        """Yields all, or at least all that changed since then. It never stops short without raising.
+
+        With `since`, it may raise `ChangesLost` before it yields any.
+        """
