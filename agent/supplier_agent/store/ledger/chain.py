@@ -9,7 +9,8 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-import supplier_agent.domain.approval.contacts.events  # noqa: F401  Its types join EVENT_TYPES.
+import supplier_agent.domain.approval.contacts.events
+import supplier_agent.domain.books.events  # noqa: F401
 from supplier_agent.domain.approval.events import EVENT_TYPES, Entry, KeyRetired
 from supplier_agent.store.ledger.keys import PublicKey
 from supplier_agent.text.errors import LedgerError, SetupError

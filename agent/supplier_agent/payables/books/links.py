@@ -1,0 +1,57 @@
+"""Which vendor each supplier is."""
+
+from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.contacts.events import ContactGiven, FormOffered, FormUsed, SupplierMailed
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.books.events import How, VendorDoubted, VendorLinked, VendorReleased
+from supplier_agent.domain.books.links import Link, link_of
+from supplier_agent.domain.books.system import Vendor
+from supplier_agent.register.suppliers import lock_register
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import Connection
+from supplier_agent.store.ledger.supplier_streams import suppliers_with
+
+# These change no link, and checking their signatures would take most of the time.
+BESIDE_THE_POINT = (
+    e.SupplierImported,
+    e.DetailsOpened,
+    e.DetailsRevealed,
+    e.Noticed,
+    ContactGiven,
+    FormOffered,
+    FormUsed,
+    SupplierMailed,
+)
+
+
+class Links:
+    def __init__(self, cases: Cases) -> None:
+        self._cases = cases
+
+    def of(self, connection: Connection, supplier_id: str) -> Link:
+        return link_of(self._cases.ledger.whole(connection, f"supplier/{supplier_id}"))
+
+    def everyone(self, connection: Connection) -> dict[str, Link]:
+        """Gives the link of each supplier that has a vendor, from one query."""
+        return {key: link for key, link in self.with_doubts(connection).items() if link.vendor_id}
+
+    def with_doubts(self, connection: Connection) -> dict[str, Link]:
+        kinds = (VendorLinked, VendorDoubted, VendorReleased)
+        chains = suppliers_with(connection, self._cases.ledger, *kinds, without=BESIDE_THE_POINT)
+        return {supplier_id: link_of(entries) for supplier_id, entries in chains}
+
+    def add(
+        self,
+        connection: Connection,
+        supplier_id: str,
+        vendor: Vendor,
+        company: str,
+        actor: Actor,
+        how: How = "imported",
+    ) -> None:
+        linked = VendorLinked(name=vendor.name, company=company, vendor_id=vendor.id, how=how, link=vendor.link)
+        self.note(connection, supplier_id, linked, actor)
+
+    def note(self, connection: Connection, supplier_id: str, event: e.Event, actor: Actor) -> None:
+        lock_register(connection)
+        self._cases.ledger.append(connection, f"supplier/{supplier_id}", [event], actor)
