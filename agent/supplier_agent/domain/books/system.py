@@ -1,10 +1,10 @@
 """What every accounting system gives and takes. Errors never quote a reply, since replies echo what was sent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from supplier_agent.domain.details.account import Account
 from supplier_agent.text.errors import SetupError, SupplierError, Unavailable
@@ -101,3 +101,22 @@ class Books(Protocol):
 
         With `since`, it may raise `ChangesLost` before it yields any.
         """
+
+
+@dataclass(frozen=True)
+class NewVendor:
+    """A supplier to create, with its account if that is payable."""
+
+    key: str
+    name: str
+    account: Account | None = None
+
+
+@runtime_checkable
+class BatchBooks(Protocol):
+    """A system that allows few calls a day, and takes many suppliers in one."""
+
+    batch_size: int
+
+    def create_many(self, wanted: Sequence[NewVendor], attempt: str) -> list[Vendor | NotSaved]:
+        """Creates at most `batch_size` suppliers, and returns what became of each, in order."""
