@@ -172,6 +172,15 @@ class Settings(BaseModel):
     companies_house_url: Url = "https://api.company-information.service.gov.uk"
     """A proxy or stand-in for Companies House."""
 
+    books: Annotated[Literal["xero", "quickbooks", "quickbooks-sandbox", "tryton"] | None, Lower] = None
+    """The [accounting system](../books.md): `xero`, `quickbooks`, `quickbooks-sandbox` or `tryton`."""
+    books_url: Url | None = None
+    """Tryton's address with its database. For the others, a proxy or stand-in, for consent and tokens too."""
+    books_client_id: str | None = None
+    """The id of your app at Xero or Intuit."""
+    books_client_secret: Secret = None
+    """Its secret."""
+
     langsmith_tracing: bool = False
     """Sends a trace of each run of the graph."""
     langsmith_api_key: Secret = None

@@ -71,6 +71,7 @@ if TYPE_CHECKING:
     from supplier_agent.audit.replay.replayer import Replayer
     from supplier_agent.diligence.company_registers.asking import Source
     from supplier_agent.diligence.company_registers.checks import Registers
+    from supplier_agent.domain.books.system import Books
     from supplier_agent.payables.flags.identity import Identity
     from supplier_agent.payables.rescreen import DetailsRescreen
     from supplier_agent.service.contacts import SupplierContacts
@@ -83,6 +84,7 @@ if TYPE_CHECKING:
     from supplier_agent.workflow.details import DetailsCheck
     from supplier_agent.workflow.graph import Workflow
     from supplier_agent.workflow.research import Researcher
+    from supplier_bot.books.connection import BooksConnection
     from supplier_bot.jobs.doors import Parts
     from supplier_bot.mail.smtp import Smtp
     from supplier_bot.slack.api import SlackApi
@@ -409,6 +411,26 @@ class Runtime:
         return Payments(self.cases, self.directory, self.vault, self.clock)
 
     @cached_property
+    def books_connection(self) -> BooksConnection | None:
+        s = self.settings
+        if not s.books:
+            return None
+        from supplier_bot.books.connection import BooksConnection
+        from supplier_bot.books.http import Line
+        from supplier_bot.books.systems import system_named
+
+        system = system_named(s.books, s.books_url)
+        line, alert = Line(system.name), Queue(self.cases).alert
+        self.cleanup.callback(line.close)
+        app = (s.books_client_id, s.books_client_secret)
+        return BooksConnection(system, line, *app, self.database, self.vault, self.clock, alert)
+
+    @cached_property
+    def books(self) -> Books | None:
+        connection = self.books_connection
+        return connection.system.client(connection.caller) if connection else None
+
+    @cached_property
     def reports(self) -> Reports:
         from supplier_agent.service.reports import Reports
 
@@ -518,6 +540,7 @@ class Runtime:
                 "database_url": None,
                 "slack_bot_token": None,
                 "smtp_url": None,
+                "books": None,
                 "langsmith_tracing": False,
             }
             with Runtime(self.settings.model_copy(update=apart), self.clock) as scratch:

@@ -23,6 +23,7 @@ MODULES = (
     "contracts",
     "imports",
     "payables.payments",
+    "books",
     "evaluation",
     "store",
     "verify",

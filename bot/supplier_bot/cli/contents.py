@@ -9,7 +9,7 @@ SECTIONS = {
     "For requesters": "check submit list show answer amend withdraw signed",
     "For approvers": "decide tasks done dashboard supplier contract mail away back",
     "For whoever writes the rules": "policies changes eval reassess",
-    "For finance": "renewals suspend reinstate correct details import export payments sanctions rates",
+    "For finance": "renewals suspend reinstate correct details import export payments books sanctions rates",
     "For auditors": "audit verify evidence attachment verifier replay",
     "For IT": "backup restore move-to-postgres rebuild seal rotate-key tokens openapi mcp",
 }

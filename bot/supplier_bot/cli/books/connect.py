@@ -1,0 +1,1 @@
+"""The command that leads an admin through connecting the books."""
