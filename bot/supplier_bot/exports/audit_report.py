@@ -8,7 +8,7 @@ from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from supplier_agent.audit.report.contents import DIFFS, FAULTS, TABLES, Report
+from supplier_agent.audit.report.contents import DIFFS, FAULTS, Report
 from supplier_agent.audit.report.summary import Summary, duration
 from supplier_agent.text.errors import InputError
 from supplier_bot.exports.spreadsheets import Sheet, write_workbook
@@ -42,9 +42,10 @@ def shown(value: object) -> str:
 def _workbook(report: Report, summary: Summary, out: IO[bytes]) -> None:
     front: list[tuple[str, object]] = [("Period", str(report.period)), ("Summary", summary.text)]
     front += [(figure.label, figure.value) for figure in summary.figures.values()]
-    front += [*_basis(report, summary).items(), *((f"Sheet: {table.title}", table.note) for table in TABLES)]
+    front += [*_basis(report, summary).items(), *((f"Sheet: {table.title}", table.note) for table in report.tables)]
     tables = [
-        Sheet(t.title, report.columns(t), report.rows.of(t), [_WIDE.get(c, 20) for c in t.columns]) for t in TABLES
+        Sheet(t.title, report.columns(t), report.rows.of(t), [_WIDE.get(c, 20) for c in t.columns])
+        for t in report.tables
     ]
     write_workbook([Sheet("Summary", ("Audit report", "Supplier approvals"), front, (30, 110)), *tables], out)
 
@@ -53,7 +54,7 @@ def _page(report: Report, summary: Summary, out: IO[bytes]) -> None:
     pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
     pages.filters |= {"shown": shown, "kind": lambda value: type(value).__name__}
     parts = pages.get_template("audit_report.html").generate(
-        report=report, summary=summary, basis=_basis(report, summary), tables=TABLES, diffs=DIFFS, faults=FAULTS
+        report=report, summary=summary, basis=_basis(report, summary), tables=report.tables, diffs=DIFFS, faults=FAULTS
     )
     out.writelines(part.encode(errors="replace") for part in parts)
 

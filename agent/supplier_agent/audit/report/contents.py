@@ -14,6 +14,7 @@ from supplier_agent.domain.form.currency import USD
 from supplier_agent.text.dates import parse_date
 from supplier_agent.text.errors import InputError
 
+WITHHELD = "(confidential)"
 Cell = str | Decimal | datetime | timedelta | None
 
 
@@ -80,6 +81,11 @@ GROUPS = Table(
     ("Time", "Group", "Joined", "Left", "Members", "Seen by"),
 )
 KEYS = Table("Signing keys", "Keys that were added or retired.", ("Time", "Key", "Change", "By"))
+ALARMS = Table(
+    "Alarms",
+    "Where the books differed from what was approved: each alarm that was open during the period.",
+    ("Raised", "Alarm", "Supplier", "What failed", "Gone", "Closed", "Closed by", "Reason"),
+)
 TABLES = (FAULTS, REQUESTS, EXCEPTIONS, UNUSUAL, CORRECTIONS, REFUSALS, CHANGES, VERSIONS, DIFFS, GROUPS, KEYS)
 
 
@@ -135,6 +141,7 @@ class Report:
     tally: Counter[str] = field(default_factory=Counter)
     currency: str = USD  # The company's, at the end of the period.
     approved: dict[str, Decimal] = field(default_factory=dict)  # A year, by currency: the report applies no rate.
+    has_books: bool = False
     waits: list[float] = field(default_factory=list)  # Seconds, for the requests that people approved or rejected.
 
     def who(self, person: str) -> str:
@@ -147,6 +154,10 @@ class Report:
 
     def columns(self, table: Table) -> list[str]:
         return [column.format(currency=self.currency) for column in table.columns]
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return (*TABLES[:4], ALARMS, *TABLES[4:]) if self.has_books else TABLES
 
     @property
     def passed(self) -> bool:

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from decimal import Decimal
 
+from supplier_agent.audit.report.alarms import add_alarms
 from supplier_agent.audit.report.contents import (
     CORRECTIONS,
     EXCEPTIONS,
@@ -12,6 +13,7 @@ from supplier_agent.audit.report.contents import (
     REFUSALS,
     REQUESTS,
     UNUSUAL,
+    WITHHELD,
     Period,
     Report,
 )
@@ -20,6 +22,7 @@ from supplier_agent.audit.verify.seals import missing_heads, seals_in
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case, Signature, fold
 from supplier_agent.domain.approval.suppliers import RegisterRow
+from supplier_agent.domain.books.alarms import STREAM as ALARMS
 from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.policy.versions import PackVersions
 from supplier_agent.store.cases import Cases
@@ -27,7 +30,6 @@ from supplier_agent.store.derived.request_list import count_by_status
 from supplier_agent.store.rebuild import request_ids
 from supplier_agent.text.money import show_amount
 
-WITHHELD = "(confidential)"
 _STATUS = {"APPROVED_AND_RECORDED": "Approved", "REJECTED_BY_HUMAN": "Rejected", "NEEDS_INFO": "Needs information"}
 _DECISIONS = {
     "approve": "Approved",
@@ -61,9 +63,11 @@ def make_report(
 ) -> Iterator[Report]:
     with cases.database.read() as connection:
         system = cases.ledger.read(connection, "system")
+        alarms = cases.ledger.read(connection, ALARMS)
     report = Report(period, cases.ledger.key.id, name)
     with closing(report.rows):
         add_system(report, system, versions)
+        add_alarms(report, alarms)
         for seal in seals_in(system.entries):
             for stream, cause in missing_heads(cases, seal):
                 add_fault(report, stream, f"Its {cause}.")

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import supplier_agent.domain.approval.contacts.events
+import supplier_agent.domain.books.alarms
 import supplier_agent.domain.books.events  # noqa: F401
 from supplier_agent.domain.approval.events import EVENT_TYPES, Entry, KeyRetired
 from supplier_agent.store.ledger.keys import PublicKey
