@@ -15,6 +15,8 @@ from tests.harness import Office
 from tests.postgres import Postgres
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.mailbox import Mailbox
+from tests.standins.xero import XeroStandIn
+from tests.standins.xero_spec import SPEC as XERO_SPEC
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -98,6 +100,14 @@ def mailbox():
 @pytest.fixture
 def gemini():
     with GeminiStandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def xero():
+    if not XERO_SPEC.is_file():
+        pytest.skip("needs Xero's description of its API in ../shared/data/xero")
+    with XeroStandIn() as stand_in:
         yield stand_in
 
 

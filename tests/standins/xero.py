@@ -14,11 +14,11 @@ from itertools import count
 from urllib.parse import parse_qsl, urlencode
 from uuid import UUID
 
+from tests.books.connecting import CLIENT_ID, CLIENT_SECRET, books_settings, connect
 from tests.standins.loopback import Raw, StandIn
 from tests.standins.xero_spec import faults
 
 API = "/api.xro/2.0"
-CLIENT_ID, CLIENT_SECRET = "xero-client", "xero-client-secret"
 TENANT = str(UUID(int=0xACC))
 SCOPES = {
     "Contacts": "accounting.contacts",
@@ -46,6 +46,7 @@ class XeroStandIn(StandIn):
         self.largest_page = 1000
         self.elapsed = timedelta()  # Add to it to make time pass.
         self.refreshes = 0
+        self.custom = False  # A custom connection need not name its organisation.
         self.scopes = set(SCOPES.values())
         self._ids = count(1)
         self._codes, self._access, self._refresh, self._replies = {}, {}, {}, {}
@@ -58,6 +59,14 @@ class XeroStandIn(StandIn):
 
     def now(self):
         return datetime.now(UTC) + self.elapsed
+
+    def settings(self):
+        return books_settings("xero", self.url)
+
+    def connect(self, run):
+        """Connects a Runtime that has these settings, and returns its client."""
+        tokens = self.grant()
+        return connect(run, TENANT, tokens["access_token"], tokens["refresh_token"], name=self.organisations[TENANT])
 
     # What people do in Xero.
 
@@ -180,6 +189,9 @@ class XeroStandIn(StandIn):
             if self._codes.pop(form.get("code"), "") != form.get("redirect_uri"):
                 return Raw(400, {"error": "invalid_grant"})
             return Raw(200, self.grant(offline="offline_access" in self.scopes))
+        if form.get("grant_type") == "client_credentials":
+            self.custom, self.scopes = True, set(form.get("scope", "").split())
+            return Raw(200, self.grant(offline=False))
         old = form.get("refresh_token")
         if form.get("grant_type") != "refresh_token" or self._refresh.get(old, now) <= now:
             return Raw(400, {"error": "invalid_grant"})
@@ -204,6 +216,8 @@ class XeroStandIn(StandIn):
 
     def _accounting(self, method, path, query, headers, body):
         self.calls.append(f"{method} {path}")
+        if self.custom and "xero-tenant-id" not in headers:
+            headers["xero-tenant-id"] = TENANT
         if found := faults(method, path, query, headers, body):
             self.faults += found
             return Raw(400, {"ErrorNumber": 14, "Type": "PostDataInvalidException"})
@@ -216,7 +230,7 @@ class XeroStandIn(StandIn):
             return Raw(403, {"Title": "Forbidden"})
         if table == "Organisation":
             name = self.organisations[headers["xero-tenant-id"]]
-            return Raw(200, {"Organisations": [{"Name": name, "ShortCode": "!ex4mp"}]})
+            return Raw(200, {"Organisations": [{"Name": name, "OrganisationID": headers["xero-tenant-id"]}]})
         rows = {"Contacts": self.contacts, "Invoices": self.bills, "CreditNotes": self.credit_notes}[table]
         if record_id and record_id not in rows:
             return Raw(404, "The resource you're looking for cannot be found")
