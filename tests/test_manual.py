@@ -11,7 +11,7 @@ from supplier_bot.cli import app
 from tests.harness import copy_pack
 
 ROOT = Path(__file__).parent.parent
-NAMES = ("set-up", "requesters", "approvers", "rules", "month-end", "payables", "reference/formats")
+NAMES = ("set-up", "requesters", "approvers", "rules", "month-end", "payables", "books", "reference/formats")
 README = ROOT / "README.md"
 PAGES = [README, *(ROOT / f"docs/{name}.md" for name in NAMES)]
 

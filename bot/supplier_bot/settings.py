@@ -71,7 +71,7 @@ class Settings(BaseModel):
     ledger_signing_key: Secret = None
     """32 bytes in base64 or hex; change it only by `rotate-key`. Default: `signing.key`, made in `DATA_DIR`."""
     vault_key: Secret = None
-    """Likewise, for suppliers' bank details. Default: `vault.key`, made on first use; with `DATABASE_URL`, none."""
+    """Likewise, for bank details and tokens. Default: `vault.key`, made on first use; with `DATABASE_URL`, none."""
 
     slack_bot_token: Secret = None
     """The app's `xoxb-` token."""

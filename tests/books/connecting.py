@@ -12,5 +12,6 @@ def books_settings(system, url):
 
 def connect(run, company_id, access, refresh="", seconds=0, name="Example Ltd"):
     """Stores tokens that the stand-in takes, and returns the client. With no `seconds`, only a 401 renews them."""
-    run.books_connection.save(Company(company_id, name), Grant(access, refresh, seconds))
+    with run.database.write() as connection:
+        run.books_connection.keep(connection, Company(company_id, name), Grant(access, refresh, seconds))
     return run.books

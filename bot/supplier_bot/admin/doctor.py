@@ -14,6 +14,7 @@ from supplier_agent.store.engines import database_fault
 from supplier_agent.store.rebuild import counts_differ
 from supplier_agent.store.vault import count_rows
 from supplier_agent.text.errors import SupplierError
+from supplier_bot.books.systems import limits
 from supplier_bot.settings import env_slips
 from supplier_bot.wiring import Runtime
 
@@ -33,6 +34,8 @@ def examine(run: Runtime) -> list[Finding]:
     checks |= {"Sanctions lists": _lists, "Model spend": _spend, "Mail": _mail}
     if "payables" in run.settings.groups:
         checks |= {"Vault": _vault, "Payables": _payables, "Public registers": _registers}
+    if run.settings.books:
+        checks |= {"Vault": _vault, "Books": _books}
     findings = _findings(run, checks)
     if run.settings.slack_bot_token:
         token = _findings(run, {"Bot token": _bot_token})
@@ -103,6 +106,16 @@ def _payables(run: Runtime) -> Results:
         )
     else:
         yield "OK", f"{count} people, so one can enter details, one call back and one approve."
+
+
+def _books(run: Runtime) -> Results:
+    if not (books := run.books):
+        return
+    yield "OK", f"connected to {books.company()} in {books.name}."
+    for limit in limits(books.name, books.abilities()):
+        yield "NOTE", limit
+    if "payables" not in run.settings.groups:
+        yield "NOTE", "GROUP_PAYABLES is not set, so bank accounts are neither written nor watched."
 
 
 def _jobs(run: Runtime) -> Results:

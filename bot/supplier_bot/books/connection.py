@@ -66,11 +66,10 @@ class BooksConnection:
         with self.database.read() as connection:
             return self._read(connection)
 
-    def save(self, company: Company, grant: Grant) -> None:
+    def keep(self, connection: Connection, company: Company, grant: Grant) -> None:
+        lock(connection, SECRET)
         saved = Saved(self.system.name, self.system.url, company.id, company.name, "", "", 0)
-        with self.database.write() as connection:
-            lock(connection, SECRET)
-            self._write(connection, self._with(saved, grant))
+        self._write(connection, self._with(saved, grant))
 
     def token(self, refused: str = "") -> str:
         """Gives a token that is already stored. A lease, not a transaction, covers the call that renews it."""
@@ -93,6 +92,11 @@ class BooksConnection:
         self._tell(error)
         return error
 
+    def works(self) -> None:
+        saved = self.saved()
+        if saved and saved.told:
+            self._swap(saved, replace(saved, told=False))
+
     def _renew(self, leased: Saved) -> str | None:
         """Gives the new token, or None if the connection was replaced meanwhile."""
         try:
@@ -112,7 +116,7 @@ class BooksConnection:
         return grant.access
 
     def _tell(self, error: Disconnected) -> None:
-        """Alerts the admins once for each connection."""
+        """Alerts the admins once, until a call works again."""
         saved = self.saved()
         if saved and not saved.told:
             line = f"⚠️ The connection to {saved.system} has stopped. Nothing is written to the books or checked there."

@@ -34,6 +34,9 @@ class Access(Protocol):
     def lost(self) -> Disconnected:
         """Notes that even a new token was refused, and gives the error to raise."""
 
+    def works(self) -> None:
+        """Notes that a call succeeded."""
+
 
 class Line:
     """Sends requests to one system, and counts them."""
@@ -96,6 +99,8 @@ class Caller:
             reply = self._patiently(method, path, self.access.token(refused=token), headers or {}, request)
         if reply.status == 401:
             raise self.access.lost()
+        if reply.status < 300:
+            self.access.works()
         return reply
 
     def _patiently(

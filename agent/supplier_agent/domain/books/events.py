@@ -8,6 +8,14 @@ How = Literal["created", "matched", "chosen", "imported"]
 Doubt = Literal["like_name", "several", "not_supplier", "inactive", "taken", "name_taken", "refused", "gone"]
 
 
+class BooksConnected(Event):
+    """An admin connected this company's books. It stands in `system`."""
+
+    system: str
+    company_id: str
+    company: str
+
+
 class BooksPreviewed(Event):
     """An admin saw what a sync would write to this company. It stands in `system`."""
 
