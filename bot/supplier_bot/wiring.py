@@ -74,6 +74,7 @@ if TYPE_CHECKING:
     from supplier_agent.domain.books.system import Books
     from supplier_agent.payables.flags.identity import Identity
     from supplier_agent.payables.rescreen import DetailsRescreen
+    from supplier_agent.service.books.inward import Inward
     from supplier_agent.service.contacts import SupplierContacts
     from supplier_agent.service.drafts import Drafts, RuleChanges
     from supplier_agent.service.imports import Imports
@@ -393,6 +394,13 @@ class Runtime:
         mail = SupplierMail(self.contact_book, lambda: self.live_pack.details.contact_age_days)
         parts = (self.contact_book, self.accounts, mail, self.details, self.register, self.directory, self.tokens)
         return SupplierContacts(*parts, lambda: self.public_url)
+
+    @cached_property
+    def inward(self) -> Inward:
+        from supplier_agent.service.books.inward import Inward
+
+        parts = (self.cases, self.directory, self.live_pack, self.rates, self.sanctions)
+        return Inward(*parts, self.imports.details, self.clock)
 
     @cached_property
     def imports(self) -> Imports:

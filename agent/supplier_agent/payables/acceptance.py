@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from supplier_agent.domain.approval.events import ImportedRow
-from supplier_agent.domain.approval.people import PAYABLES, Actor, Caller
+from supplier_agent.domain.approval.people import PAYABLES, SYSTEM, Actor, Caller
 from supplier_agent.domain.details.account import Account
 from supplier_agent.domain.details.values import ACCOUNT
 from supplier_agent.payables.imported import Batch, ImportedDetails, Taken
@@ -42,8 +42,12 @@ class Acceptance:
         return caller is not None and PAYABLES in self._directory.checked_actor(caller, [PAYABLES]).groups
 
     def offer(self, rows: Sequence[Existing], file: str, of_list: str, caller: Caller, dry_run: bool = False) -> Taken:
-        """Takes the rows of a file or of the books, whose suppliers are in the register. None of them counts yet."""
+        """Takes the rows of a file, whose suppliers are in the register. None of them counts yet."""
         return self._details.offer(rows, file, of_list, self._member(caller), dry_run)
+
+    def offer_from_books(self, rows: Sequence[Existing], name: str, of_list: str) -> Taken:
+        """Takes the accounts that the books hold. Nobody imported them, so any member of payables may accept them."""
+        return self._details.offer(rows, name, of_list, SYSTEM)
 
     def waiting(self, caller: Caller) -> list[Batch]:
         self._member(caller)

@@ -20,7 +20,7 @@ from supplier_agent.register.imports import budgets, payees, payments, people, s
 from supplier_agent.register.imports.history import Import
 from supplier_agent.register.imports.overspend import Rates
 from supplier_agent.register.imports.payees import Payee, Payees
-from supplier_agent.register.imports.spend import SpendReport, check_again, import_spend
+from supplier_agent.register.imports.spend import SpendReport, check_again, check_bills, import_spend
 from supplier_agent.register.imports.terms import Terms
 from supplier_agent.register.rates import FetchedRates
 from supplier_agent.service.lists import KINDS as LISTS
@@ -147,9 +147,11 @@ class Imports:
     def check_again(self, found: Import, caller: Caller) -> SpendReport:
         """Compares stored payments with the register as it is now."""
         self._admin(caller)
+        allowance = self._live_pack.pack.gate.book.spend_check
+        if found.follows_the_books:
+            return check_bills(self._cases, self._exchanges(), allowance)
         if not isinstance(found.event, SpendImported):
             raise InputError(f"{found.event.file} is not a file of payments.")
-        allowance = self._live_pack.pack.gate.book.spend_check
         return check_again(self._cases, found.source, found.event, self._exchanges(), allowance)
 
     def take_back(self, found: Import, reason: str, caller: Caller) -> Loaded | None:

@@ -11,6 +11,7 @@ from supplier_agent.domain.approval.events import (
     SupplierListImported,
     UptimeImported,
 )
+from supplier_agent.domain.books.inward_events import BillsImported, BooksOpened
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.ledger.kept_lists import stream_for, versions
@@ -25,14 +26,20 @@ LISTS = ("people", "budgets")
 class Import:
     source: str  # The hash that names its stream or, for the people and the budgets, that of its event.
     at: datetime
-    event: ImportEvent | ListImported
+    event: ImportEvent | ListImported | BillsImported
 
     @property
     def id(self) -> str:
         return self.source[:8]
 
     @property
+    def follows_the_books(self) -> bool:
+        return isinstance(self.event, BillsImported)
+
+    @property
     def kind(self) -> str:
+        if isinstance(self.event, BillsImported):
+            return "spend"
         return self.event.kind if isinstance(self.event, ListImported) else KINDS[type(self.event)]
 
 
@@ -50,6 +57,17 @@ def all_standing(cases: Cases, connection: Connection, kinds: Sequence[type[Impo
     """List the imports that stand, oldest first."""
     streams = [stream for kind in kinds for stream in streams_begun_by(connection, "import/", kind)]
     return sorted(filter(None, (standing(cases, connection, stream) for stream in streams)), key=lambda each: each.at)
+
+
+def bills_standing(cases: Cases, connection: Connection) -> list[Import]:
+    """List all the books' bills as one import, if there are any."""
+    stream = stream_for("books")
+    for entry in reversed(cases.ledger.whole(connection, stream)):
+        if isinstance(entry.event, BillsImported):
+            return [Import(stream.removeprefix("import/"), entry.at, entry.event)]
+        if isinstance(entry.event, BooksOpened):
+            break
+    return []
 
 
 def lists_standing(cases: Cases, connection: Connection) -> list[Import]:

@@ -105,6 +105,10 @@ def compare(new: Sequence[Payment], every: Sequence[Payment], basis: Basis) -> F
     )
 
 
+def excess_of(every: Sequence[Payment], basis: Basis) -> list[Excess]:
+    return _excess(every, basis.terms, cache(basis.rates), basis.allowance.factor)
+
+
 def _is_barred(payment: Payment, basis: Basis) -> bool:
     """Tell whether it was paid during a suspension. Nothing that was said of a payee hides that."""
     names = {payment.supplier, basis.payees.supplier(payment.supplier)}

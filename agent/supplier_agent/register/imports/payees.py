@@ -8,10 +8,11 @@ from difflib import get_close_matches
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.events import Entry, PayeeForgotten, PayeeIgnored, PayeeMatched
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.register.imports.books.held import Held, held
 from supplier_agent.register.imports.payments import MAX_NAME_CHARS
 from supplier_agent.register.imports.terms import Terms, key_of
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import lock
+from supplier_agent.store.database import Connection, lock
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import clean_text, shorten
 
@@ -33,6 +34,8 @@ class Payees:
     def __init__(self, cases: Cases, terms: Terms) -> None:
         with cases.database.read() as connection:
             said = _standing(cases.ledger.whole(connection, STREAM))
+            linked = held(cases, connection).aliases
+        self._linked = {key: name for key, name in linked.items() if not terms.has(key)}
         self._said = {key: payee for key, payee in said.items() if not terms.of(payee.name)}
 
     def __iter__(self) -> Iterator[Payee]:
@@ -41,7 +44,7 @@ class Payees:
     def supplier(self, name: str) -> str:
         """Gives the name under which a payment is compared."""
         payee = self._said.get(key_of(name))
-        return payee.supplier if payee and payee.supplier else name
+        return payee.supplier if payee and payee.supplier else self._linked.get(key_of(name), name)
 
     def ignores(self, name: str) -> bool:
         payee = self._said.get(key_of(name))
@@ -50,6 +53,12 @@ class Payees:
     def among(self, names: Iterable[str]) -> list[Payee]:
         keys = set(map(key_of, names))
         return [payee for payee in self if key_of(payee.name) in keys]
+
+
+def matched(cases: Cases, connection: Connection, books: Held) -> dict[str, str]:
+    """Gives the supplier that each payee is, by a link or by what was said. Both are keys of names."""
+    said = {key: payee.supplier for key, payee in _standing(cases.ledger.whole(connection, STREAM)).items()}
+    return {key: key_of(name) for key, name in (*books.aliases.items(), *said.items()) if name}
 
 
 def match(cases: Cases, name: str, supplier: str, reason: str, actor: Actor) -> Payee:

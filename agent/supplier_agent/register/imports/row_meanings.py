@@ -22,8 +22,12 @@ _PER_LINE = re.compile(r"line|item|distribution", re.IGNORECASE)
 
 
 def invoice_number(row: Row) -> str:
-    """Reduce the row's invoice number to what its spellings share. A filler such as `n/a` or `0` is none."""
-    number = re.sub(r"[\W_]", "", row["invoice"][:100]).upper().lstrip("0")
+    return plain_number(row["invoice"])
+
+
+def plain_number(text: str) -> str:
+    """Reduce an invoice number to what its spellings share. A filler such as `n/a` or `0` is none."""
+    number = re.sub(r"[\W_]", "", text[:100]).upper().lstrip("0")
     return number if re.search("[1-9]", number) else ""
 
 

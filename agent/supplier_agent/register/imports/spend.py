@@ -11,6 +11,8 @@ from typing import Literal
 from supplier_agent.domain.approval.events import SpendImported
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.rules.rulebook import SpendCheck
+from supplier_agent.register.imports.books.held import STREAM as BOOKS
+from supplier_agent.register.imports.books.held import Held, held
 from supplier_agent.register.imports.history import all_standing, standing
 from supplier_agent.register.imports.overspend import Basis, Findings, Rates, compare
 from supplier_agent.register.imports.payees import Payees
@@ -29,7 +31,7 @@ class SpendReport:
     outcome: Outcome
     rows: int
     totals: dict[str, Decimal]
-    seen_before: int  # Rows that another file also holds.
+    seen_before: int  # Rows that another file or the books also hold.
     findings: Findings
     refunds: int  # Rows that are negative.
     source: str  # The hash that names the import's stream.
@@ -65,7 +67,7 @@ def import_spend(
 def check_again(cases: Cases, source: str, event: SpendImported, rates: Rates, allowance: SpendCheck) -> SpendReport:
     """Compare a stored import with the register as it is now."""
     with cases.database.read() as connection:
-        payments = list(_unpacked(get_blob(connection, event.blob)))
+        payments = list(unpacked(get_blob(connection, event.blob)))
     return _checked(cases, f"import/{source}", "unchanged", payments, rates, allowance)
 
 
@@ -73,12 +75,35 @@ def is_spent_against(cases: Cases, request_id: str) -> bool:
     """Tell whether an imported payment fell to this approval's supplier while the approval was in force."""
     terms = Terms(cases.database)
     payees = Payees(cases, terms)
-    paid = [payment for stored in _other_imports(cases, "") for payment in stored if payment.amount > 0]
+    with cases.database.read() as connection:
+        books = held(cases, connection)
+    paid = [payment for payment in with_bills(cases, books, payees) if payment.amount > 0]
     return any(
         term.row.request_id == request_id and term.first <= payment.day <= term.last
         for payment in paid
-        for term in terms.of(payees.supplier(payment.supplier))
+        for term in terms.of(payment.supplier)
     )
+
+
+def check_bills(cases: Cases, rates: Rates, allowance: SpendCheck) -> SpendReport:
+    """Compare the books' bills with the register, as if they were one file."""
+    with cases.database.read() as connection:
+        payments = held(cases, connection).payments
+    return _checked(cases, BOOKS, "unchanged", payments, rates, allowance)
+
+
+def with_bills(cases: Cases, books: Held, payees: Payees) -> list[Payment]:
+    """List all the spend once, each payment under the key of the name by which it is compared."""
+
+    def plain(payments: Iterable[Payment]) -> list[Payment]:
+        return [payment._replace(supplier=key_of(payees.supplier(payment.supplier))) for payment in payments]
+
+    files = (plain(books.not_billed(stored, payees.supplier)) for stored in _other_imports(cases, ""))
+    return [*plain(books.payments), *each_once(files)]
+
+
+def each_once(files: Iterable[Iterable[Payment]]) -> list[Payment]:
+    return list(_each_once(map(Counter, files)).elements())
 
 
 def _checked(
@@ -90,7 +115,10 @@ def _checked(
     def plain(payment: Payment) -> Payment:
         return payment._replace(supplier=key_of(payees.supplier(payment.supplier)))
 
-    mine = Counter(map(plain, payments))
+    with cases.database.read() as connection:
+        books = held(cases, connection)
+    own = [] if stream == BOOKS else books.not_billed(payments, payees.supplier)
+    mine = Counter(map(plain, own))
     names = {payees.supplier(payment.supplier) for payment in payments}
     concerned = {term for name in names for term in terms.of(name)}
     alike = {_unnumbered(payment) for payment in mine}
@@ -98,10 +126,13 @@ def _checked(
     def bears_on_mine(payment: Payment) -> bool:
         return _unnumbered(payment) in alike or not concerned.isdisjoint(terms.of(payment.supplier))
 
-    others = [Counter(filter(bears_on_mine, map(plain, stored))) for stored in _other_imports(cases, stream)]
-    every = _each_once([mine, *others])
-    seen_before = mine.total() + _each_once(others).total() - every.total()
-    findings = compare(payments, list(every.elements()), Basis(terms, Suspensions(cases), payees, rates, allowance))
+    files = (books.not_billed(stored, payees.supplier) for stored in _other_imports(cases, stream))
+    others = [Counter(filter(bears_on_mine, map(plain, file))) for file in files]
+    in_files = _each_once([mine, *others])
+    billed = 0 if stream == BOOKS else len(payments) - len(own)
+    seen_before = billed + mine.total() + _each_once(others).total() - in_files.total()
+    every = [*in_files.elements(), *filter(bears_on_mine, map(plain, books.payments))]
+    findings = compare(payments, every, Basis(terms, Suspensions(cases), payees, rates, allowance))
     refunds = sum(payment.amount < 0 for payment in payments)
     source = stream.removeprefix("import/")
     return SpendReport(outcome, len(payments), totals(payments), seen_before, findings, refunds, source)
@@ -150,10 +181,10 @@ def _other_imports(cases: Cases, stream: str) -> Iterator[Iterator[Payment]]:
     with cases.database.read() as connection:
         for other in all_standing(cases, connection, [SpendImported]):
             if f"import/{other.source}" != stream and isinstance(other.event, SpendImported):
-                yield _unpacked(get_blob(connection, other.event.blob))
+                yield unpacked(get_blob(connection, other.event.blob))
 
 
-def _unpacked(blob: bytes) -> Iterator[Payment]:
+def unpacked(blob: bytes) -> Iterator[Payment]:
     rows = json.loads(blob)
     return (Payment(date.fromisoformat(day), name, Decimal(sum_), *rest) for day, name, sum_, *rest in rows)
 

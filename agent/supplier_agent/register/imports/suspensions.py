@@ -23,7 +23,10 @@ class Suspensions:
 
     def cover(self, name: str, day: date) -> bool:
         """Tell whether the supplier was suspended. The day of a suspension counts, and that of its end does not."""
-        return any(first <= day < end for first, end in self._periods.get(key_of(name), ()))
+        return self.since(name, day) is not None
+
+    def since(self, name: str, day: date) -> date | None:
+        return next((first for first, end in self._periods.get(key_of(name), ()) if first <= day < end), None)
 
 
 def _periods(entries: Sequence[Entry]) -> Iterator[tuple[date, date]]:

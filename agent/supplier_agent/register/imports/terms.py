@@ -1,6 +1,7 @@
 """When each approval in the register was in force."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -42,15 +43,18 @@ class Term:
 
 class Terms:
     def __init__(self, database: Database) -> None:
-        rows = sorted(register.every(database, (APPROVED, IMPORTED)), key=lambda row: row.at)
-        replaced = {row.supersedes: _start(row) for row in reversed(rows) if row.status == APPROVED}
         self._ids: dict[str, str] = {}
+        self._names: dict[str, str] = {}
         self._terms: dict[str, list[Term]] = defaultdict(list)
-        for row in rows:
-            last = date.fromisoformat(row.ends_on) if row.ends_on and not row.renews_months else date.max
-            if successor := replaced.get(row.request_id):
-                last = min(last, successor - DAY)
-            self._terms[self._ids.setdefault(row.name_key, row.supplier_id)].append(Term(row, _first(row), last))
+        for term in terms_of(register.every(database, (APPROVED, IMPORTED))):
+            self._terms[self._ids.setdefault(term.row.name_key, term.row.supplier_id)].append(term)
+            self._names.setdefault(term.row.supplier_id, term.row.name)
+
+    def has(self, key: str) -> bool:
+        return key in self._ids
+
+    def name_of(self, supplier_id: str) -> str:
+        return self._names.get(supplier_id, "")
 
     def names(self) -> dict[str, str]:
         """Give each supplier's name by its key."""
@@ -59,6 +63,19 @@ class Terms:
     def of(self, name: str) -> list[Term]:
         """List a supplier's terms, oldest first, under any name that it was approved by."""
         return self._terms.get(self._ids.get(key_of(name), ""), [])
+
+
+def terms_of(rows: Iterable[RegisterRow]) -> list[Term]:
+    """List the terms of those rows that are approved or imported, oldest first."""
+    agreed = sorted((row for row in rows if row.status in (APPROVED, IMPORTED)), key=lambda row: row.at)
+    replaced = {row.supersedes: _start(row) for row in reversed(agreed) if row.status == APPROVED}
+    terms = []
+    for row in agreed:
+        last = date.fromisoformat(row.ends_on) if row.ends_on and not row.renews_months else date.max
+        if successor := replaced.get(row.request_id):
+            last = min(last, successor - DAY)
+        terms.append(Term(row, _first(row), last))
+    return terms
 
 
 def _start(row: RegisterRow) -> date:

@@ -6,7 +6,14 @@ from pathlib import PurePath
 from supplier_agent.domain.approval.events import ImportUndone, SupplierListImported, UptimeImported
 from supplier_agent.domain.approval.imported import imported_id, terms_in
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.register.imports.history import LISTS, Import, all_standing, lists_standing, standing
+from supplier_agent.register.imports.history import (
+    LISTS,
+    Import,
+    all_standing,
+    bills_standing,
+    lists_standing,
+    standing,
+)
 from supplier_agent.register.imports.sla import retract_breaches
 from supplier_agent.register.imports.suppliers import BATCH
 from supplier_agent.store import imported
@@ -18,13 +25,16 @@ from supplier_agent.text.values import shorten
 
 def imports(cases: Cases) -> list[Import]:
     with cases.database.read() as connection:
-        return sorted(all_standing(cases, connection) + lists_standing(cases, connection), key=lambda each: each.at)
+        every = [each for find in (all_standing, lists_standing, bills_standing) for each in find(cases, connection)]
+    return sorted(every, key=lambda each: each.at)
 
 
 def undo(cases: Cases, typed: str, actor: Actor, undo_details: Callable[[str, Actor], None]) -> Import:
     """Take back the import with this id or file name. Its own event comes last, so a run cut short can be repeated."""
     every = imports(cases)
     chosen = one(every, typed.strip())
+    if chosen.follows_the_books:
+        raise InputError("These bills follow the books. Void or delete one there, and it no longer counts.")
     if chosen.kind in LISTS:
         raise InputError(f"The {chosen.kind} route requests, so they are taken back as a change.")
     if isinstance(chosen.event, SupplierListImported):

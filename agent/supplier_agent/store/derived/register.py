@@ -58,6 +58,10 @@ def engagements(connection: Connection, *where: ColumnElement[bool], limit: int 
     return [RegisterRow(**row) for row in rows.mappings()]
 
 
+def of_name(connection: Connection, key: str) -> list[RegisterRow]:
+    return engagements(connection, _c.name_key == key)
+
+
 def alike(connection: Connection, mine: RegisterRow) -> list[RegisterRow]:
     signs = {key: getattr(mine, key) or None for key in _SIGNS}  # NULL equals nothing.
     return [RegisterRow(**row) for row in connection.execute(_ALIKE, signs | {"mine": mine.request_id}).mappings()]

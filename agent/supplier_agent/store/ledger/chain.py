@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import supplier_agent.domain.approval.contacts.events
 import supplier_agent.domain.books.alarms
-import supplier_agent.domain.books.events  # noqa: F401
+import supplier_agent.domain.books.events
+import supplier_agent.domain.books.inward_events  # noqa: F401
 from supplier_agent.domain.approval.events import EVENT_TYPES, Entry, KeyRetired
 from supplier_agent.store.ledger.keys import PublicKey
 from supplier_agent.text.errors import LedgerError, SetupError

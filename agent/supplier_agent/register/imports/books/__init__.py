@@ -1,0 +1,1 @@
+"""Suppliers and bills that come from the accounting system."""

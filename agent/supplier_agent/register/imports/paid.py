@@ -1,0 +1,102 @@
+"""Paid against approved, for one supplier, in a line."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from decimal import Decimal
+from weakref import WeakKeyDictionary
+
+from supplier_agent.domain.approval.events import SpendImported
+from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.register.imports.books.held import by_payee, held
+from supplier_agent.register.imports.history import all_standing
+from supplier_agent.register.imports.payees import matched
+from supplier_agent.register.imports.payments import Payment, totals
+from supplier_agent.register.imports.spend import each_once, unpacked
+from supplier_agent.register.imports.terms import Term, terms_of
+from supplier_agent.store.cases import Cases
+from supplier_agent.store.database import Connection
+from supplier_agent.store.derived import register
+from supplier_agent.store.ledger.blobs import get_blob
+from supplier_agent.text.dates import DAY, months_after
+from supplier_agent.text.money import show_amount
+
+MaySee = Callable[[Sequence[RegisterRow]], bool]
+_files: WeakKeyDictionary[Cases, dict[str, dict[str, list[Payment]]]] = WeakKeyDictionary()  # By blob, then by payee.
+
+
+def is_public(rows: Sequence[RegisterRow]) -> bool:
+    return not any(row.confidential for row in rows)
+
+
+class Spending:
+    """All the spend that is known. A file is read once in a process."""
+
+    def __init__(self, cases: Cases, connection: Connection) -> None:
+        self._connection, self._books, known = connection, held(cases, connection), _files.get(cases, {})
+        events = [each.event for each in all_standing(cases, connection, [SpendImported])]
+        blobs = [event.blob for event in events if isinstance(event, SpendImported)]
+        self._files = {blob: known.get(blob) or by_payee(unpacked(get_blob(connection, blob))) for blob in blobs}
+        _files[cases] = self._files
+        self._aliases = matched(cases, connection, self._books) if blobs or self._books.bills else {}
+
+    def line(self, supplier_id: str, today: date, may_see: MaySee = is_public) -> str:
+        """Words this year's spend, or nothing if there is none.
+
+        Spend cannot be told apart by approval, so `may_see` is asked about each of them, and all that is confidential.
+        """
+        if not (self._files or self._books.bills):
+            return ""
+        rows = register.of_supplier(self._connection, supplier_id)
+        terms = terms_of(rows)
+        if not terms:
+            return ""
+        current = _current(terms, today)
+        limits = [term for term in current if term.approved_here or term.row.spend_cents]
+        years = [term.year_of(min(today, term.last)) for term in limits]
+        since = min(years, default=months_after(today, -12) + DAY)
+        if any(term.approved_here for term in limits):  # The first year takes in what was paid in advance.
+            firsts = [term.first for term in limits if term.year_of(term.first) == since and term.approved_here]
+            since = min([since, *firsts])
+        paid = [each for each in self._payments(terms) if each.day >= since]
+        secret = [row for row in register.kin(self._connection, supplier_id) if row.confidential] if paid else []
+        if not (paid and may_see([*(term.row for term in current), *secret])):
+            return ""
+        return f"Paid {in_words(paid)} since {since.day} {since:%B %Y}{_against(limits)}."
+
+    def _payments(self, terms: Sequence[Term]) -> list[Payment]:
+        keys, name = {term.row.name_key for term in terms}, terms[-1].row.name
+        keys |= {key for key, ours in self._aliases.items() if ours in keys and not self._is_a_supplier(key)}
+        files = [[each for key in keys for each in file.get(key, ())] for file in self._files.values()]
+        bills = [each for key in keys for each in self._books.by_payee.get(key, ())]
+        if not any(files):
+            return bills
+        books = self._books.of_payees(keys)
+        left = ([each._replace(supplier=name) for each in books.not_billed(file, lambda _: name)] for file in files)
+        return [*bills, *each_once(left)]
+
+    def _is_a_supplier(self, key: str) -> bool:
+        return any(row.status in (APPROVED, IMPORTED) for row in register.of_name(self._connection, key))
+
+
+def in_words(payments: Iterable[Payment]) -> str:
+    return _sums(totals(payments))
+
+
+def _current(terms: Sequence[Term], today: date) -> list[Term]:
+    """Picks the terms that run today, or else the one that ran last, or else those that are yet to start."""
+    begun = [term for term in terms if (term.row.starts_on or "") <= today.isoformat()]
+    running = [term for term in begun if today <= term.last]
+    return running or sorted(begun, key=lambda term: term.last)[-1:] or list(terms)
+
+
+def _against(limits: Sequence[Term]) -> str:
+    sums: dict[str, Decimal] = {}
+    for row in (term.row for term in limits):
+        sums[row.price_currency] = sums.get(row.price_currency, Decimal(0)) + Decimal(row.price_cents).scaleb(-2)
+    how = "approved" if all(term.approved_here for term in limits) else "in the register"
+    return f", against {_sums(sums)} {how}" if limits else ""
+
+
+def _sums(sums: dict[str, Decimal]) -> str:
+    shown = (show_amount(sum_, code) if code else f"{sum_:,} in no known currency" for code, sum_ in sums.items())
+    return " and ".join(sorted(shown))
