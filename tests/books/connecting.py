@@ -12,6 +12,7 @@ def books_settings(system, url):
 
 def connect(run, company_id, access, refresh="", seconds=0, name="Example Ltd"):
     """Stores tokens that the stand-in takes, and returns the client. With no `seconds`, only a 401 renews them."""
+    held = run.books_connection
     with run.database.write() as connection:
-        run.books_connection.keep(connection, Company(company_id, name), Grant(access, refresh, seconds))
+        held.keep(connection, Company(company_id, name), Grant(access, refresh, seconds))
     return run.books
