@@ -276,6 +276,7 @@ SYSTEM = System(
         consent_url="https://login.xero.com/identity/connect/authorize",
         token_url="https://identity.xero.com/connect/token",
         scopes="offline_access accounting.contacts accounting.invoices.read accounting.settings.read",
+        pkce=True,
         custom=True,
     ),
     companies=_companies,
