@@ -74,6 +74,7 @@ if TYPE_CHECKING:
     from supplier_agent.domain.books.system import Books
     from supplier_agent.payables.flags.identity import Identity
     from supplier_agent.payables.rescreen import DetailsRescreen
+    from supplier_agent.service.books.alarms import Alarms
     from supplier_agent.service.books.inward import Inward
     from supplier_agent.service.contacts import SupplierContacts
     from supplier_agent.service.drafts import Drafts, RuleChanges
@@ -439,6 +440,12 @@ class Runtime:
         return connection.system.client(connection.caller) if connection else None
 
     @cached_property
+    def alarms(self) -> Alarms:
+        from supplier_agent.service.books.alarms import Alarms
+
+        return Alarms(self.cases, self.directory, self.vault, self.inward, self.clock)
+
+    @cached_property
     def reports(self) -> Reports:
         from supplier_agent.service.reports import Reports
 
@@ -468,6 +475,7 @@ class Runtime:
             self.contacts,
             self.payments,
             self.namesakes,
+            self.alarms,
         )
 
     @cached_property

@@ -8,6 +8,7 @@ from starlette.types import ASGIApp
 
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.questions import Asker
+from supplier_agent.service.books.alarms import Alarms
 from supplier_agent.service.changes import Changes
 from supplier_agent.service.contacts import SupplierContacts
 from supplier_agent.service.drafts import Drafts
@@ -53,6 +54,7 @@ class Parts:
     contacts: SupplierContacts
     payments: Payments
     namesakes: Namesakes
+    alarms: Alarms
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ _ROWS = (
     Kind(agent.TELL_DELEGATE, agent.REPLIES_LANE, {"person": str}),
     Kind(agent.TELL_CHANGE, agent.REPLIES_LANE, {"change": str}),
     Kind(agent.TELL_IMPORT, agent.REPLIES_LANE, {"import": str}),
+    Kind(agent.TELL_ALARMS, agent.REPLIES_LANE, {"alarms": list}),
     Kind("notify", "replies", REQUEST, follows=agent.PUBLISH),
     # The webhook and mail.
     Kind("announce", "outside", REQUEST, "drop", follows=agent.PUBLISH),

@@ -14,7 +14,7 @@ from supplier_agent.domain.approval.contacts.events import ContactGiven, Contact
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Caller
 from supplier_agent.domain.approval.supplier_questions import forwards
-from supplier_agent.store.queue.kinds import TELL_CHANGE, TELL_DELEGATE, TELL_IMPORT
+from supplier_agent.store.queue.kinds import TELL_ALARMS, TELL_CHANGE, TELL_DELEGATE, TELL_IMPORT
 from supplier_agent.text.addresses import is_address
 from supplier_agent.text.errors import InputError, Unavailable
 from supplier_agent.text.values import shorten
@@ -24,7 +24,7 @@ from supplier_bot.jobs.queue import Queue
 from supplier_bot.jobs.worker import cause_of
 from supplier_bot.wording import notices as words
 from supplier_bot.wording.imports import to_accept
-from supplier_bot.wording.payables import contacts
+from supplier_bot.wording.payables import alarms, contacts
 
 FAILURES_BEFORE_ALERT = 3  # About two seconds, in which a passing fault has healed.
 UNWATCHED = ("alert", "reply")  # An alert about these could not be delivered either; `doctor` and the log show them.
@@ -37,6 +37,7 @@ def notices_door(parts: Parts, carriers: Sequence[Carrier]) -> Door:
     handlers = {"notify": notifier.notify, "alert": notifier.alert, TELL_DELEGATE: notifier.tell_delegate}
     handlers[TELL_CHANGE] = notifier.tell_change
     handlers[TELL_IMPORT] = notifier.tell_import
+    handlers[TELL_ALARMS] = notifier.tell_alarms
     return Door(handlers, watchers=(notifier.watch,))
 
 
@@ -61,7 +62,7 @@ class Notifier:
         self._delegations = parts.service.delegations.delegations
         self._changes, self._public_url = parts.changes, parts.public_url
         self._imported = parts.imports.details
-        self._contacts = parts.contacts
+        self._contacts, self._alarms = parts.contacts, parts.alarms
 
     def notify(self, job: Job) -> None:
         """Gives the notices that the ledger of a request or a supplier calls for."""
@@ -124,6 +125,14 @@ class Notifier:
                 people, at = self._imported.accepters(batch), e.stamp(batch.at)
                 self._notices.add(Notice(job.key, job.kind, person, at, *text) for person in people)
                 self._send(job.key, {job.kind})
+
+    def tell_alarms(self, job: Job) -> None:
+        """Tells of the alarms that one review raised, less any that are closed by now."""
+        new = set(job.payload["alarms"])
+        if waiting := [alarm for alarm in self._alarms.board().open if alarm.id in new]:
+            text, at = alarms.notice(waiting, f"{self._public_url}/dashboard/books"), e.stamp(waiting[0].raised_at)
+            self._notices.add(Notice(job.key, job.kind, person, at, *text) for person in self._alarms.told())
+            self._send(job.key, {job.kind})
 
     def watch(self, job: Job, _seconds: float, error: Exception | None) -> None:
         if error and job.kind not in UNWATCHED and job.attempts + 1 >= FAILURES_BEFORE_ALERT:
