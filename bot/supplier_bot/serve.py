@@ -9,6 +9,7 @@ from supplier_agent.store.rebuild import counts_differ, rebuild
 from supplier_agent.store.upkeep import note_port, tidy
 from supplier_agent.text.errors import SetupError
 from supplier_bot.admin.evaluation import evaluate
+from supplier_bot.jobs.books_sync import books_door
 from supplier_bot.jobs.doors import Door
 from supplier_bot.jobs.heartbeat import heartbeat_door
 from supplier_bot.jobs.kinds import LANES
@@ -68,6 +69,8 @@ def open_doors(run: Runtime) -> list[Door]:
         doors.append(mail_door(parts, run.smtp))
     if parts.contacts.is_on:
         doors.append(supplier_mail_door(parts.contacts, run.smtp))
+    if parts.books_sync:
+        doors.append(books_door(parts.books_sync, parts.queue))
     if s.uses_slack:
         given = (s.approval_channel or "", s.slack_signing_secret, s.slack_app_token)
         doors.append(slack_door(parts, *given, run.workspace, entry.link, partial(evaluate, run)))

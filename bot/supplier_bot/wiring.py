@@ -76,6 +76,8 @@ if TYPE_CHECKING:
     from supplier_agent.payables.rescreen import DetailsRescreen
     from supplier_agent.service.books.alarms import Alarms
     from supplier_agent.service.books.inward import Inward
+    from supplier_agent.service.books.linking import Linking
+    from supplier_agent.service.books.sync import Sync
     from supplier_agent.service.contacts import SupplierContacts
     from supplier_agent.service.drafts import Drafts, RuleChanges
     from supplier_agent.service.imports import Imports
@@ -446,6 +448,27 @@ class Runtime:
         return Alarms(self.cases, self.directory, self.vault, self.inward, self.clock)
 
     @cached_property
+    def books_sync(self) -> Sync | None:
+        connection = self.books_connection
+        if not (connection and self.books):
+            return None
+        from supplier_agent.payables.books.suppliers import BookSuppliers
+        from supplier_agent.service.books.sync import Sync
+
+        suppliers = BookSuppliers(self.cases, self.vault, self.clock, bool(self.directory.groups.get("payables")))
+        parts = (self.cases, self.directory, suppliers, self.books, lambda: connection.company_id, self.inward)
+        reviews = [self.alarms.review]
+        return Sync(*parts, reviews, lambda: self.public_url)
+
+    @cached_property
+    def linking(self) -> Linking | None:
+        if self.books_sync is None:
+            return None
+        from supplier_agent.service.books.linking import Linking
+
+        return Linking(self.books_sync)
+
+    @cached_property
     def reports(self) -> Reports:
         from supplier_agent.service.reports import Reports
 
@@ -475,6 +498,8 @@ class Runtime:
             self.contacts,
             self.payments,
             self.namesakes,
+            self.books_sync,
+            self.linking,
             self.alarms,
         )
 

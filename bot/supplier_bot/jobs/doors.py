@@ -9,6 +9,8 @@ from starlette.types import ASGIApp
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.questions import Asker
 from supplier_agent.service.books.alarms import Alarms
+from supplier_agent.service.books.linking import Linking
+from supplier_agent.service.books.sync import Sync
 from supplier_agent.service.changes import Changes
 from supplier_agent.service.contacts import SupplierContacts
 from supplier_agent.service.drafts import Drafts
@@ -54,6 +56,8 @@ class Parts:
     contacts: SupplierContacts
     payments: Payments
     namesakes: Namesakes
+    books_sync: Sync | None
+    linking: Linking | None
     alarms: Alarms
 
 

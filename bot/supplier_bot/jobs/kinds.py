@@ -52,6 +52,10 @@ _ROWS = (
     Kind(agent.TELL_IMPORT, agent.REPLIES_LANE, {"import": str}),
     Kind(agent.TELL_ALARMS, agent.REPLIES_LANE, {"alarms": list}),
     Kind("notify", "replies", REQUEST, follows=agent.PUBLISH),
+    # The books.
+    Kind("books", TIMERS, {}, "drop", first_in=5, period=HOUR),
+    Kind("books_news", "outside", REQUEST, "drop", follows=agent.PUBLISH),
+    Kind("books_write", TIMERS, {}, "drop"),
     # The webhook and mail.
     Kind("announce", "outside", REQUEST, "drop", follows=agent.PUBLISH),
     Kind("webhook", "webhook", {**REQUEST, "id": str, "body": str}, "drop"),

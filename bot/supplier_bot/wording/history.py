@@ -7,6 +7,7 @@ from datetime import datetime
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import corrections, repeated
+from supplier_agent.domain.books.events import BooksNoted
 from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, DERIVED
 from supplier_agent.domain.form.price import PRICE, SPEND, Price
 from supplier_agent.domain.rules.assessment import StepKind
@@ -20,6 +21,7 @@ from supplier_bot.wording.actions import VERDICT_LINES
 from supplier_bot.wording.desk import tell_correction
 from supplier_bot.wording.findings import facts_to_show
 from supplier_bot.wording.payables import requests as accounts
+from supplier_bot.wording.payables.books_notes import noted
 from supplier_bot.wording.tasks import deadline, done_in_words
 
 _TERMS = {field.name: field for field in BUILT_IN + CONTRACT + DERIVED}
@@ -33,13 +35,14 @@ class HistoryLine:
     at: datetime
     words: str  # Our own.
     detail: str = ""  # Words that came from people or files; a door must show them as plain text.
+    is_link: bool = False  # The detail is an address that we made.
 
 
 def history(case: Case, name: labels.Names = labels.by_id) -> list[HistoryLine]:
     then, lines = Case(case.id), []
     for entry in case.entries:
         if words := _tell(case, then, entry, name):
-            lines.append(HistoryLine(entry.seq, entry.at, *words))
+            lines.append(HistoryLine(entry.seq, entry.at, *words, is_link=isinstance(entry.event, BooksNoted)))
         then.apply(entry)
     return lines
 
@@ -226,6 +229,8 @@ def _tell(case: Case, then: Case, entry: e.Entry, name: labels.Names) -> tuple[s
             return "A step is overdue.", f"It waits for {_groups_of(then, event.step)}."
         case e.Noticed():
             return f"{labels.NOTICES[event.kind]}.", event.text
+        case BooksNoted():
+            return noted(event), event.link
         case e.RenewalDeclined():
             return f"Marked not to renew by {who}.", labels.notice_in_words(event, entry.at)
         case e.Recorded():

@@ -41,6 +41,7 @@ NOTICES: dict[e.NoticeKind, str] = {
     "certificate": "⌛ A certificate is running out",
     "confirmation": "⌛ A confirmation is running out",
     "exception": "⌛ An exception is running out",
+    "books": "📒 The books need someone",
     "signature": "🔏 Signed in your name",
     "contract": "⚠️ The signed contract differs from what was approved",
 }

@@ -19,7 +19,11 @@ class BooksConnected(Event):
 class BooksPreviewed(Event):
     """An admin saw what a sync would write to this company. It stands in `system`."""
 
-    company: str  # With its system, as in "Xero: Acme Ltd".
+    company: str  # With its system, as in "Tryton: 1".
+
+
+class VendorKeptBack(Event):
+    """The owner of a confidential supplier was asked whether it may go to the books."""
 
 
 class VendorReleased(Event):
@@ -66,7 +70,13 @@ class AccountWritten(Event):
 
 
 class AccountRefused(Event):
-    """The books would not take this account, or did not keep it."""
+    """The books cannot hold this account, or did not keep it, so it is left to payables."""
+
+    account: str
+
+
+class AccountWithheld(Event):
+    """This account was not written, because the vendor is inactive or holds one that we may not replace."""
 
     account: str
 
@@ -81,6 +91,6 @@ class VendorSwitched(Event):
 class BooksNoted(Event):
     """Says on an approval what was done in the books. It stands in the request's stream."""
 
-    what: Literal["created", "linked", "account", "suspended", "reinstated", "doubted", "confidential"]
+    what: Literal["created", "linked", "account", "suspended", "reinstated"]
     system: str
     link: str = ""

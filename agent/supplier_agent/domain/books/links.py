@@ -16,8 +16,10 @@ class Link:
     url: str = ""
     written: str = ""  # The commitment to the account that we last wrote there, or found there.
     refused: str = ""  # The commitment to an account that the books would not take.
+    withheld: str = ""  # The commitment to one that we would not write over what is there.
     suspended: bool = False  # A suspension was passed on.
     by_hand: bool = False  # It went to payables, and not to the books.
+    owner_asked: bool = False
     released: bool = False
     doubt: b.VendorDoubted | None = None
     wanted: str = ""  # The name under which payables want it created.
@@ -30,6 +32,8 @@ class Link:
                 self.name, self.company, self.how, self.url = event.name, event.company, event.how, event.link
             case b.VendorUnlinked():
                 self._forget("")
+            case b.VendorKeptBack():
+                self.owner_asked = True
             case b.VendorReleased():
                 self.released = True
             case b.VendorDoubted():
@@ -39,7 +43,9 @@ class Link:
             case b.VendorBegun():
                 self.begun = event
             case b.AccountWritten():
-                self.written, self.refused = event.account, ""
+                self.written, self.refused, self.withheld = event.account, "", ""
+            case b.AccountWithheld():
+                self.withheld = event.account
             case b.AccountRefused():
                 self.refused = event.account
             case b.VendorSwitched():
@@ -47,7 +53,8 @@ class Link:
 
     def _forget(self, successor: str) -> None:
         if successor != self.vendor_id:
-            self.written, self.refused, self.suspended, self.by_hand = "", "", False, False
+            self.written = self.refused = self.withheld = ""
+            self.suspended = self.by_hand = False
         self.vendor_id, self.url, self.doubt, self.wanted, self.begun = successor, "", None, "", None
 
 

@@ -3,7 +3,7 @@
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.contacts.events import ContactGiven, FormOffered, FormUsed, SupplierMailed
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.books.events import How, VendorDoubted, VendorLinked, VendorReleased
+from supplier_agent.domain.books.events import How, VendorDoubted, VendorLinked, VendorReleased, VendorWanted
 from supplier_agent.domain.books.links import Link, link_of
 from supplier_agent.domain.books.system import Vendor
 from supplier_agent.register.suppliers import lock_register
@@ -36,7 +36,7 @@ class Links:
         return {key: link for key, link in self.with_doubts(connection).items() if link.vendor_id}
 
     def with_doubts(self, connection: Connection) -> dict[str, Link]:
-        kinds = (VendorLinked, VendorDoubted, VendorReleased)
+        kinds = (VendorLinked, VendorDoubted, VendorReleased, VendorWanted)
         chains = suppliers_with(connection, self._cases.ledger, *kinds, without=BESIDE_THE_POINT)
         return {supplier_id: link_of(entries) for supplier_id, entries in chains}
 

@@ -4,5 +4,5 @@ from importlib import import_module
 
 from supplier_bot.cli.books.group import app as app
 
-for module in ("connect", "alarms"):
+for module in ("connect", "sync", "alarms"):
     import_module(f"{__name__}.{module}")

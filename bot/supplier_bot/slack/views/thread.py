@@ -40,6 +40,12 @@ def _rests(case: Case) -> Iterator[int]:
 
 
 def _reply(steps: list[HistoryLine]) -> b.Content:
-    notes = [b.note(step.words, step.detail) for step in steps]
+    notes = [_note(step) for step in steps]
     text = b.mrkdwn("\n".join(note.text for note in notes))["text"]
     return b.Content(text, [block for note in notes for block in note.blocks])
+
+
+def _note(step: HistoryLine) -> b.Content:
+    if step.is_link and step.detail:
+        return b.note(f"{step.words} <{b.escape(step.detail).replace('|', '%7C')}|Open it>")
+    return b.note(step.words, step.detail)

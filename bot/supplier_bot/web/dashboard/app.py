@@ -20,7 +20,7 @@ from supplier_bot.web.dashboard import (
     suppliers,
 )
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
-from supplier_bot.web.dashboard.payables import imported
+from supplier_bot.web.dashboard.payables import imported, sending
 from supplier_bot.web.dashboard.payables import requests as account_requests
 from supplier_bot.web.dashboard.payables import suppliers as accounts
 from supplier_bot.web.dashboard.rules.app import routes as rules_routes
@@ -55,6 +55,7 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
         away.routes,
         namesakes.routes,
         contact.routes,
+        sending.routes,
         request.routes,
         desk.routes,
         forms.routes,

@@ -73,6 +73,7 @@ NoticeKind = Literal[
     "confirmation",
     "exception",
     "signature",
+    "books",
 ]
 CallReason = Literal["turn", "reminder", "escalated", "stalled", "faulty_rule", "blocked", "overdue"]
 
