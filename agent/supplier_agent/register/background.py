@@ -20,6 +20,7 @@ from supplier_agent.domain.rules.required_documents import currencies_of_cover
 from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.domain.rules.unexplained import Ceiling
 from supplier_agent.register.budgets import BUDGETS, budget_facts
+from supplier_agent.register.imports.paid import Spending
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import register
@@ -86,6 +87,7 @@ class Background:
             "replaces": replaced[0].request_id if replaced else "",
             "replaced_by": self.replaced_by(connection, case),
             "earlier": tuple(row.in_words for row in (decided + imported)[:3]),
+            "paid": self._paid(connection, case, [*replaced, *approved, *imported], context.today),
             # With other details it may be another company, for which nobody has vouched.
             "confirmations": suppliers.usable_confirmations(case, [] if changes else notable, decided, context.today),
             "flags": (
@@ -122,6 +124,12 @@ class Background:
             for row in register.successors(connection, earlier.request_id):
                 return "a confidential request" if row.confidential else row.request_id
         return ""
+
+    def _paid(self, connection: Connection, case: Case, agreed: Sequence[RegisterRow], today: str) -> str:
+        if not agreed:
+            return ""
+        line = Spending(self._cases, connection).line(agreed[0].supplier_id, date.fromisoformat(today))
+        return line.text if line and line.is_public(besides=case.id) else ""
 
     def _matches(self, connection: Connection, case: Case, mine: RegisterRow) -> dict[str, RegisterRow]:
         """Gives each supplier that this may be, likeliest first, with the row by which it is known."""

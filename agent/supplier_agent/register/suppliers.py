@@ -10,6 +10,7 @@ from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
 from supplier_agent.register.background import Background
+from supplier_agent.register.imports.paid import PaidLine, Spending
 from supplier_agent.register.standing import suspension
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
@@ -72,6 +73,13 @@ class Register:
                 supplier = self._supplier(connection, supplier_id, names[supplier_id], seen)
                 found.append(replace(supplier, name=supplier.approvals[-1].name) if supplier.approvals else supplier)
         return found
+
+    def paid(self, found: Collection[Supplier]) -> dict[str, PaidLine]:
+        """Words paid against approved, by supplier, for those that have spend."""
+        with self._cases.database.read() as connection:
+            spending = Spending(self._cases, connection)
+            lines = {each.id: spending.line(each.id, each.today) for each in found}
+        return {supplier_id: line for supplier_id, line in lines.items() if line}
 
     def agreements(self, name: str, seen: Filter = lookup.PUBLIC) -> list[RegisterRow]:
         """Lists what is approved or imported for the supplier of this very name, and has not been replaced."""

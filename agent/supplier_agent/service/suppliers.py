@@ -7,9 +7,10 @@ from functools import partial
 from supplier_agent.domain.approval.authority import may_read
 from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.imported import is_imported
-from supplier_agent.domain.approval.people import READERS, Actor, Caller
+from supplier_agent.domain.approval.people import PAYABLES, READERS, Actor, Caller
 from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.domain.approval.suppliers import RegisterRow
+from supplier_agent.register.imports.paid import PaidLine
 from supplier_agent.register.renewals import Due, Renewals, Upcoming
 from supplier_agent.register.suppliers import Register, Supplier
 from supplier_agent.service.queries import Queries
@@ -29,6 +30,20 @@ class Suppliers:
 
     def find(self, name: str, caller: Caller | None) -> list[Supplier]:
         return self.register.find(name, self._seen_by(caller) if caller else PUBLIC)
+
+    def paid(self, found: Collection[Supplier], caller: Caller | None) -> dict[str, str]:
+        """Words paid against approved, for each supplier whose amounts the caller may all read."""
+        lines = self.register.paid(found)
+        if not (caller and lines):
+            return {key: line.text for key, line in lines.items() if line.is_public()}
+        actor = self.queries.reader(caller)
+        return {key: line.text for key, line in lines.items() if self._sees_amounts(line, caller, actor)}
+
+    def _sees_amounts(self, line: PaidLine, caller: Caller, actor: Actor) -> bool:
+        if actor.groups & set(READERS) or (PAYABLES in actor.groups and line.is_public()):
+            return True
+        asked = {row.request_id for row in line.rows if not (is_imported(row.request_id) and actor.is_(row.owner))}
+        return not actor.unchecked and asked <= self.queries.readable(asked, caller)
 
     def agreements(self, name: str, caller: Caller) -> list[RegisterRow]:
         return self.register.agreements(name, self._seen_by(caller))

@@ -38,7 +38,9 @@ def supplier(name: Name, as_json: AsJson = False) -> None:
 
     with runtime() as run:
         found = run.service.suppliers.find(name, None)
-    text = "\n".join(map(supplier_text, found)) or "The register has no such supplier, so it is not approved."
+        paid = run.service.suppliers.paid(found, None)
+    lines = [supplier_text(each, paid.get(each.id, "")) for each in found]
+    text = "\n".join(lines) or "The register has no such supplier, so it is not approved."
     emit([supplier_json(each) for each in found], text, as_json)
 
 

@@ -97,6 +97,7 @@ def _terms(case: Case, price: str, figures: str) -> Iterator[str]:
     if not case.finished:
         yield from (f"Needed by {_day(day)}." for day in said("needed_by"))
         yield from _budget(case, over=False)
+        yield from filter(None, [case.context.paid])
 
 
 def _budget(case: Case, *, over: bool) -> Iterator[str]:

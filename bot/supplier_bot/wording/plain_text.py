@@ -97,7 +97,7 @@ def list_text(rows: Sequence[Mapping[str, Any]]) -> str:
     return "\n".join(lines) or "There are no requests."
 
 
-def supplier_text(supplier: Supplier) -> str:
+def supplier_text(supplier: Supplier, paid: str = "") -> str:
     lines = [f"{supplier.name}: {supplier.standing}. {supplier.suspended}".strip()]
     lines += [
         f"  {row.request_id}, until {row.ends_on or 'no set date'}, owner {row.owner}: {row.purpose or 'no purpose'}"
@@ -107,4 +107,6 @@ def supplier_text(supplier: Supplier) -> str:
     if old := supplier.imported:
         terms = f"until {old.ends_on or 'no set date'}, owner {old.owner or 'none'}"
         lines.append(f"  {old.request_id}, {terms}: imported, and not approved here")
+    if paid:
+        lines.append(f"  {paid}")
     return "\n".join(lines)

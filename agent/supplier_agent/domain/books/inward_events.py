@@ -7,7 +7,7 @@ class BooksOpened(Event):
     """A company's books were read for the first time. The bills of any before it no longer count."""
 
     system: str
-    company: str
+    company_id: str
     blob: str  # The suppliers that were there, as JSON: each name by its id.
 
 

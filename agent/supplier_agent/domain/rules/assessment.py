@@ -77,6 +77,7 @@ class Context(Frozen):
     replaces: str = ""  # The approval or import that this request renews.
     replaced_by: str = ""  # The approval that has replaced it already.
     earlier: tuple[str, ...] = ()  # Decisions on this supplier, in words.
+    paid: str = ""  # Its spend against what is approved, in words. No rule reads it.
     confirmations: tuple[Confirmation, ...] = ()
     screening: Screening = Screening()
     papers: tuple[Reading, ...] = ()  # The attached documents. A contract's terms are among the facts instead.

@@ -1,6 +1,7 @@
 """Paid against approved, for one supplier, in a line."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from weakref import WeakKeyDictionary
@@ -20,12 +21,16 @@ from supplier_agent.store.ledger.blobs import get_blob
 from supplier_agent.text.dates import DAY, months_after
 from supplier_agent.text.money import show_amount
 
-MaySee = Callable[[Sequence[RegisterRow]], bool]
 _files: WeakKeyDictionary[Cases, dict[str, dict[str, list[Payment]]]] = WeakKeyDictionary()  # By blob, then by payee.
 
 
-def is_public(rows: Sequence[RegisterRow]) -> bool:
-    return not any(row.confidential for row in rows)
+@dataclass(frozen=True)
+class PaidLine:
+    text: str
+    rows: Sequence[RegisterRow]  # Those whose amounts it could give away, since spend names no approval.
+
+    def is_public(self, besides: str = "") -> bool:
+        return not any(row.confidential and row.request_id != besides for row in self.rows)
 
 
 class Spending:
@@ -39,29 +44,26 @@ class Spending:
         _files[cases] = self._files
         self._aliases = matched(cases, connection, self._books) if blobs or self._books.bills else {}
 
-    def line(self, supplier_id: str, today: date, may_see: MaySee = is_public) -> str:
-        """Words this year's spend, or nothing if there is none.
-
-        Spend cannot be told apart by approval, so `may_see` is asked about each of them, and all that is confidential.
-        """
+    def line(self, supplier_id: str, today: date) -> PaidLine | None:
+        """Words this year's spend, if there is any."""
         if not (self._files or self._books.bills):
-            return ""
+            return None
         rows = register.of_supplier(self._connection, supplier_id)
         terms = terms_of(rows)
         if not terms:
-            return ""
+            return None
         current = _current(terms, today)
         limits = [term for term in current if term.approved_here or term.row.spend_cents]
         years = [term.year_of(min(today, term.last)) for term in limits]
         since = min(years, default=months_after(today, -12) + DAY)
-        if any(term.approved_here for term in limits):  # The first year takes in what was paid in advance.
-            firsts = [term.first for term in limits if term.year_of(term.first) == since and term.approved_here]
-            since = min([since, *firsts])
+        if terms[0].approved_here and since == terms[0].year_of(terms[0].first):
+            since = terms[0].first  # The very first year takes in what was paid in advance.
         paid = [each for each in self._payments(terms) if each.day >= since]
-        secret = [row for row in register.kin(self._connection, supplier_id) if row.confidential] if paid else []
-        if not (paid and may_see([*(term.row for term in current), *secret])):
-            return ""
-        return f"Paid {in_words(paid)} since {since.day} {since:%B %Y}{_against(limits)}."
+        if not paid:
+            return None
+        secret = [row for row in register.kin(self._connection, supplier_id) if row.confidential]
+        text = f"Paid {in_words(paid)} since {since.day} {since:%B %Y}{_against(limits)}."
+        return PaidLine(text, [*(term.row for term in current), *secret])
 
     def _payments(self, terms: Sequence[Term]) -> list[Payment]:
         keys, name = {term.row.name_key for term in terms}, terms[-1].row.name

@@ -77,7 +77,7 @@ def is_spent_against(cases: Cases, request_id: str) -> bool:
     payees = Payees(cases, terms)
     with cases.database.read() as connection:
         books = held(cases, connection)
-    paid = [payment for payment in with_bills(cases, books, payees) if payment.amount > 0]
+    paid = [payment for payment in with_bills(cases, books, payees, SpendCheck()) if payment.amount > 0]
     return any(
         term.row.request_id == request_id and term.first <= payment.day <= term.last
         for payment in paid
@@ -88,18 +88,18 @@ def is_spent_against(cases: Cases, request_id: str) -> bool:
 def check_bills(cases: Cases, rates: Rates, allowance: SpendCheck) -> SpendReport:
     """Compare the books' bills with the register, as if they were one file."""
     with cases.database.read() as connection:
-        payments = held(cases, connection).payments
+        payments = held(cases, connection).compared(allowance)
     return _checked(cases, BOOKS, "unchanged", payments, rates, allowance)
 
 
-def with_bills(cases: Cases, books: Held, payees: Payees) -> list[Payment]:
+def with_bills(cases: Cases, books: Held, payees: Payees, allowance: SpendCheck) -> list[Payment]:
     """List all the spend once, each payment under the key of the name by which it is compared."""
 
     def plain(payments: Iterable[Payment]) -> list[Payment]:
         return [payment._replace(supplier=key_of(payees.supplier(payment.supplier))) for payment in payments]
 
     files = (plain(books.not_billed(stored, payees.supplier)) for stored in _other_imports(cases, ""))
-    return [*plain(books.payments), *each_once(files)]
+    return [*plain(books.compared(allowance)), *each_once(files)]
 
 
 def each_once(files: Iterable[Iterable[Payment]]) -> list[Payment]:
@@ -131,7 +131,7 @@ def _checked(
     in_files = _each_once([mine, *others])
     billed = 0 if stream == BOOKS else len(payments) - len(own)
     seen_before = billed + mine.total() + _each_once(others).total() - in_files.total()
-    every = [*in_files.elements(), *filter(bears_on_mine, map(plain, books.payments))]
+    every = [*in_files.elements(), *filter(bears_on_mine, map(plain, books.compared(allowance)))]
     findings = compare(payments, every, Basis(terms, Suspensions(cases), payees, rates, allowance))
     refunds = sum(payment.amount < 0 for payment in payments)
     source = stream.removeprefix("import/")

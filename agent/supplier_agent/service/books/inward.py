@@ -12,13 +12,14 @@ from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.books.system import Books, Vendor
 from supplier_agent.files.tables.table import TableFile
 from supplier_agent.payables.acceptance import Acceptance
-from supplier_agent.payables.books_accounts import existing_accounts
+from supplier_agent.payables.books.company import connected
+from supplier_agent.payables.books.existing_accounts import existing_accounts
 from supplier_agent.people.directory import Directory
 from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.register.imports.books.bills import take_bills
 from supplier_agent.register.imports.books.findings import BillFinding, bill_findings
 from supplier_agent.register.imports.books.held import Held, held
-from supplier_agent.register.imports.books.vendors import close, open_books, sort_out
+from supplier_agent.register.imports.books.vendors import close, is_open, open_books, sort_out
 from supplier_agent.register.imports.overspend import Basis
 from supplier_agent.register.imports.payees import Payees
 from supplier_agent.register.imports.suppliers import import_suppliers, source_of
@@ -44,7 +45,7 @@ class Inward:
 
         The `settled` vendors are linked already, or may be approved suppliers under another name.
         """
-        state, settled = open_books(self._cases, books, vendors), set(settled)
+        state, settled = self._open(books, vendors), set(settled)
         if state.opened and state.links is None:
             first = [vendor for vendor in vendors if vendor.id in state.at_connection]
             state = self._fill(f"Suppliers in {books.name}", state.opened, first, settled)
@@ -52,7 +53,7 @@ class Inward:
 
     def take_bills(self, books: Books, vendors: Sequence[Vendor], links: Mapping[str, str]) -> int:
         """Returns how many bills changed. `links` has the supplier's id by the vendor's."""
-        open_books(self._cases, books, vendors)
+        self._open(books, vendors)
         return take_bills(self._cases, books, vendors, links, self._clock())
 
     def at_connection(self) -> frozenset[str] | None:
@@ -69,9 +70,17 @@ class Inward:
         basis = Basis(terms, Suspensions(self._cases), Payees(self._cases, terms), rates, book.spend_check)
         return bill_findings(self._cases, state, basis, since or state.opened.at.date())
 
-    def _held(self) -> Held:
+    def _open(self, books: Books, vendors: Sequence[Vendor]) -> Held:
         with self._cases.database.read() as connection:
-            return held(self._cases, connection)
+            now = connected(self._cases, connection)
+        system, company_id = (now.system, now.company_id) if now else (books.name, "")
+        return open_books(self._cases, system, company_id, vendors)
+
+    def _held(self) -> Held:
+        """Gives what is held of the books, unless another company's have been connected since."""
+        with self._cases.database.read() as connection:
+            state, now = held(self._cases, connection), connected(self._cases, connection)
+        return state if now is None or is_open(state, now.system, now.company_id) else Held()
 
     def _fill(self, name: str, opened: Entry, vendors: Sequence[Vendor], settled: Collection[str]) -> Held:
         """Its own event comes last, so a run that was cut short is taken up again."""

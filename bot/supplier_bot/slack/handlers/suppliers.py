@@ -18,9 +18,9 @@ class Suppliers:
         }
 
     def supplier(self, job: Job, origin: Origin) -> Content | None:
-        return replies.suppliers(
-            self._service.suppliers.find(job.payload["argument"], origin.caller), job.payload["argument"]
-        )
+        suppliers, asked = self._service.suppliers, job.payload["argument"]
+        found = suppliers.find(asked, origin.caller)
+        return replies.suppliers(found, asked, suppliers.paid(found, origin.caller))
 
     def decline_renewal(self, job: Job, origin: Origin) -> Content | None:
         if self._service.decline_renewal(job.payload["argument"], origin.caller, Once(job.key)):
@@ -32,4 +32,4 @@ class Suppliers:
         supplier = self._service.suppliers.suspend(
             given["name"], given["comment"], origin.caller, suspended=given["suspended"]
         )
-        return replies.suppliers([supplier], given["name"])
+        return replies.suppliers([supplier], given["name"], {})

@@ -100,7 +100,7 @@ _STANDINGS = {
 }
 
 
-def suppliers(found: Sequence[Supplier], asked: str) -> b.Content:
+def suppliers(found: Sequence[Supplier], asked: str, paid: Mapping[str, str]) -> b.Content:
     if not found:
         start = b.actions(b.button("New request", "new_request", shorten(asked, 200)))
         return b.note("The register has no such supplier, so it is not approved.", asked).plus([start])
@@ -116,6 +116,8 @@ def suppliers(found: Sequence[Supplier], asked: str) -> b.Content:
         if old := supplier.imported:
             terms = f"{old.request_id}, imported, until {old.ends_on or 'no set date'}. Owner: "
             blocks.append(b.context(b.mrkdwn(f"{terms}{b.mention(old.owner) or 'none'}.")))
+        if supplier.id in paid:
+            blocks.append(b.context(b.plain(paid[supplier.id])))
     return b.Content(blocks[0]["text"]["text"], blocks)
 
 

@@ -31,6 +31,7 @@ def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
         after=after,
         found=found,
         following=following,
+        paid=service.suppliers.paid(found, caller),
         payable=[shown.payable for shown in service.details.standings(found)] if service.details.enabled else None,
         readable=service.queries.readable([row.request_id for supplier in found for row in supplier.approvals], caller),
         renewals={} if q or after else {overdue: _due(visit, overdue, 0, FEW) for overdue in (False, True)},

@@ -73,8 +73,8 @@ def _of_bills(kind: Kind, subject: str, day: date, bills: Sequence[Payment], bas
 def _over(cases: Cases, books: Held, basis: Basis, limited: set[str], since: date) -> Iterator[BillFinding]:
     if not limited:
         return
-    every = [each for each in with_bills(cases, books, basis.payees) if _is_of(each.supplier, limited, basis)]
-    for excess in excess_of(every, basis):
+    every = with_bills(cases, books, basis.payees, basis.allowance)
+    for excess in excess_of([each for each in every if _is_of(each.supplier, limited, basis)], basis):
         if months_after(excess.year_from, 12) >= since:
             paid, approved = (show_amount(each, excess.currency) for each in (excess.paid, excess.approved))
             text = f"{excess.supplier} billed {paid} in the year from {excess.year_from}, against {approved}"

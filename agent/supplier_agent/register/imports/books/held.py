@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from supplier_agent.domain.approval.events import Entry
 from supplier_agent.domain.books.inward_events import BillsImported, BooksOpened, VendorsImported
 from supplier_agent.domain.books.system import Bill
+from supplier_agent.domain.rules.rulebook import SpendCheck
 from supplier_agent.register.imports.payments import Payment
 from supplier_agent.register.imports.row_meanings import plain_number
 from supplier_agent.register.imports.terms import key_of
@@ -48,6 +49,13 @@ class Held:
             for bill in self.bills.values()
             if bill.counts
         ]
+
+    def compared(self, allowance: SpendCheck) -> list[Payment]:
+        """Lists the bills with their tax if the spend check allows for it, so that it is not allowed for twice."""
+        if not allowance.vat_percent:
+            return self.payments
+        counted = (bill for bill in self.bills.values() if bill.counts)
+        return [each._replace(amount=bill.amount) for each, bill in zip(self.payments, counted, strict=True)]
 
     @cached_property
     def by_payee(self) -> dict[str, list[Payment]]:

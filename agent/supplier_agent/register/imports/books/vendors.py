@@ -8,7 +8,7 @@ from supplier_agent.domain.approval.events import Entry, SupplierImported, stamp
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
 from supplier_agent.domain.books.inward_events import BooksOpened, VendorsImported
-from supplier_agent.domain.books.system import Books, Vendor
+from supplier_agent.domain.books.system import Vendor
 from supplier_agent.files.tables.table import Row
 from supplier_agent.register.imports.books.held import STREAM, Held, held
 from supplier_agent.register.imports.supplier_list import SupplierList
@@ -33,14 +33,14 @@ def name_of(vendor: Vendor) -> str:
     return " ".join(printable.split())[:200]
 
 
-def open_books(cases: Cases, books: Books, vendors: Sequence[Vendor]) -> Held:
+def open_books(cases: Cases, system: str, company_id: str, vendors: Sequence[Vendor]) -> Held:
     """Notes which suppliers are there, unless that was done for this company."""
     with cases.database.read() as connection:
         before = held(cases, connection)
-    if _is_the_same(before, books, vendors):
+    if is_open(before, system, company_id):
         return before
     blob = json.dumps({vendor.id: name_of(vendor) for vendor in vendors if vendor.is_supplier}).encode()
-    event = BooksOpened(system=books.name, company=books.company(), blob=content_hash(blob))
+    event = BooksOpened(system=system, company_id=company_id, blob=content_hash(blob))
     with cases.database.write() as connection:
         lock(connection, STREAM)
         if held(cases, connection).opened == before.opened:
@@ -49,14 +49,9 @@ def open_books(cases: Cases, books: Books, vendors: Sequence[Vendor]) -> Held:
         return held(cases, connection)
 
 
-def _is_the_same(before: Held, books: Books, vendors: Sequence[Vendor]) -> bool:
-    """A company is another only if it has another name and none of the suppliers, as after a trial in a demo."""
-    event = before.opened.event if before.opened else None
-    if not isinstance(event, BooksOpened) or event.system != books.name:
-        return False
-    if not before.at_connection or any(before.at_connection.get(each.id) == name_of(each) for each in vendors):
-        return True
-    return event.company == books.company()
+def is_open(state: Held, system: str, company_id: str) -> bool:
+    event = state.opened.event if state.opened else None
+    return isinstance(event, BooksOpened) and (event.system, event.company_id) == (system, company_id)
 
 
 def sort_out(cases: Cases, opened: Entry, vendors: Sequence[Vendor], settled: Collection[str]) -> Sorted:

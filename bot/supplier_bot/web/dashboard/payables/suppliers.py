@@ -59,7 +59,8 @@ def act(post: Poster, supplier: str) -> Response:
 def _page(visit: Visit, supplier: str, revealed: Revealed | None = None, done: str = "", error: str = "") -> Response:
     may_see, shown = is_payables(visit), visit.service.details.show(supplier, visit.caller)
     values = {"may_see": may_see, "shown": shown, "handle": supplier, "words": words, "done": done, "error": error}
-    return visit.page("payables/supplier", 400 if error else 200, **values, **shown_values(revealed))
+    paid = visit.service.suppliers.paid([shown.supplier], visit.caller).get(shown.supplier.id)
+    return visit.page("payables/supplier", 400 if error else 200, paid=paid, **values, **shown_values(revealed))
 
 
 @routes.get("/enter/{supplier:path}")
