@@ -69,8 +69,8 @@ def open_doors(run: Runtime) -> list[Door]:
         doors.append(mail_door(parts, run.smtp))
     if parts.contacts.is_on:
         doors.append(supplier_mail_door(parts.contacts, run.smtp))
-    if parts.books_sync:
-        doors.append(books_door(parts.books_sync, parts.queue))
+    if parts.books_sync and run.books_connection:
+        doors.append(books_door(parts.books_sync, parts.queue, run.books_connection.keep_alive))
     if s.uses_slack:
         given = (s.approval_channel or "", s.slack_signing_secret, s.slack_app_token)
         doors.append(slack_door(parts, *given, run.workspace, entry.link, partial(evaluate, run)))

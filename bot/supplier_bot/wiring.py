@@ -456,7 +456,7 @@ class Runtime:
         from supplier_agent.service.books.sync import Sync
 
         suppliers = BookSuppliers(self.cases, self.vault, self.clock, bool(self.directory.groups.get("payables")))
-        parts = (self.cases, self.directory, suppliers, self.books, lambda: connection.company_id, self.inward)
+        parts = (self.cases, self.directory, suppliers, self.books, connection.lasting_id, self.inward)
         reviews = [self.alarms.review]
         return Sync(*parts, reviews, lambda: self.public_url)
 

@@ -23,11 +23,14 @@ from supplier_agent.store.upkeep import probe
 from supplier_agent.text.errors import Unavailable
 from supplier_bot.books.connection import SECRET
 from supplier_bot.books.oauth import Consent
+from supplier_bot.books.systems import system_named
+from supplier_bot.jobs.books_sync import books_door
 from supplier_bot.monitoring.logs import JsonLines
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
-from tests.books.connecting import connect
+from tests.books.connecting import books_settings, connect
 from tests.standins.loopback import Raw
+from tests.standins.quickbooks import REALM, QuickBooksStandIn
 from tests.standins.xero import CLIENT_ID, CLIENT_SECRET, TENANT, XeroStandIn
 
 COMPANY, OTHER = "Example Trading Ltd", "00000000-0000-0000-0000-000000000bad"
@@ -174,6 +177,32 @@ def test_links_hold_the_company_until_it_is_switched_on_purpose(admin, run, xero
     with run.database.read() as connection:
         assert links.everyone(connection) == {}
     assert run.books_connection.company_id == OTHER
+
+
+def test_quickbooks_names_its_company_in_the_address(admin, run):
+    with QuickBooksStandIn() as intuit:
+        result = admin("{}", **books_settings("quickbooks-sandbox", intuit.url))
+
+    assert "Connected to Fictional Works in QuickBooks." in result.out
+    assert "neither set nor watch bank accounts" in result.out
+    assert run.books_connection.saved().company_id == REALM
+
+
+def test_company_1_of_another_tryton_database_is_another_company():
+    live, trial = (system_named("tryton", f"http://127.0.0.1/{name}") for name in ("live", "trial"))
+
+    assert live.lasting_id("1") != trial.lasting_id("1")
+
+
+def test_the_hourly_job_keeps_an_unused_connection_alive(run, xero):
+    connected(run, xero)
+    hourly = books_door(run.books_sync, run.parts.queue, run.books_connection.keep_alive).handlers["books"]
+    for days in (0.5, 45, 0.5, 45):
+        xero.elapsed += timedelta(days=days)
+        hourly(None)
+
+    assert (xero.refreshes, xero.calls) == (2, [])
+    assert organisation(run) == 200
 
 
 def test_a_custom_connection_needs_no_browser_and_renews_itself(admin, run, xero):

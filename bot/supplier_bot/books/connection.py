@@ -17,6 +17,7 @@ from supplier_bot.jobs.alerts import Alert
 
 SECRET = "books"
 LEASE = 3 * TOKEN_SECONDS  # Outlasts a call for tokens, and is far within the time that a replaced token still works.
+IDLE = 86_400  # Seconds after which an unused connection is renewed. Xero ends one after 60 days.
 EARLY = 60  # Seconds before its end at which a token is renewed.
 
 
@@ -61,6 +62,14 @@ class BooksConnection:
     @property
     def company_id(self) -> str:
         return self._usable(self.saved()).company_id
+
+    def lasting_id(self) -> str:
+        return self.system.lasting_id(self.company_id)
+
+    def keep_alive(self) -> None:
+        saved = self.saved()
+        if saved and saved.refresh and self.clock().timestamp() > saved.expires + IDLE:
+            self.token()
 
     def saved(self) -> Saved | None:
         with self.database.read() as connection:

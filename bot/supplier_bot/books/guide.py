@@ -1,6 +1,5 @@
 """Leads an admin from nothing to a token that reaches one company. It stores nothing."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -28,13 +27,6 @@ class Guide:
             grant = self.books.app.renew("")
             return self._company(grant, {}), grant
         return self._by_consent(Consent(self.books.app, redirect))
-
-    def lasting_id(self, company: Company) -> str:
-        """Tells a company from all others. Each server numbers its own from 1, so there the address counts."""
-        system = self.books.system
-        if isinstance(system.sign_in, ApplicationKey):
-            return f"{company.id}@{hashlib.sha256(system.url.encode()).hexdigest()[:16]}"
-        return company.id
 
     def _by_consent(self, consent: Consent) -> tuple[Company, Grant]:
         name = self.books.system.name

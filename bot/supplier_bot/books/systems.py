@@ -1,5 +1,6 @@
 """What a client declares about its system, as `SYSTEM` in its module."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -43,6 +44,12 @@ class System:
     # Lists what a new token reaches, given the query of the address that the consent ended on, if there was one.
     companies: Callable[[Caller, Mapping[str, str]], list[Company]]
     client: Callable[[Caller], Books]  # Makes no call.
+
+    def lasting_id(self, company_id: str) -> str:
+        """Tells a company from all others. Each server numbers its own from 1, so there the address counts."""
+        if isinstance(self.sign_in, ApplicationKey):
+            return f"{company_id}@{hashlib.sha256(self.url.encode()).hexdigest()[:16]}"
+        return company_id
 
 
 def system_named(setting: str, url: str | None) -> System:

@@ -1,6 +1,7 @@
 """Keeps the books in step: daily, and soon after an approval. Their faults never reach a request."""
 
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 
 from supplier_agent.domain.books.system import Busy, Disconnected
@@ -16,7 +17,7 @@ from supplier_bot.wording.payables import books_sync as words
 AFTER_ANOTHER_RUN = 2
 
 
-def books_door(sync: Sync, queue: Queue) -> Door:
+def books_door(sync: Sync, queue: Queue, keep_alive: Callable[[], None]) -> Door:
     def hourly(_: Job) -> None:
         catch_up(again_in=None)
 
@@ -26,6 +27,7 @@ def books_door(sync: Sync, queue: Queue) -> Door:
 
     def catch_up(again_in: float | None) -> None:
         try:
+            keep_alive()  # Until a dry run has been seen, no sync uses the connection.
             sync.catch_up()
         except Disconnected:
             return  # The connection tells the admins itself.

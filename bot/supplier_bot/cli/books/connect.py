@@ -36,7 +36,7 @@ def connect(
             run.vault.key(connection)  # A missing key is better found before the consent than after it.
         guide, system = Guide(held, partial(say, err=True), _ask), held.system.name
         company, grant = guide.reach(redirect.strip(), custom)
-        event = BooksConnected(system=system, company_id=guide.lasting_id(company), company=company.name)
+        event = BooksConnected(system=system, company_id=held.system.lasting_id(company.id), company=company.name)
         with run.database.write() as connection:
             ended = note_connection(run.cases, connection, event, switch, OPERATOR)
             held.keep(connection, company, grant)
