@@ -34,7 +34,7 @@ def test_the_stand_in_refuses_what_breaks_the_description_and_what_the_descripti
         found, xero.faults = xero.faults, []
         return found
 
-    with httpx.Client(base_url=xero.url + API, verify=False) as client:
+    with httpx.Client(base_url=xero.url + API) as client:
         assert faults() == []
         for field in ({"Nmae": "x"}, {"IsSupplier": True}, {"Website": "x"}):
             assert faults({"Name": "Quill"} | field) == ["$.Contacts[0]: additionalProperties"]
@@ -57,7 +57,7 @@ def test_xeros_own_example_replies_are_read(xero, books):
     assert [(str(bill.day), float(bill.amount)) for bill in books.bills()] == [
         (row["DateString"][:10], row["Total"]) for row in invoices["Invoices"]
     ]
-    xero.reply_next(Raw(200, {"Contacts": [examples["PUT /Contacts 400"]["Elements"][0] | {"ContactNumber": "sb:k"}]}))
+    xero.reply_next(Raw(200, {"Contacts": [examples["PUT /Contacts 400"]["Elements"][0] | {"ContactNumber": "k"}]}))
     with pytest.raises(NameTaken):
         books.create("k", "Quill", "1")
 
@@ -87,7 +87,7 @@ def test_an_account_that_was_not_kept_is_an_error_that_does_not_quote_it(xero, b
         with pytest.raises(NotSaved, match="Key it in") as error:
             books.set_account(quill, Account(iban=IBAN), "Quill")
         assert IBAN not in str(error.value)
-    assert (books.vendor(quill).key, books.vendor("../Invoices"), books.vendor(TENANT)) == ("", None, None)
+    assert (books.vendor(quill).key, books.vendor("../Invoices"), books.vendor(TENANT)) == ("CRM-7", None, None)
 
 
 def test_an_edit_between_pages_hides_no_bill(xero, books):

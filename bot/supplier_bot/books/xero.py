@@ -20,7 +20,6 @@ from supplier_bot.books.systems import Company, OAuth, System
 API = "/api.xro/2.0"
 PAGE_SIZE, MAX_PAGES = 1000, 500
 MAX_NAME, MAX_NUMBER = 255, 50
-OURS = "sb:"  # Begins our contact numbers, so that another integration's is never taken for one.
 COUNTED = ("AUTHORISED", "PAID")
 UNREADABLE = "Xero's reply is not what its description promises. Try again later, and check BOOKS_URL if it is set."
 
@@ -52,11 +51,10 @@ class Xero:
         return None if reply.status == 404 else _read(_vendor, _only(reply, "Contacts"))
 
     def find(self, key: str, name: str) -> list[Vendor]:
-        number = _number(key)
-        if re.search(r'["\\]', number + name):  # Xero's filters have no known way to escape these.
+        if re.search(r'["\\]', key + name):  # Xero's filters have no known way to escape these.
             found = list(self._contacts())
         else:
-            found = [*self._contacts(where=f'ContactNumber=="{number}"'), *self._contacts(where=f'Name=="{name}"')]
+            found = [*self._contacts(where=f'ContactNumber=="{key}"'), *self._contacts(where=f'Name=="{name}"')]
         same = {each.id: each for each in found if (key and each.key == key) or each.name.casefold() == name.casefold()}
         return list(same.values())
 
@@ -80,7 +78,7 @@ class Xero:
             raise NotSaved("That is not the id of a contact in Xero. Link the supplier again.")
         contact = {"ContactID": vendor_id, "BankAccountDetails": _spelt(account)}
         reply = self._call("POST", f"/Contacts/{vendor_id}", json={"Contacts": [contact]})
-        saved = None if reply.status in (400, 404) else _read(_outcome, _only(reply, "Contacts"))
+        saved = None if reply.status in (400, 403, 404) else _read(_outcome, _only(reply, "Contacts"))
         if not isinstance(saved, Vendor) or not saved.accounts:
             raise NotSaved(
                 "Xero did not save the account. The contact may be archived, or whoever connected Xero may lack "
@@ -102,13 +100,13 @@ class Xero:
         once = hashlib.sha256(json.dumps([attempt, body]).encode()).hexdigest()  # Xero refuses a key with a new body.
         query, headers = {"summarizeErrors": "false"}, {"Idempotency-Key": once}
         reply = self._call("PUT", "/Contacts", params=query, json=body, headers=headers)
-        if reply.status == 400:
+        if reply.status in (400, 403):
             return {each.key: _refusal([]) for each in wanted}
         rows = _rows(reply, "Contacts")
         by_number = {row.get("ContactNumber"): row for row in rows}
-        if any(_number(each.key) not in by_number for each in wanted):
+        if any(each.key not in by_number for each in wanted):
             raise Unavailable(UNREADABLE)
-        return {each.key: _read(_outcome, by_number[_number(each.key)]) for each in wanted}
+        return {each.key: _read(_outcome, by_number[each.key]) for each in wanted}
 
     def _contacts(self, **query: str) -> Iterator[Vendor]:
         return self._pages("Contact", _vendor, {"includeArchived": "true"} | query, {})
@@ -140,7 +138,10 @@ class Xero:
 
     def _call(self, method: str, path: str, headers: Mapping[str, str] | None = None, **request: Any) -> Reply:
         tenant = {"xero-tenant-id": self.caller.company_id}
-        return self.caller.call(method, API + path, headers={**tenant, **(headers or {})}, **request)
+        reply = self.caller.call(method, API + path, headers={**tenant, **(headers or {})}, **request)
+        if reply.status == 403 and method == "GET":  # The token works, but the organisation has let the app go.
+            raise self.caller.access.lost()
+        return reply
 
 
 def _companies(caller: Caller, landed: Mapping[str, str]) -> list[Company]:
@@ -160,8 +161,6 @@ def _organisation(reply: Reply) -> Company:
 
 
 def _require_success(reply: Reply) -> None:
-    if reply.status == 403:
-        raise SetupError("Xero no longer lets the bot into this organisation. Run `supplier-bot books connect`.")
     if reply.status != 200:
         raise Unavailable(f"Xero refused a call (HTTP {reply.status}). Try again later.")
 
@@ -191,12 +190,11 @@ def _page_count(body: Row) -> int | None:
 
 
 def _vendor(row: Row) -> Vendor:
-    number = row.get("ContactNumber") or ""
     accounts = (row.get("BankAccountDetails"), (row.get("BatchPayments") or {}).get("BankAccountNumber"))
     return Vendor(
         id=row["ContactID"],
         name=row["Name"].strip(),
-        key=number.removeprefix(OURS) if number.startswith(OURS) else "",
+        key=row.get("ContactNumber") or "",
         active=row.get("ContactStatus", "ACTIVE") == "ACTIVE",
         is_supplier=bool(row.get("IsSupplier")),
         merged_into=row.get("MergedToContactID") or "",
@@ -244,17 +242,13 @@ def _day(text: str) -> date:
 
 def _contact(new: NewVendor) -> dict[str, str]:
     account = {"BankAccountDetails": _spelt(new.account)} if new.account else {}
-    return {"Name": new.name, "ContactNumber": _number(new.key)} | account
-
-
-def _number(key: str) -> str:
-    return OURS + key
+    return {"Name": new.name, "ContactNumber": new.key} | account
 
 
 def _too_long(new: NewVendor) -> NotSaved | None:
     if len(new.name) > MAX_NAME:
         return NotSaved(f"Xero takes names of up to {MAX_NAME} characters. Give a shorter one.")
-    if len(_number(new.key)) > MAX_NUMBER:
+    if len(new.key) > MAX_NUMBER:
         return NotSaved("The supplier's id is too long for Xero. Add the contact there by hand.")
     return None
 
