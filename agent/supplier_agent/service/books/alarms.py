@@ -30,6 +30,7 @@ from supplier_agent.people.directory import MEMBERS_ONLY, Directory
 from supplier_agent.register.imports.payees import Payees
 from supplier_agent.register.imports.terms import Terms
 from supplier_agent.service.books.inward import Inward
+from supplier_agent.service.books.sync import PATIENCE, books_lease
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.queue.kinds import REPLIES_LANE, TELL_ALARMS
@@ -60,13 +61,16 @@ class Alarms:
 
     def check(self, books: Books) -> Checked:
         """Reads the books afresh and reviews them. It writes nothing to them, and an outage raises."""
-        vendors = list(books.vendors())
-        has_bills = self.inward.at_connection() is not None
-        if has_bills:
+        with books_lease(self.cases).held(PATIENCE):  # Or a write of our own could look like someone else's.
+            vendors = list(books.vendors())
             with self.cases.database.read() as connection:
-                links = Links(self.cases).everyone(connection)
-            self.inward.take_bills(books, vendors, {link.vendor_id: key for key, link in links.items()})
-        self.review(books, vendors)
+                links = {link.vendor_id: key for key, link in Links(self.cases).everyone(connection).items()}
+            has_bills = self.inward.at_connection() is not None
+            try:
+                if has_bills:
+                    self.inward.take_bills(books, vendors, links)
+            finally:  # A changed account must be seen even while the bills cannot be read.
+                self.review(books, vendors)
         return Checked(self.board(), len(vendors), self.watches_accounts(books), has_bills)
 
     def review(self, books: Books, vendors: Sequence[Vendor]) -> list[str]:
@@ -132,8 +136,11 @@ class Alarms:
             raise Denied("You requested or owned this supplier, so another of payables or the admins must close it.")
 
     def _of_bills(self, of_vendors: Sequence[Difference]) -> list[Difference]:
-        """Gives the spend check's findings. Bills from a supplier that has just appeared are part of its alarm."""
-        appeared = {each.supplier_name for each in of_vendors if each.kind == "unapproved_supplier"}
+        """Gives the spend check's findings. An unknown payee is left out if payables are asked about it already."""
+        asked = {each.supplier_name for each in of_vendors if each.kind == "unapproved_supplier"}
+        with self.cases.database.read() as connection:
+            doubts = [link.doubt for link in Links(self.cases).with_doubts(connection).values() if link.doubt]
+        asked |= {name for doubt in doubts for _, name in doubt.candidates}
         return [
             Difference(
                 key=f"bills:{finding.key}",
@@ -144,7 +151,7 @@ class Alarms:
                 confidential=finding.confidential,
             )
             for finding in self.inward.findings()
-            if finding.kind != "unapproved" or finding.supplier not in appeared
+            if finding.kind != "unapproved" or finding.supplier not in asked
         ]
 
     def _at_connection(self, vendors: Sequence[Vendor], mark: Mark) -> BooksWatched:

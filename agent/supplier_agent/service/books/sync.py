@@ -30,6 +30,10 @@ PATIENCE = 15  # Seconds for which a person waits for another sync to end. It ou
 Review = Callable[[Books, Sequence[Vendor]], Sequence[str]]  # Gives the ids of new alarms.
 
 
+def books_lease(cases: Cases) -> Lease:
+    return Lease(cases.database, "books", "Another sync is under way. Try again when it has ended.")
+
+
 class NotPreviewed(Denied):
     def __init__(self, system: str) -> None:
         super().__init__(
@@ -49,6 +53,7 @@ class Report:
     imported: int = 0
     bills: int = 0
     alarms: int = 0
+    went_ahead: bool = False  # This dry run lets syncs write.
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ class Sync:
 
     @property
     def lease(self) -> Lease:
-        return Lease(self.cases.database, "books", "Another sync is under way. Try again when it has ended.")
+        return books_lease(self.cases)
 
     def status(self) -> Status:
         try:
@@ -98,8 +103,8 @@ class Sync:
             bool(previewed), datetime.fromisoformat(notes.synced_at) if notes.synced_at else None, notes.fault
         )
 
-    def preview(self, caller: Caller | None) -> Report:
-        """Says what a sync would write, and notes that an admin saw it. None is whoever runs the terminal."""
+    def preview(self, caller: Caller | None, go_ahead: bool = True) -> Report:
+        """Says what a sync would write, and with `go_ahead` lets syncs begin. None is whoever runs the terminal."""
         actor = self.directory.member(caller, "admins") if caller else OPERATOR
         company, vendors = self.company, {vendor.id: vendor for vendor in self.books.vendors()}
         suppliers = self.suppliers.everyone()
@@ -110,7 +115,8 @@ class Sync:
             report.to_import = sum(
                 each.is_supplier and each.active for each in vendors.values() if each.id not in known
             )
-        if not self._previewed():
+        report.went_ahead = go_ahead
+        if go_ahead and not self._previewed():
             with self.cases.database.write() as connection:
                 lock(connection, "system")
                 self.cases.ledger.append(connection, "system", [BooksPreviewed(company=company)], actor)

@@ -20,7 +20,7 @@ from supplier_bot.web.dashboard import (
     suppliers,
 )
 from supplier_bot.web.dashboard.entry import PATH, SESSION_SECONDS, Entry
-from supplier_bot.web.dashboard.payables import imported, sending
+from supplier_bot.web.dashboard.payables import books, imported, sending
 from supplier_bot.web.dashboard.payables import requests as account_requests
 from supplier_bot.web.dashboard.payables import suppliers as accounts
 from supplier_bot.web.dashboard.rules.app import routes as rules_routes
@@ -33,6 +33,7 @@ routes = APIRouter()
 
 def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
     set_up = [tab for tab in TABS if not tab.needs or parts.directory.groups.get(tab.needs)]
+    set_up = [tab for tab in set_up if parts.books_sync or tab.path != books.routes.prefix]
 
     @ttl_cache(10_000, 60)
     def tabs(caller: Caller) -> list[Tab]:
@@ -56,6 +57,7 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
         namesakes.routes,
         contact.routes,
         sending.routes,
+        books.routes,
         request.routes,
         desk.routes,
         forms.routes,

@@ -44,6 +44,7 @@ TABS = (
     Tab("/", "Requests"),
     Tab("/suppliers", "Suppliers"),
     Tab("/payables", "Payables", (PAYABLES, "auditors"), needs=PAYABLES),
+    Tab("/books", "Books", (PAYABLES, "admins", "auditors")),
     Tab("/charts", "Charts"),
     Tab("/rules", "Rules", READERS),
     Tab("/month", "Month end", ("admins", "auditors")),

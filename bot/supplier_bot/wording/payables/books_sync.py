@@ -52,7 +52,9 @@ def lines(report: Report) -> list[str]:
         "New alarms, which `books check` lists": report.alarms,
     }
     said += [f"{label}: {count:,}." for label, count in counts.items() if count]
-    return [*said, "Nothing was written. From now on, syncs write."] if report.dry_run else said
+    if report.went_ahead:
+        return [*said, "Nothing was written. From now on, syncs write."]
+    return [*said, "Nothing was written."] if report.dry_run else said
 
 
 def as_json(report: Report) -> dict[str, Any]:
