@@ -5,7 +5,7 @@ from typing import Literal
 from supplier_agent.domain.approval.events import Event
 
 How = Literal["created", "matched", "chosen", "imported"]
-Doubt = Literal["like_name", "several", "not_supplier", "inactive", "taken", "name_taken", "refused", "gone"]
+Doubt = Literal["like_name", "several", "not_supplier", "inactive", "taken", "name_taken", "refused", "gone", "renamed"]
 
 
 class BooksConnected(Event):

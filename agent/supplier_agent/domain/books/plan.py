@@ -50,6 +50,7 @@ class Supplier:
     at: str = ""  # When it was last approved, or its account took force.
     tax_id: str | None = None
     request_id: str = ""  # Its latest approval. Empty if it was only imported.
+    formerly: tuple[str, ...] = ()  # The suppliers whose approvals it renews under a new name.
     stands: bool = True  # It has an approval that runs, or an account to be paid to.
     kept_back: bool = False  # It is confidential, and its owner has not let it go.
     suspended: bool = False
@@ -86,7 +87,8 @@ class Pairing:
 
     def __init__(self, suppliers: Sequence[Supplier], vendors: Iterable[Vendor], company: str) -> None:
         self._suppliers, self._index, self._company = suppliers, VendorIndex(vendors), company
-        self._taken = {each.link.vendor_id for each in suppliers if self._is_sound(each)}
+        self._own = {each.id: each.link.vendor_id for each in suppliers if self._is_sound(each)}
+        self._taken = set(self._own.values())
         self._names = Counter(plain_name(each.name) for each in suppliers if not each.kept_back)
 
     def changes(self) -> list[Change]:
@@ -98,6 +100,7 @@ class Pairing:
                 vendor = None if supplier.kept_back else find(supplier)
                 if vendor and vendor.id not in self._taken:
                     self._taken.add(vendor.id)
+                    self._own[supplier.id] = vendor.id
                     changes.append(Change("link", supplier, (vendor,), "created" if supplier.link.begun else "matched"))
                 else:
                     unmatched.append(supplier)
@@ -143,13 +146,16 @@ class Pairing:
             return
         found = self._index.namesakes(supplier.name, supplier.tax_id)
         alike = [vendor for vendor in self._index.alike(supplier.name) if vendor.id not in self._taken]
-        candidates = tuple({each.id: each for each in (*found, *alike) if each.id}.values())[:MAX_CANDIDATES]
+        former = [self._index.by_id[self._own[each]] for each in supplier.formerly if each in self._own]
+        candidates = tuple({each.id: each for each in (*former, *found, *alike) if each.id}.values())[:MAX_CANDIDATES]
         if link.vendor_id and link.company == self._company:
             yield Change("doubt", supplier, candidates, why="gone")
         elif link.doubt:
             yield Change("doubt", supplier, candidates, why=link.doubt.why)
         elif supplier.suspended and not any(vendor.active for vendor in candidates):
             return
+        elif former:
+            yield Change("doubt", supplier, candidates, why="renamed")
         elif found or alike:
             yield Change("doubt", supplier, candidates, why=self._why(found))
         elif supplier.belongs:

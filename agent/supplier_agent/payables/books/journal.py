@@ -20,6 +20,7 @@ DOUBTS: dict[b.Doubt, str] = {
     "taken": "The vendor of its name belongs to another supplier.",
     "name_taken": "Another record has its name.",
     "refused": "The books refused to create it.",
+    "renamed": "It renews an approval under another name, which has a vendor.",
     "gone": "Its vendor was deleted or merged.",
 }
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from supplier_agent.domain.approval import events as e
@@ -59,6 +59,7 @@ class BookSuppliers:
         now, by_supplier = self.clock(), defaultdict(list)
         for row in sorted(rows, key=lambda row: row.at, reverse=True):
             by_supplier[row.supplier_id].append(row)
+        supplier_of = {row.request_id: key for key, own in by_supplier.items() for row in own}
         histories = {supplier_id: history_of(chains.get(supplier_id, ())) for supplier_id in by_supplier}
         recorded = [account for history in histories.values() for account in history.accounts if self.with_accounts]
         wanted = [account.commitments[name] for account in recorded for name in _FIELDS if name in account.commitments]
@@ -67,6 +68,9 @@ class BookSuppliers:
             _supplier(own, replaced, chains.get(key, ()), histories[key], values, now)
             for key, own in by_supplier.items()
         ]
+        for place, supplier in enumerate(found):
+            renewed = {supplier_of.get(row.supersedes or "", supplier.id) for row in by_supplier[supplier.id]}
+            found[place] = replace(supplier, formerly=tuple(sorted(renewed - {supplier.id})))
         return sorted(found, key=lambda supplier: supplier.at, reverse=True)
 
 
