@@ -74,7 +74,9 @@ class Bill:
 class Books(Protocol):
     """One company in one system. A call may raise `Unavailable`, which after a write means that it may have landed."""
 
-    name: str  # Such as "Xero".
+    @property
+    def name(self) -> str:
+        """Gives the system's name, such as "Xero"."""
 
     def company(self) -> str: ...
 
