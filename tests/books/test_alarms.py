@@ -6,6 +6,7 @@ from supplier_agent.audit.report.contents import ALARMS, Period
 from supplier_agent.audit.report.making import make_report
 from supplier_agent.store.ledger.streams import rows_of
 from supplier_agent.text.errors import Denied, InputError
+from supplier_bot.admin.vault import rotate
 from supplier_bot.jobs.notifier import notices_door
 from supplier_bot.jobs.worker import Worker
 from tests.payables.desk import FIRST, NAME, OTHER, Desk, who
@@ -81,14 +82,19 @@ def test_an_alarm_is_raised_once_and_waits_for_a_person(desk):
         assert [row[-2:] for row in report.rows.of(ALARMS)][::2] == [("UPAM", "I called them."), ("", "")]
 
 
-def test_our_own_change_is_no_alarm_but_going_back_on_it_is(desk):
+def test_our_own_change_is_no_alarm_but_going_back_on_it_is_and_outlasts_a_new_vault_key(desk):
     desk.record(OTHER)
-    desk.ahead = timedelta(hours=49)
+    desk.ahead = desk.xero.elapsed = timedelta(hours=49)
     assert desk.open() == []
     desk.sync()
     assert desk.open() == []
     desk.hold(FIRST["iban"])
     assert desk.open() == [("ALM-1", "wrong_account", False)]
+
+    rotate(desk.run, None)
+    desk.service.suppliers.suspend(NAME, "Fraud", who("UADA"))
+    desk.xero.add_bill(desk.contact, 10)
+    assert desk.open() == [("ALM-1", "wrong_account", False), ("ALM-2", "while_suspended", False)]
 
 
 def test_the_terminal_lists_alarms_and_payables_hear_once(desk, xero, cli):

@@ -27,7 +27,6 @@ class Difference(Frozen):
     supplier_id: str = ""
     confidential: bool = False
     link: str = ""  # To the supplier's page in the books.
-    bills: int = 0  # How many it covers, where one more is news.
 
 
 class BooksWatched(Event):
@@ -75,16 +74,16 @@ class Alarm:
 
 @dataclass
 class Board:
-    """All alarms, oldest first, and the last note of what was there at connection."""
+    """All alarms, oldest first, and what was there when each company was connected."""
 
     alarms: dict[str, Alarm] = field(default_factory=dict)
     watched: dict[str, BooksWatched] = field(default_factory=dict)
 
     @property
     def open(self) -> list[Alarm]:
-        """Lists those that wait to be closed. Accounts come first, since they lose money soonest."""
+        """Lists those that wait to be closed. Accounts lose money soonest and come first, and what is gone last."""
         waiting = (alarm for alarm in self.alarms.values() if not alarm.closed_at)
-        return sorted(waiting, key=lambda alarm: list(TITLES).index(alarm.difference.kind))
+        return sorted(waiting, key=lambda alarm: (bool(alarm.gone_at), list(TITLES).index(alarm.difference.kind)))
 
     @property
     def closed(self) -> list[Alarm]:
@@ -116,7 +115,7 @@ def board_of(entries: Iterable[Entry]) -> Board:
 def follow(board: Board, differences: Sequence[Difference]) -> list[Event]:
     """Gives the events that bring the alarms in step with all the differences that there are now.
 
-    A closed alarm never opens again. If its difference comes back, or gains a bill, that is a new alarm.
+    A closed alarm never opens again. If its difference comes back, that is a new alarm.
     """
     latest = {alarm.difference.key: alarm for alarm in board.alarms.values()}
     found = {difference.key: difference for difference in differences}
@@ -126,7 +125,7 @@ def follow(board: Board, differences: Sequence[Difference]) -> list[Event]:
     count = len(board.alarms)
     for key, difference in found.items():
         alarm = latest.get(key)
-        if alarm is None or (alarm.closed_at and (alarm.gone_at or difference.bills > alarm.difference.bills)):
+        if alarm is None or (alarm.closed_at and alarm.gone_at):
             count += 1
             events.append(AlarmRaised(alarm=f"ALM-{count}", difference=difference))
         elif not alarm.closed_at and (alarm.gone_at or difference != alarm.difference):

@@ -30,7 +30,7 @@ class BillFinding:
 
 
 def bill_findings(cases: Cases, books: Held, basis: Basis, since: date) -> list[BillFinding]:
-    """Lists what is wrong. Years that ended before `since`, and unknown payees' bills from before it, are history."""
+    """Lists what is wrong. Years that ended before `since` are history, as are older bills of the never approved."""
     groups: dict[tuple[Kind, str, date], list[Payment]] = defaultdict(list)
     limited = set()
     for key, bills in books.by_payee.items():
@@ -42,7 +42,8 @@ def bill_findings(cases: Cases, books: Held, basis: Basis, since: date) -> list[
             began = basis.suspensions.since(payee, bill.day) or basis.suspensions.since(name, bill.day)
             if began and bill.amount > 0:
                 groups["while_suspended", _subject(name, terms), began].append(bill)
-            if ended := _ended(terms, bill.day):
+            ended = _ended(terms, bill.day)
+            if ended and (bill.day >= since or any(term.approved_here for term in terms)):
                 groups["outside_approval", _subject(name, terms), ended].append(bill)
             elif not terms and bill.day >= since and not basis.payees.ignores(payee):
                 groups["unapproved", key, date.min].append(bill)
