@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -82,10 +81,11 @@ class _Bill(_Row):
     currency: str = _at("CurrencyRef", "value", default="")
 
 
-@dataclass(frozen=True)
 class QuickBooks:
-    caller: Caller
-    name: str = "QuickBooks"
+    name = "QuickBooks"
+
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
 
     def company(self) -> str:
         return self._company().name
