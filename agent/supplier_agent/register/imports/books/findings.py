@@ -68,7 +68,7 @@ def _of_bills(kind: Kind, subject: str, day: date, bills: Sequence[Payment], bas
         "outside_approval": f"after its term ended on {day}",
         "unapproved": "with no approval",
     }
-    return _finding(f"{kind}:{subject}:{day}", kind, name, f"{name} billed {in_words(bills)} {when[kind]}.", basis)
+    return _finding(f"{kind}:{subject}:{day}", kind, name, f"It billed {in_words(bills)} {when[kind]}.", basis)
 
 
 def _over(cases: Cases, books: Held, basis: Basis, limited: set[str], since: date) -> Iterator[BillFinding]:
@@ -78,7 +78,7 @@ def _over(cases: Cases, books: Held, basis: Basis, limited: set[str], since: dat
     for excess in excess_of([each for each in every if _is_of(each.supplier, limited, basis)], basis):
         if months_after(excess.year_from, 12) >= since:
             paid, approved = (show_amount(each, excess.currency) for each in (excess.paid, excess.approved))
-            text = f"{excess.supplier} billed {paid} in the year from {excess.year_from}, against {approved}"
+            text = f"It billed {paid} in the year from {excess.year_from}, against {approved}"
             key = f"over_approved:{excess.request_id}:{excess.year_from}"
             yield _finding(key, "over_approved", excess.supplier, f"{text} in {excess.request_id}.", basis)
 
