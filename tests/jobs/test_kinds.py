@@ -4,11 +4,14 @@ from supplier_agent.text.errors import SetupError
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.kinds import KINDS, LANES
 from supplier_bot.serve import open_doors
+from tests.books.connecting import books_settings
 from tests.harness import copy_pack
 from tests.standins.mailbox import Mailbox
 from tests.stores.write import Receiver
 
 NO_SLACK = {"SLACK_BOT_TOKEN": "", "SLACK_SIGNING_SECRET": "", "APPROVAL_CHANNEL": "", "GROUP_DIRECTORS": "dana"}
+DROPPED = ("publish", "sweep", "announce", "webhook", "mail", "mail_supplier", "redraw_home")
+DROPPED += ("books", "books_news", "books_write")
 
 
 def offered(run):
@@ -17,7 +20,8 @@ def offered(run):
 
 def test_with_every_door_open_each_kind_has_one_handler_and_a_lane(office):
     with Mailbox() as mailbox, Receiver() as receiver:
-        run = office.open(**mailbox.env(), **receiver.env(), GROUP_PAYABLES="UOMAR,UDEV")
+        books = books_settings("xero", "http://127.0.0.1:9")
+        run = office.open(**mailbox.env(), **receiver.env(), **books, GROUP_PAYABLES="UOMAR,UDEV")
         run.slack.sign_in()
         assert sorted(offered(run)) == sorted(KINDS)
     assert {kind.lane for kind in KINDS.values()} <= LANES.keys()
@@ -31,7 +35,7 @@ def test_without_its_door_a_job_is_dropped_or_waits(office):
     for kind in left:
         run.jobs.add(kind.name, "left", {}, kind.lane)
         job = run.jobs.claim_key(f"{kind.name}:left")
-        if kind.name in ("publish", "sweep", "announce", "webhook", "mail", "mail_supplier", "redraw_home"):
+        if kind.name in DROPPED:
             handlers[kind.name](job)
         else:
             with pytest.raises(SetupError, match="Slack, which is no longer set up"):

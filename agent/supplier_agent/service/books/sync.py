@@ -18,7 +18,6 @@ from supplier_agent.people.directory import Directory
 from supplier_agent.service.books.inward import Inward
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
-from supplier_agent.store.derived import register
 from supplier_agent.store.queue.lease import Lease
 from supplier_agent.text.errors import Denied, SupplierError
 
@@ -169,8 +168,7 @@ class Sync:
             if case.account_record.payable_from > now:
                 return (case.account_record.payable_from - now).total_seconds()
         elif case.record:
-            with self.cases.database.read() as connection:
-                supplier_id = next((row.supplier_id for row in register.of_request(connection, case.id)), "")
+            supplier_id = case.record.supplier_id
         else:
             return None
         supplier = self.suppliers.one(supplier_id)
