@@ -11,7 +11,6 @@ import socket
 import subprocess
 import sys
 import time
-import uuid
 from pathlib import Path
 
 from filelock import FileLock
@@ -68,7 +67,7 @@ def _environment(folder):
 
 
 class TrytonServer:
-    """Serves any number of databases, each a fresh copy of the seeded one."""
+    """Serves a fresh copy of the seeded database at `url`."""
 
     def __init__(self, folder):
         self._folder = folder
@@ -77,6 +76,9 @@ class TrytonServer:
     def __enter__(self):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}/erp"
+        self._folder.mkdir()
+        shutil.copy(self._seeded, self._folder)
         log = self._folder / "server.log"
         with log.open("w") as output:
             self._process = subprocess.Popen(
@@ -98,12 +100,6 @@ class TrytonServer:
     def __exit__(self, *_):
         self._process.kill()
         self._process.wait()
-
-    def database(self):
-        """Returns the address of a new one."""
-        name = f"erp_{uuid.uuid4().hex}"
-        shutil.copy(self._seeded, self._folder / f"{name}.sqlite")
-        return f"http://127.0.0.1:{self.port}/{name}"
 
     def _listens(self):
         with socket.socket() as probe:

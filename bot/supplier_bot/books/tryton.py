@@ -29,7 +29,7 @@ NO_DATABASE = (
     "Tryton has no such database or record. BOOKS_URL must be a Tryton 8.2 server with its database, "
     "such as https://erp.example.com/DATABASE."
 )
-NO_RIGHT = "The key's user in Tryton may not read parties, bank accounts or invoices. Give that user those rights."
+NO_RIGHT = "Tryton hides records from the key's user. Add it to the groups Accounting and Bank Administration."
 
 
 @dataclass(frozen=True)
