@@ -10,6 +10,7 @@ from supplier_bot.settings import Settings
 from tests.bench import (
     acknowledgement,
     backtest,
+    books,
     click,
     contracts,
     dashboard,
@@ -37,6 +38,7 @@ MEASURES = {
     "backtest": backtest,
     "dashboard": dashboard,
     "payments": payments,
+    "books": books,
     "memory": memory,
 }
 
