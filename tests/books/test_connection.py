@@ -188,7 +188,7 @@ def test_quickbooks_names_its_company_in_the_address(admin, run):
     assert run.books_connection.saved().company_id == REALM
 
 
-def test_company_1_of_another_tryton_database_is_another_company():
+def test_company_1_of_another_database_is_another_company():
     live, trial = (system_named("tryton", f"http://127.0.0.1/{name}") for name in ("live", "trial"))
 
     assert live.lasting_id("1") != trial.lasting_id("1")

@@ -20,11 +20,11 @@ Row = dict[str, Any]
 PAGE = 500
 MARGIN = timedelta(days=1)  # Tryton stamps a change by its own clock, when the transaction starts.
 PARTY, ACCOUNT, INVOICE = "party.party", "bank.account", "account.invoice"
-ACCOUNT_FIELDS = ("active", "numbers.active", "numbers.number")
-PARTY_FIELDS = ("name", "code", "active", "replaced_by", "tax_identifier.code")
-PARTY_FIELDS += tuple(f"bank_accounts.{name}" for name in ACCOUNT_FIELDS)
-BILL_FIELDS = ("party", "number", "reference", "state", "invoice_date", "create_date", "currency.code")
-BILL_FIELDS += ("total_amount", "untaxed_amount", "cancel_move.origin")
+ACCOUNT_FIELDS = ["active", "numbers.active", "numbers.number"]
+PARTY_FIELDS = ["name", "code", "active", "replaced_by", "tax_identifier.code"]
+PARTY_FIELDS += [f"bank_accounts.{name}" for name in ACCOUNT_FIELDS]
+BILL_FIELDS = ["party", "number", "reference", "state", "invoice_date", "create_date", "currency.code"]
+BILL_FIELDS += ["total_amount", "untaxed_amount", "cancel_move.origin"]
 NO_DATABASE = (
     "Tryton has no such database or record. BOOKS_URL must be a Tryton 8.2 server with its database, "
     "such as https://erp.example.com/DATABASE."
