@@ -12,7 +12,7 @@ import pytest
 from supplier_agent.domain.books.system import Busy, Disconnected
 from supplier_agent.payables.books.links import Links
 from supplier_agent.register.imports.books.held import held
-from supplier_agent.text.errors import Unavailable
+from supplier_agent.text.errors import Denied, Unavailable
 from tests.books.connecting import books_settings, connect
 from tests.payables.desk import Desk, who
 from tests.standins.quickbooks import BANK, REALM, QuickBooksStandIn, fault
@@ -117,6 +117,8 @@ def test_a_customers_name_is_put_to_payables_who_choose_another(company, intuit)
     intuit.customers_and_employees.add(NAME.upper())
     assert company.actions() == ["doubt"]
     assert company.link().doubt.why == "name_taken"
+    with pytest.raises(Denied, match="is unlike"):
+        company.run.linking.create(NAME, who("UPAT"), "Pellucid: O’Hara's \\ supplier")
     company.run.linking.create(NAME, who("UPAM"), "Pellucid: O’Hara's \\ supplier")
     intuit.lose_reply("POST vendor", forget_request_id=True)
     assert company.actions() == ["create", "account"]

@@ -102,10 +102,11 @@ def test_a_customer_or_an_archived_contact_of_the_name_is_put_to_payables(xero, 
     approve(run, FERN, MOSS)
     sync(run)
     assert doubts(run) == {FERN: "not_supplier", MOSS: "inactive"}
-    run.linking.create(FERN, Caller("UPAT", "terminal"), "FH Haulage")
-    xero.add_contact("FH Haulage", IsCustomer=True)  # Someone is quicker than the sync.
+    run.linking.create(FERN, Caller("UPAT", "terminal"), f"{FERN} (haulage)")
+    xero.add_contact(f"{FERN} (haulage)", IsCustomer=True)  # Someone is quicker than the sync.
     sync(run)
-    assert (held(xero), doubts(run)[FERN]) == ([("FH Haulage", None), (FERN, None), (MOSS, None)], "name_taken")
+    assert held(xero) == [(FERN, None), (f"{FERN} (haulage)", None), (MOSS, None)]
+    assert doubts(run)[FERN] == "name_taken"
 
 
 def test_a_linked_contact_keeps_another_integrations_number_and_is_followed_through_a_merge(xero, run):

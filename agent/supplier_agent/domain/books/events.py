@@ -44,6 +44,13 @@ class VendorWanted(Event):
     name: str
 
 
+class VendorProposed(Event):
+    """One of payables chose a vendor, or a new one's name, that a second must choose too."""
+
+    name: str
+    vendor_id: str = ""  # Empty for one that is to be created.
+
+
 class VendorBegun(Event):
     """A create is about to be sent. Until a link follows, it may or may not have landed."""
 

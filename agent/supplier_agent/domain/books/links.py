@@ -24,6 +24,7 @@ class Link:
     doubt: b.VendorDoubted | None = None
     wanted: str = ""  # The name under which payables want it created.
     begun: b.VendorBegun | None = None
+    proposed: Entry | None = None
 
     def apply(self, entry: Entry) -> None:
         match event := entry.event:
@@ -39,7 +40,9 @@ class Link:
             case b.VendorDoubted():
                 self.doubt, self.wanted, self.begun = event, "", None
             case b.VendorWanted():
-                self.doubt, self.wanted = None, event.name
+                self.doubt, self.wanted, self.proposed = None, event.name, None
+            case b.VendorProposed():
+                self.proposed = entry
             case b.VendorBegun():
                 self.begun = event
             case b.AccountWritten():
@@ -56,6 +59,7 @@ class Link:
             self.written = self.refused = self.withheld = ""
             self.suspended = self.by_hand = False
         self.vendor_id, self.url, self.doubt, self.wanted, self.begun = successor, "", None, "", None
+        self.proposed = None
 
 
 def link_of(entries: Iterable[Entry]) -> Link:

@@ -37,7 +37,7 @@ class Payable:
     account: Account
     holder: str = field(repr=False)
     request_id: str  # Empty if it was imported.
-    earlier: tuple[Account, ...]  # Those that we approved before it.
+    earlier: tuple[Account, ...]  # What it may replace: the one that we wrote, or else the last in force.
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,8 @@ class Outward:
             result = results.get(key)
             if vendor := self.vendors.get(result.id) if isinstance(result, Vendor) else index.by_key.get(key):
                 self._created(supplier, vendor)
+                if supplier.payable and vendor.accounts and holds_only(vendor, supplier.payable.account):
+                    self._note(Change("account", supplier, (vendor,)))
             elif isinstance(result, NotSaved):
                 self._refused(supplier, result, index.namesakes(supplier.name, None))
 

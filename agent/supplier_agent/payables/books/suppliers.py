@@ -92,7 +92,7 @@ def _supplier(
     shown = public or accepted or rows
     approvals = [row for row in shown if row.status == APPROVED]
     recorded = history.payable(now) if accepted and not history.suspended else None
-    payable = _payable(recorded, history, values) if recorded else None
+    payable = _payable(recorded, history, link.written, values) if recorded else None
     today = now.date()
     current = [row.on(today) for row in accepted if row.request_id not in replaced]
     return Supplier(
@@ -109,12 +109,17 @@ def _supplier(
     )
 
 
-def _payable(recorded: e.AccountRecorded, history: History, values: Mapping[str, Entry]) -> Payable | None:
+def _payable(
+    recorded: e.AccountRecorded, history: History, written: str, values: Mapping[str, Entry]
+) -> Payable | None:
     """Gives None if the vault no longer holds the account."""
     number, holder, bic = (values.get(recorded.commitments.get(name, "")) for name in _FIELDS)
     if number is None:
         return None
-    before = (values.get(each.account) for each in history.accounts[: history.accounts.index(recorded)])
+    earlier = history.accounts[: history.accounts.index(recorded)]
+    ours = [each for each in earlier if each.account == written]
+    outgoing = ours or [each for each in earlier if each in history.standing][-1:]
+    before = (values.get(each.account) for each in outgoing)
     return Payable(
         commitment=recorded.account,
         account=Account.from_canonical(number.value, bic.value if bic else None),

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from supplier_agent.domain.approval.events import Event
 from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import Actor, Caller
-from supplier_agent.domain.books.events import VendorReleased, VendorUnlinked, VendorWanted
-from supplier_agent.domain.books.matching import plain_name
+from supplier_agent.domain.books.events import VendorProposed, VendorReleased, VendorUnlinked, VendorWanted
+from supplier_agent.domain.books.matching import VendorIndex, plain_name
 from supplier_agent.domain.books.plan import Change, Supplier
 from supplier_agent.domain.books.system import Vendor
 from supplier_agent.payables.accounts import Accounts
 from supplier_agent.payables.books.journal import DOUBTS, Journal, keepers
 from supplier_agent.payables.books.links import Links
 from supplier_agent.service.books.sync import PATIENCE, Sync
+from supplier_agent.text.company_names import name_key
 from supplier_agent.text.errors import Denied, InputError, NotFound
 from supplier_agent.text.values import clean_text, shorten
 
@@ -44,14 +45,13 @@ class Linking:
             supplier, vendor = _named(everyone, supplier_name), self._vendor(vendor_name)
             if supplier.link.vendor_id == vendor.id:
                 return vendor
-            with sync.cases.database.read() as connection:
-                sponsors = Accounts(sync.cases).sponsors(connection, supplier.id)
-            # The link decides whose bills are paid to this supplier's account.
-            if sync.suppliers.with_accounts and any(map(actor.is_, sponsors)):
-                raise Denied("You requested or owned this supplier, so another member of payables must link it.")
-            for holder in (each for each in everyone if each.link.vendor_id == vendor.id):
-                if holder.stands or holder.suspended:
-                    raise Denied(f"{vendor.name} is linked to another supplier. Choose another, or have one created.")
+            holders = [each for each in everyone if each.link.vendor_id == vendor.id]
+            if any(holder.stands or holder.suspended for holder in holders):
+                raise Denied(f"{vendor.name} is linked to another supplier. Choose another, or have one created.")
+            self._guard(
+                supplier, VendorProposed(name=vendor.name, vendor_id=vendor.id), _doubt(supplier, vendor), actor
+            )
+            for holder in holders:
                 self._note(holder, VendorUnlinked(), actor)
             journal = Journal(sync.cases, sync.directory, sync.books.name, sync.company, "", "", actor)
             journal.record(Change("link", supplier, (vendor,), "chosen"))
@@ -71,6 +71,8 @@ class Linking:
             name = " ".join(clean_text(name, MAX_NAME).split()) or supplier.name
             if any(each.active and each.name.casefold() == name.casefold() for each in sync.books.vendors()):
                 raise InputError(f"{sync.books.name} already has a {name}. Give a name that tells the two apart.")
+            unlike = "" if name_key(name).startswith(name_key(supplier.name)) else f"{name} is unlike {supplier.name}"
+            self._guard(supplier, VendorProposed(name=name), unlike, actor)
             self._note(supplier, VendorWanted(name=name), actor)
         return name
 
@@ -88,6 +90,23 @@ class Linking:
         if supplier.kept_back:
             self._note(supplier, VendorReleased(), self.sync.directory.member(caller))
         return supplier
+
+    def _guard(self, supplier: Supplier, choice: VendorProposed, doubt: str, actor: Actor) -> None:
+        """The choice decides whose bills are paid to this supplier's account, so a doubtful one takes two people."""
+        cases = self.sync.cases
+        if not self.sync.suppliers.with_accounts:
+            return
+        with cases.database.read() as connection:
+            sponsors = Accounts(cases).sponsors(connection, supplier.id)
+            first = Links(cases).of(connection, supplier.id).proposed
+        if any(map(actor.is_, sponsors)):
+            raise Denied("You requested or owned this supplier, so another member of payables must link it.")
+        proposer = first.actor if first and first.event == choice else ""
+        if not doubt or (proposer and not actor.is_(proposer)):
+            return
+        if not proposer:
+            self._note(supplier, choice, actor)
+        raise Denied(f"Not done yet: {doubt}. Your choice is noted. Ask another member of payables to make it too.")
 
     def _keeper(self, caller: Caller) -> Actor:
         return self.sync.directory.member(caller, keepers(self.sync.directory))
@@ -108,6 +127,16 @@ class Linking:
         with cases.database.write() as connection:
             Links(cases).note(connection, supplier.id, event, actor)
             cases.show(connection, imported_id(supplier.id))
+
+
+def _doubt(supplier: Supplier, vendor: Vendor) -> str:
+    """Says why one person may not link the two, if there is a reason."""
+    if supplier.link.vendor_id:
+        return f"{supplier.name} has a vendor already"
+    index, asked = VendorIndex([vendor]), supplier.link.doubt
+    offered = asked and vendor.id in dict(asked.candidates)
+    alike = offered or index.namesakes(supplier.name, supplier.tax_id) or index.alike(supplier.name)
+    return "" if alike else f"{vendor.name} is unlike {supplier.name}"
 
 
 def _named(suppliers: list[Supplier], typed: str) -> Supplier:

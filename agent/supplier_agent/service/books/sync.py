@@ -18,8 +18,8 @@ from supplier_agent.people.directory import Directory
 from supplier_agent.service.books.inward import Inward
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock
-from supplier_agent.store.queue.lease import Lease
-from supplier_agent.text.errors import Denied, SupplierError
+from supplier_agent.store.queue.lease import Held, Lease
+from supplier_agent.text.errors import Denied, SupplierError, Unavailable
 
 DAY = timedelta(days=1)
 CALLS_A_DAY = 650  # For writes. The smallest allowance, Xero's, is 1,000, and the reads need their share.
@@ -185,7 +185,12 @@ class Sync:
             self.cases, self.directory, books.name, company, since, f"{self.public_url()}/dashboard/books"
         )
         outward = Outward(books, books.abilities(), vendors, self.suppliers, journal, may_write, report.changes)
-        outward.run()
+        try:
+            outward.run()
+        except Unavailable as fault:
+            if whole and not isinstance(fault, Busy | Held):  # One write that keeps failing must not hide a change.
+                self._review(report, vendors)
+            raise
         report.vendors, report.waiting = len(vendors), outward.waiting
         if whole:
             check()
@@ -195,9 +200,12 @@ class Sync:
             try:
                 report.bills += self.inward.take_bills(books, list(vendors.values()), links)
             finally:  # A changed account must be seen even while the bills cannot be read.
-                report.alarms += sum(len(review(books, list(vendors.values()))) for review in self.reviews)
+                self._review(report, vendors)
             notes.synced_at = stamp(self.suppliers.clock())
         notes.fault = ""
+
+    def _review(self, report: Report, vendors: dict[str, Vendor]) -> None:
+        report.alarms += sum(len(review(self.books, list(vendors.values()))) for review in self.reviews)
 
     def _allow(self, notes: _Notes, change: Change, calls: float) -> bool:
         now = self.suppliers.clock()
