@@ -60,7 +60,10 @@ def test_a_renewal_under_a_new_name_is_put_to_payables():
 
 def test_a_merge_is_followed_and_a_lost_vendor_is_never_made_again():
     own = [supplier(link=linked())]
-    assert paired(own, Vendor("1", "Birch", merged_into="2"), Vendor("2", "Alder")) == [("link", "2")]
+    assert paired(own, Vendor("1", "Birch", merged_into="2"), Vendor("2", "Birch Printing")) == [("link", "2")]
+    stranger = Vendor("1", "Birch", key="SB-a1", merged_into="2"), Vendor("2", "Alder")
+    assert paired(own, *stranger) == [("unlink",), ("gone",)]
+    assert paired([supplier(link=Link(doubt=VendorDoubted(name="Birch", why="gone")))], *stranger) == [("gone",)]
     assert paired(own) == [("unlink",), ("gone",)]
     assert paired([supplier(link=Link(doubt=VendorDoubted(name="Birch", why="gone")))]) == [("gone",)]
 

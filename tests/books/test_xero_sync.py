@@ -115,7 +115,7 @@ def test_a_linked_contact_keeps_another_integrations_number_and_is_followed_thro
     approve(run, FERN)
     assert sync(run) == [(FERN, "account"), (FERN, "link")]
     assert xero.contacts[first]["ContactNumber"] == "CRM-7"
-    kept = xero.add_contact("FH Haulage", BankAccountDetails=OTHER_IBAN)
+    kept = xero.add_contact(f"{FERN} Services", BankAccountDetails=OTHER_IBAN)
     xero.merge(first, into=kept)
     xero.add_bill(kept, 600)
     sync(run)

@@ -80,5 +80,10 @@ class VendorIndex:
         return [vendor for each in dict.fromkeys([*close, *longer, *shorter]) for vendor in self._by_name.get(each, ())]
 
 
+def resembles(name: str, tax_id: str | None, vendor: Vendor) -> bool:
+    index = VendorIndex([vendor])
+    return bool(index.namesakes(name, tax_id) or index.alike(name))
+
+
 def _digits(key: str) -> str:
     return re.sub(r"\D", "", key)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from supplier_agent.domain.books.events import Doubt, How
 from supplier_agent.domain.books.links import Link
-from supplier_agent.domain.books.matching import VendorIndex, is_certain, key_for, plain_name
+from supplier_agent.domain.books.matching import VendorIndex, is_certain, key_for, plain_name, resembles
 from supplier_agent.domain.books.spelling import is_same
 from supplier_agent.domain.books.system import Abilities, Vendor
 from supplier_agent.domain.details.account import Account
@@ -112,11 +112,11 @@ class Pairing:
         return bool(vendor and not vendor.merged_into and supplier.link.company == self._company)
 
     def _known(self, supplier: Supplier) -> Vendor | None:
-        """Finds it through a merge, or by our key."""
+        """Finds it through a merge, or by our key. A merge into a stranger would hand it the account."""
         link, linked = supplier.link, self._index.by_id.get(supplier.link.vendor_id)
-        if linked and link.company == self._company:
-            return self._index.successor(linked)
-        return self._index.successor(self._index.by_key.get(key_for(supplier.id)))
+        own = linked if linked and link.company == self._company else self._index.by_key.get(key_for(supplier.id))
+        left = self._index.successor(own)
+        return left if left is None or left is own or resembles(supplier.name, supplier.tax_id, left) else None
 
     def _by_name(self, supplier: Supplier) -> Vendor | None:
         link = supplier.link

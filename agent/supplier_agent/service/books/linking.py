@@ -6,7 +6,7 @@ from supplier_agent.domain.approval.events import Event
 from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.books.events import VendorProposed, VendorReleased, VendorUnlinked, VendorWanted
-from supplier_agent.domain.books.matching import VendorIndex, plain_name
+from supplier_agent.domain.books.matching import plain_name, resembles
 from supplier_agent.domain.books.plan import Change, Supplier
 from supplier_agent.domain.books.system import Vendor
 from supplier_agent.payables.accounts import Accounts
@@ -133,9 +133,9 @@ def _doubt(supplier: Supplier, vendor: Vendor) -> str:
     """Says why one person may not link the two, if there is a reason."""
     if supplier.link.vendor_id:
         return f"{supplier.name} has a vendor already"
-    index, asked = VendorIndex([vendor]), supplier.link.doubt
+    asked = supplier.link.doubt
     offered = asked and vendor.id in dict(asked.candidates)
-    alike = offered or index.namesakes(supplier.name, supplier.tax_id) or index.alike(supplier.name)
+    alike = offered or resembles(supplier.name, supplier.tax_id, vendor)
     return "" if alike else f"{vendor.name} is unlike {supplier.name}"
 
 
