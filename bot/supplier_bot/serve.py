@@ -32,6 +32,13 @@ from supplier_bot.wiring import Runtime
 
 def start(run: Runtime) -> Server:
     """Starts the whole bot. It drains and stops when the runtime closes."""
+    server = listen(run)
+    run.live_pack.warm()
+    return server
+
+
+def listen(run: Runtime) -> Server:
+    """Starts all but policy search. A request that comes before search is ready waits for it in the worker."""
     s, enter = run.settings, run.cleanup.enter_context
     if faults := s.serve_faults():
         raise SetupError("\n".join([*faults, "Set these in .env. To try it with no settings: supplier-bot demo"]))
@@ -41,7 +48,6 @@ def start(run: Runtime) -> Server:
     if s.uses_slack:
         run.slack.sign_in()
     run.live_pack.pack_or(run.versions.last)
-    run.live_pack.warm()
     run.sanctions.warm()
     server = Server(s.listen_host, s.port)
     note_port(run.database, server.port)

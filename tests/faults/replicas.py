@@ -24,6 +24,7 @@ FORKS.set_forkserver_preload(
         "sqlalchemy.dialects.postgresql",
         "supplier_agent.workflow.graph",
         "supplier_bot.cli",
+        "supplier_bot.serve",
         "supplier_bot.slack.connection",
         "supplier_bot.slack.listeners",
         "supplier_bot.slack.publisher",

@@ -27,7 +27,6 @@ from supplier_agent.service.outcome import Once as Once
 from supplier_agent.service.outcome import Outcome as Outcome
 from supplier_agent.service.outcome import refusal_in
 from supplier_agent.service.queries import Queries
-from supplier_agent.service.suggestions import suggest
 from supplier_agent.service.suppliers import Suppliers
 from supplier_agent.service.uploads import Upload, attach
 from supplier_agent.store.cases import Cases
@@ -71,6 +70,8 @@ class Service:
 
         They are as a person would type them, so a door spells the price out before it submits them.
         """
+        from supplier_agent.service.suggestions import suggest
+
         self.queries.member(caller)
         return suggest(text, files, self.form.fields, self._gemini)
 

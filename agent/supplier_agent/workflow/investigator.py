@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from supplier_agent.diligence.documents.reader import read_document
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Investigated
 from supplier_agent.domain.rules.findings import Attachment, Reading
@@ -43,4 +42,6 @@ class Investigator:
         except LedgerError:
             fault = f"The stored copy of {file.name} is missing or changed; tell an admin."
             return Reading(name=file.name, fault=fault)
+        from supplier_agent.diligence.documents.reader import read_document
+
         return read_document(file.name, data, case.supplier_name, None if case.confidential else self.gemini)

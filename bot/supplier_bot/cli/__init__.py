@@ -1,6 +1,8 @@
 """The `supplier-bot` command. Commands import what they need when they run, so `--help` is quick."""
 
+import atexit
 import gc
+import os
 from importlib import import_module
 from typing import Annotated
 
@@ -59,4 +61,6 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(20_000)  # At the default of 700, loading and serving both spend much of their time collecting.
+    atexit.register(gc.freeze)  # Spares the last collection, of memory that is about to be given back anyway.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our arrays are tiny, and its idle threads spin.
     guarded(app)

@@ -258,7 +258,7 @@ def show(request_id: RequestId, as_json: AsJson = False) -> None:
     from supplier_bot.wording.plain_text import case_text
 
     with runtime() as run:
-        case = run.service.queries.case(request_id)
+        case = run.queries.case(request_id)
         calls = run.usage.of_request(case.id)
     text = f"{case_text(case, case.status, every_rule=True)}\n\n{_calls_text(calls)}".strip()
     emit(case_json(case) | {"model_calls": [asdict(call) for call in calls]}, text, as_json)

@@ -75,13 +75,15 @@ def demo(
 def serve(port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: PORT, or 3000.")] = None) -> None:
     """Run the bot: Slack, if it is set up, and the API, the dashboard and links by mail."""
     from supplier_bot.monitoring.logs import start_logging
-    from supplier_bot.serve import start
+    from supplier_bot.serve import listen
 
     start_logging()
     with runtime(port=port) as run:
-        server = start(run)
-        gc.freeze()  # What is loaded by now stays for good. Scanning it again would pause every thread.
+        server = listen(run)
         stop = _stop_signal()
+        gc.freeze()  # What is loaded by now stays for good. Scanning it again would pause every thread.
+        run.live_pack.warm()
+        gc.freeze()
         door = "Socket Mode" if run.settings.slack_app_token else f"POST {server.url}/slack/events"
         door = door if run.settings.uses_slack else "not set up"
         say(f"Ready. Slack: {door}. Dashboard: {run.dashboard_entry.url}. Health: {server.url}/health")

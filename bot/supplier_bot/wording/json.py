@@ -1,6 +1,6 @@
 """Requests and suppliers as JSON. Programs read these keys, so none is ever renamed."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case, Task
@@ -9,10 +9,12 @@ from supplier_agent.domain.approval.supplier_questions import Forward, forwards,
 from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Assessment
-from supplier_agent.register.suppliers import Supplier
 from supplier_bot.wording.memo import decision, memo
 from supplier_bot.wording.payables.requests import request_json
 from supplier_bot.wording.remedies import guide, questions, situation
+
+if TYPE_CHECKING:
+    from supplier_agent.register.suppliers import Supplier
 
 
 def assessment_json(assessment: Assessment) -> dict[str, Any]:
@@ -102,7 +104,7 @@ def _forward_json(sent: Forward) -> dict[str, Any]:
     }
 
 
-def supplier_json(supplier: Supplier) -> dict[str, Any]:
+def supplier_json(supplier: "Supplier") -> dict[str, Any]:
     """Gives what any employee may know: no amount, and no detail of what is still open."""
     return {
         "name": supplier.name,

@@ -1,12 +1,11 @@
 """Requests and suppliers as plain text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.supplier_questions import forwards
 from supplier_agent.domain.rules.assessment import Assessment
-from supplier_agent.register.suppliers import Supplier
 from supplier_agent.text.money import show_amount
 from supplier_bot.wording.findings import author
 from supplier_bot.wording.history import history
@@ -23,6 +22,9 @@ from supplier_bot.wording.payables import requests as accounts
 from supplier_bot.wording.remedies import conversation, guide, questions, situation
 from supplier_bot.wording.standing import caveats, lapse, listed_status
 from supplier_bot.wording.tasks import follow_up_in_words, next_steps, step_deadline
+
+if TYPE_CHECKING:
+    from supplier_agent.register.suppliers import Supplier
 
 NO_REGISTER = "There is no store here, so the supplier's history, suspension and sanctions screening were not read."
 
@@ -97,7 +99,7 @@ def list_text(rows: Sequence[Mapping[str, Any]]) -> str:
     return "\n".join(lines) or "There are no requests."
 
 
-def supplier_text(supplier: Supplier, paid: str = "") -> str:
+def supplier_text(supplier: "Supplier", paid: str = "") -> str:
     lines = [f"{supplier.name}: {supplier.standing}. {supplier.suspended}".strip()]
     lines += [
         f"  {row.request_id}, until {row.ends_on or 'no set date'}, owner {row.owner}: {row.purpose or 'no purpose'}"

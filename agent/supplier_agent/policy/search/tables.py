@@ -13,6 +13,7 @@ from typing import Any
 
 from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.policy.search.embedders import Document, Embedder
+from supplier_agent.policy.search.loading import defer_remote_client
 
 # Each text counts against a free Gemini key's 100 a minute, so a batch must leave room for queries.
 SAVE_EVERY = 50
@@ -26,13 +27,14 @@ class Words:
 
     def __init__(self, folder: Path, passages: Mapping[str, Passage]) -> None:
         import pyarrow as pa
-        from lancedb.index import FTS
 
         self._table = _open(folder, "words", pa.field("text", pa.string()))
         missing, dropped = _drop_others(self._table, passages)
         if missing:
             self._table.add([{"key": key, "text": wording(passage)} for key, passage in missing.items()])
         if missing or dropped or not self._table.list_indices():
+            from lancedb.index import FTS
+
             self._table.create_index("text", config=FTS(), replace=True)
             self._table.optimize(cleanup_older_than=_KEEP_OLD_VERSIONS)
 
@@ -102,6 +104,7 @@ def wording(passage: Passage) -> str:
 
 
 def _open(folder: Path, name: str, *columns: Any) -> Any:
+    defer_remote_client()
     import lancedb
     import pyarrow as pa
 
