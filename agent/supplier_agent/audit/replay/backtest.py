@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Self
 
+from supplier_agent.audit.cores import Cores
 from supplier_agent.audit.replay.outcome import Outcome
 from supplier_agent.audit.replay.restating import amounts_of, is_number, restated
 from supplier_agent.domain.approval.events import Assessed
@@ -14,7 +17,16 @@ from supplier_agent.domain.rules.assessment import Assessment, Fact
 from supplier_agent.domain.rules.condition_source import looked_up
 from supplier_agent.domain.rules.conditions import Condition
 from supplier_agent.domain.rules.gate import Gate
-from supplier_agent.store.ledger.assessments import Past
+from supplier_agent.domain.rules.rulebook import Rulebook
+from supplier_agent.store.database import Database
+from supplier_agent.store.ledger.assessments import (
+    Past,
+    Stored,
+    count_requests,
+    opened,
+    pages_of_assessments,
+    past_requests,
+)
 
 LISTED = 50
 
@@ -70,6 +82,12 @@ class Backtest:
             self.changes.append(case)
         return True
 
+    def extend(self, later: Self) -> None:
+        """Count in the requests that came after these."""
+        for name, value in vars(later).items():
+            total = getattr(self, name) + value
+            setattr(self, name, total[:LISTED] if isinstance(total, list) else total)
+
     def as_json(self) -> dict[str, object]:
         return {
             "requests": self.requests,
@@ -96,7 +114,7 @@ class Judge:
         self._types = {fact.name: fact.type for fact in book.facts}
         sources = [rule.when for rule in book.rules] + ([book.auto_clear.when] if book.auto_clear else [])
         named = {name for when in sources for name in (*Condition(when, book.facts).facts, *looked_up(when, "missing"))}
-        self.reads = named - {"risk"}
+        self.reads, self.twins = named - {"risk"}, book.twins
 
     def facts(self, assessed: Assessed) -> list[Fact]:
         """Pick the facts that these rules can read. An answer of another type than they expect counts as absent."""
@@ -118,7 +136,13 @@ def backtest(
     past: Iterable[Past], draft: Gate, against: Gate | None = None, each: Callable[[Change], object] | None = None
 ) -> Backtest:
     """Compare with the rules `against`, or else with what was decided then. `each` gets every difference."""
-    result, judge, baseline = Backtest(), Judge(draft), Judge(against) if against else None
+    return _compare(past, Judge(draft), Judge(against) if against else None, each)
+
+
+def _compare(
+    past: Iterable[Past], judge: Judge, baseline: Judge | None, each: Callable[[Change], object] | None
+) -> Backtest:
+    result = Backtest()
     for request_id, assessed in past:
         if assessed is None:
             result.damaged += 1
@@ -128,7 +152,7 @@ def backtest(
         result.requests += 1
         facts = judge.facts(assessed)
         known = {fact.name for fact in facts}
-        known |= {name for name, stored in draft.book.twins.items() if stored in known}
+        known |= {name for name, stored in judge.twins.items() if stored in known}
         result.absent.update(judge.reads - known)
         before, after = baseline.assess(assessed) if baseline else assessed.assessment, judge.assess(assessed, facts)
         lacks = _asked(after) - _asked(before) - known if after.gate_status == "NEEDS_INFO" else set()
@@ -137,6 +161,37 @@ def backtest(
         if result.add(change) and each:
             each(change)
     return result
+
+
+def backtest_store(
+    database: Database,
+    draft: Gate,
+    cores: Cores,
+    progress: Callable[[int, int], None],
+    each: Callable[[Change], object] | None = None,
+) -> Backtest:
+    """Compare with what was decided, for every request in the store."""
+    if not cores.help_with(count_requests(database)):
+        return backtest(past_requests(database, progress), draft, each=each)
+    result, prepare = Backtest(), partial(_tester, draft.book, every=each is not None)
+    with closing(cores.map(prepare, pages_of_assessments(database, progress))) as parts:
+        for _, (part, changes) in parts:
+            result.extend(part)
+            if each:
+                for change in changes:
+                    each(change)
+    return result
+
+
+def _tester(book: Rulebook, *, every: bool) -> Callable[[list[Stored]], tuple[Backtest, list[Change]]]:
+    """Make the function with which another process tests a page, and lists `every` difference if asked."""
+    judge = Judge(Gate(book))
+
+    def test(page: list[Stored]) -> tuple[Backtest, list[Change]]:
+        changes: list[Change] = []
+        return _compare(opened(page), judge, None, changes.append if every else None), changes
+
+    return test
 
 
 def _asked(assessment: Assessment) -> set[str]:

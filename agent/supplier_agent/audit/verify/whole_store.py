@@ -2,18 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
+from supplier_agent.audit.cores import ONE_CORE, Cores
 from supplier_agent.audit.verify.seals import Seal, missing_heads, seals_in
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import Connection, lock
+from supplier_agent.store.database import Connection, Database, lock
 from supplier_agent.store.derived.comparison import differences, orphans
 from supplier_agent.store.derived.request_list import lost_ending, set_status
 from supplier_agent.store.ledger.blobs import damaged_blobs, get_blob, has_blob
-from supplier_agent.store.ledger.streams import count_streams, pages_of_streams
+from supplier_agent.store.ledger.chain import Chain, Keyring
+from supplier_agent.store.ledger.keys import PublicKey
+from supplier_agent.store.ledger.streams import count_streams, pages_of_streams, rows_of
 from supplier_agent.text.errors import LedgerError
 
 MAX_FAULTS = 1000  # More are counted and halted, but not listed.
@@ -40,12 +47,25 @@ class Verification:
     lost: str | None = None  # A seal from outside that the ledger lacks.
 
 
+class _Reading(NamedTuple):
+    """What a page of streams showed."""
+
+    events: int
+    faults: list[Fault]
+    suspects: list[str]  # Streams whose derived rows seemed to differ.
+
+
 def verify(
-    cases: Cases, seal: str | None = None, progress: Callable[[int, int], None] = lambda *_: None, *, halt: bool = True
+    cases: Cases,
+    seal: str | None = None,
+    progress: Callable[[int, int], None] = lambda *_: None,
+    *,
+    halt: bool = True,
+    cores: Cores = ONE_CORE,
 ) -> Verification:
     """Check the store, and halt each request that fails. `seal` is the hash, or its start, of one kept elsewhere."""
     result = Verification()
-    for fault in _Check(cases, result, progress).faults(seal):
+    for fault in _Check(cases, result, progress).faults(seal, cores):
         result.failed += 1
         if len(result.faults) < MAX_FAULTS:
             result.faults.append(fault)
@@ -67,7 +87,7 @@ class _Check:
         self._cases, self._result, self._progress = cases, result, progress
         self._damaged = set(damaged_blobs(cases.database))
 
-    def faults(self, kept: str | None) -> Iterator[Fault]:
+    def faults(self, kept: str | None, cores: Cores) -> Iterator[Fault]:
         cases, result = self._cases, self._result
         with cases.database.read() as connection:
             system = cases.ledger.read(connection, "system")
@@ -75,8 +95,9 @@ class _Check:
         if not (system.entries and isinstance(system.entries[0].event, e.KeyAdded)):
             yield Fault("system", "the start of the chain that holds the keys and seals is gone")
         yield from (Fault("files", f"the stored file {str(name)[:12]} was changed") for name in self._damaged)
-        for page in pages_of_streams(cases.database):
-            yield from self._page(page)
+        for page, reading in self._readings(cores, total):
+            result.events += reading.events
+            yield from reading.faults + self._confirmed(reading.suspects)
             result.chains += len(page)
             self._progress(result.chains, total)
         seals = seals_in(system.entries)
@@ -93,17 +114,23 @@ class _Check:
             if isinstance(entry.event, e.SealLost)
         ]
 
-    def _page(self, streams: Sequence[str]) -> list[Fault]:
-        cases, faults, sound = self._cases, [], {}
-        with cases.database.read() as connection:
-            for stream in streams:
-                chain = cases.ledger.read(connection, stream)
-                self._result.events += len(chain.entries)
-                causes = [chain.fault] if chain.fault else list(self._absent_files(connection, chain.entries))
-                faults += [Fault(str(stream), cause) for cause in causes]
-                if not chain.fault:
-                    sound[stream] = chain.entries
-            suspects = dict(differences(connection, sound))
+    def _readings(self, cores: Cores, total: int) -> Iterator[tuple[list[str], _Reading]]:
+        database, pages = self._cases.database, pages_of_streams(self._cases.database)
+        if not cores.help_with(total):
+            yield from ((page, self._read(page)) for page in pages)
+            return
+        prepare = partial(_reader, database.location, self._cases.ledger.key.public_key, self._damaged)
+        with closing(cores.map(prepare, pages)) as readings:
+            # Only this process can follow a rotation of the key, so it has the last word on any fault.
+            yield from ((page, self._read(page) if reading.faults else reading) for page, reading in readings)
+
+    def _read(self, streams: Sequence[str]) -> _Reading:
+        with self._cases.database.read() as connection:
+            chains = {stream: self._cases.ledger.read(connection, stream) for stream in streams}
+            return _reading(connection, chains, self._damaged)
+
+    def _confirmed(self, suspects: Iterable[str]) -> list[Fault]:
+        cases, faults = self._cases, []
         for stream in suspects:  # The bot may have written between the two reads, so look again under its lock.
             with cases.database.write() as connection:
                 kind, _, name = stream.partition("/")
@@ -116,10 +143,35 @@ class _Check:
                 faults += [Fault(stream, cause, derived=True) for _, cause in again]
         return faults
 
-    def _absent_files(self, connection: Connection, entries: Iterable[e.Entry]) -> Iterator[str]:
-        for name in {name for entry in entries for name in _files_of(connection, entry.event) if name}:
-            if name in self._damaged or not has_blob(connection, name):
-                yield f"its stored file {name[:12]} is missing or changed"
+
+def _reader(location: Path | str, public_key: str, damaged: set[str]) -> Callable[[list[str]], _Reading]:
+    """Make the function with which another process reads a page. It is given no key that can sign."""
+    database = Database(location)
+    with database.read() as connection:
+        keyring = Keyring(PublicKey(public_key), rows_of(connection, "system", e.KeyRetired))
+
+    def read(streams: list[str]) -> _Reading:
+        with database.read() as connection:
+            chains = {stream: keyring.verify(stream, rows_of(connection, stream)) for stream in streams}
+            return _reading(connection, chains, damaged)
+
+    return read
+
+
+def _reading(connection: Connection, chains: dict[str, Chain], damaged: set[str]) -> _Reading:
+    faults = []
+    for stream, chain in chains.items():
+        causes = [chain.fault] if chain.fault else _absent_files(connection, chain.entries, damaged)
+        faults += [Fault(str(stream), cause) for cause in causes]
+    sound = {stream: chain.entries for stream, chain in chains.items() if not chain.fault}
+    events = sum(len(chain.entries) for chain in chains.values())
+    return _Reading(events, faults, list(dict(differences(connection, sound))))
+
+
+def _absent_files(connection: Connection, entries: Iterable[e.Entry], damaged: set[str]) -> Iterator[str]:
+    for name in {name for entry in entries for name in _files_of(connection, entry.event) if name}:
+        if name in damaged or not has_blob(connection, name):
+            yield f"its stored file {name[:12]} is missing or changed"
 
 
 def _files_of(connection: Connection, event: e.Event) -> list[str]:

@@ -74,11 +74,11 @@ class Condition:
             _check_literals(source, field)
 
     def holds(self, inputs: Inputs) -> bool:
-        result = self._program.eval(inputs)
+        result = self._program.eval(inputs).value()
         # Errors come back as values, and those are truthy.
-        if result.type() != cel.Type.BOOL:
-            raise ConditionError(str(result.value()).removeprefix("UNKNOWN: "))
-        return bool(result.value())
+        if not isinstance(result, bool):
+            raise ConditionError(str(result).removeprefix("UNKNOWN: "))
+        return result
 
 
 def _check_literals(source: str, field: Field) -> None:
@@ -96,35 +96,44 @@ def _check_literals(source: str, field: Field) -> None:
             raise SetupError(f"`{field.name}` is a number, and {literal} is text. Write plain digits with no quotes.")
 
 
-def _input(field: Field, value: Value) -> object:
-    if field.type == "multichoice":
-        return str(value).split(BETWEEN_CHOICES)
-    return float(value) if field.type in NUMERIC else value
+class Declared:
+    """A pack's facts, with how CEL takes each. It is worked out once for any number of requests."""
+
+    def __init__(self, fields: Sequence[Field]) -> None:
+        self._names = [field.name for field in fields]
+        self._numbers = [field.name for field in fields if field.type in NUMERIC]
+        self._lists = [field.name for field in fields if field.type == "multichoice"]
+        self._environment = _environment(tuple((field.name, field.type) for field in fields))
+
+    def inputs(self, values: Mapping[str, Value], context: Context) -> Inputs:
+        inputs: dict[str, object] = {name: values[name] for name in self._names if name in values}
+        inputs |= {name: float(values[name]) for name in self._numbers if name in values}
+        inputs |= {name: str(values[name]).split(BETWEEN_CHOICES) for name in self._lists if name in values}
+        missing = [name for name in self._names if name not in values]
+        inputs |= {"missing": missing, "groups": list(context.groups), "today": context.today}
+        return self._environment.Activation(data=inputs)
 
 
 def inputs_for(values: Mapping[str, Value], fields: Sequence[Field], context: Context) -> Inputs:
-    inputs = {field.name: _input(field, values[field.name]) for field in fields if field.name in values}
-    missing = [field.name for field in fields if field.name not in values]
-    inputs |= {"missing": missing, "groups": list(context.groups), "today": context.today}
-    return _environment(tuple((field.name, field.type) for field in fields)).Activation(data=inputs)
+    return Declared(fields).inputs(values, context)
 
 
 class FactValues:
     """A request's facts, made ready once for all the conditions that read them."""
 
-    def __init__(self, options: Options, fields: Sequence[Field], context: Context) -> None:
-        self._fields, self._context = fields, context
+    def __init__(self, options: Options, declared: Declared, context: Context) -> None:
+        self._declared, self._context = declared, context
         self._disputed = {name: dict.fromkeys(values) for name, values in options.items() if len(values) > 1}
         self._usual = {name: values[-1] for name, values in options.items()}
         self._undisputed = [self._taken(self._usual)]
 
     def of(self, condition: Condition) -> list[Taken]:
         """List each way to take the condition's facts. For any other, a document's word comes before the form's."""
-        if self._disputed.keys().isdisjoint(condition.facts):
+        if not self._disputed or self._disputed.keys().isdisjoint(condition.facts):
             return self._undisputed
         disputed = {name: self._disputed[name] for name in condition.facts if name in self._disputed}
         choices = (dict(zip(disputed, values, strict=True)) for values in product(*disputed.values()))
         return [self._taken(self._usual | choice) for choice in choices]
 
     def _taken(self, values: Mapping[str, Value]) -> Taken:
-        return values, inputs_for(values, self._fields, self._context)
+        return values, self._declared.inputs(values, self._context)

@@ -30,7 +30,7 @@ from supplier_agent.domain.rules.assessment import (
     Step,
 )
 from supplier_agent.domain.rules.condition_source import conjuncts
-from supplier_agent.domain.rules.conditions import Condition, ConditionError, FactValues, Options, Taken, inputs_for
+from supplier_agent.domain.rules.conditions import Condition, ConditionError, Declared, FactValues, Options, Taken
 from supplier_agent.domain.rules.facts import AFTER_THE_FACT
 from supplier_agent.domain.rules.questions import Questions
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, question_for
@@ -66,7 +66,12 @@ class Gate:
     def __init__(self, book: Rulebook) -> None:
         self.book = book
         self._fields = {field.name: field for field in book.facts}
-        self._rules = [self._prepare(number, rule) for number, rule in enumerate(book.rules, 1)]
+        self._declared = Declared(book.facts)
+        self._defaults = {name: [value] for name, value in _UNLESS_KNOWN.items() if book.derives(name)}
+        rules = [self._prepare(number, rule) for number, rule in enumerate(book.rules, 1)]
+        # Rules that read the rating run last, and do not feed it.
+        self._early = [one for one in rules if "risk" not in one.condition.facts]
+        self._late = [one for one in rules if "risk" in one.condition.facts]
         self._auto_clear = self._compile("auto_clear", book.auto_clear.when) if book.auto_clear else None
         conditions = {f.name: self._compile(f"the field {f.name}", f.when) for f in book.fields if f.when}
         self.questions = Questions(book, conditions)
@@ -116,7 +121,7 @@ class Gate:
             condition = Condition(when, fields)
             # Each clause alone too, because a false one hides the fault of the next.
             for part, high in product([condition, *(Condition(c, fields) for c in conjuncts(when))], (False, True)):
-                part.holds(inputs_for({field.name: _sample(field, high) for field in fields}, fields, Context()))
+                part.holds(self._declared.inputs({field.name: _sample(field, high) for field in fields}, Context()))
         except ConditionError as error:
             raise SetupError(
                 f"rules.toml: {place} fails on sample facts: {error}. "
@@ -132,19 +137,17 @@ class Gate:
         for fact in facts:
             options.setdefault(fact.name, []).append(fact.value)
         options |= {name: options[stored] for name, stored in self.book.twins.items() if stored in options}
-        options = {name: [value] for name, value in _UNLESS_KNOWN.items() if self.book.derives(name)} | options
+        options = self._defaults | options
         flags = built_in.flags_for(facts, context) if flags is None else flags
         results = list(built_in.built_in_checks(str(options.get("supplier_name", [""])[0]), context))
-        # Rules that read the rating run last, and do not feed it.
-        given = FactValues(options, self.book.facts, context)
-        early = [one for one in self._rules if "risk" not in one.condition.facts]
-        late = [one for one in self._rules if "risk" in one.condition.facts]
+        given = FactValues(options, self._declared, context)
         built = len(results)
-        results += [self._judge(one, given, context) for one in early]
+        results += [self._judge(one, given, context) for one in self._early]
         risk = built_in.rate([check for check, _ in results], flags, context)
-        given = FactValues(options | {"risk": [risk.level]}, self.book.facts, context)
-        results += [self._judge(one, given, context) for one in late]
-        judged = zip(early + late, results[built:], strict=True)
+        if self._late or self._auto_clear:
+            given = FactValues(options | {"risk": [risk.level]}, self._declared, context)
+        results += [self._judge(one, given, context) for one in self._late]
+        judged = zip(self._early + self._late, results[built:], strict=True)
         follow_ups = _follow_ups([one.rule for one, (check, _) in judged if check.fired and check.effect in _LATER])
         checks = [check for check, _ in results if check.effect not in _LATER]
         steps = _merged([step for _, step in results if step])
