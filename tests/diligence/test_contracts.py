@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from supplier_agent.diligence.contracts.reader import contract_terms
 from supplier_agent.files.pages import read_pages
 from tests.bench import contracts as bench
+from tests.diligence.terms import contract_terms
 from tests.shared_data import needs_shared
 
 ORDER_FORM = {

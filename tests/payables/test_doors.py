@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-import pytest
-
 from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.events import Called
 from supplier_bot.mail.letters import letters
 from tests.harness import a_request
-from tests.payables.desk import FIRST, NAME, OTHER, PHONE, Desk, who
+from tests.payables.desk import FIRST, NAME, OTHER, PHONE, who
 from tests.web.rest import client, failure, token_for
 from tests.web.visitor import Visitor
 
@@ -43,14 +41,6 @@ def test_the_terminal_takes_an_account_from_entered_to_erased(cli):
     assert "everyone who signed had authority" in cli("replay", asked["request_id"]).out
     assert run("details", "erase", NAME, "--reason", "They asked.", by="UPAM").code == 0
     assert run("details", "show", NAME, "--reveal", by="UPAM").code == 1
-
-
-@pytest.fixture
-def desk(tmp_path):
-    desk = Desk(tmp_path)
-    with desk.run:
-        desk.give_phone(desk.approve_supplier())
-        yield desk
 
 
 def test_the_dashboard_takes_an_account_from_entered_to_erased(desk):

@@ -18,20 +18,12 @@ from supplier_agent.store.derived.lookup import approved_ids
 from supplier_agent.store.sanctions_lists import lists_in_force, put_list
 from supplier_agent.text.errors import Unavailable
 from tests.diligence.test_sanctions import ofac
-from tests.payables.desk import FIRST, NAME, OTHER, PHONE, Desk, who
+from tests.payables.desk import FIRST, NAME, OTHER, PHONE, who
 from tests.shared_data import SHARED, needs_shared
 
 GERMAN = FIRST | {"country": "DE", "iban": "DE89370400440532013000"}
 REMARKS = "SWIFT/BIC WESTGB2L; Tax ID No. 7709000111 (Russia); Company Number 00451234 (United Kingdom)."
 SDN = f'1,"TELVORIX BANK PUBLIC JOINT STOCK COMPANY",-0- ,"EXAMPLE"{",-0- " * 7},"{REMARKS}"\r\n\x1a'.encode()
-
-
-@pytest.fixture
-def desk(tmp_path):
-    desk = Desk(tmp_path)
-    with desk.run:
-        desk.give_phone(desk.approve_supplier())
-        yield desk
 
 
 def approved_id(desk, supplier_id):

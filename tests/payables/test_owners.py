@@ -17,14 +17,6 @@ HOLDING = {"name": "Birchwood Holdings", "percent": 50, "owners": [{"name": LIST
 OWNED = FIRST | {"owners": [HOLDING]}
 
 
-@pytest.fixture
-def desk(tmp_path):
-    desk = Desk(tmp_path)
-    with desk.run:
-        desk.give_phone(desk.approve_supplier())
-        yield desk
-
-
 def stored(desk):
     return b"".join(path.read_bytes() for path in desk.run.data_dir.glob("*.db*"))
 

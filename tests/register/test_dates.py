@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from dateutil.relativedelta import relativedelta
 
-from supplier_agent.diligence.contracts.reader import contract_terms
 from supplier_agent.domain.approval.period import Period
 from supplier_agent.domain.form.fields import BUILT_IN
 from supplier_agent.domain.form.request import as_given, parse_request, with_changes
@@ -15,6 +14,7 @@ from supplier_agent.register.standing import standings
 from supplier_agent.register.suppliers import Register
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import Denied, FieldErrors
+from tests.diligence.terms import contract_terms
 from tests.harness import NORTHSTAR, a_request, in_days
 from tests.register.test_renewals import RITA, decide, load, submit
 from tests.web.test_dashboard import signed_in

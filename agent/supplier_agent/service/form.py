@@ -105,7 +105,8 @@ class Form:
         if given.get(field.name) or not owner:
             return raw
         with suppress(InputError):  # The form's own check then says what is missing or wrong.
-            key = department_key(department := self._directory.department(owner))
+            department = self._directory.department(owner)
+            key = department_key(department)
             choice = next((each for each in field.choices if department_key(each) == key), department)
             others = {name: value for name, value in raw.items() if names.get(normal_key(name)) != field.name}
             return others | {field.name: field.parse(choice)} if department else raw

@@ -17,6 +17,7 @@ _COUNTRY_NAMES = {"uk": "GB", "great britain": "GB", "england": "GB", "scotland"
 _COUNTRY_NAMES |= {"northern ireland": "GB", "turkey": "TR", "holland": "NL", "uae": "AE", "burma": "MM"}
 # Marks that writers leave out at will: accents, the points of Hebrew and Arabic, and variation selectors.
 _ACCENTS = re.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u065f\\u0670\\ufe00-\\ufe0f]")
+_TRADING_AS = re.compile(r"\b(?:d/?b/?a|t/a|trading as|doing business as)\b", re.IGNORECASE)
 # Legal forms that cleanco knows only in another spelling.
 _LONG_FORMS = re.compile(
     r"(?<=\S) \(?(?:(?:pty|proprietary|pvt|private|pte)\W{1,3}(?:ltd|limited)|pty|public limited company"
@@ -25,6 +26,11 @@ _LONG_FORMS = re.compile(
     r"|(?:besloten|naamloze) vennootschap|societe (?:anonyme|a responsabilite limitee|par actions simplifiee)"
     r"|sociedad (?:anonima|limitada)|limitada|societa (?:per azioni|a responsabilita limitata)|kabushiki kaisha)\W*$"
 )
+
+
+def trading_names(name: str) -> list[str]:
+    """Splits "A trading as B" into its names. The parts keep their spaces and punctuation."""
+    return _TRADING_AS.split(name)
 
 
 def name_key(name: str) -> str:

@@ -87,7 +87,8 @@ class Guide:
             typed = self.ask("Which company pays the suppliers? Type its number").strip().casefold()
             named = [company for company in companies if company.name.casefold() == typed]
             numbered = [company for number, company in enumerate(companies, 1) if str(number) == typed.rstrip(".")]
-            if len(meant := numbered or named) == 1:
+            meant = numbered or named
+            if len(meant) == 1:
                 return meant[0]
 
 

@@ -1,7 +1,5 @@
 """The terms of a contract, each with its quote and page."""
 
-from collections.abc import Sequence
-
 from supplier_agent.diligence.contracts.candidates import Candidate
 from supplier_agent.diligence.contracts.choice import choose
 from supplier_agent.diligence.contracts.clauses import Contract
@@ -11,12 +9,6 @@ from supplier_agent.diligence.contracts.notice import notice_candidates
 from supplier_agent.diligence.contracts.renewal import renewal_candidates, renewals
 from supplier_agent.diligence.contracts.service import location_candidates, uptime_candidates
 from supplier_agent.diligence.quotes.order import order_in
-from supplier_agent.domain.rules.findings import Term
-
-
-def contract_terms(pages: Sequence[str]) -> dict[str, Term]:
-    """Reads the terms whose value is settled."""
-    return choose(contract_candidates(Contract(pages)))[0]
 
 
 def contract_candidates(contract: Contract) -> list[Candidate]:

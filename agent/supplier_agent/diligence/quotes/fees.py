@@ -102,7 +102,11 @@ def _price(figures: Sequence[Figure], currency: str) -> Stated:
     if ANNUAL in by_name and (TOTAL not in by_name or (recurs and ONE_OFF not in by_name)):
         annual = by_name[ANNUAL]
         bases = {charge.basis for charge in annual.sources}
-        basis: Basis = "month" if bases == {"month"} else "quarter" if bases == {"quarter"} else "year"
+        basis: Basis = "year"
+        if bases == {"month"}:
+            basis = "month"
+        elif bases == {"quarter"}:
+            basis = "quarter"
         return Stated((annual.amount * MONTHS[basis] / 12).quantize(CENT), currency, basis)
     total = by_name.get(TOTAL, figures[0])
     is_once = all(charge.basis == "once" for charge in total.sources)

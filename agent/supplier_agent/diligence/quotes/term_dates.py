@@ -101,7 +101,8 @@ def _named(line: Line, days: list[re.Match[str]], above: str, *, has_columns: bo
 def _day_first(written: Sequence[str], terms: Sequence[tuple[str, str]], text: str) -> bool | None:
     """Tells the order of day and month: by a date with one reading, a term of whole months, or the currency."""
     figures = [each for each in written[:200] if re.match(r"\d\d?[/.-]\d", each)]
-    orders = {order for each in figures if len(days := readings(each, only_figures=True).days) == 1 for order in days}
+    possible = [readings(each, only_figures=True).days for each in figures]
+    orders = {order for days in possible if len(days) == 1 for order in days}
     if orders or not figures:
         return orders.pop() if len(orders) == 1 else None
     for start, end in terms[:1]:

@@ -65,7 +65,8 @@ def corrections(case: Case) -> list[Correction]:
     attached = {file.hash for file in case.attachments}
     found: list[Correction] = []
     for entry in case.entries:
-        if isinstance(event := entry.event, Corrected) and attached.intersection(event.files):
+        event = entry.event
+        if isinstance(event, Corrected) and attached.intersection(event.files):
             signature = Signature(entry.actor, event, entry)
             if same := repeated(found, event):
                 same.agreed.append(signature)

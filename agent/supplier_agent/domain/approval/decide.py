@@ -149,7 +149,8 @@ def _done(command: c.Done, case: Case, actor: Actor, today: date) -> list[e.Even
 
 @_handle.register
 def _mend(command: c.Mend, case: Case, actor: Actor, today: date) -> list[e.Event]:
-    if isinstance(result := mend(command, case, actor), str):
+    result = mend(command, case, actor)
+    if isinstance(result, str):
         raise _Refusal(result)
     return result
 

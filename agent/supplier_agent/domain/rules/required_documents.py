@@ -1,6 +1,5 @@
 """Whether the attached documents meet a rule that requires one."""
 
-import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
@@ -9,7 +8,7 @@ from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.audit_reports import OPINIONS, opinion_of
 from supplier_agent.domain.rules.findings import Reading
 from supplier_agent.domain.rules.own_documents import kind_in_words, own_question
-from supplier_agent.text.company_names import name_key
+from supplier_agent.text.company_names import name_key, trading_names
 from supplier_agent.text.money import show_amount, show_amounts
 from supplier_agent.text.values import shorten
 
@@ -24,7 +23,6 @@ KINDS: dict[str, str] = {
     "other": "document of no known kind",
 }
 _EXPIRING = ("insurance_certificate", "soc2_report", "iso27001_certificate")
-_TRADING_AS = re.compile(r"\b(?:d/?b/?a|t/a|trading as|doing business as)\b", re.IGNORECASE)
 
 
 def document_in_words(kind: str, count: int) -> str:
@@ -60,9 +58,8 @@ def _fault(paper: Reading, least: Mapping[str, Decimal], supplier: str, context:
         return f"{it} names {names}, and I could not tell whose it is."
     if "company" not in found:
         return f"{it} names no company that I could find; it must name {supplier}."
-    if name_key(supplier) not in map(
-        name_key, (part.strip(" ,()") for part in _TRADING_AS.split(str(found["company"])))
-    ):
+    named = [name_key(part.strip(" ,()")) for part in trading_names(str(found["company"]))]
+    if name_key(supplier) not in named:
         return f"{it} names {shorten(str(found['company']), 80)}, not {supplier}."
     if "expires" not in found and paper.kind in _EXPIRING:
         return f"{it} shows no expiry date that I could read."

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from supplier_agent.domain.approval.events import DetailsFlag
 from supplier_agent.domain.details.account import Account
 from supplier_agent.domain.details.values import Details
-from supplier_agent.text.company_names import name_key
+from supplier_agent.text.company_names import name_key, trading_names
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
@@ -20,7 +20,6 @@ _BANKS_AS = {
     **dict.fromkeys(("BL", "GF", "GP", "MF", "MQ", "NC", "PF", "PM", "RE", "WF", "YT"), "FR"),
     "AX": "FI",
 }
-_TRADING_AS = re.compile(r"\b(?:d/?b/?a|t/a|trading as|doing business as)\b", re.IGNORECASE)
 _CUT_AT = 16  # Banks cut a long name short, but leave at least so many letters.
 # The big free mail services. The first kind has a domain in many countries.
 _FREE_EVERYWHERE = re.compile(r"(?:aol|gmx|hotmail|live|outlook|yahoo|yandex)\.(?:com|net|(?:com?\.)?[a-z]{2})")
@@ -112,7 +111,7 @@ def _banks_as(country: str) -> str:
 def _same_name(holder: str, name: str) -> bool:
     """In "A trading as B" the account is A's, so only the supplier's own name is read both ways."""
     held = _spellings(holder)
-    known = {key for part in (name, *_TRADING_AS.split(name)) for key in _spellings(part)}
+    known = {key for part in (name, *trading_names(name)) for key in _spellings(part)}
     return any(key == each or (len(key) >= _CUT_AT and each.startswith(key)) for key in held for each in known)
 
 

@@ -18,7 +18,8 @@ from supplier_bot.wording.tasks import call_in_words, done_in_words, task_in_wor
 def task_calls(case: Case) -> Iterator[tuple[str, b.Content, str]]:
     """Yields the key, the content and the reader of each call. Once the task is over, each says so."""
     for entry in case.entries:
-        if isinstance(event := entry.event, TaskCalled):
+        event = entry.event
+        if isinstance(event, TaskCalled):
             task = case.tasks[event.task - 1]
             if task.is_open:
                 content = b.note(f"📌 {call_in_words(case, event.why)}.", _about(case, task)).plus(

@@ -29,10 +29,6 @@ class OnFile:
     email: Line | None
     coming: tuple[Line, ...]  # These do not serve yet.
 
-    @property
-    def givers(self) -> set[str]:
-        return {line.by for line in (self.phone, self.email) if line}
-
     def serving(self, channel: Channel) -> Line | None:
         return self.phone if channel == "phone" else self.email
 
