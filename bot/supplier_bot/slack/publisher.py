@@ -5,7 +5,7 @@ import json
 import random
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from itertools import groupby, islice
 
@@ -133,9 +133,11 @@ class Publisher:
             self._queue.add(PUBLISH, post.request_id, {"request_id": post.request_id})
 
     def _ensure(self, request_id: str, message: Message, wanted: list[Message], posted: dict[str, Posted]) -> None:
-        content = hashlib.sha256(json.dumps(asdict(message.content)).encode()).hexdigest()
-        parent = posted[message.parent] if message.parent else None
         post = posted.get(message.key)
+        if post and post.ts and not message.live:
+            return
+        content = hashlib.sha256(json.dumps(vars(message.content)).encode()).hexdigest()
+        parent = posted[message.parent] if message.parent else None
         if post and post.ts is None:
             post = self._find(post, parent)
         if post and message.live and post.content != content:
@@ -153,7 +155,7 @@ class Publisher:
     def _update(self, post: Posted, message: Message, content: str) -> Posted | None:
         """Edits a message. Returns None if it was deleted, or can no longer be edited."""
         try:
-            self._api.call("chat.update", channel=post.channel, ts=post.ts, parse="none", **asdict(message.content))
+            self._api.call("chat.update", channel=post.channel, ts=post.ts, parse="none", **vars(message.content))
         except SlackFault as fault:
             moved = (
                 fault.code in _SHUT and not message.user and post.channel != self._workspace.channel_id(self._channel)
@@ -187,7 +189,7 @@ class Publisher:
                 parse="none",
                 unfurl_links=False,
                 unfurl_media=False,
-                **asdict(message.content),
+                **vars(message.content),
             )
         except SlackFault as fault:
             if not fault.maybe_done:

@@ -47,13 +47,17 @@ class Brief:
     because: str  # The deciding policy, by the sentence that decides.
 
 
+def title(case: Case) -> str:
+    return f"{shorten(case.supplier_name, 80)}: {spend_in_words(case).partition(', ')[0]}"
+
+
 def brief(case: Case) -> Brief:
     price, _, figures = spend_in_words(case).partition(", ")
     if case.is_details:
-        return Brief(f"{shorten(case.supplier_name, 80)}: {price}", "", "", "", accounts.worries(case), "", "", "", "")
+        return Brief(title(case), "", "", "", accounts.worries(case), "", "", "", "")
     changes = f"Revision {case.revision}. {'; '.join(what_changed(case, case.revision))}" if case.revision > 1 else ""
     return Brief(
-        title=f"{shorten(case.supplier_name, 80)}: {price}",
+        title=title(case),
         terms=" ".join(_terms(case, price, figures)),
         purpose=in_whole_words(str(case.answers.get("purpose", "")), QUOTE_CHARS),
         changes=in_whole_words(changes, QUOTE_CHARS),

@@ -1,6 +1,7 @@
 """What an approver is told about a request as it stands, in words that the card and the pages share."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
@@ -70,8 +71,13 @@ def warnings(assessed: Assessed, drafted: Drafted) -> list[str]:
     return [flag.text for flag in assessed.assessment.flags if flag.kind not in ("web", "corrected")] + [
         f"The passage {shorten(citation.policy_id, 100)} reads like instructions to an AI. The rules ignore it."
         for citation in drafted.retrieved
-        if looks_like_injection(citation.text)
+        if _talks_to_a_model(citation.text)
     ]
+
+
+@lru_cache(maxsize=256)  # The same few passages are on every card.
+def _talks_to_a_model(passage: str) -> bool:
+    return looks_like_injection(passage)
 
 
 def author(draft: Draft) -> str:

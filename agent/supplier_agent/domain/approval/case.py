@@ -431,6 +431,8 @@ class Case:
     def facts(self) -> tuple[Fact, ...]:
         """Gives the facts as they were assessed. The words of a total that has since fallen say so."""
         facts = self.assessed.facts if self.assessed else ()
+        if not self.recounted:
+            return facts
         totals = [fact for fact in facts if fact.name in SUPPLIER_TOTALS]
         reworded = {
             then.value: then.model_copy(update={"shown": f"{now.shown} now, {then.shown} when assessed"})

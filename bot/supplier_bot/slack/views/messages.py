@@ -1,12 +1,13 @@
 """Every message that should exist for a request. The publisher makes it so."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.service.details import Last4
-from supplier_bot.jobs.doors import CARD, Notice
+from supplier_bot.jobs.doors import CARD, Notice, Posted
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views import forwarding
@@ -14,7 +15,7 @@ from supplier_bot.slack.views.card import account_card, card, halted_notice
 from supplier_bot.slack.views.progress import action_button, headline, requester_buttons, signers
 from supplier_bot.slack.views.tasks import done_note, task_calls
 from supplier_bot.slack.views.thread import step_replies
-from supplier_bot.wording.brief import brief
+from supplier_bot.wording.brief import title
 from supplier_bot.wording.labels import notice_in_words
 from supplier_bot.wording.memo import decision, memo_text
 from supplier_bot.wording.payables.contacts import ASK
@@ -44,7 +45,7 @@ class Message:
 
 
 def messages(
-    case: Case, groups: b.Groups, posted: Container[str], *, mail: bool = False, asks_contact: bool = False
+    case: Case, groups: b.Groups, posted: Mapping[str, Posted], *, mail: bool = False, asks_contact: bool = False
 ) -> list[Message]:
     offer = forwarding.offer(case) if mail else []
     reviewed = any(isinstance(entry.event, e.ReviewRequested) for entry in case.entries)
@@ -54,7 +55,8 @@ def messages(
     wanted = []
     if has_home and (reviewed or case.halted):
         wanted.append(Message(CARD, card(case, groups, buttons=not home).plus(offer), user=home, live=True))
-    if USER_ID.fullmatch(case.requester):  # Someone for whom they asked gets a notice instead.
+    has_receipt = "dm:receipt" in posted and posted["dm:receipt"].ts
+    if USER_ID.fullmatch(case.requester) and not has_receipt:  # Someone for whom they asked gets a notice instead.
         wanted.append(Message("dm:receipt", _receipt(case), user=case.requester))
     for person in filter(USER_ID.fullmatch, case.parties):
         suffix = "" if person == case.requester else f":{person}"
@@ -78,7 +80,7 @@ def account_messages(case: Case, endings: Callable[[str], Last4]) -> list[Messag
     cards = {person: account_card(case, endings(person)) for person in filter(USER_ID.fullmatch, case.called)}
     wanted = list(_calls(case, cards))
     if case.finished and not case.halted and USER_ID.fullmatch(case.requester):
-        outcome = b.note(f"*{case.id}*: {headline(case)}", f"{brief(case).title}\n{reason(case)}".strip())
+        outcome = b.note(f"*{case.id}*: {headline(case)}", f"{title(case)}\n{reason(case)}".strip())
         wanted.append(Message("dm:stopped" if case.stop else "dm:outcome", outcome, user=case.requester))
     return wanted
 
@@ -113,34 +115,34 @@ def _still_holds(case: Case, seq: int, person: str, call: e.Called) -> bool:
 
 
 def _receipt(case: Case) -> b.Content:
-    content = b.note(f"📨 Received as *{case.id}*. I will tell you the outcome here.", brief(case).title)
+    content = b.note(f"📨 Received as *{case.id}*. I will tell you the outcome here.", title(case))
     return content.plus([] if case.finished else requester_buttons(case))
 
 
 def _outcomes(case: Case, offer: list[b.Block], asks_contact: bool) -> Iterator[tuple[str, b.Content]]:
     """Yields one DM for each outcome."""
-    what, buttons = brief(case).title, requester_buttons(case)
+    what, buttons = title(case), cache(partial(requester_buttons, case))  # Most runs have no outcome to tell.
     again = f":{case.turn.number}" if case.turn.number > 1 else ""
     forward = [b.section(b.mrkdwn("*You can forward this to the supplier:*")), b.section(b.plain(guide(case)))]
-    remedy = [*(forward if guide(case) else []), *buttons]
+    remedy = forward if guide(case) else []
     if unread := [reading.fault for reading in case.readings if reading.fault]:
         line = f"📎 *{case.id}* is kept, but not all of its files could be read. Amend it to attach them again."
-        yield f"unread:{case.revision}", b.note(line, "\n".join(unread)).plus([] if case.finished else buttons)
+        yield f"unread:{case.revision}", b.note(line, "\n".join(unread)).plus([] if case.finished else buttons())
     if case.status == "BLOCKED":
         yield (
             f"blocked{again}",
-            b.note(f"⛔ *{case.id}* is blocked.", f"{what}\nTo unblock it:\n{fixes(case)}").plus(remedy),
+            b.note(f"⛔ *{case.id}* is blocked.", f"{what}\nTo unblock it:\n{fixes(case)}").plus(remedy + buttons()),
         )
     if case.status == "NEEDS_INFO":
         line = f"💬 *{case.id}* waits for your answer."
         if question := case.question:
             did = "returned" if isinstance(question.decision, e.Returned) else "has a question about"
             line, again = f"💬 {b.mention(question.by)} {did} *{case.id}*.", f":at:{question.entry.seq}"
-        yield f"question{again}", b.note(line, f"{what}\n{questions(case)}").plus(buttons + offer)
+        yield f"question{again}", b.note(line, f"{what}\n{questions(case)}").plus(buttons() + offer)
     if case.rejection:
         reason = case.rejection.decision.comment or "none was given."
         line = f"❌ *{case.id}* was rejected by {b.mention(case.rejection.by)}."
-        yield "rejected", b.note(line, f"{what}\nReason: {reason}").plus(remedy)
+        yield "rejected", b.note(line, f"{what}\nReason: {reason}").plus(remedy + buttons())
     if case.withdrawal:
         yield "withdrawn", b.note(f"↩️ *{case.id}* was withdrawn by {b.mention(case.withdrawal.by)}.", what)
     if record := case.record:
@@ -148,7 +150,7 @@ def _outcomes(case: Case, offer: list[b.Block], asks_contact: bool) -> Iterator[
         lines += [f"Next step: {step}" for step in next_steps(case)]
         line = f"✅ *{case.id}* was approved by {signers(case) or 'the rules'}, and recorded."
         contact = [b.actions(b.button(ASK, CONTACT, case.id, style="primary"))] if asks_contact else []
-        yield "approved", b.note(line, "\n".join(lines)).plus(contact + buttons)
+        yield "approved", b.note(line, "\n".join(lines)).plus(contact + buttons())
     yield from ((f"done:{task.number}", done_note(case, task)) for task in case.tasks if task.closed_by)
     if case.halted:
         yield "halted", halted_notice(case)
