@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, case, false, func, or_, select, union_all
+from sqlalchemy import Connection, bindparam, case, false, func, or_, select, union_all
 
 from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
@@ -22,6 +22,12 @@ _REPLACEMENT = (
     .order_by(_later.c.confidential, _later.c.at)
     .limit(1)
     .scalar_subquery()
+)
+_LAST_DAY = case((_c.renews_months == 0, _c.ends_on))  # What renews itself has none.
+_TERMS = (
+    select(_c.request_id, _c.supplier_id, _LAST_DAY, case((IS_REPLACED, _REPLACEMENT)))
+    .add_columns(_c.status == CANCELLED)
+    .where(_c.status.in_([APPROVED, CANCELLED]), _c.request_id.in_(bindparam("ids", expanding=True)))
 )
 
 
@@ -92,12 +98,9 @@ def exception_ends(connection: Connection, approved: Collection[RegisterRow]) ->
 
 def terms(connection: Connection, request_ids: Collection[str]) -> Iterator[Any]:
     """Yield each approval's id, supplier, last day and replacement, and whether it is cancelled."""
-    last_day = case((_c.renews_months == 0, _c.ends_on))  # What renews itself has none.
-    query = select(_c.request_id, _c.supplier_id, last_day, case((IS_REPLACED, _REPLACEMENT)))
-    query = query.add_columns(_c.status == CANCELLED).where(_c.status.in_([APPROVED, CANCELLED]))
     remaining = iter(request_ids)
     while some := list(islice(remaining, IDS_AT_ONCE)):
-        yield from connection.execute(query.where(_c.request_id.in_(some))).all()
+        yield from connection.execute(_TERMS, {"ids": some}).all()
 
 
 def recent_people(database: Database, limit: int) -> list[str]:
