@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import urlsplit
 
 from supplier_agent.text.errors import InputError
@@ -56,6 +56,7 @@ def _bare(name: str) -> str:
     return re.sub(r"^the ", "", _basename(_basename(name)) or name).replace("&", "and")
 
 
+@lru_cache(maxsize=256)
 def _basename(name: str) -> str:
     """Strip a legal form. cleanco tries each in turn, which is slow, so it gets only those that can match."""
     from cleanco.clean import custom_basename, normalized, strip_punct, strip_tail

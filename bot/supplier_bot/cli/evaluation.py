@@ -83,21 +83,21 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Run past requests through a draft pack, and list what would change."""
-    from supplier_agent.audit.replay.backtest import backtest as run_backtest
+    from supplier_agent.audit.cores import Cores
+    from supplier_agent.audit.replay.backtest import Backtest, backtest_store
     from supplier_agent.domain.rules.gate import Gate
     from supplier_agent.policy.pack import load_pack
-    from supplier_agent.store.ledger.assessments import past_requests
 
     require_folder(folder)
     if out and out.exists():
         raise InputError(f"{out} already exists. Name a new file.")
     draft = load_pack(folder).checked().gate
     with runtime() as run, out.open("x") if out else nullcontext() as file, progress("Backtesting") as advance:
-        past = past_requests(run.database, advance) if run.has_store else ()
         each = (lambda change: print(json.dumps(change.as_json()), file=file)) if file else None
         fetched = run.rates.latest() if run.has_store else []  # For a draft in another currency.
         book = draft.book.model_copy(update={"rates": (*fetched, *draft.book.rates)})
-        result = run_backtest(past, Gate(book), each=each)
+        gate, cores = Gate(book), Cores.available()
+        result = backtest_store(run.database, gate, cores, advance, each) if run.has_store else Backtest()
     emit_check(not result.damaged, result.as_json(), "\n".join(_backtest_lines(result)), as_json)
 
 

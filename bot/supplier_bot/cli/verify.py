@@ -173,6 +173,7 @@ def verify(
 
 
 def _verify_ledger(run: Runtime, seal: str | None) -> Verification:
+    from supplier_agent.audit.cores import Cores
     from supplier_agent.audit.verify.whole_store import verify
     from supplier_bot.jobs.sealing import report
 
@@ -186,7 +187,7 @@ def _verify_ledger(run: Runtime, seal: str | None) -> Verification:
     if seal is None:
         notes.append("No seal from outside was compared, so an older copy of the database would pass too.")
     with progress("Verifying") as show:
-        result = verify(run.cases, seal, show)
+        result = verify(run.cases, seal, show, cores=Cores.available())
     report(run.cases, result)
     result.notes += notes
     return result

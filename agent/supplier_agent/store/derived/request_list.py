@@ -1,7 +1,6 @@
 """Tables that only repeat the ledger, so that lists are quick."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -59,7 +58,7 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
     if case.is_details:
         return rows
     if case.assessed or case.finished or case.turn.number > 1:
-        rows[register] = asdict(RegisterRow.of(case))
+        rows[register] = dict(vars(RegisterRow.of(case)))
     if case.record:
         rows[records] = {"request_id": case.id, "approved_at": case.record.approved_at, "record": record_of(case)}
     return rows
