@@ -163,3 +163,15 @@ def test_a_workbooks_rounded_number_is_in_doubt():
 
 def test_a_table_may_total_each_currency():
     assert read(f"Payee,IBAN,Amount\nBirch,{IBAN},€5.00\nElm,{IBAN},£7.00\nTotal,,€5.00\nTotal,,£7.00").problems == []
+
+
+def test_a_sheet_that_was_not_read_is_a_problem_unless_it_is_empty():
+    book, saved = Workbook(), io.BytesIO()
+    book.active.append(["Payee", "IBAN", "Amount"])
+    book.active.append(["Birch Print", IBAN, 10])
+    book.create_sheet("Blank")
+    book.create_sheet("More").append(["Alder Works", IBAN, 20])
+    book.save(saved)
+    assert read(saved.getvalue()).problems == [
+        "Sheet “More” was not checked: it lacks the columns. Check the run without that sheet."
+    ]

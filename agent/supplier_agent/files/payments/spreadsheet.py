@@ -70,6 +70,8 @@ def read_spreadsheet(file: TableFile) -> Run:
         )
     run = Run("a table", problems=list(map(str, table.problems)), layout=table.layout)
     _check_headers(run, table.layout)
+    for sheet, why in table.layout.sheets_left_out.items():
+        run.problems.append(f"Sheet “{sheet}” was not checked: it {why}. Check the run without that sheet.")
     sums = {Decimal(0)}  # The running sum wherever a part may have begun.
     running = Decimal(0)
     by_currency: dict[str, Decimal] = defaultdict(Decimal)

@@ -33,8 +33,6 @@ def notes(run: CheckedRun) -> Iterator[str]:
         yield f"Read as {run.format}. The payments come to {totals}."
     if prenotes := sum(line.prenote for line in run.lines):
         yield f"Prenotes, which move no money and are checked like payments: {prenotes:,}."
-    for sheet, why in run.layout.sheets_left_out.items() if run.layout else ():
-        yield f"Sheet “{sheet}” was not checked: it {why}."
 
 
 def sections(run: CheckedRun) -> dict[str, list[str]]:
