@@ -86,10 +86,6 @@ def emit_check(ok: bool, details: Mapping[str, object], text: str, as_json: bool
         raise typer.Exit(1)
 
 
-def counted(count: int, noun: str = "request") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def guarded(run: Callable[[], object]) -> None:
     """Explains an error, and exits with 1 for a refusal or a failed check, or 2 for bad input or settings."""
     try:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supplier_agent.text.errors import Denied, InputError, Unavailable
-from supplier_bot.cli.common import AsJson, RequestId, counted, emit, emit_check, progress, require_folder, runtime, say
+from supplier_agent.text.figures import counted
+from supplier_bot.cli.common import AsJson, RequestId, emit, emit_check, progress, require_folder, runtime, say
 
 if TYPE_CHECKING:
     from supplier_agent.audit.replay.backtest import Backtest

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli.common import AsJson, counted, emit, emit_check, progress, require_store, runtime, say
+from supplier_agent.text.figures import counted
+from supplier_bot.cli.common import AsJson, emit, emit_check, progress, require_store, runtime, say
 
 app = typer.Typer()
 export = typer.Typer(help="Write what the ledger holds to standard output or a file.", no_args_is_help=True)

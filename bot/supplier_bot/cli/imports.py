@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,8 @@ import typer
 
 from supplier_agent.domain.approval.people import OPERATOR, Caller
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli.common import As, AsJson, counted, emit, progress, runtime, say
+from supplier_agent.text.figures import counted, plain_decimal
+from supplier_bot.cli.common import As, AsJson, emit, progress, runtime, say
 from supplier_bot.cli.tables import MAX_LISTED, Choices, Encoding, layout_json, layout_text, table_file
 
 if TYPE_CHECKING:
@@ -277,7 +277,7 @@ def _spend_json(read: Read[SpendReport]) -> dict[str, object]:
         {"line": 1, "reason": f"the whole sheet, which {why}", "sheet": sheet}
         for sheet, why in read.layout.sheets_left_out.items()
     ]
-    totals = {code: _decimal(total) for code, total in report.totals.items()}
+    totals = {code: plain_decimal(total) for code, total in report.totals.items()}
     currency = next(iter(totals), "") if len(totals) < 2 else None
     return {
         "rows": report.rows,
@@ -307,7 +307,3 @@ def _section(title: str, items: Sequence[object]) -> Iterator[str]:
         yield from (f"  {item}" for item in items[:MAX_LISTED])
     if len(items) > MAX_LISTED:
         yield f"  … and {len(items) - MAX_LISTED:,} more. --json lists them all."
-
-
-def _decimal(amount: Decimal) -> str:
-    return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"

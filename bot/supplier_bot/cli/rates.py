@@ -2,7 +2,8 @@
 
 import typer
 
-from supplier_bot.cli.common import AsJson, counted, emit, runtime, working
+from supplier_agent.text.figures import counted
+from supplier_bot.cli.common import AsJson, emit, runtime, working
 
 app = typer.Typer()
 rates = typer.Typer(help="Keep the exchange rates.", no_args_is_help=True)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_bot.cli.common import AsJson, counted, emit, runtime, working
+from supplier_agent.text.figures import counted
+from supplier_bot.cli.common import AsJson, emit, runtime, working
 
 if TYPE_CHECKING:
     from supplier_bot.admin.backups import Done

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from supplier_agent.text.errors import Denied, SetupError
+from supplier_agent.text.figures import counted
 from supplier_bot.cli.books.group import NOT_SET, books, require_books
-from supplier_bot.cli.common import AsJson, counted, emit, runtime, say
+from supplier_bot.cli.common import AsJson, emit, runtime, say
 
 REDIRECT = "http://localhost:8765/connected"
 

@@ -11,7 +11,8 @@ import typer
 
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.text.errors import InputError
-from supplier_bot.cli.common import As, AsJson, counted, emit, emit_check, require_folder, require_store, runtime
+from supplier_agent.text.figures import counted
+from supplier_bot.cli.common import As, AsJson, emit, emit_check, require_folder, require_store, runtime
 from supplier_bot.cli.policies import policies
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from supplier_agent.domain.approval.events import stamp
 from supplier_agent.domain.books.alarms import TITLES, Alarm
 from supplier_agent.service.books.alarms import Checked
+from supplier_agent.text.figures import counted
 
 MOST_IN_A_NOTICE = 10
 
@@ -36,7 +37,7 @@ def notice(alarms: Sequence[Alarm], link: str) -> tuple[str, str]:
     ]
     if len(alarms) > MOST_IN_A_NOTICE:
         lines.append(f"And {len(alarms) - MOST_IN_A_NOTICE:,} more.")
-    headline = f"🚨 The books differ from what was approved: {_counted(len(alarms), 'new alarm')}"
+    headline = f"🚨 The books differ from what was approved: {counted(len(alarms), 'new alarm')}"
     return headline, "\n".join([*lines, f"Look into each, and close it with a reason: {link}"])
 
 
@@ -55,8 +56,8 @@ def unwatched(system: str, has_payables: bool) -> str:
 
 def report(checked: Checked, system: str, has_payables: bool, name: Callable[[str], str]) -> str:
     waiting = checked.board.open
-    read = f"Read {_counted(checked.vendors, 'record')} in {system}."
-    lines = [f"{read} {_counted(len(waiting), 'open alarm')}." if waiting else f"{read} No alarm is open."]
+    read = f"Read {counted(checked.vendors, 'record')} in {system}."
+    lines = [f"{read} {counted(len(waiting), 'open alarm')}." if waiting else f"{read} No alarm is open."]
     for kind, heading in TITLES.items():
         if section := [f"  {line(alarm)}" for alarm in waiting if alarm.difference.kind == kind]:
             lines += [f"\n{heading} ({len(section):,}):", *section]
@@ -90,7 +91,3 @@ def as_json(alarm: Alarm) -> dict[str, object]:
         "closed_by": alarm.closed_by or None,
         "reason": alarm.reason or None,
     }
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from supplier_agent.files.payments.run import Debit
 from supplier_agent.payables.payments.check import CheckedLine, CheckedRun
+from supplier_agent.text.figures import plain_decimal
 from supplier_agent.text.values import shorten
 
 RESULTS = {
@@ -48,12 +49,12 @@ def as_json(run: CheckedRun) -> dict[str, object]:
         "lines": [_row(line) for line in run.lines],
         "debits": [_row(debit) for debit in run.debits],
         "problems": run.problems,
-        "totals": {currency: _decimal(total) for currency, total in run.totals.items()},
+        "totals": {currency: plain_decimal(total) for currency, total in run.totals.items()},
     }
 
 
 def _row(row: CheckedLine | Debit) -> dict[str, object]:
-    return asdict(row) | {"amount": _decimal(row.amount), "currency": row.currency or None}
+    return asdict(row) | {"amount": plain_decimal(row.amount), "currency": row.currency or None}
 
 
 def _line(line: CheckedLine) -> str:
@@ -73,8 +74,4 @@ def _lines(count: int) -> str:
 
 
 def _money(amount: Decimal, currency: str) -> str:
-    return f"{Decimal(_decimal(amount)):,} {currency}".rstrip()
-
-
-def _decimal(amount: Decimal) -> str:
-    return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"
+    return f"{Decimal(plain_decimal(amount)):,} {currency}".rstrip()
