@@ -5,6 +5,7 @@ from datetime import datetime
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.history import History, history_of
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
@@ -21,7 +22,7 @@ class Accounts:
         self._cases = cases
 
     def of(self, connection: Connection, supplier_id: str) -> History:
-        return history_of(self._cases.ledger.whole(connection, f"supplier/{supplier_id}"))
+        return history_of(self._cases.ledger.whole(connection, supplier_stream(supplier_id)))
 
     def everyone(self, connection: Connection, without: Collection[type[e.Event]] = ()) -> dict[str, History]:
         """Gives the history of each supplier that ever had an account, or was suspended."""
@@ -84,5 +85,5 @@ class Accounts:
         if not self.may_import(connection, supplier_id):
             return False
         account = e.AccountRecorded(commitments=commitments, payable_from=now, first=True, imported=source)
-        self._cases.ledger.append(connection, f"supplier/{supplier_id}", [account], accepter)
+        self._cases.ledger.append(connection, supplier_stream(supplier_id), [account], accepter)
         return True

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from supplier_agent.domain.approval.contacts.events import Channel, ContactGiven, ContactStopped
 from supplier_agent.domain.approval.contacts.on_file import Line, OnFile, ever_given, on_file
 from supplier_agent.domain.approval.events import Entry, Event
-from supplier_agent.domain.approval.imported import imported_id
+from supplier_agent.domain.approval.imported import imported_id, supplier_stream
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.details.values import terms_for
 from supplier_agent.payables.vault import Vault
@@ -25,7 +25,7 @@ class Contacts:
     twins: Callable[[Connection, str], Collection[str]]  # A supplier's likely duplicates, and itself.
 
     def entries(self, connection: Connection, supplier_id: str) -> list[Entry]:
-        return self.cases.ledger.whole(connection, f"supplier/{supplier_id}")
+        return self.cases.ledger.whole(connection, supplier_stream(supplier_id))
 
     def hold(self, connection: Connection, supplier_id: str) -> list[Entry]:
         """Loads a supplier's stream for a change."""
@@ -35,7 +35,7 @@ class Contacts:
     def append(self, connection: Connection, supplier_id: str, events: Sequence[Event], actor: Actor) -> list[Entry]:
         """Appends to a stream that is held, and queues the notices and mails that follow."""
         self.cases.show(connection, imported_id(supplier_id))
-        return self.cases.ledger.append(connection, f"supplier/{supplier_id}", events, actor)
+        return self.cases.ledger.append(connection, supplier_stream(supplier_id), events, actor)
 
     def on_file(self, connection: Connection, supplier_id: str, at: datetime | None = None) -> OnFile:
         return on_file(self.entries(connection, supplier_id), at or self.clock())

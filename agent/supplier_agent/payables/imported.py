@@ -10,6 +10,7 @@ from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.contacts.events import ContactGiven
 from supplier_agent.domain.approval.contacts.on_file import ever_given, standing_lines
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.history import history_of
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.details.values import ACCOUNT, Details, terms_for
@@ -129,7 +130,7 @@ class ImportedDetails:
                     entries = self.contacts.hold(connection, row.supplier_id)
                     standing = [each.imported for each in history_of(entries).standing]
                     if batch.source in [*standing, *(line.imported for line in standing_lines(entries))]:
-                        self.cases.ledger.append(connection, f"supplier/{row.supplier_id}", [undone], actor)
+                        self.cases.ledger.append(connection, supplier_stream(row.supplier_id), [undone], actor)
                     elif not _accepted(entries, batch):
                         unused += row.commitments.values()
                 delete_rows(connection, unused)
@@ -203,7 +204,7 @@ class ImportedDetails:
             given = ContactGiven(
                 name=row.name, channel="phone", commitment=commitments[PHONE], imported=batch.source, given_by=batch.by
             )
-            self.cases.ledger.append(connection, f"supplier/{row.supplier_id}", [given], actor)
+            self.cases.ledger.append(connection, supplier_stream(row.supplier_id), [given], actor)
         else:
             self.accounts.add_imported(connection, row.supplier_id, commitments, batch.source, actor, self.clock())
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import WAITING
-from supplier_agent.domain.approval.imported import imported_id
+from supplier_agent.domain.approval.imported import imported_id, supplier_stream
 from supplier_agent.domain.approval.payable.history import History
 from supplier_agent.domain.approval.people import PAYABLES, SYSTEM
 from supplier_agent.domain.details.ownership import LISTED_OWNER
@@ -103,7 +103,7 @@ class DetailsRescreen:
             if moved or latest.namesakes != history.namesakes:
                 return []  # Whoever wrote that has screened it since.
             name = self.identity.accounts.approved_as(connection, supplier_id) or about
-            stream, screened = f"supplier/{supplier_id}", e.AccountScreened(account=account.account, findings=found)
+            stream, screened = supplier_stream(supplier_id), e.AccountScreened(account=account.account, findings=found)
             [entry] = self.cases.ledger.append(connection, stream, [screened], SYSTEM)
             words = " ".join(filter(None, (fresh, _consequence(found, before))))
             kind: e.NoticeKind = "sanctions" if fresh else "sanctions_lifted"

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import date
 
 from supplier_agent.domain.approval.events import Reinstated, Suspended
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.standing import Standing
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
@@ -13,7 +14,7 @@ from supplier_agent.text.errors import LedgerError
 
 def suspension(cases: Cases, connection: Connection, supplier_id: str) -> str:
     """Gives the reason for which the supplier is suspended, if it is."""
-    events = [entry.event for entry in cases.ledger.whole(connection, f"supplier/{supplier_id}")]
+    events = [entry.event for entry in cases.ledger.whole(connection, supplier_stream(supplier_id))]
     last = next((event for event in reversed(events) if isinstance(event, Suspended | Reinstated)), None)
     return last.reason if isinstance(last, Suspended) else ""
 

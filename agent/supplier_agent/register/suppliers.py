@@ -6,7 +6,7 @@ from datetime import date
 
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.events import Reinstated, Reopened, Suspended
-from supplier_agent.domain.approval.imported import imported_id
+from supplier_agent.domain.approval.imported import imported_id, supplier_stream
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.domain.approval.suppliers import IMPORTED, RegisterRow
 from supplier_agent.register.background import Background
@@ -143,7 +143,7 @@ class Register:
                 rows = [*supplier.approvals, *filter(None, [supplier.imported])]
                 owners = tuple(sorted({row.owner for row in rows if row.owner}))
                 event = (Suspended if suspended else Reinstated)(reason=reason, name=supplier.name, owners=owners)
-                self._cases.ledger.append(connection, f"supplier/{supplier.id}", [event], admin)
+                self._cases.ledger.append(connection, supplier_stream(supplier.id), [event], admin)
                 for request_id in lookup.approved_ids(connection, supplier.id):
                     self._cases.show(connection, request_id)
                 self._cases.show(connection, imported_id(supplier.id))

@@ -10,7 +10,7 @@ from supplier_agent.domain.approval import actions
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.decide import decide
-from supplier_agent.domain.approval.imported import imported_id
+from supplier_agent.domain.approval.imported import imported_id, supplier_stream
 from supplier_agent.domain.approval.payable.rules import without_values
 from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Actor, Caller
 from supplier_agent.domain.details.parse import parse_details
@@ -209,7 +209,7 @@ class SupplierDetails:
 
     def _note(self, connection: Connection, supplier_id: str, event: e.Event, actor: Actor) -> None:
         lock_register(connection)
-        self._cases.ledger.append(connection, f"supplier/{supplier_id}", [event], actor)
+        self._cases.ledger.append(connection, supplier_stream(supplier_id), [event], actor)
 
     def number_called(self, case: Case, typed: str) -> str:
         """Turns a typed number into something that may be stored: the commitment on file, if it is that number."""

@@ -6,6 +6,7 @@ from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.authority import is_barred
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.rules import without_values
 from supplier_agent.domain.approval.people import PAYABLES, Actor, Caller
 from supplier_agent.domain.details.ownership import OWNERS, without_names
@@ -54,7 +55,7 @@ class Namesakes:
             if now.submission != given:
                 raise Denied(f"{case.id} was edited meanwhile. Look at its owners again.")
             lock_register(connection)
-            self._cases.ledger.append(connection, f"supplier/{given.supplier_id}", [cleared], actor)
+            self._cases.ledger.append(connection, supplier_stream(given.supplier_id), [cleared], actor)
             if not now.finished:
                 reopened = e.Reopened(reason=f"Owner {owner.position} was cleared as a namesake: {reason}")
                 self._cases.save(connection, now, [reopened], actor)

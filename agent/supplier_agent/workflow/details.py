@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.imported import imported_id
+from supplier_agent.domain.approval.imported import imported_id, supplier_stream
 from supplier_agent.domain.approval.payable.rules import assessment_of, draft_of, make_account_record, signers
 from supplier_agent.domain.approval.people import PAYABLES, SYSTEM
 from supplier_agent.domain.details.ownership import LISTED_OWNER
@@ -109,7 +109,7 @@ class DetailsSteps:
                 request_id=now.id,
             )
             self.cases.save(connection, now, [record], SYSTEM)
-            self.cases.ledger.append(connection, f"supplier/{record.supplier_id}", [account], SYSTEM)
+            self.cases.ledger.append(connection, supplier_stream(record.supplier_id), [account], SYSTEM)
             self.cases.show(connection, imported_id(record.supplier_id))
 
     def _moved(self, connection: Connection, case: Case, found: Sequence[Finding]) -> str:

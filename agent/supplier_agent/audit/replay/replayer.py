@@ -12,6 +12,7 @@ from supplier_agent.domain.approval.case import Case, Signature, Status
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, corrected, corrections
 from supplier_agent.domain.approval.desk import reassigning
 from supplier_agent.domain.approval.desk.price_cut import outlasting
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.history import History, history_of
 from supplier_agent.domain.approval.payable.rules import assessment_faults, record_faults
 from supplier_agent.domain.approval.people import Actor
@@ -157,7 +158,7 @@ class Replayer:
 
     def _history(self, supplier_id: str) -> History:
         with self._cases.database.read() as connection:
-            return history_of(self._cases.ledger.whole(connection, f"supplier/{supplier_id}"))
+            return history_of(self._cases.ledger.whole(connection, supplier_stream(supplier_id)))
 
     def _person(self, person: str) -> list[e.Entry]:
         with self._cases.database.read() as connection:

@@ -25,8 +25,12 @@ def is_imported(line_id: str) -> bool:
     return bool(_ID.fullmatch(line_id))
 
 
+def supplier_stream(supplier_id: str) -> str:
+    return f"supplier/{supplier_id}"
+
+
 def stream_of(line_id: str) -> str:
-    return f"supplier/{line_id[len(_PREFIX) :].lower()}" if is_imported(line_id) else f"request/{line_id}"
+    return supplier_stream(line_id[len(_PREFIX) :].lower()) if is_imported(line_id) else f"request/{line_id}"
 
 
 def terms_in(entries: Sequence[Entry]) -> SupplierImported | None:

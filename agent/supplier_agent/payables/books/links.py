@@ -2,6 +2,7 @@
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.contacts.events import ContactGiven, FormOffered, FormUsed, SupplierMailed
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.books.events import How, VendorDoubted, VendorLinked, VendorReleased, VendorWanted
 from supplier_agent.domain.books.links import Link, link_of
@@ -29,7 +30,7 @@ class Links:
         self._cases = cases
 
     def of(self, connection: Connection, supplier_id: str) -> Link:
-        return link_of(self._cases.ledger.whole(connection, f"supplier/{supplier_id}"))
+        return link_of(self._cases.ledger.whole(connection, supplier_stream(supplier_id)))
 
     def everyone(self, connection: Connection) -> dict[str, Link]:
         """Gives the link of each supplier that has a vendor, from one query."""
@@ -54,4 +55,4 @@ class Links:
 
     def note(self, connection: Connection, supplier_id: str, event: e.Event, actor: Actor) -> None:
         lock_register(connection)
-        self._cases.ledger.append(connection, f"supplier/{supplier_id}", [event], actor)
+        self._cases.ledger.append(connection, supplier_stream(supplier_id), [event], actor)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from supplier_agent.domain.approval import events as e
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.history import History, history_of
 from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
 from supplier_agent.domain.books import events as b
@@ -46,7 +47,7 @@ class BookSuppliers:
         with self.cases.database.read() as connection:
             rows = register.with_status(connection, supplier_id, *_ACCEPTED)
             later = [each for row in rows for each in register.successors(connection, row.request_id)]
-            chains = {supplier_id: self.cases.ledger.whole(connection, f"supplier/{supplier_id}")}
+            chains = {supplier_id: self.cases.ledger.whole(connection, supplier_stream(supplier_id))}
             return next(iter(self._read(connection, rows, _replaced(later), chains)), None)
 
     def _read(
