@@ -35,7 +35,7 @@ def approved_suppliers(
             history = [cases.load(connection, request_id) for request_id in request_ids]
             history = [case for case in history if not case.cancelled]
             replaced = {case.supersedes for case in history}
-            kept = [case for case in history if case.id not in replaced and not (case.halted or case.cancelled)]
+            kept = [case for case in history if case.id not in replaced and not case.halted]
             current = [case for case in kept if (period_of(case).on(today).ends_on or "9") >= today.isoformat()]
             if not current or register.background.is_suspended(connection, current[-1]):
                 continue

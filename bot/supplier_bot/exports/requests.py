@@ -60,7 +60,7 @@ def _details(case: Case, name: Name) -> dict[str, object]:
         "Waiting for": _names((who for step in waiting for who in _deciders(case, step)), name),
         "Policies": list(case.cited_policy_ids),
         "Tasks": [_task(task, name) for task in case.tasks],
-        "Open tasks": sum(task.state in ("open", "overdue") for task in case.tasks),
+        "Open tasks": len(case.open_tasks),
         "References": [task.reference for task in case.tasks if task.reference],
         "Replaces": case.supersedes,
         "Confidential": "yes" if case.confidential else "no",

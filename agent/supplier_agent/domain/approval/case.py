@@ -433,8 +433,6 @@ class Case:
         facts = self.assessed.facts if self.assessed else ()
         if not self.recounted:
             return facts
-        if not self.recounted:
-            return facts
         totals = [fact for fact in facts if fact.name in SUPPLIER_TOTALS]
         reworded = {
             then.value: then.model_copy(update={"shown": f"{now.shown} now, {then.shown} when assessed"})

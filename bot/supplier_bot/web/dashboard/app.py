@@ -43,12 +43,12 @@ def dashboard_door(parts: Parts, entry: Entry) -> FastAPI:
     site = Site(parts, entry, ttl_cache(10_000, 3600)(parts.directory.name), tabs)
     door = pages_app(f"{site.root}/")
     door.state.site = site
-    door.include_router(rules_routes)
-    door.include_router(month.routes)
-    door.include_router(importing.routes)
-    door.include_router(imported.routes)
-    door.include_router(payment_runs.routes)
     for router in (
+        rules_routes,
+        month.routes,
+        importing.routes,
+        imported.routes,
+        payment_runs.routes,
         lists.routes,
         suppliers.routes,
         accounts.routes,

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Response
 
 from supplier_agent.domain.approval.people import PAYABLES, Actor
 from supplier_agent.service.books.alarms import CLOSERS
 from supplier_agent.service.books.linking import Linking
 from supplier_agent.text.errors import Denied, InputError, SetupError, SupplierError, Unavailable
 from supplier_bot.books.systems import limits
+from supplier_bot.web.dashboard.payables.sending import linking_of
 from supplier_bot.web.dashboard.visits import Post, Poster, Visit, Visitor
 from supplier_bot.wording.payables import alarms as words
 from supplier_bot.wording.payables import books_sync
@@ -58,9 +59,7 @@ def go_ahead(post: Poster) -> Response:
 
 
 def _reader(visit: Visit) -> tuple[Linking, Actor]:
-    if visit.site.parts.linking is None:
-        raise HTTPException(404)
-    return visit.site.parts.linking, visit.site.parts.alarms.member(visit.caller)
+    return linking_of(visit), visit.site.parts.alarms.member(visit.caller)
 
 
 def _after(post: Post, act: Callable[[Linking], list[str]], dry: bool = False) -> Response:

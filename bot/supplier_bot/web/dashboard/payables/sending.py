@@ -16,16 +16,16 @@ def show(visit: Visitor, request_id: str) -> Response:
 @routes.post("")
 def send(post: Poster, request_id: str) -> Response:
     post.count()
-    _linking(post).send(request_id, post.caller)
+    linking_of(post).send(request_id, post.caller)
     return _page(post, request_id)
 
 
-def _linking(visit: Visit) -> Linking:
+def linking_of(visit: Visit) -> Linking:
     if visit.site.parts.linking is None:
         raise HTTPException(404)
     return visit.site.parts.linking
 
 
 def _page(visit: Visit, request_id: str) -> Response:
-    linking = _linking(visit)
+    linking = linking_of(visit)
     return visit.page("send", supplier=linking.kept_back(request_id, visit.caller), system=linking.sync.books.name)
