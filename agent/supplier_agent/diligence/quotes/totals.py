@@ -11,8 +11,10 @@ from supplier_agent.diligence.quotes.amounts import ZERO, Charge, a_year, is_amo
 def with_gross(charges: list[Charge]) -> list[Charge]:
     """Knows the total with tax by its place and its amount, whatever it is called."""
     for number, (tax, after) in enumerate(pairwise(charges)):
+        if tax.role != "tax" or after.role != "fee":
+            continue
         nets = [sum_of(with_role(charges[:number], "fee")), *(each.amount for each in charges[:number])]
-        if tax.role == "tax" and after.role == "fee" and is_among(after.amount - tax.amount, nets):
+        if is_among(after.amount - tax.amount, nets):
             return [replace(each, role="gross") if each is after else each for each in charges]
     return charges
 

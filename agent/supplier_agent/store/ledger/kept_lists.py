@@ -34,8 +34,8 @@ class KeptList(Generic[T]):
         self._last: tuple[str, T] | None = None
 
     def read(self, ledger: Ledger, connection: Connection) -> T:
-        head, last = ledger.head(connection, self.stream), self._last
-        if head and last and last[0] == head.hash:
+        last = self._last
+        if last and (head := ledger.head(connection, self.stream)) and last[0] == head.hash:
             return last[1]
         entries = ledger.whole(connection, self.stream)
         standing = versions(entries)
