@@ -20,26 +20,28 @@ from tests.bench import (
     scale,
     screening,
     startup,
-    throughput,
     verification,
 )
-from tests.bench.report import row
+from tests.bench.beside import requests
+from tests.bench.report import SkippedError, row, skipped
 
 MEASURES = {
-    "acknowledgement": acknowledgement,
-    "click": click,
-    "scale": scale,
-    "throughput": throughput,
-    "startup": startup,
-    "retrieval": retrieval,
-    "screening": screening,
-    "contracts": contracts,
-    "verification": verification,
-    "backtest": backtest,
-    "dashboard": dashboard,
-    "payments": payments,
-    "books": books,
-    "memory": memory,
+    "requests": requests.with_model,
+    "requests-no-model": requests.without_model,
+    "requests-postgres": requests.on_postgres,
+    "acknowledgement": acknowledgement.measure,
+    "click": click.measure,
+    "scale": scale.measure,
+    "startup": startup.measure,
+    "retrieval": retrieval.measure,
+    "screening": screening.measure,
+    "contracts": contracts.measure,
+    "verification": verification.measure,
+    "backtest": backtest.measure,
+    "dashboard": dashboard.measure,
+    "payments": payments.measure,
+    "books": books.measure,
+    "memory": memory.measure,
 }
 
 
@@ -66,8 +68,11 @@ def main():
     )
     print(row("Measure", "Figure", "Target", load="Load"), flush=True)
     for name in arguments.measures or MEASURES:
-        for figure in MEASURES[name].measure(arguments.quick):
-            print(figure, flush=True)
+        try:
+            for figure in MEASURES[name](arguments.quick):
+                print(figure, flush=True)
+        except SkippedError as reason:
+            print(skipped(name, str(reason)), flush=True)
 
 
 if __name__ == "__main__":

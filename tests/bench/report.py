@@ -4,6 +4,10 @@ import os
 from dataclasses import dataclass, field
 
 
+class SkippedError(Exception):
+    """Says what a measure needs that this machine lacks."""
+
+
 @dataclass(frozen=True)
 class Figure:
     measure: str
@@ -19,9 +23,12 @@ class Figure:
             target, met = f"≤ {self.at_most:g}{self.unit}", self.value <= self.at_most
         else:
             target, met = f"≥ {self.at_least:g}{self.unit}", self.value >= self.at_least
-        number = format(self.value, ",.0f" if self.value >= 100 else ".3g")
         verdict = "met" if met else "MISSED"
-        return row(self.measure, number + self.unit, target, verdict, f"{self.load:.1f}", self.detail)
+        return row(self.measure, digits(self.value) + self.unit, target, verdict, f"{self.load:.1f}", self.detail)
+
+
+def digits(value):
+    return format(value, ",.0f" if value >= 100 else ".3g")
 
 
 def row(measure, figure="", target="", verdict="", load="", detail=""):

@@ -10,6 +10,10 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
+from sqlalchemy import create_engine
+
+from supplier_agent.store.engines import postgres_engine
+from supplier_agent.store.queue.jobs import TIMERS
 from tests.harness import PROGRAM, Office
 
 SETTINGS = {"SLACK_POST_INTERVAL": "0", "RATE_LIMIT_PER_MINUTE": "1000000"}
@@ -23,29 +27,36 @@ def fresh_request():
 
 
 @contextmanager
-def serving(store=None, mode="http", **settings):
-    """An office whose bot runs on a copy of the folder `store`, or else on an empty one."""
+def serving(store=None, mode="http", program=PROGRAM, **settings):
+    """An office whose bot runs on a copy of the folder `store`, or else on an empty one.
+
+    Only today's program has `office.run`, since opening a store upgrades it.
+    """
     with tempfile.TemporaryDirectory(prefix="supplier-bench-") as name:
         folder = Path(name)
         if store:
             shutil.copytree(store, folder / "data")
             os.sync()  # Or the first commits would wait for the copy to reach the disk.
         office = Office(folder, mode, **SETTINGS | settings)
+        url = settings.get("DATABASE_URL")
+        office.engine = postgres_engine(url) if url else create_engine(f"sqlite:///{folder}/data/ledger.db?timeout=30")
         try:
-            with _serve(office) as office.process:
-                office.run = office.open()
+            with _serve(office, program) as office.process:
+                office.run = office.open() if program is PROGRAM else None
                 yield office
         finally:
+            office.engine.dispose()
             office.close()
 
 
 @contextmanager
-def _serve(office):
+def _serve(office, program):
     log = office.folder / "serve.log"
+    office.started = time.perf_counter()
     with (
         log.open("w") as errors,
         subprocess.Popen(
-            [*PROGRAM, "serve"],
+            [*program, "serve"],
             env=os.environ | office.env,
             cwd=office.folder,
             stdout=subprocess.PIPE,
@@ -56,17 +67,23 @@ def _serve(office):
         try:
             if not (ready := re.search(r"Health: (\S+)/health", process.stdout.readline())):
                 raise RuntimeError(f"serve did not start:\n{log.read_text()}")
-            office.slack.request_urls = [f"{ready[1]}/slack/events"]
+            office.url = ready[1]
+            office.slack.request_urls = [f"{office.url}/slack/events"]
             office.slack.wait(lambda: office.slack.mode == "http" or office.slack.connections)
             yield process
         finally:
             process.kill()
 
 
+def scalar(office, query):
+    with office.engine.connect() as connection:
+        return connection.exec_driver_sql(query).scalar()
+
+
 def settle(office):
     """Wait until no job is left. It looks seldom, because a reader of the store holds up its writer."""
     deadline = time.monotonic() + 120
-    while office.run.jobs.backlog():
+    while scalar(office, f"SELECT count(*) FROM jobs WHERE lane != '{TIMERS}'"):
         if time.monotonic() > deadline:
             raise TimeoutError("The bot still has jobs after two minutes.")
         time.sleep(0.05)
