@@ -25,10 +25,10 @@ from supplier_agent.store.database import Connection
 from supplier_agent.store.ledger.assessments import past_requests
 from supplier_agent.store.ledger.blobs import content_hash, get_blob, has_blob, put_blob
 from supplier_agent.text.errors import Denied, InputError, NotFound, SetupError
+from supplier_agent.text.figures import first_few
 from supplier_agent.workflow.reassessing import Reassessing
 
 BACKTEST_DAYS = 365
-MAX_SUMMARISED = 10
 
 
 class CaseResult(NamedTuple):
@@ -172,9 +172,8 @@ class Drafts:
         if not draft.edits:
             raise InputError("The draft is the same as the pack in force, so there is nothing to propose.")
         self.rules.versions.pin(self.rules.live_pack.prose)  # So that the audit report has it to compare with.
-        notes = [f"{name} ({fate})" for name, fate in draft.edits]
-        more = f" and {len(notes) - MAX_SUMMARISED} more" if len(notes) > MAX_SUMMARISED else ""
-        return self.changes.propose(caller, RULES, draft.stored, ", ".join(notes[:MAX_SUMMARISED]) + more, reason)
+        summary = first_few([f"{name} ({fate})" for name, fate in draft.edits])
+        return self.changes.propose(caller, RULES, draft.stored, summary, reason)
 
     def _keep(self, draft: Draft) -> Draft:
         with self.changes.cases.database.write() as connection:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import PurePath
 from typing import Generic, TypeVar
 
 from supplier_agent.diligence.rescreen import rescreen
@@ -42,11 +41,6 @@ class Sent:
     currency: str = ""  # Of rows that name none.
     day_first: bool | None = None
     reason: str = ""  # For a list that reroutes waiting requests.
-
-    @property
-    def name(self) -> str:
-        """Gives the file's name as valid Unicode, which an event needs."""
-        return PurePath(self.file.name).name.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -88,7 +82,15 @@ class Imports:
         file, book = payments.read_payments(sent.file, sent.day_first), self._live_pack.pack.gate.book
         named = book.currency if "currency" in book.model_fields_set else ""  # Dollars are never assumed for a file.
         report = import_spend(
-            self._cases, sent.name, file, code, self._exchanges(), book.spend_check, actor, sent.dry_run, named
+            self._cases,
+            sent.file.plain_name,
+            file,
+            code,
+            self._exchanges(),
+            book.spend_check,
+            actor,
+            sent.dry_run,
+            named,
         )
         units = [file.layout.units["amount"], *(code or "no known currency" for code in report.totals)]
         file.layout.units["amount"] = ", ".join(filter(None, units))
@@ -96,7 +98,7 @@ class Imports:
 
     def uptime(self, sent: Sent, caller: Caller | None) -> Read[sla.SlaReport]:
         actor, file = self._admin(caller), sla.read_measurements(sent.file)
-        report = sla.import_sla(self._cases, sent.name, file.measurements, actor, sent.dry_run)
+        report = sla.import_sla(self._cases, sent.file.plain_name, file.measurements, actor, sent.dry_run)
         return Read(report, file.layout, file.problems, file.left_out)
 
     def suppliers(

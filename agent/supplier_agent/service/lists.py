@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 from typing import Literal
 
 from supplier_agent.domain.approval.people import OPERATOR, Caller
@@ -21,13 +20,13 @@ from supplier_agent.store.database import lock
 from supplier_agent.store.ledger.blobs import content_hash, get_blob
 from supplier_agent.store.ledger.kept_lists import stream_for, versions
 from supplier_agent.text.errors import InputError
+from supplier_agent.text.figures import first_few
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.values import shorten
 from supplier_agent.workflow.gate_inputs import GateInputs
 from supplier_agent.workflow.list_changes import ListChanges, NewList
 
 KINDS = LISTS
-MAX_NAMED = 10
 _OUTCOMES = {
     "imported": "It is now in force.",
     "unchanged": "Nothing is new.",
@@ -52,11 +51,13 @@ class Loaded:
     @property
     def lines(self) -> list[str]:
         """Says what happened, without the problems."""
-        moves = f"It reroutes what waits: {_some(self.rerouted)}." if self.rerouted else ""
-        needs = "It needs a reason and a second person's approval." * (self.needs_approval and not self.change)
-        return list(
-            filter(None, [self.summary, *self.notes, moves, needs, _OUTCOMES[self.outcome].format(self.change)])
-        )
+        lines = [self.summary, *self.notes]
+        if self.rerouted:
+            lines.append(f"It reroutes what waits: {first_few(self.rerouted)}.")
+        if self.needs_approval and not self.change:
+            lines.append("It needs a reason and a second person's approval.")
+        lines.append(_OUTCOMES[self.outcome].format(self.change))
+        return list(filter(None, lines))
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,8 @@ class Lists:
             raise InputError(f"{file.name} has no row that can be used. {cause}")
         if content_hash(data) in self._blobs(kind)[-1:]:
             return replace(loaded, outcome="unchanged")
-        name = PurePath(file.name).name.encode(errors="replace").decode()
-        return self._publish(loaded, NewList(file=name, data=data.decode(), rows=loaded.rows), caller, dry_run, reason)
+        new = NewList(file=file.plain_name, data=data.decode(), rows=loaded.rows)
+        return self._publish(loaded, new, caller, dry_run, reason)
 
     def undo(self, kind: str, caller: Caller | None, reason: str = "") -> Loaded:
         """Brings the list from before the last import back into force."""
@@ -115,7 +116,7 @@ class Lists:
             change = self._changes.propose(caller, loaded.kind, content, summary, reason)
             return replace(loaded, outcome="waiting" if change.status == "waiting" else "imported", change=change.id)
         if loaded.needs_approval:
-            does = f"reroutes {_some(rerouted)}" if rerouted else "gives an admin or their stand-in steps to decide"
+            does = f"reroutes {first_few(rerouted)}" if rerouted else "gives an admin or their stand-in steps to decide"
             raise InputError(
                 f"Nothing was stored: this {does}, so a second person must approve it. "
                 "Add --as with an admin's id, and --reason."
@@ -143,7 +144,7 @@ class Lists:
         read = read_budgets(file, self._inputs.exchange(self._live_pack.prose.gate.book))
         before = self._inputs.budgets()
         changed = [_budget_in_words(each) for each in read.budgets if before.get(each.key) != each]
-        notes = [f"New or changed: {_some(changed, '; ')}."] if changed else []
+        notes = [f"New or changed: {first_few(changed, separator='; ')}."] if changed else []
         notes += self._unknown([each.department for each in read.budgets])
         loaded = Loaded(
             "budgets", len(read.budgets), f"Budgets: {len(read.budgets):,}.", notes, read.problems, read.layout
@@ -159,22 +160,17 @@ class Lists:
         elif asked and asked.choices:
             known = set(map(department_key, asked.choices))
             if unknown := [shorten(name, 60) for name in named if department_key(name) not in known]:
-                yield f"The form does not offer these departments, so they are not used: {_some(unknown)}."
+                yield f"The form does not offer these departments, so they are not used: {first_few(unknown)}."
 
 
 def _differences(before: Staff, after: Staff) -> Iterator[str]:
     stayed = [(old, after[mail]) for mail, old in before.items() if not after[mail].left]
     if moved := [f"{new.mail} to {new.manager or 'nobody'}" for old, new in stayed if old.manager != new.manager]:
-        yield f"Now reporting: {_some(moved)}."
+        yield f"Now reporting: {first_few(moved)}."
     if gone := [mail for mail, old in before.items() if after[mail].left and not old.left]:
-        yield f"No longer here: {_some(gone)}."
+        yield f"No longer here: {first_few(gone)}."
 
 
 def _budget_in_words(budget: budgets.Budget) -> str:
     owner = f", owned by {budget.owner}" if budget.owner else ""
     return f"{shorten(budget.department, 60)} {budget.year}, {show_amount(budget.amount, budget.currency)}{owner}"
-
-
-def _some(items: list[str], separator: str = ", ") -> str:
-    more = f" and {len(items) - MAX_NAMED:,} more" if len(items) > MAX_NAMED else ""
-    return separator.join(items[:MAX_NAMED]) + more

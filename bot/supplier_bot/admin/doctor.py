@@ -14,6 +14,7 @@ from supplier_agent.store.engines import database_fault
 from supplier_agent.store.rebuild import counts_differ
 from supplier_agent.store.vault import count_rows
 from supplier_agent.text.errors import SupplierError
+from supplier_agent.text.figures import counted
 from supplier_bot.books.systems import limits
 from supplier_bot.settings import env_slips
 from supplier_bot.wiring import Runtime
@@ -264,4 +265,4 @@ def _group(name: str, run: Runtime) -> Results:
     elif len(people) == 1 and name == "directors":
         yield "NOTE", "It has one member, whose own requests nobody can approve. Add a second."
     else:
-        yield "OK", f"{len(people)} {'member' if len(people) == 1 else 'members'}."
+        yield "OK", f"{counted(len(people), 'member')}."

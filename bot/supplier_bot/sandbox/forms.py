@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import date
 
+from supplier_agent.text.figures import counted
 from supplier_bot.sandbox.errors import NotOnScreen
 from supplier_bot.sandbox.files import MOST_PICKED, PICKED_BYTES, Picked, extension
 from supplier_bot.sandbox.shapes import Json
@@ -83,7 +84,7 @@ def _files_error(element: Json, files: list[Picked]) -> str | None:
     """Says why the files are refused. Only the name's ending is checked, so the app must look at the bytes."""
     most, types = element.get("max_files", MOST_PICKED), element.get("filetypes")
     if len(files) > most:
-        return f"Attach at most {most} {'file' if most == 1 else 'files'}."
+        return f"Attach at most {counted(most, 'file')}."
     for name, data in files:
         if len(data) > PICKED_BYTES:
             return f"{name} is larger than {PICKED_BYTES // 2**20} MB."

@@ -12,6 +12,7 @@ from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Fact
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.text.excerpts import SENTENCE_END, deciding_sentence
+from supplier_agent.text.figures import counted
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.values import Value, shorten
 from supplier_bot.wording.findings import quotes_for, warnings
@@ -90,10 +91,9 @@ def _terms(case: Case, price: str, figures: str) -> Iterator[str]:
         yield dates_in_words(case)
         return
     months = said("term_months")[-1:] if " over " not in f"{price}{figures}" else []
-    span = [f"{count} month{'' if count == 1 else 's'}" for count in months]
-    span += [f"from {_day(day)}" for day in said("starts_on")[:1]] + [
-        f"until {_day(day)}" for day in said("ends_on")[:1]
-    ]
+    span = [counted(int(count), "month") for count in months]
+    span += [f"from {_day(day)}" for day in said("starts_on")[:1]]
+    span += [f"until {_day(day)}" for day in said("ends_on")[:1]]
     if words := " ".join(span):
         yield f"{words[0].upper()}{words[1:]}."
     if True in said("auto_renews"):

@@ -10,6 +10,7 @@ from supplier_agent.domain.rules.assessment import Check, Draft, Effect, Fact
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.own_documents import BY_NAME
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS, KINDS
+from supplier_agent.text.figures import listed
 from supplier_agent.text.injection import looks_like_injection
 from supplier_agent.text.values import shorten
 from supplier_bot.wording.labels import still_needed
@@ -30,14 +31,13 @@ KEPT_FILES = "These stay attached, unless you tick them or attach a file of the 
 DOCUMENTS = "The contract, certificates or reports, as PDF, Word, HTML or text."
 
 
-def listed(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
+def each_once(names: Iterable[str]) -> str:
+    return listed(list(dict.fromkeys(names)))
 
 
 def awaited(case: Case) -> str:
     approving = {step.groups for step in case.open_steps if step.kind == "approve"}
-    return listed(still_needed(case, s) for s in case.open_steps if s.kind == "approve" or s.groups not in approving)
+    return each_once(still_needed(case, s) for s in case.open_steps if s.kind == "approve" or s.groups not in approving)
 
 
 def checks_to_show(case: Case, assessed: Assessed) -> list[Check]:

@@ -13,6 +13,7 @@ from supplier_agent.register.imports.sla import SlaReport
 from supplier_agent.register.imports.spend import SpendReport
 from supplier_agent.register.imports.suppliers import Result
 from supplier_agent.service.imports import Read, Report
+from supplier_agent.text.figures import counted
 from supplier_agent.text.money import show_amount
 
 _OUTCOMES = {
@@ -20,6 +21,7 @@ _OUTCOMES = {
     "corrected": "Read {} again. This replaces the earlier import of these rows.",
     "unchanged": "Read {}. Nothing is new.",
 }
+_UNREADABLE = "Not imported, because they cannot be read"
 DECLINED = "Declined. Its accounts and phones are deleted, and its suppliers stay in the register."
 _NEEDS_PAYABLES = "Its accounts and phones are left out: only a member of payables may import them. Name one with --as."
 # Readers name the terminal's flags as the remedy. A page has controls for them.
@@ -74,7 +76,7 @@ def _spend(report: SpendReport, read: Read[Report], dry_run: bool, name: Callabl
     not_compared = [f"{rows(n)}: {why}" for why, n in found.not_compared.items()]
     sections = [
         Section("Paid during a suspension", list(map(_paid, found.while_suspended)), alarming=True),
-        Section("Not imported, because they cannot be read", read.problems, alarming=True),
+        Section(_UNREADABLE, read.problems, alarming=True),
         Section("Paid, but approved by nobody", list(map(_paid, found.unapproved)), unapproved, alarming=True),
         Section("Paid above the approved amount", list(map(_excess, found.over_approved)), alarming=True),
         Section("Paid when no approval was in force", list(map(_paid, found.outside_approval)), alarming=True),
@@ -101,7 +103,7 @@ def _uptime(report: SlaReport, read: Read[Report]) -> Told:
     breaches = sorted(report.breaches, key=lambda breach: not breach.new)
     lines = [f"{b.request_id}: {b}{'' if b.new else ' Reported before.'}" for b in breaches]
     sections = [
-        Section("Not imported, because they cannot be read", read.problems, alarming=True),
+        Section(_UNREADABLE, read.problems, alarming=True),
         Section("Breaches", lines, alarming=True),
         Section("Not in the register", report.unknown_suppliers),
         Section("No approval was in force", report.outside_approval),
@@ -163,7 +165,7 @@ def on_a_page(words: object) -> str:
 
 
 def rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"
+    return counted(count, "row")
 
 
 def total(report: SpendReport) -> str:

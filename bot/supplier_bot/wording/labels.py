@@ -12,6 +12,7 @@ from supplier_agent.domain.approval.supplier_questions import Forward
 from supplier_agent.domain.rules.assessment import GateStatus, Risk, Step, StepKind
 from supplier_agent.domain.rules.required_documents import KINDS
 from supplier_agent.domain.rules.rulebook import ROLES, is_role
+from supplier_agent.text.figures import counted
 from supplier_agent.text.money import show_amount
 
 Names = Callable[[str], str]  # How a door writes a person's id.
@@ -68,7 +69,7 @@ def spend_in_words(case: Case) -> str:
     yearly, total = show_amount(case.annual_spend, currency), case.total_contract_value
     if any(fact.place and fact.value == case.annual_spend for fact in case.facts) and not _agrees(case):
         return f"{yearly} a year by the contract; the form says {stated.removesuffix(' a year')}"
-    over = f" over {months} {'month' if months == 1 else 'months'}" if months else ""
+    over = f" over {counted(int(months), 'month')}" if months else ""
     if price.basis in ("once", "term"):
         parts = [stated + (over if price.basis == "term" else "")]
         if price.currency != currency or total != case.annual_spend:
@@ -166,7 +167,8 @@ def member_in_words(group: str) -> str:
 def step_in_words(step: Step, group: Callable[[str], str] = group_in_words, signed: int = 0) -> str:
     """Says who is still needed for a step that `signed` people have signed."""
     task = {"approve": "", "confirm": " to confirm", "exception": " for an exception"}[step.kind]
-    count = f"{step.count - signed} {'more' if signed else 'people'} from " if step.count > 1 else ""
+    who = "more" if signed else "people"
+    count = f"{step.count - signed} {who} from " if step.count > 1 else ""
     return f"{count}{' or '.join(map(group, step.groups))}{task}"
 
 

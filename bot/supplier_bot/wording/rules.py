@@ -8,6 +8,7 @@ from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.condition_source import STRING, as_either, conjuncts, disjuncts, negated
 from supplier_agent.domain.rules.required_documents import document_in_words
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
+from supplier_agent.text.figures import counted, listed
 from supplier_agent.text.money import show_amounts
 from supplier_bot.wording.labels import group_in_words
 
@@ -53,7 +54,9 @@ def who_approves(book: Rulebook) -> list[str]:
         unless = ", unless it is approved automatically" if book.auto_clear else ""
         lines.append(f"If no rule names an approver, a director or any reviewer decides{unless}.")
     if book.fallback:
-        lines.append(f"A step for which nobody is eligible goes to {_listed([*map(group_in_words, book.fallback)])}.")
+        lines.append(
+            f"A step for which nobody is eligible goes to {listed([*map(group_in_words, book.fallback)], 'or')}."
+        )
     return lines
 
 
@@ -63,7 +66,7 @@ def _joined(when: str, outcome: str, book: Rulebook) -> str:
 
 
 def _who(rule: Rule) -> str:
-    groups = _listed([group if "@" in group else group_in_words(group) for group in rule.by])
+    groups = listed([*map(group_in_words, rule.by)], "or")
     if rule.count > 1 and rule.then in _STEPS:
         return f"{rule.count} people from {groups}"
     return "a director" if rule.by == ("directors",) and rule.then in _STEPS else groups
@@ -72,7 +75,7 @@ def _who(rule: Rule) -> str:
 def _outcome(rule: Rule, book: Rulebook) -> str:
     facts = {fact.name: fact for fact in book.facts}
     if rule.then == "block":
-        told = f", and {_listed([*map(group_in_words, rule.tell)], 'and')} will be told" if rule.tell else ""
+        told = f", and {listed([*map(group_in_words, rule.tell)])} will be told" if rule.tell else ""
         return f"the request is blocked{told}"
     if rule.document:
         cover = rule.least_cover(book.currency)
@@ -86,7 +89,7 @@ def _outcome(rule: Rule, book: Rulebook) -> str:
     if rule.then == "task" and (rule.message or rule.name):
         words += f", “{(rule.message or rule.name).rstrip('.')}”"
     if rule.deadline_days and rule.then != "notify":
-        words += f", within {rule.deadline_days} working day{'s' * (rule.deadline_days > 1)}"
+        words += f", within {counted(rule.deadline_days, 'working day')}"
     return f"{words} (stage {rule.stage})" if rule.stage > 1 and rule.then in _STEPS else words
 
 
@@ -144,10 +147,10 @@ def _readings(clause: str, book: Rulebook, *, holds: bool) -> Iterator[str]:
             yield f"the group {group_in_words(word)} {verb} set up"
         elif among in facts:
             yield f"the answer to “{facts[among].label}” {'includes' if holds else 'does not include'} “{word}”"
-    listed = re.fullmatch(rf"(\w+)\s+in\s*\[\s*({_LITERAL}(?:\s*,\s*{_LITERAL})*)[\s,]*\]", clause)
-    if listed and (fact := facts.get(listed[1])):
-        values = [_value(fact, each, book) for each in re.findall(_LITERAL, listed[2])]
-        yield f"{_subject(fact)} {verb} {_listed(values)}"
+    one_of = re.fullmatch(rf"(\w+)\s+in\s*\[\s*({_LITERAL}(?:\s*,\s*{_LITERAL})*)[\s,]*\]", clause)
+    if one_of and (fact := facts.get(one_of[1])):
+        values = [_value(fact, each, book) for each in re.findall(_LITERAL, one_of[2])]
+        yield f"{_subject(fact)} {verb} {listed(values, 'or')}"
     if compared := re.fullmatch(rf"({_LITERAL}|\w+)\s*([<>]=?|[=!]=)\s*({_LITERAL}|\w+)", clause):
         name, sign, other = compared.groups()
         if name not in facts:
@@ -178,7 +181,3 @@ def _value(fact: Field, literal: str, book: Rulebook) -> str:
     if fact.type in ("money", "price"):
         return fact.show(literal, book.currency)
     return f"{number:,f}{'%' * fact.name.endswith('_percent')}"
-
-
-def _listed(words: list[str], joint: str = "or") -> str:
-    return f" {joint} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

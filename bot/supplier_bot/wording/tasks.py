@@ -6,6 +6,7 @@ from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.approval.events import CallReason
 from supplier_agent.domain.rules.assessment import FollowUp
 from supplier_agent.domain.rules.rulebook import USUAL_NEXT_STEP
+from supplier_agent.text.figures import counted
 from supplier_bot.wording.labels import Names, by_id, group_in_words
 
 _CALLS: dict[CallReason, str] = {
@@ -58,7 +59,7 @@ def follow_up_in_words(follow_up: FollowUp) -> str:
     if follow_up.kind == "notify":
         return f"tell {', '.join(map(group_in_words, follow_up.groups))}"
     days = follow_up.deadline_days
-    within = f", within {days} working {'day' if days == 1 else 'days'}" if days else ""
+    within = f", within {counted(days, 'working day')}" if days else ""
     return f"{follow_up.what.rstrip('.')} ({_who(follow_up.groups)}{within})"
 
 

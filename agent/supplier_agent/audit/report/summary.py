@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from supplier_agent.audit.report.contents import EXCEPTIONS, REFUSALS, REQUESTS, Report
 from supplier_agent.model.gemini import Gemini, ModelError
+from supplier_agent.text.figures import listed
 from supplier_agent.text.money import show_amount, show_amounts
 from supplier_agent.text.numbers import figures
 
@@ -129,7 +130,7 @@ def _template(found: dict[str, Figure]) -> str:
         ("rule_changes", "group_changes", "rotations"),
     ]
     said = ([f"{{{n}}}" for n in names if n in found and (found[n].value or n == "requests")] for names in sentences)
-    return " ".join(f"{' and '.join(filter(None, (', '.join(slots[:-1]), slots[-1])))}." for slots in said if slots)
+    return " ".join(f"{listed(slots)}." for slots in said if slots)
 
 
 def _filled(words: str, found: dict[str, Figure]) -> str:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from supplier_agent.domain.details.fifty_percent import blocked_parties
 from supplier_agent.domain.details.values import Owner
 from supplier_agent.domain.rules.findings import Screening
+from supplier_agent.text.figures import first_few
 
 LISTED_OWNER = "listed_owner"
 OWNERS = "owners"  # The vault's field.
@@ -27,8 +28,7 @@ class ListedOwner:
         return tuple(f"owner {self.position}: {entry}" for entry in self.entries)
 
     def __str__(self) -> str:
-        more = len(self.entries) - ENTRIES_SHOWN
-        entries = ", ".join(self.entries[:ENTRIES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+        entries = first_few(self.entries, ENTRIES_SHOWN)
         share = "50% or more" if self.blocks else "less than 50%"
         return (
             f"Owner {self.position} has a name like sanctions entry {entries}. "

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import PurePath
 
 from supplier_agent.files.decoding import decode_as
 from supplier_agent.files.tables import sheets
@@ -40,6 +41,11 @@ class TableFile:
     name: str
     encoding: str = ""
     choices: Sequence[str] = ()  # Each is FIELD=HEADER.
+
+    @property
+    def plain_name(self) -> str:
+        """Gives the name without its folder and as valid Unicode, which an event needs."""
+        return PurePath(self.name).name.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True, slots=True)

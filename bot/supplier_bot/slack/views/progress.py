@@ -12,7 +12,7 @@ from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.wording.actions import FINAL, LABELS, Label, label_for
 from supplier_bot.wording.desk import reassigned
-from supplier_bot.wording.findings import awaited, listed
+from supplier_bot.wording.findings import awaited, each_once
 from supplier_bot.wording.labels import SIGNED_WORDS, group_in_words, signer, spend_in_words, step_in_words
 from supplier_bot.wording.payables.requests import next_step
 from supplier_bot.wording.standing import LAPSES
@@ -117,8 +117,8 @@ def turn(case: Case, groups: b.Groups) -> str:
     if case.status != "PENDING" or not case.open_steps:
         return headline(case)
     later = [step for step in case.steps if step.stage > case.open_steps[0].stage]
-    then = listed(group_in_words(group) for step in later for group in step.groups)
-    line = f"⏳ Waiting for {listed(map(who, case.open_steps))}" + (f", then {b.escape(then)}." if later else ".")
+    then = each_once(group_in_words(group) for step in later for group in step.groups)
+    line = f"⏳ Waiting for {each_once(map(who, case.open_steps))}" + (f", then {b.escape(then)}." if later else ".")
     line = f"{line} {step_deadline(case)}".rstrip()
     return f"{line}\n⚠️ Nobody is eligible for a step, so it waits for an admin." if case.turn.stalled else line
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from supplier_agent.files.payments.run import Debit
 from supplier_agent.payables.payments.check import CheckedLine, CheckedRun
-from supplier_agent.text.figures import plain_decimal
+from supplier_agent.text.figures import counted, plain_decimal
 from supplier_agent.text.values import shorten
 
 RESULTS = {
@@ -20,12 +20,12 @@ RESULTS = {
 def headline(run: CheckedRun) -> str:
     count, failed = len(run.lines), len(run.failed)
     if failed:
-        return f"Do not send this run: {failed:,} of {_lines(count)} failed."
+        return f"Do not send this run: {failed:,} of {counted(count, 'line')} failed."
     if run.problems:
         return "Do not send this run: part of the file could not be checked, or its totals disagree."
     if not count:
         return "The file holds no payment, so nothing was checked."
-    return f"Every line pays an approved account ({_lines(count)})."
+    return f"Every line pays an approved account ({counted(count, 'line')})."
 
 
 def notes(run: CheckedRun) -> Iterator[str]:
@@ -67,10 +67,6 @@ def _line(line: CheckedLine) -> str:
 def _debit(debit: Debit) -> str:
     offset = " It offsets the payments." if debit.offset else ""
     return f"{debit.place}: {debit.name or '(no name)'}, {_money(debit.amount, debit.currency)}.{offset}"
-
-
-def _lines(count: int) -> str:
-    return f"{count:,} line{'' if count == 1 else 's'}"
 
 
 def _money(amount: Decimal, currency: str) -> str:
