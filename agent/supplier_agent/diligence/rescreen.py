@@ -8,6 +8,7 @@ from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.events import Event, Noticed, Reopened
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.domain.rules.built_in_checks import clearing_group
 from supplier_agent.domain.rules.facts import SCREENING
 from supplier_agent.domain.rules.findings import Match, Screening
 from supplier_agent.people.directory import Directory
@@ -32,7 +33,7 @@ def rescreen(cases: Cases, sanctions: Sanctions, directory: Directory) -> list[t
             continue
         people = set(reachable("admins"))
         if not row.confidential:
-            people |= reachable("compliance" if "compliance" in directory.groups else "directors")
+            people |= reachable(clearing_group(directory.groups))
         if row.status == IMPORTED:
             with suppress(LedgerError):  # `verify` reports a broken chain, and it must not stop the others' screening.
                 found += [(row.request_id, notice.text) for notice in _alert_imported(cases, row, screening, people)]

@@ -36,7 +36,7 @@ class Acceptance:
 
     @property
     def enabled(self) -> bool:
-        return bool(self._directory.groups.get(PAYABLES))
+        return self._directory.has_payables
 
     def may_offer(self, caller: Caller | None) -> bool:
         return caller is not None and PAYABLES in self._directory.checked_actor(caller, [PAYABLES]).groups
@@ -75,11 +75,11 @@ class Acceptance:
 
     def accepters(self, batch: Batch) -> set[str]:
         """Names the members of payables who neither imported it, nor stand in for the importer, nor the reverse."""
-        barred = {person.casefold() for person in self._circle(batch)}
+        barred = {person.casefold() for person in self._delegations.circle(batch.by)}
         return {each for each in self._directory.active_members(PAYABLES) if each.casefold() not in barred}
 
     def why_not(self, batch: Batch, caller: Caller) -> str:
-        if any(map(self._member(caller).is_, self._circle(batch))):
+        if any(map(self._member(caller).is_, self._delegations.circle(batch.by))):
             return "A second member of payables must accept this: not its importer, nor either's delegate."
         return ""
 
@@ -99,10 +99,6 @@ class Acceptance:
 
     def _member(self, caller: Caller) -> Actor:
         return self._directory.member(caller, PAYABLES)
-
-    def _circle(self, batch: Batch) -> list[str]:
-        names = (batch.by, self._delegations.delegate_of(batch.by), *self._delegations.principals_of(batch.by))
-        return [name for name in names if name]
 
     def _line(self, connection: Connection, row: ImportedRow) -> Line:
         vault, warnings = self._details.vault, []

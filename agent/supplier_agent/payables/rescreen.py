@@ -49,7 +49,7 @@ class DetailsRescreen:
 
     def everyone(self) -> Rescreened:
         result = Rescreened()
-        if not self.directory.groups.get(PAYABLES):
+        if not self.directory.has_payables:
             return result
         waiting: Sequence[str] = ()
         histories: dict[str, History] = {}

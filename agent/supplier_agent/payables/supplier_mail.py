@@ -10,7 +10,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.contacts.events import Channel, Delivery, SupplierMailed
 from supplier_agent.domain.approval.contacts.on_file import Line, on_file, open_offer, standing_lines
 from supplier_agent.domain.approval.events import AccountRecorded, Entry
-from supplier_agent.domain.approval.imported import imported_id, is_imported, stream_of
+from supplier_agent.domain.approval.imported import imported_id, is_imported, supplier_of
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.details.account import Account
 from supplier_agent.payables.contacts import Contacts
@@ -50,7 +50,7 @@ class SupplierMail:
         cases = self.contacts.cases
         with cases.database.read() as connection:
             if is_imported(about):
-                supplier_id = stream_of(about).removeprefix("supplier/")
+                supplier_id = supplier_of(about)
                 return list(self._of_supplier(connection, supplier_id, self.contacts.entries(connection, supplier_id)))
             return list(self._of_request(connection, cases.load(connection, about)))
 

@@ -91,6 +91,10 @@ class Delegations:
     def principals_of(self, person: str) -> list[str]:
         return [d.principal for d in self._in_force(person) if d.delegate.casefold() == person.casefold()]
 
+    def circle(self, person: str) -> list[str]:
+        """Lists the person, their delegate, and those for whom they stand in."""
+        return list(filter(None, (person, self.delegate_of(person), *self.principals_of(person))))
+
     def _in_force(self, person: str) -> list[Delegated]:
         with self._cases.database.read() as connection:
             return [d for d in self._standing(connection, person).values() if d.starts <= self._clock()]

@@ -8,7 +8,7 @@ from datetime import UTC, tzinfo
 from typing import Protocol
 from zoneinfo import ZoneInfo, available_timezones
 
-from supplier_agent.domain.approval.people import Actor, Caller
+from supplier_agent.domain.approval.people import PAYABLES, Actor, Caller
 from supplier_agent.people.look_ups import one_look_up
 from supplier_agent.people.staff import Staff
 from supplier_agent.text.addresses import is_within
@@ -67,6 +67,11 @@ class Directory:
         self.groups, self._workspace, self._mail_domains = groups, workspace, mail_domains
         self.ids, self.has_mail = ids, mail_domains is not None
 
+    @property
+    def has_payables(self) -> bool:
+        """Says whether suppliers' accounts are kept, which they are once GROUP_PAYABLES is set."""
+        return bool(self.groups.get(PAYABLES))
+
     def can_mail(self, address: str) -> bool:
         return self._mail_domains is not None and is_within(address, self._mail_domains())
 
@@ -119,11 +124,22 @@ class Directory:
 
     def member(self, caller: Caller, group: str | None = None) -> Actor:
         """Returns the caller, if they are a full member of the workspace and of any `group` that is named."""
-        actor = self.checked_actor(caller, [group] if group else [])
+        if not group:
+            return self._full_member(caller, ())
+        refusal = f"Only {group} may do this. They are listed in the setting GROUP_{group.upper()}."
+        return self.member_of_any(caller, [group], refusal)
+
+    def member_of_any(self, caller: Caller, groups: Iterable[str], refusal: str) -> Actor:
+        """Returns the caller, if they are a full member of the workspace and of at least one of the groups."""
+        actor = self._full_member(caller, groups)
+        if not actor.groups:
+            raise Denied(refusal)
+        return actor
+
+    def _full_member(self, caller: Caller, groups: Iterable[str]) -> Actor:
+        actor = self.checked_actor(caller, groups)
         if actor.outsider:
             raise Denied(MEMBERS_ONLY)
-        if group and group not in actor.groups:
-            raise Denied(f"Only {group} may do this. They are listed in the setting GROUP_{group.upper()}.")
         return actor
 
     def is_active(self, person_id: str) -> bool:

@@ -9,7 +9,7 @@ from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.actions import MAX_COMMENT_CHARS
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.people.delegations import Delegations
-from supplier_agent.people.directory import MEMBERS_ONLY, Directory
+from supplier_agent.people.directory import Directory
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.ledger.blobs import content_hash, get_blob, put_blob
@@ -190,8 +190,7 @@ class Changes:
         return isinstance(of_kind, NamesApprovers) and any(of_kind.favours(content, p) for p in self._circle(person))
 
     def _circle(self, person: str) -> list[Actor]:
-        names = (person, self.delegations.delegate_of(person), *self.delegations.principals_of(person))
-        return [self.directory.checked_actor(Caller(name, "system")) for name in names if name]
+        return [self.directory.checked_actor(Caller(name, "system")) for name in self.delegations.circle(person)]
 
     def _approver(self, caller: Caller, change_id: str) -> tuple[Actor, Change]:
         actor, change = reader(self.directory, caller), self.find(change_id)
@@ -207,7 +206,7 @@ class Changes:
         return {request_id: [] if change.kind == RULES else [reopened] for request_id in kind.rerouted(content)}
 
     def _hold(self, connection: Connection, change_id: str, *allowed: ChangeStatus) -> None:
-        """Of two racing decisions, the second waits here and is told of the first."""
+        """Locks a change. Of two racing decisions, the second waits here and is told of the first."""
         lock(connection, "system")
         if (change := self._one(connection, change_id)).status not in allowed:
             raise Denied(_not_waiting(change))
@@ -232,12 +231,7 @@ class Changes:
 
 def reader(directory: Directory, caller: Caller) -> Actor:
     """Returns the caller, if they may read drafts and changes."""
-    actor = directory.checked_actor(caller, READERS)
-    if actor.outsider:
-        raise Denied(MEMBERS_ONLY)
-    if not actor.groups:
-        raise Denied("Only admins, directors and auditors may see drafts and changes.")
-    return actor
+    return directory.member_of_any(caller, READERS, "Only admins, directors and auditors may see drafts and changes.")
 
 
 def _not_waiting(change: Change) -> str:

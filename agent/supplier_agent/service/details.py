@@ -35,6 +35,7 @@ from supplier_agent.text.values import clean_text
 
 SERIES = "PAY"
 ANOTHER_NUMBER = "another"  # In place of a commitment, for a number that is not the one on file.
+NOT_SET_UP = "Suppliers' bank details are not set up. An admin must set GROUP_PAYABLES."
 PHONE_ON_FILE = "phone_on_file"
 
 
@@ -44,14 +45,14 @@ class Shown:
 
     supplier: Supplier
     payable: bool
-    account_last4: str
     account: e.AccountRecorded | None  # The one in force.
-    cooling_last4: str
     cooling: e.AccountRecorded | None
-    phone_last4: str
     open_request: Case | None
-    approved: bool = True  # Or imported.
-    held: str = ""  # Why a sanctions list blocks the account.
+    approved: bool  # Or imported.
+    held: str  # Why a sanctions list blocks the account.
+    account_last4: str = ""
+    cooling_last4: str = ""
+    phone_last4: str = ""
 
     @property
     def imported(self) -> bool:
@@ -94,7 +95,7 @@ class SupplierDetails:
 
     @property
     def enabled(self) -> bool:
-        return bool(self._directory.groups.get(PAYABLES))
+        return self._directory.has_payables
 
     def member(self, caller: Caller, *others: str) -> Actor:
         """Returns a member of payables, or of one of the other groups."""
@@ -108,7 +109,7 @@ class SupplierDetails:
 
     def require_enabled(self) -> None:
         if not self.enabled:
-            raise SetupError("Suppliers' bank details are not set up. An admin must set GROUP_PAYABLES.")
+            raise SetupError(NOT_SET_UP)
 
     def supplier(self, name: str) -> Supplier:
         """Finds a supplier that may be given an account."""
@@ -281,9 +282,15 @@ class SupplierDetails:
     def _standing(self, connection: Connection, supplier: Supplier) -> Shown:
         history, now = self._accounts.of(connection, supplier.id), self._clock()
         account, approved = history.payable(now), bool(self._accounts.approved_as(connection, supplier.id))
-        stands = bool(account and approved and not history.suspended)
-        waiting = self._accounts.open_request(connection, supplier.id)
-        return Shown(supplier, stands, "", account, "", history.cooling(now), "", waiting, approved, history.held(now))
+        return Shown(
+            supplier=supplier,
+            payable=bool(account and approved and not history.suspended),
+            account=account,
+            cooling=history.cooling(now),
+            open_request=self._accounts.open_request(connection, supplier.id),
+            approved=approved,
+            held=history.held(now),
+        )
 
     def reveal(self, name: str, caller: Caller) -> Revealed:
         """Gives payables the account in force, and keeps in the ledger that they saw it."""
@@ -301,8 +308,7 @@ class SupplierDetails:
     def reveal_request(self, request_id: str, caller: Caller) -> Revealed:
         """Gives payables a request's details, and the number to call."""
         actor, case = self.member(caller), self._queries.read(request_id, caller)
-        if (given := case.submission) is None or case.halted:
-            raise Denied(f"{case.id} holds no account that can be shown. Check the id.")
+        given = _given_in(case)
         with self._cases.database.write() as connection:
             phone = case.checked.phone if case.checked else ""
             return self._reveal(connection, given.supplier_id, given.commitments, phone, case.id, actor)
@@ -321,8 +327,7 @@ class SupplierDetails:
                 raise Denied(f"{supplier.name} has had no request for an account, so there is no evidence to check.")
             account = history.in_force(self._clock())
             case = self._queries.case((account and account.request_id) or history.requests[-1])
-        if (given := case.submission) is None or case.halted:
-            raise Denied(f"{case.id} holds no account that can be shown. Check the id.")
+        given = _given_in(case)
         commitments = given.commitments | ({"called": case.call_back.decision.called} if case.call_back else {})
         field = field.strip().lower()
         field = ACCOUNT if field in ("iban", "account_number") else field
@@ -380,6 +385,12 @@ class SupplierDetails:
             for request_id in history.requests:  # Their cards show digits.
                 self._cases.show(connection, request_id)
         return count
+
+
+def _given_in(case: Case) -> e.DetailsGiven:
+    if case.submission is None or case.halted:
+        raise Denied(f"{case.id} holds no account that can be shown. Check the id.")
+    return case.submission
 
 
 def _is_number(typed: str, on_file: str) -> bool:

@@ -8,12 +8,14 @@ from supplier_agent.domain.approval.authority import is_barred
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.rules import without_values
-from supplier_agent.domain.approval.people import PAYABLES, Actor, Caller
+from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.details.ownership import OWNERS, without_names
+from supplier_agent.domain.rules.built_in_checks import clearing_group
 from supplier_agent.payables.flags.identity import Identity
 from supplier_agent.payables.rescreen import DetailsRescreen
 from supplier_agent.people.directory import Directory
 from supplier_agent.register.suppliers import lock_register
+from supplier_agent.service.details import NOT_SET_UP
 from supplier_agent.service.queries import Queries
 from supplier_agent.store.cases import Cases
 from supplier_agent.text.errors import Denied, InputError
@@ -29,9 +31,9 @@ class Namesakes:
     _rescreen: DetailsRescreen
 
     def member(self, caller: Caller) -> Actor:
-        if not self._directory.groups.get(PAYABLES):
-            raise Denied("Suppliers' bank details are not set up. An admin must set GROUP_PAYABLES.")
-        return self._directory.member(caller, "compliance" if "compliance" in self._directory.groups else "directors")
+        if not self._directory.has_payables:
+            raise Denied(NOT_SET_UP)
+        return self._directory.member(caller, clearing_group(self._directory.groups))
 
     def clear(self, request_id: str, position: str, reason: str, caller: Caller) -> tuple[str, ...]:
         """Clears one owner of an open or recorded request, and returns the list entries that they are not."""

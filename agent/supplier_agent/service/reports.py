@@ -19,7 +19,6 @@ from supplier_agent.policy.versions import PackVersions
 from supplier_agent.service.queries import Queries
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.rebuild import request_ids
-from supplier_agent.text.errors import Denied
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,8 @@ class Reports:
 
     def reader(self, caller: Caller) -> Actor:
         """Returns the caller, if they may read every request."""
-        self._directory.member(caller)
-        actor = self._directory.checked_actor(caller, READERS)
-        if not actor.groups:
-            raise Denied("Only admins and auditors may do this. They are listed in GROUP_ADMINS and GROUP_AUDITORS.")
-        return actor
+        refusal = "Only admins and auditors may do this. They are listed in GROUP_ADMINS and GROUP_AUDITORS."
+        return self._directory.member_of_any(caller, READERS, refusal)
 
     @contextmanager
     def audit(

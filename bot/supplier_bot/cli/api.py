@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from supplier_agent.domain.approval.people import PAYABLES, Caller
+from supplier_agent.domain.approval.people import Caller
 from supplier_agent.text.errors import Denied, InputError
 from supplier_bot.cli.common import As, AsJson, emit, runtime, say
 
@@ -72,7 +72,7 @@ def openapi() -> None:
 
     with runtime() as run:
         fields = run.form.fields
-        emit(describe(api_routes(bool(run.directory.groups.get(PAYABLES))), fields, run.public_url), "", as_json=True)
+        emit(describe(api_routes(run.directory.has_payables), fields, run.public_url), "", as_json=True)
 
 
 @mcp_app.command()

@@ -29,8 +29,13 @@ def supplier_stream(supplier_id: str) -> str:
     return f"supplier/{supplier_id}"
 
 
+def supplier_of(line_id: str) -> str:
+    """Gives the supplier's id from an imported one's, which may be typed in any letter case."""
+    return line_id[len(_PREFIX) :].lower()
+
+
 def stream_of(line_id: str) -> str:
-    return supplier_stream(line_id[len(_PREFIX) :].lower()) if is_imported(line_id) else f"request/{line_id}"
+    return supplier_stream(supplier_of(line_id)) if is_imported(line_id) else f"request/{line_id}"
 
 
 def terms_in(entries: Sequence[Entry]) -> SupplierImported | None:

@@ -1,6 +1,6 @@
 """Checks and warnings that hold under any pack, and the risk rating."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import get_args
 
 from supplier_agent.domain.form.fields import IN_DOLLARS
@@ -24,6 +24,11 @@ _RISKY_FLAGS = {
     "flipped": "a changed answer",
     "conflict": "form and contract disagree",
 }
+
+
+def clearing_group(groups: Collection[str]) -> str:
+    """Names who may clear a possible sanctions match, among the groups that are set."""
+    return "compliance" if "compliance" in groups else "directors"
 
 
 def spared(check: Check, step: Step, context: Context) -> Result:
@@ -52,9 +57,9 @@ def built_in_checks(supplier: str, context: Context) -> Iterator[Result]:
             f"There is no rate from {', '.join(context.unpriced)} to {context.currency}, so the total is not known."
         )
         fix = "Ask an admin to add the rate, then amend the request."
-        yield Check(policy_id="", name="Rate", effect="block", fired=True, facts=(), message=message, fix=fix), None
+        yield _block("Rate", message, fix)
     if matches := context.screening.matches:
-        step = Step(kind="confirm", stage=0, groups=("compliance" if "compliance" in context.groups else "directors",))
+        step = Step(kind="confirm", stage=0, groups=(clearing_group(context.groups),))
         scope = {"supplier_name": ledger_key(supplier), "matches": ", ".join(sorted(match.key for match in matches))}
         more = f"; and {len(matches) - MATCHES_SHOWN} more" if len(matches) > MATCHES_SHOWN else ""
         check = Check(

@@ -27,7 +27,7 @@ DOUBTS: dict[b.Doubt, str] = {
 
 def keepers(directory: Directory) -> str:
     """Names the group that keeps the books."""
-    return PAYABLES if directory.groups.get(PAYABLES) else "admins"
+    return PAYABLES if directory.has_payables else "admins"
 
 
 @dataclass

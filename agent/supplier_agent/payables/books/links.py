@@ -36,6 +36,10 @@ class Links:
         """Gives the link of each supplier that has a vendor, from one query."""
         return {key: link for key, link in self.with_doubts(connection).items() if link.vendor_id}
 
+    def by_vendor(self, connection: Connection) -> dict[str, str]:
+        """Gives each linked supplier's id by its vendor's."""
+        return {link.vendor_id: supplier_id for supplier_id, link in self.everyone(connection).items()}
+
     def with_doubts(self, connection: Connection) -> dict[str, Link]:
         kinds = (VendorLinked, VendorDoubted, VendorReleased, VendorWanted)
         chains = suppliers_with(connection, self._cases.ledger, *kinds, without=BESIDE_THE_POINT)

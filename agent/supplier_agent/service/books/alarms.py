@@ -26,7 +26,7 @@ from supplier_agent.payables.books.approved import read_approved
 from supplier_agent.payables.books.company import connected
 from supplier_agent.payables.books.links import Links
 from supplier_agent.payables.vault import Vault
-from supplier_agent.people.directory import MEMBERS_ONLY, Directory
+from supplier_agent.people.directory import Directory
 from supplier_agent.register.imports.payees import Payees
 from supplier_agent.register.imports.terms import Terms
 from supplier_agent.service.books.inward import Inward
@@ -36,6 +36,7 @@ from supplier_agent.store.database import Connection, lock
 from supplier_agent.store.queue.kinds import REPLIES_LANE, TELL_ALARMS
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, NotFound
+from supplier_agent.text.figures import listed
 from supplier_agent.text.values import clean_text, shorten
 
 CLOSERS = (PAYABLES, "admins")
@@ -64,7 +65,7 @@ class Alarms:
         with books_lease(self.cases).held(PATIENCE):  # Or a write of our own could look like someone else's.
             vendors = list(books.vendors())
             with self.cases.database.read() as connection:
-                links = {link.vendor_id: key for key, link in Links(self.cases).everyone(connection).items()}
+                links = Links(self.cases).by_vendor(connection)
             has_bills = self.inward.at_connection() is not None
             try:
                 if has_bills:
@@ -92,7 +93,7 @@ class Alarms:
         return raised
 
     def watches_accounts(self, books: Books) -> bool:
-        return bool(self.directory.groups.get(PAYABLES)) and books.abilities().holds_accounts
+        return self.directory.has_payables and books.abilities().holds_accounts
 
     def board(self) -> Board:
         with self.cases.database.read() as connection:
@@ -103,12 +104,7 @@ class Alarms:
         return self.directory.active_members(PAYABLES) or self.directory.active_members("admins")
 
     def member(self, caller: Caller, groups: Sequence[str] = READERS) -> Actor:
-        actor = self.directory.checked_actor(caller, groups)
-        if actor.outsider:
-            raise Denied(MEMBERS_ONLY)
-        if not actor.groups:
-            raise Denied(f"Only {', '.join(groups[:-1])} and {groups[-1]} may do this.")
-        return actor
+        return self.directory.member_of_any(caller, groups, f"Only {listed(groups)} may do this.")
 
     def close(self, alarm_id: str, reason: str, caller: Caller) -> Alarm:
         """Closes an alarm for good. That approves nothing, and changes nothing in the books."""

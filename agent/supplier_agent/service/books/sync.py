@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 
 from supplier_agent.domain.approval.events import Entry, stamp
-from supplier_agent.domain.approval.imported import is_imported, stream_of
+from supplier_agent.domain.approval.imported import is_imported, supplier_of
 from supplier_agent.domain.approval.people import OPERATOR, SYSTEM, Caller
 from supplier_agent.domain.books.events import BooksPreviewed
 from supplier_agent.domain.books.plan import Change
@@ -162,7 +162,7 @@ class Sync:
         """Gives the seconds until the supplier of a request or imported line has something to pass on, if it will."""
         now = self.suppliers.clock()
         if is_imported(about):
-            supplier_id = stream_of(about).removeprefix("supplier/")
+            supplier_id = supplier_of(about)
         elif (case := self.cases.get(about)).account_record:
             supplier_id = case.account_record.supplier_id
             if case.account_record.payable_from > now:
@@ -196,7 +196,7 @@ class Sync:
             check()
             report.imported += self._take_vendors(vendors, company)
             with self.cases.database.read() as connection:
-                links = {link.vendor_id: key for key, link in Links(self.cases).everyone(connection).items()}
+                links = Links(self.cases).by_vendor(connection)
             try:
                 report.bills += self.inward.take_bills(books, list(vendors.values()), links)
             finally:  # A changed account must be seen even while the bills cannot be read.

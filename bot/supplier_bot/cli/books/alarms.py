@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.approval.people import PAYABLES, Caller
+from supplier_agent.domain.approval.people import Caller
 from supplier_bot.cli.books.group import books, require_books
 from supplier_bot.cli.common import As, AsJson, emit, emit_check, require_store, runtime, working
 
@@ -19,7 +19,7 @@ def check(as_json: AsJson = False) -> None:
         require_store(run)
         with working(f"Reading {system.name}"):
             checked = run.alarms.check(system)
-        text = words.report(checked, system.name, bool(run.directory.groups.get(PAYABLES)), run.directory.name)
+        text = words.report(checked, system.name, run.directory.has_payables, run.directory.name)
     details = {
         "differences": [words.as_json(alarm) for alarm in checked.board.open],
         "closed": [words.as_json(alarm) for alarm in words.still_there(checked)],

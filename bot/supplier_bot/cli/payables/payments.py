@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from supplier_agent.domain.approval.people import PAYABLES
 from supplier_agent.text.errors import SetupError
 from supplier_bot.cli.common import AsJson, emit_check, runtime
 from supplier_bot.cli.tables import Choices, Encoding, layout_json, layout_text, table_file
@@ -27,7 +26,7 @@ def check(
 
     sent = table_file(file, encoding, choices)
     with runtime() as run:
-        if not run.directory.groups.get(PAYABLES):
+        if not run.directory.has_payables:
             raise SetupError("No accounts are kept, so a run cannot be checked. Set GROUP_PAYABLES to begin.")
         checked = run.payments.check(sent, None)
     lines, details = [words.headline(checked)], words.as_json(checked)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from fastapi import APIRouter, Response
 
-from supplier_agent.domain.approval.people import PAYABLES, Actor
+from supplier_agent.domain.approval.people import Actor
+from supplier_agent.payables.books.journal import keepers
 from supplier_agent.service.books.alarms import CLOSERS
 from supplier_agent.service.books.linking import Linking
 from supplier_agent.text.errors import Denied, InputError, SetupError, SupplierError, Unavailable
@@ -77,7 +78,7 @@ def _after(post: Post, act: Callable[[Linking], list[str]], dry: bool = False) -
 def _page(visit: Visit, status: int = 200, **said: object) -> Response:
     linking, actor = _reader(visit)
     parts, books = visit.site.parts, linking.sync.books
-    board, has_payables = parts.alarms.board(), bool(parts.directory.groups.get(PAYABLES))
+    board, has_payables = parts.alarms.board(), parts.directory.has_payables
     try:
         cannot = [*limits(books.name, books.abilities())]
     except SupplierError as fault:  # The alarms must be seen while the system is away.
@@ -93,7 +94,7 @@ def _page(visit: Visit, status: int = 200, **said: object) -> Response:
         sync=linking.sync.status(),
         cannot=cannot if has_payables else [*cannot, words.unwatched(books.name, has_payables)],
         may_close=bool(actor.groups.intersection(CLOSERS)),
-        may_match=(PAYABLES if has_payables else "admins") in actor.groups,
+        may_match=keepers(parts.directory) in actor.groups,
         is_admin="admins" in actor.groups,
         words=words,
         most=MOST,
