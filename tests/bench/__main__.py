@@ -1,4 +1,4 @@
-"""Print each measure beside its target: uv run python -m tests.bench [MEASURE…] [--quick]"""
+"""Print each measure beside its target: uv run python -m tests.bench [MEASURE…] [--beside] [--quick]"""
 
 import argparse
 import os
@@ -8,10 +8,7 @@ import sqlite3
 from supplier_agent.store.engines import journal_mode
 from supplier_bot.settings import Settings
 from tests.bench import (
-    acknowledgement,
-    backtest,
     books,
-    click,
     contracts,
     dashboard,
     memory,
@@ -19,25 +16,29 @@ from tests.bench import (
     retrieval,
     scale,
     screening,
-    startup,
-    verification,
 )
-from tests.bench.beside import requests
+from tests.bench.beside import acknowledgement, audit, click, commands, peak, requests, stores
 from tests.bench.report import SkippedError, row, skipped
 
-MEASURES = {
+BESIDE = {
     "requests": requests.with_model,
     "requests-no-model": requests.without_model,
     "requests-postgres": requests.on_postgres,
+    "click": click.on_empty_store,
+    "commands": commands.measure,
     "acknowledgement": acknowledgement.measure,
-    "click": click.measure,
+    "peak": peak.measure,
+    "backtest": audit.backtest,
+    "verify": audit.verify,
+}
+MEASURES = {
+    "stores": stores.build,
+    **BESIDE,
+    "click-large": click.on_large_store,
     "scale": scale.measure,
-    "startup": startup.measure,
     "retrieval": retrieval.measure,
     "screening": screening.measure,
     "contracts": contracts.measure,
-    "verification": verification.measure,
-    "backtest": backtest.measure,
     "dashboard": dashboard.measure,
     "payments": payments.measure,
     "books": books.measure,
@@ -57,7 +58,8 @@ def forget_ambient_settings():
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description="Print each measure beside its target.")
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"any of {', '.join(MEASURES)}; default: all")
-    parser.add_argument("--quick", action="store_true", help="take fewer samples")
+    parser.add_argument("--beside", action="store_true", help=f"add {', '.join(BESIDE)}")
+    parser.add_argument("--quick", action="store_true", help="take fewer samples, of smaller stores")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.measures if name not in MEASURES]:
         parser.error(f"there is no measure {unknown[0]}. Choose from {', '.join(MEASURES)}.")
@@ -67,7 +69,7 @@ def main():
         f"with journal_mode={journal_mode()}, load average {os.getloadavg()[0]:.1f}\n"
     )
     print(row("Measure", "Figure", "Target", load="Load"), flush=True)
-    for name in arguments.measures or MEASURES:
+    for name in [*arguments.measures, *(BESIDE if arguments.beside else ())] or MEASURES:
         try:
             for figure in MEASURES[name](arguments.quick):
                 print(figure, flush=True)

@@ -1,5 +1,6 @@
 """The real `serve` in its own process, on a store that is thrown away, and people who use it through the sandbox."""
 
+import json
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import create_engine
+from sqlalchemy import create_engine, text
 
 from supplier_agent.store.engines import postgres_engine
 from supplier_agent.store.queue.jobs import TIMERS
@@ -77,7 +78,13 @@ def _serve(office, program):
 
 def scalar(office, query):
     with office.engine.connect() as connection:
-        return connection.exec_driver_sql(query).scalar()
+        return connection.scalar(text(query))
+
+
+def newest_event(office, kind):
+    """The body of the event of this kind that SQLite stored last."""
+    query = f"""SELECT body FROM events WHERE body LIKE '%"type":"{kind}",%' ORDER BY rowid DESC LIMIT 1"""
+    return json.loads(scalar(office, query))
 
 
 def settle(office):

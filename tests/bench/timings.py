@@ -5,8 +5,9 @@ import statistics
 import time
 from collections import defaultdict
 from contextlib import closing
+from datetime import datetime
 
-from tests.bench.rig import fresh_request, settle
+from tests.bench.rig import fresh_request, newest_event, settle
 
 WARM_UP = 3
 # A job's row is gone once it has run, so the store itself notes when each click was written.
@@ -23,15 +24,15 @@ def timed(call, *arguments):
     return (time.perf_counter() - started) * 1000
 
 
-def medians(rounds, **contenders):
+def medians(rounds, warm_up=WARM_UP, **contenders):
     """Each contender returns its times by name. They take turns, so a busy spell weighs on all alike."""
     samples = {name: defaultdict(list) for name in contenders}
-    for _ in range(WARM_UP + rounds):
+    for _ in range(warm_up + rounds):
         for name, run in contenders.items():
             for action, milliseconds in run().items():
                 samples[name][action].append(milliseconds)
     return {
-        name: {action: statistics.median(times[WARM_UP:]) for action, times in actions.items()}
+        name: {action: statistics.median(times[warm_up:]) for action, times in actions.items()}
         for name, actions in samples.items()
     }
 
@@ -45,19 +46,19 @@ class OneRequest:
             db.executescript(NOTE_CLICKS)
 
     def __call__(self):
-        office, service = self._office, self._office.run.service
+        office = self._office
         submit = timed(office.ask, fresh_request())
         settle(office)
         card = office.slack.messages()[-1]
         office.dana.click(card, "Approve")
         office.slack.wait(lambda: "Approve" not in office.slack.current(card).buttons)
         settle(office)
-        case = service.queries.case(service.queries.requests(1)[0]["request_id"])
-        assert case.entries[-1].event is case.record
         with self._store() as db:
             (stored,) = db.execute("SELECT max(at) FROM stored_clicks").fetchone()
-        click = (case.entries[-1].at.timestamp() - stored) * 1000
-        return {"submit": submit, "click": click, "list": timed(service.queries.requests, 100)}
+        click = (datetime.fromisoformat(newest_event(office, "Recorded")["at"]).timestamp() - stored) * 1000
+        assert click > 0
+        listing = {"list": timed(office.run.service.queries.requests, 100)} if office.run else {}
+        return {"submit": submit, "click": click} | listing
 
     def _store(self):
         return closing(sqlite3.connect(self._office.folder / "data" / "ledger.db", timeout=30))
