@@ -1,6 +1,7 @@
 """What the register tells the gate about a request's supplier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
@@ -32,6 +33,26 @@ MAX_LOADED = 20  # Earlier requests that are read in full, for each purpose.
 _TOTAL_FELL = Flag(kind="history", text="The 12-month total fell while this request waited, so a person must decide.")
 
 
+@dataclass(frozen=True)
+class _Known:
+    """Who a request's supplier is taken to be, and what the register holds of it."""
+
+    mine: RegisterRow
+    supplier_id: str
+    matches: dict[str, RegisterRow]
+    tied: list[str]  # Suspended suppliers that it renews, or as which it was blocked.
+    suspended: Mapping[str, str]  # Every suspension's reason, by supplier.
+    rows: list[RegisterRow]
+    replaced: list[RegisterRow]
+
+    @property
+    def suspension(self) -> str:
+        return next(filter(None, map(self.suspended.get, (self.supplier_id, *self.matches, *self.tied))), "")
+
+    def with_status(self, *statuses: str) -> list[RegisterRow]:
+        return [row for row in self.rows if row.status in statuses]
+
+
 class Background:
     def __init__(self, cases: Cases) -> None:
         self._cases = cases
@@ -40,16 +61,11 @@ class Background:
         self, connection: Connection, case: Case, book: Rulebook, context: Context
     ) -> tuple[tuple[Fact, ...], Context]:
         """Gives the gate its facts and context. Under the register's lock, the total is read and added to at once."""
-        mine = RegisterRow.of(case)
-        matches = self._matches(connection, case, mine)
-        suspended = suspensions(connection, self._cases.ledger)
-        tied = [each for each in self._ties(connection, case, mine) if each in suspended] if suspended else []
-        supplier_id = next(iter([*matches, *tied]), None) or _new_id(connection, case)
-        rows = register.history(connection, mine, supplier_id) if matches else []
-        year_ago = months_after(date.fromisoformat(context.today), -12).isoformat()
-        secrets_of = case.requester if case.confidential and len(case.parties) == 1 else None
+        known, today = self._known(connection, case), date.fromisoformat(context.today)
         exchange = Exchange(context.currency, context.rates)
-        sums = register.spend_since(connection, mine, [supplier_id, *matches], year_ago, secrets_of)
+
+        year_ago, ids = months_after(today, -12).isoformat(), [known.supplier_id, *known.matches]
+        sums = register.spend_since(connection, known.mine, ids, year_ago, case.secret_keeper)
         figures = [suppliers.in_own_currency(*each, exchange) for each in sums]
         other_spend = None if None in figures else sum(filter(None, figures), Decimal(0))
         facts = facts_of(book, case.answers, case.conversions, other_spend, case.readings, context.screening, exchange)
@@ -57,33 +73,60 @@ class Background:
         facts += after_the_fact(book, facts, asked_on)
         budgets = BUDGETS.read(self._cases.ledger, connection)
         facts += budget_facts(connection, budgets, case, book, facts, exchange, int(asked_on[:4]))
+        prices = [self._price_change(connection, row, case, facts, exchange) for row in known.replaced]
+        facts += _kind_facts(case, book, known.rows, prices, today)
+
         readings = for_terms(book.own_documents, case.readings)
         priced_in = {case.price.currency, *(fee.price.currency for each in readings for fee in fees_in(each))}
         priced_in |= {each[-1] for each, figure in zip(sums, figures, strict=True) if figure is None}
         needed = {USD, book.currency, *priced_in, *(each[-1] for each in sums)}
         needed |= currencies_of_cover(context) | {budget.currency for budget in budgets.values()}
-        resembled = [row for row in matches.values() if mine.likeness(row) != "name"]
-        imported = [row for row in rows if row.status == IMPORTED]
-        replaced = _to_replace(connection, case)
-        prices = [self._price_change(connection, row, case, facts, exchange) for row in replaced]
         needed |= {price.before.currency for price in prices}
-        facts += _kind_facts(case, book, rows, prices, date.fromisoformat(context.today))
-        approved = [row for row in rows if row.status == APPROVED]
+        rates = tuple(rate for rate in context.rates if rate.currency in needed)
+        context = context.model_copy(update={"rates": rates, "unpriced": _unpriced(priced_in, case, exchange)})
+
+        of_documents = [
+            *own_flags(book.own_documents, case.readings),
+            *doubts(readings, case.answers, book.facts, Ceiling.of(case.price, facts, exchange)),
+        ]
+        return facts, self._with_history(connection, case, book, context, known, facts, prices, of_documents)
+
+    def _known(self, connection: Connection, case: Case) -> _Known:
+        mine = RegisterRow.of(case)
+        matches = self._matches(connection, case, mine)
+        suspended = suspensions(connection, self._cases.ledger)
+        tied = [each for each in self._ties(connection, case, mine) if each in suspended] if suspended else []
+        supplier_id = next(iter([*matches, *tied]), None) or _new_id(connection, case)
+        rows = register.history(connection, mine, supplier_id) if matches else []
+        return _Known(mine, supplier_id, matches, tied, suspended, rows, _to_replace(connection, case))
+
+    def _with_history(
+        self,
+        connection: Connection,
+        case: Case,
+        book: Rulebook,
+        context: Context,
+        known: _Known,
+        facts: tuple[Fact, ...],
+        prices: Sequence[kinds.PriceChange],
+        of_documents: Sequence[Flag],
+    ) -> Context:
+        """Adds the supplier's past to the context, with every warning in the order in which it is shown."""
+        mine, supplier_id, replaced = known.mine, known.supplier_id, known.replaced
+        imported, decided = known.with_status(IMPORTED), known.with_status(*DECIDED)
+        approved = known.with_status(APPROVED)
         approved += [row for row in replaced if row.status == APPROVED and row.supplier_id != supplier_id]
         changes = [*suppliers.changed_details(mine, approved + imported)]
         changes += self._changed_answers(connection, case, book, approved)
-        decided = [row for row in rows if row.status in DECIDED]
-        notable = self._load(connection, [row for row in rows if row.notable])
-        doubted = [row.supplier_id for row in resembled] + [each for each in tied if each not in matches]
-        reason = next(filter(None, map(suspended.get, (supplier_id, *matches, *tied))), "")
-        unmatched = [] if reason else sorted(suspended.keys() - case.distinct_from)
+        notable = self._load(connection, [row for row in known.rows if row.notable])
+        resembled = [row for row in known.matches.values() if mine.likeness(row) != "name"]
+        doubted = [row.supplier_id for row in resembled] + [each for each in known.tied if each not in known.matches]
+        unmatched = [] if known.suspension else sorted(known.suspended.keys() - case.distinct_from)
         shunned = [row for each in unmatched for row in register.of_supplier(connection, each)]
         found = {
             "supplier_id": supplier_id,
-            "rates": tuple(rate for rate in context.rates if rate.currency in needed),
-            "unpriced": _unpriced(priced_in, case, exchange),
             "duplicates": tuple(dict.fromkeys([*doubted, supplier_id] if changes else doubted)),
-            "suspended": reason,
+            "suspended": known.suspension,
             "replaces": replaced[0].request_id if replaced else "",
             "replaced_by": self.replaced_by(connection, case),
             "earlier": tuple(row.in_words for row in (decided + imported)[:3]),
@@ -93,19 +136,18 @@ class Background:
             "flags": (
                 *context.flags,
                 *(suppliers.duplicate_flag(mine, row) for row in resembled[:3]),
-                *sent_twice(mine, [row for row in rows if row.status in (*WAITING, "ASSESSING")]),
+                *sent_twice(mine, known.with_status(*WAITING, "ASSESSING")),
                 *near_suspended(mine, shunned),
                 *changes,
                 *([_TOTAL_FELL] if case.all_of(Recounted) else []),
-                *own_flags(book.own_documents, case.readings),
-                *doubts(readings, case.answers, book.facts, Ceiling.of(case.price, facts, exchange)),
+                *of_documents,
                 *suppliers.flips(facts, case, notable),
                 *map(kinds.renewal_flag, replaced, prices),
                 *suppliers.history_flags(case, decided),
                 *(left_out_flags(case, self._cases.load(connection, case.supersedes)) if case.supersedes else ()),
             ),
         }
-        return facts, context.model_copy(update=found)
+        return context.model_copy(update=found)
 
     def preview(self, case: Case, book: Rulebook, context: Context) -> tuple[tuple[Fact, ...], Context]:
         with self._cases.database.read() as connection:

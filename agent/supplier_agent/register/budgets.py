@@ -92,8 +92,7 @@ def budget_facts(
 
 def _taken(connection: Connection, case: Case, budget: Budget, exchange: Exchange) -> Decimal | None:
     """Adds up the approved and waiting requests. A confidential one counts only for its owner's other such ones."""
-    secrets_of = case.requester if case.confidential and len(case.parties) == 1 else None
-    rows = register.of_department(connection, *budget.key, secrets_of)
+    rows = register.of_department(connection, *budget.key, case.secret_keeper)
     others = [row for row in rows if row.request_id not in (case.id, case.supersedes) and _falls_in(row, budget.year)]
     figures = [row.yearly(exchange) for row in others]
     return None if None in figures else sum(filter(None, figures), Decimal(0))

@@ -6,7 +6,6 @@ from typing import Literal, Protocol
 
 from supplier_agent.domain.approval import actions
 from supplier_agent.domain.approval.case import WAITING, Case
-from supplier_agent.domain.approval.desk.reassigning import unfilled
 from supplier_agent.domain.approval.desk.rules import picks_self
 from supplier_agent.domain.approval.events import OwnerChanged, RefusalReason
 from supplier_agent.domain.approval.imported import is_imported, terms_in
@@ -127,6 +126,6 @@ def _to_hand_over(
     if gone.is_(case.owner):
         yield "request", actions.ChangeOwner(reason, to=heir.id)
         return
-    for step in unfilled(case):
+    for step in case.unfilled_steps:
         if any(map(gone.is_, case.named_for(step))):
             yield "step", actions.Reassign(reason, to=heir.id, step=step.key)

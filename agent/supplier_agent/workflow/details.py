@@ -7,7 +7,7 @@ from supplier_agent.audit.verify.seals import require_sealed
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import imported_id, supplier_stream
-from supplier_agent.domain.approval.payable.rules import assessment_of, draft_of, make_account_record, signers
+from supplier_agent.domain.approval.payable.rules import assessment_of, draft_of, make_account_record
 from supplier_agent.domain.approval.people import PAYABLES, SYSTEM
 from supplier_agent.domain.details.ownership import LISTED_OWNER
 from supplier_agent.domain.rules.assessment import Context
@@ -125,6 +125,6 @@ class DetailsSteps:
             return "An account was recorded meanwhile for this supplier or a likely duplicate."
         if again.phone != then.phone:
             return "The number that was called is no longer the one on file."
-        if any(person.casefold() in people for person in again.barred for people in signers(case)):
+        if any(person.casefold() in approval.people for person in again.barred for approval in case.approvals):
             return "A signer has since requested or owned the supplier."
         return ""

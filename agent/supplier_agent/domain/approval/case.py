@@ -33,6 +33,12 @@ class Signature(Generic[E]):
     decision: E
     entry: e.Entry
 
+    @property
+    def people(self) -> set[str]:
+        """Names the signer and anyone for whom they stood in, in one letter case."""
+        principal = self.decision.on_behalf_of if isinstance(self.decision, e.Act) else None
+        return {person.casefold() for person in (self.by, principal) if person}
+
 
 @dataclass
 class Turn:
@@ -192,6 +198,12 @@ class Case:
                 self.question = Signature(entry.actor, event, entry)
             case e.Answered():
                 self.question, self.turn = None, Turn(self.turn.number + 1, entry.at)
+            case _:
+                self._wait(entry)
+
+    def _wait(self, entry: e.Entry) -> None:
+        """Applies what happens while a step waits: who may fill it, who is called, and by when."""
+        match event := entry.event:
             case e.Rerouted():
                 self.reroutes.append(event)
                 self.approver_groups.update(event.groups)
@@ -207,6 +219,15 @@ class Case:
                 for person in event.people:
                     self.called.pop(person, None)
                     self.turn.calls.pop(person, None)
+            case e.DeadlineSet():
+                self.turn.due[event.step] = event.due
+            case e.DeadlineMissed() if event.step:
+                self.turn.overdue.add(event.step)
+            case _:
+                self._end(entry)
+
+    def _end(self, entry: e.Entry) -> None:
+        match event := entry.event:
             case e.Rejected():
                 self.rejection = Signature(entry.actor, event, entry)
             case e.Withdrawn():
@@ -221,10 +242,6 @@ class Case:
                     self.withdrawal = Signature(entry.actor, e.Withdrawn(comment=event.reason), entry)
             case e.Halted():
                 self.halted = event.reason
-            case e.DeadlineSet():
-                self.turn.due[event.step] = event.due
-            case e.DeadlineMissed() if event.step:
-                self.turn.overdue.add(event.step)
             case _:
                 self._follow_up(entry)
 
@@ -473,9 +490,13 @@ class Case:
         return self.named_in(self.groups_for(step))
 
     @property
+    def unfilled_steps(self) -> list[Step]:
+        return [step for step in self.steps if len(self.signed(step.key)) < step.count]
+
+    @property
     def open_steps(self) -> list[Step]:
         """Lists the unfilled steps of the earliest stage that has any."""
-        waiting = [step for step in self.steps if len(self.signed(step.key)) < step.count]
+        waiting = self.unfilled_steps
         return [step for step in waiting if step.stage == waiting[0].stage]
 
     @property
@@ -544,6 +565,11 @@ class Case:
     def parties(self) -> tuple[str, ...]:
         """Names the requester, and the person for whom they asked."""
         return tuple(dict.fromkeys((self.requester, self.owner)))
+
+    @property
+    def secret_keeper(self) -> str | None:
+        """Names the one person whose other confidential requests may count towards this one's totals."""
+        return self.requester if self.confidential and len(self.parties) == 1 else None
 
     @property
     def readers(self) -> set[str]:

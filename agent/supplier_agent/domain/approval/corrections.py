@@ -150,7 +150,7 @@ def _identity(check: Check) -> tuple[str, ...]:
 
 def _demands(assessment: Assessment, check: Check, step: Step | None) -> bool:
     """Says whether an assessment has this block, or this step for this rule with as many people."""
-    enough = step is None or any(other.key == step.key and other.count >= step.count for other in assessment.steps)
+    enough = step is None or assessment.has_step(step)
     return enough and any(other.fired and _identity(other) == _identity(check) for other in assessment.checks)
 
 

@@ -43,12 +43,7 @@ def make_record(case: Case, gate: Gate) -> Recorded:
         raise LedgerError("the pinned rules do not give the stored result")
 
     filled = [(step, signature) for step in again.steps for signature in _signatures(case, step, gate.book)]
-    for (one, first), (other, second) in combinations(filled, 2):
-        if _people(first) & _people(second) and (one is other or not (one.repeat or other.repeat)):
-            raise LedgerError("one person filled two roles")
-    if any(_people(signature) & case.vouched_elsewhere(step) for step, signature in filled):
-        raise LedgerError("one person filled two roles")
-    if any(party.casefold() in _people(signature) for party in case.barred for _, signature in filled):
+    if _has_two_roles(case, filled):
         raise LedgerError("one person filled two roles")
     for step, signature in filled:
         holder = Actor(signature.decision.on_behalf_of or signature.by, "system")
@@ -83,6 +78,15 @@ def make_record(case: Case, gate: Gate) -> Recorded:
         confidential=case.confidential,
         next_step=gate.book.next_step,
     )
+
+
+def _has_two_roles(case: Case, filled: Sequence[tuple[Step, Signature[Approved]]]) -> bool:
+    """Says whether anyone signed twice where no rule allows it, or signed although they are a party."""
+    for (one, first), (other, second) in combinations(filled, 2):
+        if first.people & second.people and (one is other or not (one.repeat or other.repeat)):
+            return True
+    parties = {party.casefold() for party in case.barred}
+    return any(signature.people & (parties | case.vouched_elsewhere(step)) for step, signature in filled)
 
 
 def follow_ups(case: Case, book: Rulebook, today: date) -> Iterator[Event]:
@@ -120,10 +124,6 @@ def _signatures(case: Case, step: Step, book: Rulebook) -> list[Signature[Approv
     if len(valid) < step.count:
         raise LedgerError(f"the approval by {' or '.join(step.groups)} is missing")
     return valid
-
-
-def _people(signature: Signature[Approved]) -> set[str]:
-    return {person.casefold() for person in (signature.by, signature.decision.on_behalf_of) if person}
 
 
 def _exceptions(case: Case, assessment: Assessment) -> Iterator[AcceptedException]:

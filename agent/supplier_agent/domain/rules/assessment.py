@@ -171,6 +171,10 @@ class Assessment(Frozen):
     def fired(self, effect: Effect) -> list[Check]:
         return [check for check in self.checks if check.fired and check.effect == effect]
 
+    def has_step(self, step: Step) -> bool:
+        """Says whether it asks for this step too, with at least as many people."""
+        return any(own.key == step.key and own.count >= step.count for own in self.steps)
+
     def checks_of(self, step_key: str) -> list[Check]:
         return [check for check in self.checks if check.step == step_key]
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.desk.reassigning import unfilled
 from supplier_agent.domain.approval.offers import Offer
 from supplier_agent.text.errors import Denied, InputError, Unavailable
 from supplier_bot.web.dashboard.visits import Poster, Visit, Visitor
@@ -31,7 +30,7 @@ def corrections(visit: Visit, case: Case, offers: Iterable[Offer]) -> Correction
     labels = {name: LABELS[name] for name in names if department or name != "recode"}
     steps = {
         step.key: f"Stage {step.stage}: {step_in_words(step)}{reassigned(case, step, visit.site.name)}"
-        for step in unfilled(case)
+        for step in case.unfilled_steps
     }
     return Corrections(labels, department.choices if department else (), steps)
 

@@ -37,7 +37,7 @@ def _only_cheaper(before: Case, case: Case) -> bool:
 def _asks_no_more(before: Assessed, now: Assessed) -> bool:
     """Says whether the same rules found nothing new: no step, no person, no finding and no kind of warning."""
     old, new = before.assessment, now.assessment
-    steps = all(any(s.key == step.key and s.count >= step.count for s in old.steps) for step in new.steps)
+    steps = all(map(old.has_step, new.steps))
     fired = [{(c.policy_id, c.name, c.effect, c.step) for c in each.checks if c.fired} for each in (old, new)]
     warnings = {flag.kind for flag in new.flags} <= {"history", *(flag.kind for flag in old.flags)}
     same = (before.policy_version, before.context.people) == (now.policy_version, now.context.people)

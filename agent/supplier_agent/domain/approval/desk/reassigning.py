@@ -9,15 +9,11 @@ from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.rulebook import ROLES
 
 
-def unfilled(case: Case) -> list[Step]:
-    return [step for step in case.steps if len(case.signed(step.key)) < step.count]
-
-
 def step_named(case: Case, typed: str) -> Step | None:
     """Finds the one unfilled step with this key or group. With no name, it is the one that is open."""
     name = typed.strip().casefold()
     spellings = {name, name.replace(" ", "_")}
-    named = [step for step in unfilled(case) if spellings & {each.casefold() for each in (step.key, *step.groups)}]
+    named = [step for step in case.unfilled_steps if spellings & {each.casefold() for each in (step.key, *step.groups)}]
     found = named if name else case.open_steps
     return found[0] if len(found) == 1 else None
 

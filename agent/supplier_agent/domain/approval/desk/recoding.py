@@ -38,7 +38,7 @@ def _department_asked_for(case: Case) -> str:
 
 
 def _lost(before: Assessment, now: Assessment) -> Iterator[Kept]:
-    lost = [old for old in before.steps if not any(s.key == old.key and s.count >= old.count for s in now.steps)]
+    lost = [old for old in before.steps if not now.has_step(old)]
     if any(step.kind == "approve" for step in lost):  # It would displace the step that no rule names.
         lost += [step for step in before.steps if step not in lost and not now.checks_of(step.key)]
     for step in lost:

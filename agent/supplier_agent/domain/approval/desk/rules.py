@@ -4,7 +4,7 @@ from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.authority import is_barred, is_free
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.approval.desk.reassigning import stays_in_group, step_named, unfilled
+from supplier_agent.domain.approval.desk.reassigning import stays_in_group, step_named
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.text.values import clean_text
 
@@ -46,7 +46,7 @@ def _why_closed(command: c.Mend, case: Case, admin: Actor) -> e.RefusalReason | 
         return "not_ready"
     if isinstance(command, c.Reassign) and not case.digest:
         return "not_ready"
-    if isinstance(command, c.Reassign) and (case.gate_status == "BLOCKED" or not unfilled(case)):
+    if isinstance(command, c.Reassign) and (case.gate_status == "BLOCKED" or not case.unfilled_steps):
         return "no_step"
     return None
 

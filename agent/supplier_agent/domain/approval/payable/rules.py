@@ -63,11 +63,6 @@ def assessment_faults(checked: e.Assessed) -> Iterator[str]:
         yield "the route is not the call-back and a second person"
 
 
-def signers(case: Case) -> list[set[str]]:
-    """Gives the people behind each signature: the signer, and anyone for whom they stood in."""
-    return [{who.casefold() for who in (s.by, s.decision.on_behalf_of) if who} for s in case.approvals]
-
-
 def signing_faults(case: Case) -> Iterator[str]:
     """Says why the account may not be recorded, if it may not."""
     checked, given, call = case.checked, case.submission, case.call_back
@@ -89,7 +84,7 @@ def signing_faults(case: Case) -> Iterator[str]:
             yield "a signature is for other details"
         if each.group != PAYABLES:
             yield "someone outside payables signed"
-    callers, approvers = signers(case)
+    callers, approvers = (approval.people for approval in case.approvals)
     if callers & approvers:
         yield "one person filled two roles"
     if (callers | approvers) & {person.casefold() for person in case.barred}:
