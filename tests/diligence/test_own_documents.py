@@ -5,7 +5,7 @@ import pytest
 from supplier_agent.domain.rules.own_documents import is_named_as
 from supplier_agent.domain.rules.rulebook import parse_rules
 from supplier_agent.text.errors import SetupError
-from supplier_bot.wording.findings import asked_documents
+from supplier_bot.wording.forms import asked_documents
 from tests.diligence.test_requests import submit
 
 QUOTES = '[[rule]]\nwhen = "annual_spend >= 25k"\nthen = "ask"\ndocument = "Quote"\ncount = 2'

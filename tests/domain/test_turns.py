@@ -8,12 +8,13 @@ import pytest
 from supplier_agent.domain.approval.actions import Amend, Answer, Approve, Ask
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.decide import decide
-from supplier_agent.domain.approval.events import Called, Refused, Rerouted, Stalled, Submitted
+from supplier_agent.domain.approval.events import Called, Refused, Rerouted, RoleMoved, Stalled, Submitted
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.reminders import Plan, next_working_time
 from supplier_agent.domain.rules.assessment import Context
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import Reminders, Rulebook
+from supplier_bot.wording.history import history
 from tests.domain.cases import ANSWERS, Staff, append, put_up_for_review
 
 MONDAY = datetime(2026, 1, 5, 10, tzinfo=UTC)
@@ -235,3 +236,9 @@ def test_a_stall_ends_when_someone_joins_the_group():
     assert request.look() == STALLED
     request.staff.groups["directors"] = {"sam"}
     assert request.look(1) == [Stalled(steps=()), call("sam", "turn")]
+
+
+def test_the_history_names_a_role_that_moved():
+    case = Case("SUP-1")
+    append(case, [RoleMoved(role="budget_owner", people=("U2",))], MONDAY)
+    assert [line.words for line in history(case)] == ["The budget owner is now U2."]

@@ -11,7 +11,7 @@ import typer
 
 from supplier_agent.text.sentences import is_sentence
 from supplier_bot.cli.common import emit, say
-from supplier_bot.wording.suggestions import reading_in_words
+from supplier_bot.wording.forms import reading_in_words
 
 if TYPE_CHECKING:
     from supplier_agent.service.form import Form

@@ -9,7 +9,7 @@ from supplier_agent.domain.approval.events import Called, CallReason, TaskCalled
 from supplier_agent.domain.approval.supplier_questions import forwards, open_question
 from supplier_agent.text.addresses import is_address
 from supplier_bot.wording.brief import brief
-from supplier_bot.wording.findings import unfit_files
+from supplier_bot.wording.forms import unfit_files
 from supplier_bot.wording.labels import by_id, corrections_in_words, reply_in_words
 from supplier_bot.wording.payables.requests import next_step
 from supplier_bot.wording.remedies import fixes

@@ -30,7 +30,7 @@ from supplier_bot.slack.views.details import details
 from supplier_bot.slack.views.forms import chosen_files, refusal_view, request_form, typed_values
 from supplier_bot.slack.views.replies import TYPED_ANSWER
 from supplier_bot.slack.views.tasks import reference_dialog
-from supplier_bot.wording.findings import asked_documents, asked_fields
+from supplier_bot.wording.forms import asked_documents, asked_fields
 
 Body = dict[str, Any]
 ACTION_IDS = (

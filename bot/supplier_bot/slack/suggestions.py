@@ -20,7 +20,7 @@ from supplier_bot.slack.replies import Origin
 from supplier_bot.slack.views.blocks import Block
 from supplier_bot.slack.views.forms import SHARED, request_form
 from supplier_bot.slack.views.suggestions import reading_view, with_notes
-from supplier_bot.wording.suggestions import reading_in_words
+from supplier_bot.wording.forms import reading_in_words
 
 
 @dataclass(frozen=True)

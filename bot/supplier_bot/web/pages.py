@@ -25,9 +25,10 @@ from supplier_agent.text.clock import today
 from supplier_agent.text.errors import Denied, InputError, LedgerError, SupplierError, Unavailable
 from supplier_agent.text.money import show_amount
 from supplier_bot.jobs.doors import database_fault
-from supplier_bot.wording import findings, history, labels, remedies, standing, tasks
+from supplier_bot.wording import findings, forms, labels, remedies, standing, tasks
 from supplier_bot.wording.actions import LABELS
 from supplier_bot.wording.brief import brief
+from supplier_bot.wording.evidence import what_changed
 from supplier_bot.wording.payables import requests as accounts
 
 _FOLDER = Path(__file__).parent / "templates"
@@ -81,7 +82,8 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {"day": _day, "amount": show_amount, "sentence": lambda text: text[:1].upper() + text[1:]}
-_templates.globals |= {"findings": findings, "history": history, "labels": labels, "remedies": remedies, "today": today}
+_templates.globals |= {"findings": findings, "what_changed": what_changed, "forms": forms, "labels": labels}
+_templates.globals |= {"remedies": remedies, "today": today}
 _templates.globals |= {"STATUS_WORDS": STATUS_WORDS, "LABELS": LABELS, "MAX_COMMENT_CHARS": MAX_COMMENT_CHARS}
 _templates.globals |= {"all_files": all_files, "current_files": current_files}
 _templates.globals |= {"standing": standing, "brief": brief, "accounts": accounts}

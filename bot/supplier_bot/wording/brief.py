@@ -15,8 +15,8 @@ from supplier_agent.text.excerpts import SENTENCE_END, deciding_sentence
 from supplier_agent.text.figures import counted
 from supplier_agent.text.money import show_amount
 from supplier_agent.text.values import Value, shorten
+from supplier_bot.wording.evidence import what_changed
 from supplier_bot.wording.findings import quotes_for, warnings
-from supplier_bot.wording.history import what_changed
 from supplier_bot.wording.labels import dates_in_words, risk_in_words, spend_in_words
 from supplier_bot.wording.payables import requests as accounts
 

@@ -1,15 +1,13 @@
 """What an approver is told about a request as it stands, in words that the card and the pages share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Drafted
-from supplier_agent.domain.form.fields import IN_DOLLARS, Field
+from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Draft, Effect, Fact
 from supplier_agent.domain.rules.facts import SCREENING
-from supplier_agent.domain.rules.own_documents import BY_NAME
-from supplier_agent.domain.rules.required_documents import ATTACHMENTS, KINDS
 from supplier_agent.text.figures import listed
 from supplier_agent.text.injection import looks_like_injection
 from supplier_agent.text.values import shorten
@@ -24,11 +22,6 @@ RESULT_WORDS: dict[Effect, str] = {
     "notify": "tells a group",
     "task": "gives a task",
 }
-ASSESSED_AGAIN = "It is assessed again, and approvals that were given so far no longer count."
-FIXED_ANSWERS = ("on_behalf_of", "confidential")  # An amendment cannot change them, so its form leaves them out.
-_DEMANDED = {"required": True, "in_form": True, "folded": False, "watched": False}
-KEPT_FILES = "These stay attached, unless you tick them or attach a file of the same name."
-DOCUMENTS = "The contract, certificates or reports, as PDF, Word, HTML or text."
 
 
 def each_once(names: Iterable[str]) -> str:
@@ -82,45 +75,3 @@ def _talks_to_a_model(passage: str) -> bool:
 
 def author(draft: Draft) -> str:
     return f"Drafted by {draft.model}; advice only." if draft.model else f"Written by a template: {draft.note}."
-
-
-def asked_fields(case: Case, fields: Iterable[Field]) -> list[Field]:
-    """Lists the fields that the rules want answered, in the rules' words."""
-    asked = {check.asks: {"question": check.message} | _DEMANDED for check in case.asks}
-    return [field.model_copy(update=asked[field.name]) for field in fields if field.name in asked]
-
-
-def is_shown(field: Field, typed: Mapping[str, object], *, amending: bool) -> bool:
-    """Says whether the form has the field. A given answer can be corrected, but a new request drops a moot one."""
-    if amending and field.name in FIXED_ANSWERS:
-        return False
-    return field.in_form or (bool(typed.get(field.name)) and (amending or not field.when))
-
-
-def more_about(fields: Iterable[Field]) -> str:
-    return f"{', '.join(field.label for field in fields)}."
-
-
-def asked_documents(case: Case) -> list[str]:
-    return [*unfit_files(case), *_document_questions(case)]
-
-
-def unfit_files(case: Case) -> list[str]:
-    """Says why files that are of no kind asked for did not do. The rule's own question speaks of the others."""
-    asked = " ".join(_document_questions(case))
-    if not asked or BY_NAME in asked:  # That question says itself which files count.
-        return []
-    return [
-        reading.fault or f"{reading.name} ({KINDS[reading.kind]}) is not the kind of document that is asked for."
-        for reading in case.readings
-        if reading.fault or f"'s {KINDS[reading.kind]}" not in asked
-    ]
-
-
-def _document_questions(case: Case) -> list[str]:
-    return [check.message for check in case.asks if check.asks == ATTACHMENTS]
-
-
-def needs_file(case: Case) -> bool:
-    """Says whether the rules ask only for documents, so that an answer without a file would be none."""
-    return {check.asks for check in case.asks} == {ATTACHMENTS}

@@ -7,7 +7,7 @@ from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.rules.required_documents import ATTACHMENTS
 from supplier_agent.text.values import shorten
 from supplier_bot.wording.actions import VERDICT_LINES
-from supplier_bot.wording.findings import unfit_files
+from supplier_bot.wording.forms import unfit_files
 from supplier_bot.wording.labels import reply_in_words
 from supplier_bot.wording.standing import lapse
 

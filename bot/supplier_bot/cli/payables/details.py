@@ -143,7 +143,7 @@ def namesake(
     as_json: AsJson = False,
 ) -> None:
     """Record that an owner is not the listed party (compliance, or else directors)."""
-    from supplier_bot.wording.payables.owners import cleared
+    from supplier_bot.wording.payables.requests import cleared
 
     with runtime() as run:
         entries = run.namesakes.clear(request_id, owner, reason, Caller(user, "terminal"))

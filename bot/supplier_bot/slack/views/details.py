@@ -9,8 +9,9 @@ from supplier_agent.text.values import shorten
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.progress import all_steps
 from supplier_bot.wording.brief import brief
+from supplier_bot.wording.evidence import evidence_in_words
 from supplier_bot.wording.findings import RESULT_WORDS, author, checks_to_show, facts_to_show
-from supplier_bot.wording.history import evidence_in_words, history
+from supplier_bot.wording.history import history
 from supplier_bot.wording.labels import SOURCES, risk_in_words
 
 MAX_POLICIES = 12

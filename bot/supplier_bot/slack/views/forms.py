@@ -22,7 +22,7 @@ from supplier_bot.slack.views.blocks import (
     section,
     text_input,
 )
-from supplier_bot.wording.findings import ASSESSED_AGAIN, DOCUMENTS, KEPT_FILES, is_shown, more_about
+from supplier_bot.wording.forms import ASSESSED_AGAIN, DOCUMENTS, KEPT_FILES, is_shown, more_about
 
 MOST_CHECKBOXES = 10  # Slack takes no more.
 DETACH, MORE, READING = "_detach", "_more", "_reading"  # No field's name starts with an underscore.

@@ -16,9 +16,8 @@ from supplier_agent.text.errors import Denied, FieldErrors, InputError, Unavaila
 from supplier_bot.web.dashboard.request import read
 from supplier_bot.web.dashboard.visits import Post, Uploader, Visit, Visitor
 from supplier_bot.web.pages import MAX_FORM_BYTES, uploads
-from supplier_bot.wording.findings import asked_documents, asked_fields, is_shown, needs_file
+from supplier_bot.wording.forms import asked_documents, asked_fields, is_shown, needs_file, reading_in_words
 from supplier_bot.wording.refusals import refusal_in_words
-from supplier_bot.wording.suggestions import reading_in_words
 
 Edit = Literal["amend", "answer"]
 _LIMITS = f"Up to {MAX_ATTACHMENTS} files of {MAX_FILE_BYTES // 10**6} MB, and {MAX_FORM_BYTES // 10**6} MB at a time."

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from supplier_agent.text.errors import Denied, InputError
 from supplier_bot.web.dashboard.visits import Poster, Visitor
-from supplier_bot.wording.payables.owners import cleared
+from supplier_bot.wording.payables.requests import cleared
 
 routes = APIRouter()
 

@@ -1,5 +1,6 @@
 """A request for a supplier's account, in words. Only `digits` and `next_step` are ever given a part of a value."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from supplier_agent.domain.approval import events as e
@@ -162,3 +163,7 @@ def request_json(case: Case) -> dict[str, Any]:
         "digest": case.digest,
         "halted": case.halted or None,
     }
+
+
+def cleared(entries: Sequence[str]) -> str:
+    return f"Recorded: this owner is not {' or '.join(entries)}. That holds until new details are entered."
