@@ -127,6 +127,7 @@ def cli(tmp_path, monkeypatch, capsys, store):
                 scope.setenv(name, str(value))
             scope.setattr(sys, "argv", ["supplier-bot", *words])
             main()
+        gc.set_threshold(20_000)  # A brief command all but turns the collector off.
         out, err = capsys.readouterr()
         return SimpleNamespace(
             code=ending.value.code, out=out, err=err, json=json.loads(out) if "--json" in words else None

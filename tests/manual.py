@@ -1,10 +1,13 @@
 """Writes the reference pages that come from the code: `python -m tests.manual`."""
 
+import ast
+import inspect
+from itertools import pairwise
 from pathlib import Path
 
 from typer.main import get_command
 
-from supplier_bot.cli import app
+from supplier_bot.cli import program
 from supplier_bot.cli.contents import SECTIONS
 from supplier_bot.settings import FOR_LIBRARIES, Settings
 
@@ -58,7 +61,7 @@ def usage_of(parameter):
 
 
 def commands_page():
-    commands = get_command(app).commands
+    commands = get_command(program()).commands
     lines = [COMMANDS]
     for heading, names in SECTIONS.items():
         lines += ["", f"## {heading}", ""]
@@ -80,14 +83,25 @@ def default_of(field):
     return ""
 
 
+def docstrings(model):
+    """The text under each field. Pydantic could read them, but would then do so at every start."""
+    body = ast.parse(inspect.getsource(model)).body[0].body
+    return {
+        field.target.id: inspect.cleandoc(text.value.value)
+        for field, text in pairwise(body)
+        if isinstance(field, ast.AnnAssign) and isinstance(text, ast.Expr)
+    }
+
+
 def settings_page():
+    meanings = docstrings(Settings)
     lines = [SETTINGS.format(passed_on=", ".join(f"`{name}`" for name in FOR_LIBRARIES))]
     for name, field in Settings.model_fields.items():
         if name == "groups":
             lines += [f"| `GROUP_{group}` | {meaning} |" for group, meaning in GROUPS.items()]
             continue
         default = f" Default: `{value}`." if (value := default_of(field)) else ""
-        lines.append(f"| `{name.upper()}` | {field.description}{default} |")
+        lines.append(f"| `{name.upper()}` | {meanings[name]}{default} |")
     return lines
 
 

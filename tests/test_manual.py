@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from supplier_bot.cli import app
+from supplier_bot.cli import program
 from tests.harness import copy_pack
 
 ROOT = Path(__file__).parent.parent
@@ -46,7 +46,7 @@ def test_every_link_and_picture_resolves(page):
 
 def test_every_command_and_flag_exists():
     for words in (words for page in PAGES for words in commands(page)):
-        command = get_command(app)
+        command = get_command(program())
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         flags = {flag for parameter in command.params for flag in parameter.opts}

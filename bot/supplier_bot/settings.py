@@ -60,7 +60,7 @@ Lower = BeforeValidator(str.lower)
 class Settings(BaseModel):
     """Each field is the setting of the same name in upper case. Its docstring is its entry in the manual."""
 
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True)
 
     data_dir: Folder = Field(default_factory=lambda: Path.cwd() / "data")
     """Holds the ledger, its key, the checkpoints and the search index. Default: `data`."""

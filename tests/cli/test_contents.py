@@ -2,14 +2,14 @@ import re
 
 from typer.main import get_command
 
-from supplier_bot.cli import app
+from supplier_bot.cli import program
 
 
 def test_help_lists_every_command_once_and_a_newcomers_first(cli):
     sections = cli("--help").out.partition("Start here:")[2]
     listed = re.findall(r"(?m)^  ([a-z-]+) ", sections)
     assert listed[:4] == ["demo", "init", "doctor", "serve"]
-    assert sorted(listed) == sorted(get_command(app).commands)
+    assert sorted(listed) == sorted(get_command(program()).commands)
     assert "..." not in sections
 
 

@@ -7,7 +7,7 @@ import typer
 
 from supplier_agent.domain.approval.actions import ACTIONS, AgreeToSend, Approve, Ask, SendOn
 from supplier_agent.domain.approval.people import Caller
-from supplier_bot.cli import app
+from supplier_bot.cli import program
 from supplier_bot.cli.requests import Verdict
 from supplier_bot.sandbox.screens import buttons_in
 from supplier_bot.wording.actions import LABELS
@@ -94,7 +94,7 @@ def in_rest(office):
 
 
 def in_the_terminal():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(program()).commands
     verdicts = [verdict.value for verdict in Verdict]
     mail = {"ask": "send_on", "agree": "agree_to_send", "take-over": "take_over"}
     verdicts += [name.replace("-", "_") for name in commands["correct"].commands]

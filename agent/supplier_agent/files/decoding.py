@@ -3,8 +3,6 @@
 import io
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
-
 from supplier_agent.text.errors import InputError
 
 # Strictest first: nearly any bytes are valid cp1252. Given more code pages, short files are misread.
@@ -50,6 +48,8 @@ def _given(data: bytes, name: str, encoding: str) -> tuple[str, str]:
 
 
 def _assumed(data: bytes) -> tuple[str, str]:
+    from charset_normalizer import from_bytes
+
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_NOISE_ALLOWED, preemptive_behaviour=False)
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     return ("", "") if match is None else (str(match), match.encoding.replace("_", "-"))

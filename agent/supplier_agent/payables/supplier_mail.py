@@ -8,7 +8,7 @@ from typing import Literal
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.contacts.events import Channel, Delivery, SupplierMailed
-from supplier_agent.domain.approval.contacts.on_file import Line, on_file, open_offer, standing_lines
+from supplier_agent.domain.approval.contacts.on_file import Line, account_key, on_file, open_offer, standing_lines
 from supplier_agent.domain.approval.events import AccountRecorded, Entry
 from supplier_agent.domain.approval.imported import imported_id, is_imported, supplier_of
 from supplier_agent.domain.approval.people import SYSTEM
@@ -35,10 +35,6 @@ class Mail:
     places: tuple[int, ...] = ()  # Of the offer, or of the changes of contact.
     channels: tuple[Channel, ...] = ()
     in_force_from: datetime | None = None
-
-
-def account_key(case: Case) -> str:
-    return f"account:{case.revision}"
 
 
 @dataclass(frozen=True)

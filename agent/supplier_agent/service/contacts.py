@@ -9,7 +9,14 @@ from functools import partial
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.contacts.events import Channel, ContactStopped, FormOffered, FormUsed
-from supplier_agent.domain.approval.contacts.on_file import Line, ever_given, on_file, open_offer, standing_lines
+from supplier_agent.domain.approval.contacts.on_file import (
+    FORM_DAYS,
+    Line,
+    ever_given,
+    on_file,
+    open_offer,
+    standing_lines,
+)
 from supplier_agent.domain.approval.people import PAYABLES, SUPPLIER, Actor, Caller
 from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED
 from supplier_agent.domain.details.typed import parse_email, parse_phone
@@ -26,7 +33,7 @@ from supplier_agent.store.tokens import Token, Tokens
 from supplier_agent.text.errors import Denied, FieldErrors, InputError
 
 PATH = "/supplier"
-FORM_DAYS, STOP_DAYS = 14, 90
+STOP_DAYS = 90
 _FORM, _STOP = "supplier_form", "supplier_stop"
 _NOT_US = "The supplier's contact said: this was not us."
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, get_args
 
-from supplier_agent.audit.verify.evidence import make_bundle
 from supplier_agent.domain.approval.attachments import file_named
 from supplier_agent.domain.approval.authority import free_seats, may_read, tasks_of
 from supplier_agent.domain.approval.case import Case, Status, Task
@@ -87,6 +86,8 @@ class Queries:
 
     def evidence(self, request_id: str, caller: Caller | None, with_files: bool = False) -> bytes:
         """Makes the signed bundle, for whoever may read the request. No caller: the operator."""
+        from supplier_agent.audit.verify.evidence import make_bundle
+
         return make_bundle(self._cases, self.read(request_id, caller) if caller else self.case(request_id), with_files)
 
     def attachment(self, request_id: str, name: str, caller: Caller) -> Upload:

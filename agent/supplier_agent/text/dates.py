@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from supplier_agent.text.errors import InputError
@@ -50,6 +49,8 @@ def readings(text: str, *, only_figures: bool = False) -> Readings:
 
 def _guess(text: str, absent: int, *, day_first: bool) -> date:
     """Read any wording, with `absent` for each part that is not written. A whole date does not depend on it."""
+    from dateutil import parser
+
     default = datetime(absent, absent, absent)  # noqa: DTZ001
     return parser.parse(text, default=default, dayfirst=day_first, ignoretz=True).date()
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from supplier_agent.model.gemini import NO_KEY, Gemini
-from supplier_agent.model.tracing import Tracer
 from supplier_agent.text.errors import SetupError
 from supplier_bot.wiring.stores import Stores
 
@@ -15,6 +13,8 @@ if TYPE_CHECKING:
     from supplier_agent.diligence.company_registers.checks import Registers
     from supplier_agent.domain.books.system import Books
     from supplier_agent.evals.upload import Uploader
+    from supplier_agent.model.gemini import Gemini
+    from supplier_agent.model.tracing import Tracer
     from supplier_agent.policy.search.embedders import Embedder
     from supplier_agent.workflow.research import Researcher
     from supplier_bot.books.connection import BooksConnection
@@ -30,11 +30,15 @@ class Clients(Stores):
         s = self.settings
         if not s.gemini_api_key:
             return None
+        from supplier_agent.model.gemini import Gemini
+
         url, fallback = s.google_gemini_base_url, s.gemini_fallback_model
         return Gemini(s.gemini_api_key, s.gemini_model, url, s.gemini_deadline, fallback, meter=self.usage)
 
     @property
     def why_no_model(self) -> str:
+        from supplier_agent.model.gemini import NO_KEY
+
         return "LOCAL_ONLY is on" if self.settings.local_only else NO_KEY
 
     @cached_property
@@ -116,6 +120,8 @@ class Clients(Stores):
 
     @cached_property
     def tracer(self) -> Tracer:
+        from supplier_agent.model.tracing import Tracer
+
         s = self.settings
         tracer = Tracer(
             s.langsmith_tracing, s.langsmith_api_key, s.langsmith_endpoint, s.langsmith_project, s.langsmith_show_text

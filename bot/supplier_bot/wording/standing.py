@@ -1,12 +1,16 @@
 """What every door says of an approval that no longer holds, and of a supplier's terms."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.suppliers import RegisterRow
-from supplier_agent.register.suppliers import Supplier
 from supplier_bot.wording.labels import renewal_in_words
+
+if TYPE_CHECKING:
+    from supplier_agent.register.suppliers import Supplier
 
 LAPSES = {"SUSPENDED": "Suspended", "REPLACED": "Replaced", "EXPIRED": "Approval ended", "CANCELLED": "Cancelled"}
 STATUS_WORDS = LAPSES | {

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import DamerauLevenshtein
-
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.domain.form.fields import Field
@@ -36,6 +34,8 @@ def near_suspended(mine: RegisterRow, suspended: Sequence[RegisterRow]) -> Itera
 
 
 def _is_near(one: str, other: str) -> bool:
+    from rapidfuzz.distance import DamerauLevenshtein
+
     short, long = sorted((one, other), key=len)
     slips = max(1, len(long) // LETTERS_PER_SLIP)
     return len(short) >= TELLING_LETTERS and (short in long or DamerauLevenshtein.distance(short, long) <= slips)

@@ -71,7 +71,8 @@ class Condition:
         if self._program.return_type() != cel.Type.BOOL:
             raise SetupError(f"`{source}` must be true or false. Compare it with something.")
         for field in fields:
-            _check_literals(source, field)
+            if field.name in self.facts:
+                _check_literals(source, field)
 
     def holds(self, inputs: Inputs) -> bool:
         result = self._program.eval(inputs).value()

@@ -11,7 +11,8 @@ from cachetools import TTLCache
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from supplier_agent.service.contacts import FORM_DAYS, Invitation, LinkGone, SupplierContacts
+from supplier_agent.domain.approval.contacts.on_file import FORM_DAYS
+from supplier_agent.service.contacts import Invitation, LinkGone, SupplierContacts
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import FieldErrors, SupplierError
 from supplier_bot.jobs.doors import Token

@@ -1,7 +1,10 @@
 """What is said of a supplier's contact, to the company and to the supplier."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.contacts.events import (
@@ -11,10 +14,13 @@ from supplier_agent.domain.approval.contacts.events import (
     Delivery,
     SupplierMailed,
 )
+from supplier_agent.domain.approval.contacts.on_file import FORM_DAYS, account_key
 from supplier_agent.domain.approval.events import Event
 from supplier_agent.domain.approval.people import SUPPLIER
-from supplier_agent.payables.supplier_mail import Mail, account_key
-from supplier_agent.service.contacts import FORM_DAYS, Given, Offered
+
+if TYPE_CHECKING:
+    from supplier_agent.payables.supplier_mail import Mail
+    from supplier_agent.service.contacts import Given, Offered
 
 ASK = "Give the supplier's contact"
 WHY = "Payables will call this number before they pay. Give one that you already know, and none from a new mail."

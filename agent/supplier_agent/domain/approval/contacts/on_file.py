@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.contacts.events import Channel, ContactGiven, ContactStopped, FormOffered, FormUsed
 from supplier_agent.domain.approval.events import DetailsErased, Entry, ImportUndone
+
+FORM_DAYS = 14  # How long a link to the supplier's form works.
 
 
 @dataclass(frozen=True)
@@ -76,3 +79,8 @@ def open_offer(entries: Sequence[Entry]) -> tuple[int, FormOffered] | None:
             places = {0, *(line.seq for line in standing_lines(entries))}
             return (entry.seq, entry.event) if entry.event.mail in places else None
     return None
+
+
+def account_key(case: Case) -> str:
+    """Names the mail that tells the old contact of this change of account."""
+    return f"account:{case.revision}"
