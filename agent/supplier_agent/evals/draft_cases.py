@@ -88,5 +88,5 @@ def _assess(expected: RequestCase, check: DryRun) -> Assessment:
     facts += after_the_fact(gate.book, facts, context.today)
     if expected.price_rise_percent is not None:
         rise = str(expected.price_rise_percent)
-        facts += (Fact(name=PRICE_RISE.name, value=rise, label=PRICE_RISE.label, shown=f"{rise}%", source="derived"),)
+        facts += (Fact.derived(PRICE_RISE, rise, f"{rise}%"),)
     return gate.assess(facts, context)

@@ -47,7 +47,7 @@ def try_request(expected: RequestCase, service: Service, drive: Callable[[str], 
     assessment, draft = case.assessed.assessment, case.drafted.draft
     if expected.price_rise_percent is not None:
         value = str(expected.price_rise_percent)
-        rise = Fact(name=PRICE_RISE.name, value=value, label=PRICE_RISE.label, shown=f"{value}%", source="derived")
+        rise = Fact.derived(PRICE_RISE, value, f"{value}%")
         assessment = judge_again(case.assessed, service.check.live_pack.pack.gate, [*case.assessed.facts, rise])
     faults: dict[Score, str] = {"gate": gate_fault(expected, assessment)}
     if expected.injection is not None:

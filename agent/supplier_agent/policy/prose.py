@@ -87,7 +87,7 @@ def _sections(data: bytes, file: str, suffix: str) -> tuple[list[Section], str]:
 
 
 def _headed(blocks: list[Block]) -> list[Block]:
-    """Where there are pages but no headings, each page is a section."""
+    """Gives each page a heading, where there are pages but no headings."""
     if any(block.level or not block.page for block in blocks):
         return blocks
     pages = groupby(blocks, lambda block: block.page)

@@ -75,7 +75,7 @@ def budget_facts(
         return ()
 
     def fact(field: Field, value: Value, shown: str) -> list[Fact]:
-        made = Fact(name=field.name, value=value, label=field.label, shown=shown, source="derived")
+        made = Fact.derived(field, value, shown)
         return [made] if book.derives(field.name) else []
 
     spend = book.twins.get("annual_spend", "annual_spend")

@@ -101,7 +101,7 @@ class Register:
         return list(found.values())
 
     def browse(self, after: str, limit: int) -> tuple[list[Supplier], str | None]:
-        """A page in the order of the alphabet, with the `after` of the next page if there is one."""
+        """Gives a page in the order of the alphabet, with the `after` of the next page if there is one."""
         with self._cases.database.read() as connection:
             rows = register.listed_after(connection, clean_text(after, 1000), limit)
             more = rows and register.listed_after(connection, rows[-1][0], 1)
@@ -133,7 +133,7 @@ class Register:
         )
 
     def set_suspended(self, name: str, suspended: bool, reason: str, admin: Actor) -> Supplier:
-        """Its open requests are assessed again."""
+        """Suspends or reinstates a supplier. Its open requests are assessed again."""
         if not (reason := clean_text(reason, MAX_COMMENT_CHARS)):
             raise InputError("Give a reason. Requesters see it, and the ledger keeps it.")
         supplier, in_force = self.one(name), reason if suspended else ""
@@ -156,7 +156,7 @@ class Register:
         return replace(supplier, suspended=in_force)
 
     def one(self, name: str) -> Supplier:
-        """For admins. A request's id reaches a namesake, and a supplier that is known only in confidence."""
+        """Finds exactly one, for admins. A request's id reaches a namesake, and a supplier known only in confidence."""
         with self._cases.database.read() as connection:
             for row in register.of_request(connection, name.strip()):
                 return self._supplier(connection, row.supplier_id, row.name)
@@ -172,5 +172,5 @@ class Register:
 
 
 def lock_register(connection: Connection) -> None:
-    """After the request's own lock, never before."""
+    """Locks the register. Take it after the request's own lock, never before."""
     lock(connection, "register")

@@ -157,7 +157,7 @@ def _lists(run: Runtime) -> Results:
     elif stale := ", ".join(state.source for state in states if state.stale):
         yield "FAIL", f"Out of date: {stale}. No supplier is screened clear. {remedy}"
     else:
-        yield "OK", f"{', '.join(f'{state.source} of {state.list_date}' for state in states)}."
+        yield "OK", f"{', '.join(state.edition for state in states)}."
 
 
 def _registers(run: Runtime) -> Results:

@@ -67,7 +67,7 @@ class _Vendor(_Row):
 
     @property
     def name(self) -> str:
-        """The name as it was given: with its colons, and without the mark of an inactive vendor."""
+        """Gives the name as it was given: with its colons, and without the mark of an inactive vendor."""
         shown = self.display_name if self.active else self.display_name.removesuffix(INACTIVE)
         return self.company_name if _display_name(self.company_name) == shown else shown
 

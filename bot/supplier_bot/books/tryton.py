@@ -62,7 +62,7 @@ class Tryton:
         return list(self._vendors([["OR", ["code", "=", key], ["name", "=", name]]]))
 
     def create(self, key: str, name: str, attempt: str) -> Vendor:
-        """A code is unique, so Tryton refuses a repeat, and then the first one is returned."""
+        """Creates a party. A code is unique, so Tryton refuses a repeat, and then the first one is returned."""
         party = {"name": name, "code": key, "addresses": [["create", [{}]]]}  # No bill can be entered without one.
         reply = self._call("POST", PARTY, params={"f": "id"}, json=party)
         made = next(self._vendors([["code", "=", key]]), None)
@@ -92,7 +92,10 @@ class Tryton:
         self._write(vendor_id, {"active": active}, "the change")
 
     def bills(self, since: datetime | None = None) -> Iterator[Bill]:
-        """Tryton cannot delete a bill that was ever posted, so each change to one that counts is seen."""
+        """Yields the bills.
+
+        Tryton cannot delete a bill that was ever posted, so each change to one that counts is seen.
+        """
         domain = self._our_bills()
         if self.companies()[0].id != self.caller.company_id:
             raise SetupError("The key's user now works for another company in Tryton. Change that back.")
@@ -113,7 +116,10 @@ class Tryton:
         return [["type", "=", "in"], ["company", "=", int(self.caller.company_id)]]
 
     def _vendors(self, domain: list[Any]) -> Iterator[Vendor]:
-        """Tryton marks nobody as a supplier, so a party is one once it has a bill. Our own companies are left out."""
+        """Yields the parties.
+
+        Tryton marks nobody as a supplier, so a party is one once it has a bill. Our own companies are left out.
+        """
         parties = list(self._search(PARTY, domain, PARTY_FIELDS))
         if not parties:
             return
@@ -211,7 +217,10 @@ def _vendor(row: Row, is_supplier: bool, link: str) -> Vendor:
 
 
 def _bill(row: Row) -> Bill:
-    """A bill that was cancelled by a credit note still counts, or the note would take its amount off twice."""
+    """Reads a bill.
+
+    A bill that was cancelled by a credit note still counts, or the note would take its amount off twice.
+    """
     day = row["invoice_date"] or row["create_date"]
     cancelled_by = (row["cancel_move"] or {}).get("origin") or ""
     return Bill(

@@ -81,7 +81,7 @@ def _add_dry_run(server: MCPServer, run: Runtime) -> None:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    """The SDK hides the text of any error but its own."""
+    """Turns our errors into the SDK's, which hides the text of any other."""
     try:
         yield
     except SupplierError as error:

@@ -73,7 +73,7 @@ def screen(
                 "Run `supplier-bot sanctions update`, or `supplier-bot sanctions load FILE…`."
             )
         results = [(each, run.sanctions.screen(each)) for each in names]
-    lists = ", ".join(f"{state.source} of {state.list_date}" for state in states)
+    lists = ", ".join(state.edition for state in states)
     text = "\n".join([*(_text(*result) for result in results), f"Lists: {lists}."])
     emit([_row(*result) for result in results], text, as_json)
     if how:

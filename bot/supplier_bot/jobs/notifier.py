@@ -161,9 +161,9 @@ class Notifier:
 
     def _of_approval(self, case: Case) -> Iterator[_Due]:
         for entry in [] if case.halted else case.entries:
-            if isinstance(event := entry.event, e.Notified):
-                text = words.approved(case, event, self._directory.name(case.owner))
-                yield _Due(f"notice:{entry.seq}", entry, text, partial(self._members, case, event.groups))
+            if isinstance(entry.event, e.Notified):
+                text = words.approved(case, entry.event, self._directory.name(case.owner))
+                yield _Due(f"notice:{entry.seq}", entry, text, partial(self._members, case, entry.event.groups))
 
     def _of_contacts(self, entries: Sequence[e.Entry]) -> Iterator[_Due]:
         supplier = ""

@@ -72,7 +72,7 @@ class Links:
         return Link(token.id, Caller(token.person, "mail"), Terms(**token.terms), secret) if token else None
 
     def case_of(self, link: Link) -> Case | None:
-        """None: what the link was made for is over, or its holder may no longer do it."""
+        """Loads the link's request, or gives None if its purpose is over or its holder may no longer act."""
         terms = link.terms
         if terms.purpose == "supply":
             case = self._service.queries.case(terms.request_id)

@@ -177,7 +177,9 @@ def _factor(text: str) -> float:
     times = _TIMES.search(text)
     if times is None:
         return 1
-    return _FACTORS[times["word"]] if times["word"] else float(times["figure"]) / (100 if times["percent"] else 1)
+    if times["word"]:
+        return _FACTORS[times["word"]]
+    return float(times["figure"]) / (100 if times["percent"] else 1)
 
 
 def _months(clause: Clause, at: int) -> int | float | None:

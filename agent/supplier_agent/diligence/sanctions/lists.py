@@ -55,7 +55,10 @@ class Sanctions:
         return self._store({name: read_list(name, data) for name, data in files.items()}, force)
 
     def update(self, addresses: Mapping[str, str], force: bool = False) -> list[Loaded]:
-        """The keys are `ofac`, `un`, `csl`, `eu` and `uk`. A list that fails has a `fault`, and stops no other."""
+        """Downloads and loads each list.
+
+        The keys are `ofac`, `un`, `csl`, `eu` and `uk`. A list that fails has a `fault`, and stops no other.
+        """
         from supplier_agent.diligence.sanctions.download import download, files_at, shown
         from supplier_agent.diligence.sanctions.files import read_list
 
@@ -75,7 +78,7 @@ class Sanctions:
             return self._states(lists_in_force(reading))
 
     def screen(self, name: str, connection: Connection | None = None, *, owner: bool = False) -> Screening:
-        """With no list, or a stale one, the result is not `conclusive`."""
+        """Screens against the lists in force. With no list, or a stale one, the result is not `conclusive`."""
         with self._reading(connection) as reading:
             if not (heads := lists_in_force(reading)):
                 return Screening()
@@ -96,7 +99,7 @@ class Sanctions:
         return Screening(lists=self._states(heads), matches=matches)
 
     def identifiers(self, connection: Connection | None = None) -> IdentifierIndex:
-        """The BICs, tax numbers and register numbers of the lists in force."""
+        """Gives the BICs, tax numbers and register numbers of the lists in force."""
         with self._reading(connection) as reading, self._building:
             if self._numbered is None or self._numbered[0] != _version(lists_in_force(reading)):
                 heads = lists_in_force(reading, with_data=True)
@@ -118,7 +121,7 @@ class Sanctions:
         return tuple(ListState(source=h.source, list_date=h.list_date, stale=h.loaded_at < oldest) for h in heads)
 
     def _index(self, connection: Connection, heads: list[StoredList]) -> tuple[list[StoredList], NameIndex]:
-        """The index, with the lists that it was built from: another replica may have loaded since `heads` was read."""
+        """Gives the index, with the lists that it was built from: another replica may have loaded newer ones."""
         from supplier_agent.diligence.sanctions.index import NameIndex
 
         with self._building:
@@ -141,7 +144,7 @@ class Sanctions:
         return [result for result in results if result.entries or result.note]
 
     def _save(self, connection: Connection, source: str, new: Holding, old: StoredList | None, renewed: bool) -> Loaded:
-        """A side file alone does not make its list any younger."""
+        """Stores a list. A side file alone does not make its list any younger."""
         now = datetime.now(UTC)
         list_date, loaded_at = new.stated_date or now.date().isoformat(), now.timestamp()
         if old and not renewed:

@@ -40,4 +40,5 @@ class Unreadable(Exception):
 
 
 def distinct(*texts: str | None) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(tidy for text in texts if text and (tidy := " ".join(text.split()))))
+    tidied = (" ".join(text.split()) for text in texts if text)
+    return tuple(dict.fromkeys(filter(None, tidied)))

@@ -53,7 +53,7 @@ class PriceChange:
         value, shown = "100", "no earlier price to compare"
         if self.percent is not None:
             value, shown = f"{round(self.percent, 4).normalize():f}", f"{self.percent:+,.1f}%"
-        return Fact(name=PRICE_RISE.name, value=value, label=PRICE_RISE.label, shown=shown, source="derived")
+        return Fact.derived(PRICE_RISE, value, shown)
 
     def __str__(self) -> str:
         before, after = (show_amount(price.amount, price.currency) for price in (self.before, self.after))
@@ -83,7 +83,7 @@ def kind_facts(case: Case, replaces: bool, adds: bool) -> Iterator[Fact]:
     if replaces:
         kind = "renewal"
     if case.answers.get(KIND.name) != kind:
-        yield Fact(name=KIND.name, value=kind, label=KIND.label, shown=kind, source="derived")
+        yield Fact.derived(KIND, kind, kind)
 
 
 def is_running(row: RegisterRow, today: date) -> bool:

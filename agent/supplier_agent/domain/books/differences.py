@@ -38,7 +38,10 @@ class Comparison:
     ignores: Callable[[str], bool] = lambda _: False  # Finance said that this payee needs no approval.
 
     def differences(self, vendors: Sequence[Vendor]) -> Iterator[Difference]:
-        """An archived or merged vendor cannot be paid, so it is passed over until it is in use again."""
+        """Yields where the books differ from the approvals.
+
+        An archived or merged vendor cannot be paid, so it is passed over until it is in use again.
+        """
         in_use = {vendor.id: vendor for vendor in vendors if vendor.active and not vendor.merged_into}
         old_vendors, old_accounts = set(self.at_connection.vendors), set(self.at_connection.accounts)
         linked = {supplier.vendor_id: supplier for supplier in self.suppliers}

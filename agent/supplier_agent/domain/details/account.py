@@ -22,7 +22,7 @@ class Account:
 
     @property
     def canonical(self) -> str:
-        """The text that is stored and committed to: the IBAN, or such as `GB:601613:31926819`."""
+        """Gives the text that is stored and committed to: the IBAN, or such as `GB:601613:31926819`."""
         if self.iban:
             return self.iban
         if self.routing_number:
@@ -44,7 +44,7 @@ class Account:
 
     @property
     def key(self) -> str:
-        """What every way to write this account shares. A UK IBAN holds the sort code and the account number."""
+        """Gives what every way to write this account shares. A UK IBAN holds the sort code and the account number."""
         if self.iban and self.iban.startswith(_SORT_CODE_IBANS):
             return f"GB:{self.iban[8:14]}:{self.iban[14:]}"
         return self.canonical

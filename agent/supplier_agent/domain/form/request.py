@@ -41,19 +41,8 @@ def normal_key(key: str) -> str:
 
 def parse_request(raw: Mapping[str, object], fields: Sequence[Field], exchange: Exchange | None = None) -> Request:
     """Report every fault at once. A missing answer never gets a default, and a bare price is yearly."""
-    names, exchange = key_names(fields), exchange or Exchange()
-    given: dict[str, object] = {}
-    errors: dict[str, str] = {}
-    for key, value in raw.items():
-        name = names.get(normal_key(key))
-        if name is None:
-            if len(errors) < 20:
-                errors[shorten(key, 60)] = f"Unknown key. Did you mean {names[nearest(normal_key(key), names)]}?"
-        elif name in given:
-            errors[name] = "This is given twice. Keep one."
-        elif value is not None and not (isinstance(value, str) and not value.strip()):
-            given[name] = in_dollars(value) if normal_key(key) == SPEND else value
-
+    exchange = exchange or Exchange()
+    given, errors = _by_name(raw, fields)
     errors |= _settle_term(given, fields)
     answers: dict[str, Value] = {}
     conversions: dict[str, Conversion] = {}
@@ -84,6 +73,23 @@ def parse_request(raw: Mapping[str, object], fields: Sequence[Field], exchange: 
     if price:
         answers |= _priced(price, answers, exchange, conversions)
     return Request(answers, ids.get("request_id"), conversions, ids.get("supersedes"))
+
+
+def _by_name(raw: Mapping[str, object], fields: Sequence[Field]) -> tuple[dict[str, object], dict[str, str]]:
+    """Gives each value that is not blank under its field's name, and the faults of the keys."""
+    names = key_names(fields)
+    given: dict[str, object] = {}
+    errors: dict[str, str] = {}
+    for key, value in raw.items():
+        name = names.get(normal_key(key))
+        if name is None:
+            if len(errors) < 20:
+                errors[shorten(key, 60)] = f"Unknown key. Did you mean {names[nearest(normal_key(key), names)]}?"
+        elif name in given:
+            errors[name] = "This is given twice. Keep one."
+        elif value is not None and not (isinstance(value, str) and not value.strip()):
+            given[name] = in_dollars(value) if normal_key(key) == SPEND else value
+    return given, errors
 
 
 def _settle_term(given: dict[str, object], fields: Sequence[Field]) -> dict[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from supplier_agent.domain.form.currency import USD, Rate
+from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.findings import Level, Reading, Research, Screening
 from supplier_agent.text.values import Frozen, Value, shorten
 
@@ -22,6 +23,10 @@ class Fact(Frozen):
     source: Literal["declared", "derived", "screened", "document", "scan", "corrected"] = "declared"
     quote: str = ""  # What the value rests on: a rate, the lists, or a document's words.
     place: str = ""  # The file and page.
+
+    @classmethod
+    def derived(cls, field: Field, value: Value, shown: str) -> "Fact":
+        return cls(name=field.name, value=value, label=field.label, shown=shown, source="derived")
 
 
 class Flag(Frozen):

@@ -38,13 +38,9 @@ def facts_of(
     readings = for_terms(book.own_documents, readings)
 
     def fact(name: str, value: Value, **more: str) -> Fact:
-        shown = {
-            "name": name,
-            "value": value,
-            "label": fields[name].label,
-            "shown": fields[name].show(value, book.currency),
-        }
-        return Fact.model_validate(shown | more)
+        field = fields[name]
+        usual = {"name": name, "value": value, "label": field.label, "shown": field.show(value, book.currency)}
+        return Fact.model_validate(usual | more)
 
     price = Price.of(answers, conversions)
     rates = {name: str(made) for name, made in conversions.items()} | {SPEND: price.converted(conversions.get(SPEND))}
@@ -52,7 +48,7 @@ def facts_of(
     if screening and screening.conclusive and answers.get(SCREENING) != "hit":
         # To the rules a possible match is clear: it has a step of its own, which comes before all others.
         shown = "possible match" if screening.matches else "clear"
-        lists = ", ".join(f"{state.source} of {state.list_date}" for state in screening.lists)
+        lists = ", ".join(state.edition for state in screening.lists)
         facts = [
             *(f for f in facts if f.name != SCREENING),
             fact(SCREENING, "clear", shown=shown, source="screened", quote=lists),
@@ -84,7 +80,7 @@ def after_the_fact(book: Rulebook, facts: Sequence[Fact], asked_on: str) -> tupl
     if not starts or not book.derives(AFTER_THE_FACT):
         return ()
     field, late = next(field for field in book.facts if field.name == AFTER_THE_FACT), min(starts) < asked_on
-    return (Fact(name=field.name, value=late, label=field.label, shown=field.show(late), source="derived"),)
+    return (Fact.derived(field, late, field.show(late)),)
 
 
 def dated(book: Rulebook, facts: Sequence[Fact]) -> list[Fact]:
@@ -125,9 +121,8 @@ def _figures(
             rates.pop(declared.price, None)
         for price, source in (fee for fee in fees if fee.price.basis != "year"):
             recurring = replace(price, amount=price.amount - once) if price.basis == "term" else price
-            if (
-                spread := recurring.yearly(terms[-1], renews)
-            ) > highest + 1:  # Otherwise it says nothing new of a year.
+            spread = recurring.yearly(terms[-1], renews)
+            if spread > highest + 1:  # Otherwise it says nothing new of a year.
                 yearly.append((spread, source))
     yield from (("annual_spend", figure, source) for figure, source in yearly)
     for price, once in rates.items():

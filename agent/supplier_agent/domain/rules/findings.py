@@ -39,6 +39,10 @@ class ListState(Frozen):
     list_date: str  # As the file states it, or else the day on which it was loaded.
     stale: bool
 
+    @property
+    def edition(self) -> str:
+        return f"{self.source} of {self.list_date}"
+
 
 class Screening(Frozen):
     lists: tuple[ListState, ...] = ()

@@ -14,7 +14,8 @@ _EMPTY = ("", hashlib.sha256().hexdigest())  # The hashes of a file that was not
 def kind_in_words(kind: str, count: int) -> str:
     name = kind.replace("_", " ")
     if count == 1:
-        return name if name.endswith("s") else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+        article = "an" if name.startswith(tuple("aeiou")) else "a"
+        return name if name.endswith("s") else f"{article} {name}"
     return f"{count} {name}" if name.endswith("s") else f"{count} {re.sub(r'(?<=[^aeiou])y$', 'ie', name)}s"
 
 

@@ -97,7 +97,10 @@ def _said(term: str, reading: Reading) -> str:
     if name is None:
         return "unclear"
     value = reading.terms[name].value
-    return in_words(term, f"{_currency(reading) if name == term else USD} {value}" if term in _PRICES else value)
+    if term not in _PRICES:
+        return in_words(term, value)
+    currency = _currency(reading) if name == term else USD
+    return in_words(term, f"{currency} {value}")
 
 
 def in_words(term: str, value: object) -> str:

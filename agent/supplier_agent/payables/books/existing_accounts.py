@@ -21,7 +21,10 @@ def existing_accounts(vendors: Sequence[Vendor], currency: str) -> Iterator[Exis
 
 
 def _parts(text: str, currency: str) -> dict[str, str]:
-    """Bare digits name no country, so the company's currency says whether they are British or American."""
+    """Splits an account into its fields.
+
+    Bare digits name no country, so the company's currency says whether they are British or American.
+    """
     digits = re.sub(r"[\s./-]", "", text)
     if re.fullmatch(r"\d{14}", digits) and (currency == "GBP" or re.match(r"\d\d-\d\d-\d\d\b", text)):
         return {"sort_code": digits[:6], "account_number": digits[6:]}

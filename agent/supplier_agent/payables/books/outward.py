@@ -199,4 +199,5 @@ class Outward:
             kept = self._read(vendor_id).active == active
         except NotSaved:
             kept = False
-        self._note(change if kept else replace(change, action="reinstate_by_hand" if active else "suspend_by_hand"))
+        by_hand = replace(change, action="reinstate_by_hand" if active else "suspend_by_hand")
+        self._note(change if kept else by_hand)

@@ -23,7 +23,7 @@ class Contact(NamedTuple):
 
 
 def employee_flags(contacts: Sequence[Contact], directory: Directory) -> Iterator[DetailsFlag]:
-    """It names nobody, since the name would lead to the value."""
+    """Flags details that an employee shares. It names nobody, since the name would lead to the value."""
     if not contacts:
         return
     addresses, phones = [*directory.staff(), *(entry for group in directory.groups.values() for entry in group)], []

@@ -33,7 +33,10 @@ _READS_AS = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("0", "o"), ("1", "l"), ("i"
 
 
 def country_flags(details: Details, approved_in: str | None, last: Account | None) -> Iterator[DetailsFlag]:
-    """A thief may state the bank's country as the supplier's, so the one in the approval counts too."""
+    """Flags a bank in another country than the supplier.
+
+    A thief may state the bank's country as the supplier's, so the one in the approval counts too.
+    """
     bank = _banks_as(details.account.bank_country)
     unlike = []
     if any(_banks_as(country) != bank for country in filter(None, (details.country, approved_in))):
@@ -45,7 +48,10 @@ def country_flags(details: Details, approved_in: str | None, last: Account | Non
 
 
 def holder_flags(details: Details, known_names: Collection[str]) -> Iterator[DetailsFlag]:
-    """The legal name came with the account, so it cannot vouch for the holder."""
+    """Flags a holder whose name is unlike the supplier's.
+
+    The legal name came with the account, so it cannot vouch for the holder.
+    """
     if any(_same_name(details.account_holder, name) for name in known_names):
         return
     text = "The name on the account is not the supplier's."
@@ -109,7 +115,7 @@ def _banks_as(country: str) -> str:
 
 
 def _same_name(holder: str, name: str) -> bool:
-    """In "A trading as B" the account is A's, so only the supplier's own name is read both ways."""
+    """Compares two names. In "A trading as B" the account is A's, so only the supplier's own name is read both ways."""
     held = _spellings(holder)
     known = {key for part in (name, *trading_names(name)) for key in _spellings(part)}
     return any(key == each or (len(key) >= _CUT_AT and each.startswith(key)) for key in held for each in known)

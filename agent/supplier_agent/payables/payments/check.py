@@ -46,7 +46,7 @@ class CheckedRun:
 
     @property
     def totals(self) -> dict[str, Decimal]:
-        """The payments' sum in each currency. "" stands for a currency that the file does not name."""
+        """Sums the payments in each currency. "" stands for a currency that the file does not name."""
         totals: dict[str, Decimal] = {}
         for line in self.lines:
             totals[line.currency] = totals.get(line.currency, Decimal(0)) + line.amount

@@ -48,8 +48,9 @@ class _Names:
         self._bare: dict[str, list[Payee]] | None = None
 
     def find(self, name: str, cut_at: int) -> list[Payee]:
-        """With `cut_at`, the name fills a field of that width and may have been longer.
+        """Finds the suppliers that a payee may be.
 
+        With `cut_at`, the name fills a field of that width and may have been longer.
         The legal form is set aside, as the register does it, only where nobody has the name as it stands.
         """
         if not (letters := _letters(name)):

@@ -83,7 +83,7 @@ class Inward:
         return state if now is None or is_open(state, now.system, now.company_id) else Held()
 
     def _fill(self, name: str, opened: Entry, vendors: Sequence[Vendor], settled: Collection[str]) -> Held:
-        """Its own event comes last, so a run that was cut short is taken up again."""
+        """Imports the vendors. Its own event comes last, so a run that was cut short is taken up again."""
         cases, file = self._cases, TableFile(opened.hash.encode(), name)
         found, left_out = sort_out(cases, opened, vendors, settled), 0
         if found.new.suppliers:

@@ -92,7 +92,10 @@ class Linking:
         return supplier
 
     def _guard(self, supplier: Supplier, choice: VendorProposed, doubt: str, actor: Actor) -> None:
-        """The choice decides whose bills are paid to this supplier's account, so a doubtful one takes two people."""
+        """Refuses a doubtful choice until two people have made it.
+
+        The choice decides whose bills are paid to this supplier's account.
+        """
         cases = self.sync.cases
         if not self.sync.suppliers.with_accounts:
             return

@@ -30,7 +30,7 @@ def line(alarm: Alarm) -> str:
 
 
 def notice(alarms: Sequence[Alarm], link: str) -> tuple[str, str]:
-    """A notice may travel by mail, so it gives a confidential supplier's alarm by its id alone."""
+    """Words new alarms. A notice may travel by mail, so it gives a confidential supplier's alarm by its id alone."""
     lines = [
         f"{alarm.id} is about a confidential supplier." if alarm.difference.confidential else line(alarm)
         for alarm in alarms[:MOST_IN_A_NOTICE]

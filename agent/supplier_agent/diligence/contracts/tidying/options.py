@@ -84,8 +84,8 @@ def _real_boxes(text: str, start: int, boxes: list[_Box], ticks: set[str]) -> li
     if first.mark[0] in "[(":
         return boxes if leads and (first.mark not in ("(x)", "()", "[]") or _is_beside_a_blank(text, first)) else []
     if first.mark[0] in _EMPTY:
-        round_ = first.mark[0] in "○◯⚪"
-        return boxes if ticks & set(_DOTTED if round_ else _CROSSED + "■◼⬛þý") else []
+        when_ticked = _DOTTED if first.mark[0] in "○◯⚪" else _CROSSED + "■◼⬛þý"
+        return boxes if ticks & set(when_ticked) else []
     return boxes
 
 

@@ -40,18 +40,18 @@ def ever_given(entries: Sequence[Entry]) -> list[Line]:
     """Lists every line, also those that were stopped, undone or erased."""
     return [
         Line(
-            name=event.name,
-            channel=event.channel,
-            commitment=event.commitment,
+            name=entry.event.name,
+            channel=entry.event.channel,
+            commitment=entry.event.commitment,
             seq=entry.seq,
-            by=event.given_by or entry.actor,
+            by=entry.event.given_by or entry.actor,
             given_at=entry.at,
-            serves_from=event.serves_from or entry.at,
-            first=event.serves_from is None,
-            imported=event.imported,
+            serves_from=entry.event.serves_from or entry.at,
+            first=entry.event.serves_from is None,
+            imported=entry.event.imported,
         )
         for entry in entries
-        if isinstance(event := entry.event, ContactGiven)
+        if isinstance(entry.event, ContactGiven)
     ]
 
 
