@@ -20,7 +20,7 @@ from supplier_agent.store.derived.request_list import lost_ending, set_status
 from supplier_agent.store.ledger.blobs import damaged_blobs, get_blob, has_blob
 from supplier_agent.store.ledger.chain import Chain, Keyring
 from supplier_agent.store.ledger.keys import PublicKey
-from supplier_agent.store.ledger.streams import count_streams, pages_of_streams, rows_of
+from supplier_agent.store.ledger.streams import count_streams, pages_of_streams, rows_by_stream, rows_of
 from supplier_agent.text.errors import LedgerError
 
 MAX_FAULTS = 1000  # More are counted and halted, but not listed.
@@ -125,8 +125,10 @@ class _Check:
             yield from ((page, self._read(page) if reading.faults else reading) for page, reading in readings)
 
     def _read(self, streams: Sequence[str]) -> _Reading:
+        ledger = self._cases.ledger
         with self._cases.database.read() as connection:
-            chains = {stream: self._cases.ledger.read(connection, stream) for stream in streams}
+            chains = _chains(connection, ledger.keyring, streams)
+            chains |= {stream: ledger.read(connection, stream) for stream, chain in chains.items() if chain.fault}
             return _reading(connection, chains, self._damaged)
 
     def _confirmed(self, suspects: Iterable[str]) -> list[Fault]:
@@ -152,10 +154,13 @@ def _reader(location: Path | str, public_key: str, damaged: set[str]) -> Callabl
 
     def read(streams: list[str]) -> _Reading:
         with database.read() as connection:
-            chains = {stream: keyring.verify(stream, rows_of(connection, stream)) for stream in streams}
-            return _reading(connection, chains, damaged)
+            return _reading(connection, _chains(connection, keyring, streams), damaged)
 
     return read
+
+
+def _chains(connection: Connection, keyring: Keyring, streams: Sequence[str]) -> dict[str, Chain]:
+    return {stream: keyring.verify(stream, rows) for stream, rows in rows_by_stream(connection, streams).items()}
 
 
 def _reading(connection: Connection, chains: dict[str, Chain], damaged: set[str]) -> _Reading:

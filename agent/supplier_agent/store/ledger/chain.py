@@ -9,6 +9,8 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from pydantic_core import from_json
+
 import supplier_agent.domain.approval.contacts.events
 import supplier_agent.domain.books.alarms
 import supplier_agent.domain.books.events
@@ -61,7 +63,7 @@ class Keyring:
         ends = next((ends for key, ends in self._keys.items() if key.signed(row.hash, row.signature)), None)
         if ends is None:
             raise LedgerError("has no valid signature")
-        fields = json.loads(row.body)
+        fields = from_json(row.body)
         if fields["version"] > FORMAT_VERSION or fields["type"] not in EVENT_TYPES:
             raise SetupError("The ledger was written by a newer supplier-bot. Upgrade this one.")
         if (at := datetime.fromisoformat(fields["at"])) > ends:

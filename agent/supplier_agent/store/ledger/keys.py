@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from nacl import signing  # It checks a signature in half the time that `cryptography` takes.
+from nacl.exceptions import BadSignatureError
 
 from supplier_agent.text.errors import SetupError
 
@@ -19,14 +19,14 @@ class PublicKey:
     def __init__(self, public_key: str) -> None:
         """Read the key from its 32 bytes in base64, or raise ValueError."""
         raw = base64.b64decode(public_key, validate=True)
-        self._public, self.public_key = Ed25519PublicKey.from_public_bytes(raw), public_key
+        self._public, self.public_key = signing.VerifyKey(raw), public_key
         self.fingerprint = hashlib.sha256(raw).hexdigest()
         self.id = self.fingerprint[:16]
 
     def signed(self, event_hash: str, signature: str) -> bool:
         try:
-            self._public.verify(base64.b64decode(signature, validate=True), bytes.fromhex(event_hash))
-        except (InvalidSignature, ValueError, TypeError):
+            self._public.verify(bytes.fromhex(event_hash), base64.b64decode(signature, validate=True))
+        except (BadSignatureError, ValueError, TypeError):
             return False
         return True
 
@@ -36,16 +36,16 @@ class SigningKey(PublicKey):
         secret = secret.strip()
         try:
             seed = bytes.fromhex(secret) if len(secret) == 64 else base64.urlsafe_b64decode(secret + "==")
-            self._private = Ed25519PrivateKey.from_private_bytes(seed)
+            self._private = signing.SigningKey(seed)
         except ValueError:
             raise SetupError(
                 f"{origin} is not a signing key: it must be 32 bytes in base64 or hex. "
                 "Restore the original, or for a new store make one with `openssl rand -base64 32`."
             ) from None
-        super().__init__(base64.b64encode(self._private.public_key().public_bytes_raw()).decode())
+        super().__init__(base64.b64encode(bytes(self._private.verify_key)).decode())
 
     def sign(self, event_hash: str) -> str:
-        return base64.b64encode(self._private.sign(bytes.fromhex(event_hash))).decode()
+        return base64.b64encode(self._private.sign(bytes.fromhex(event_hash)).signature).decode()
 
 
 def new_secret() -> str:

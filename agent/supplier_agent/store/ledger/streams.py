@@ -21,6 +21,11 @@ _ROWS = select(*(events.c[name] for name in Row._fields)).where(events.c.stream 
 _HEAD = _ROWS.order_by(events.c.seq.desc()).limit(1)
 _ALL = _ROWS.order_by(events.c.seq)
 _OF_TYPE = _ALL.where(events.c.body.like(bindparam("ending")))
+_OF_MANY = (
+    select(events.c.stream, *_ROWS.selected_columns)
+    .where(events.c.stream.in_(bindparam("streams", expanding=True)))
+    .order_by(events.c.stream, events.c.seq)
+)
 _APPEND = events.insert()
 _USE_THE_KEY = "Set LEDGER_SIGNING_KEY, or signing.key in DATA_DIR, to the key that it was last written with."
 
@@ -34,6 +39,14 @@ def rows_of(connection: Connection, stream: str, kind: type[Event] | None = None
     """Read a stream's rows as they are stored, without verifying them."""
     ending = ending_of(kind) if kind else None
     return [Row(*row) for row in connection.execute(_OF_TYPE if kind else _ALL, {"stream": stream, "ending": ending})]
+
+
+def rows_by_stream(connection: Connection, streams: Sequence[str]) -> dict[str, list[Row]]:
+    """Read the rows of a page of streams in one query, without verifying them."""
+    found: dict[str, list[Row]] = {stream: [] for stream in streams}
+    for stream, *row in connection.execute(_OF_MANY, {"streams": streams}).all():
+        found[stream].append(Row(*row))
+    return found
 
 
 def _claims(body: object, key: PublicKey) -> bool:
