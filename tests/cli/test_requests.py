@@ -108,6 +108,6 @@ def test_other_faults_are_named(cli, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, supplier_bot.cli; print(*sys.modules)"
+    script = "import sys, supplier_bot.cli; supplier_bot.cli.program(); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert loaded.isdisjoint({"pydantic", "sqlalchemy", "langgraph", "lancedb", "slack_sdk", "fastapi", "google"})

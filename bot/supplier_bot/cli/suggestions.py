@@ -11,7 +11,6 @@ import typer
 
 from supplier_agent.text.sentences import is_sentence
 from supplier_bot.cli.common import emit, say
-from supplier_bot.wording.forms import reading_in_words
 
 if TYPE_CHECKING:
     from supplier_agent.service.form import Form
@@ -28,6 +27,8 @@ def sentence_in(given: Sequence[str]) -> str:
 
 def show_reading(answers: Mapping[str, str], form: Form, as_json: bool) -> NoReturn:
     """Ends as for bad input, so that no script takes it for a request that was checked or submitted."""
+    from supplier_bot.wording.forms import reading_in_words
+
     fields = form.fields_for(answers)
     keys = {field.name: next(iter(field.aliases), field.name) for field in fields}
     words = " ".join(f"{keys[name]}={shlex.quote(value)}" for name, value in answers.items())
