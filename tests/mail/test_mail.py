@@ -82,6 +82,8 @@ def test_an_approver_outside_slack_decides_once_by_link_and_the_card_shows_it(ma
     before = bot.run.service.queries.case(request_id).entries
     shown = web.get(link)
     assert all(words in shown.text for words in ("&lt;b&gt;Northstar", "750,000", "Findings", "POL-PRC-004"))
+    assert "Asked by Rita" in shown.text
+    assert "Asked by Rita" in mail(bot, mailbox, CHAIR, "your turn").text
     assert (shown.headers["referrer-policy"], shown.headers["cache-control"]) == ("no-referrer", "no-store")
     assert (web.head(link).status_code, web.get(link[:-1]).status_code) == (200, 410)
     assert bot.run.service.queries.case(request_id).entries == before

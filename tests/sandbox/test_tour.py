@@ -1,5 +1,6 @@
 import pytest
 
+from supplier_bot.sandbox import paying
 from supplier_bot.sandbox.demo import stage
 from supplier_bot.sandbox.tour import next_step
 
@@ -8,7 +9,7 @@ from supplier_bot.sandbox.tour import next_step
     ("pack", "deciders"), [("starter", ["UDANA"]), ("full", [])], ids=["to the end", "to the first decision"]
 )
 def test_following_the_tour_leads_on_and_the_guest_is_refused(pack, deciders):
-    with stage(pack=pack) as (slack, cast, run):
+    with stage(pack=pack, pays=True) as (slack, cast, run):
         database = run.database
         first_line = next_step(database, pack).splitlines()[0]
         cast["URITA"].command(first_line.partition("/supplier-request ")[2])
@@ -18,4 +19,4 @@ def test_following_the_tour_leads_on_and_the_guest_is_refused(pack, deciders):
         assert next_step(database, pack).startswith("Step 2 of 3.")
         for user in deciders:
             cast[user].click(card, "Approve")
-            slack.wait(lambda: next_step(database, pack).startswith("Step 3 of 3. Approved."))
+            slack.wait(lambda: paying.next_step(run).startswith("Step 3 of 3. Approved."))

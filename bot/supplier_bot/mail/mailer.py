@@ -1,5 +1,7 @@
 """Sends what a request should have sent and has not. It may run any number of times."""
 
+from cachetools.func import ttl_cache
+
 from supplier_agent.domain.approval.events import Mailed
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.text.addresses import is_address
@@ -27,6 +29,7 @@ class Mailer:
     def __init__(self, parts: Parts, smtp: Smtp) -> None:
         self._service, self._directory, self._alert = parts.service, parts.directory, parts.queue.alert
         self._links, self._smtp = Links(parts), smtp
+        self._name = ttl_cache(10_000, 3600)(parts.directory.name)
 
     def tell(self, notice: Notice) -> bool:
         """Mails a notice. Returns False for someone who has no address that may get it."""
@@ -55,7 +58,7 @@ class Mailer:
     def deliver(self, job: Job) -> None:
         case = self._service.queries.find(job.payload["request_id"])
         done, due = {event.key for event in case.all_of(Mailed)}, []
-        for letter in (letter for letter in letters(case, self._smtp.company) if letter.key not in done):
+        for letter in (letter for letter in letters(case, self._smtp.company, self._name) if letter.key not in done):
             if not (letter.agreed or self._directory.can_mail(letter.address)):
                 self._alert(
                     Alert("⚠️ An address is outside the pack's mail_domains, so it gets no mail.", letter.address)

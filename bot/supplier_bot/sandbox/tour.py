@@ -15,13 +15,11 @@ _DECIDE = {
 _AFTER = {
     "NEEDS_INFO": "The request waits for an answer. Act as its requester, and open the direct messages.",
     "BLOCKED": "The rules block this request, and its card says why. Act as its requester, and amend it.",
-    "APPROVED_AND_RECORDED": "Step 3 of 3. Approved. Open the card's replies to see the audit trail.\n"
-    "To set up your own, run: supplier-bot init my-company",
 }
 
 
 def next_step(database: Database, pack: str) -> str:
-    """Says what to do next, going by the newest request."""
+    """Says what to do next, going by the newest request. Once that is approved, `paying` leads on."""
     newest = list_requests(database, 1)
     status = newest[0]["status"] if newest else ""
     if status in ("ASSESSING", "PENDING"):

@@ -65,7 +65,7 @@ def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:
         PATH: dashboard_door(parts, entry),
     }
     if smtp:
-        routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company)
+        routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company, parts.directory.name)
     if parts.contacts.is_on:
         routes[contacts.PATH] = supplier_door(parts.contacts, parts.limit, smtp.company if smtp else "")
     return Door(routes=routes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from cachetools.func import ttl_cache
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
@@ -20,7 +21,7 @@ from supplier_bot.web.downloads import download
 from supplier_bot.web.pages import notice, page, pages_app, texts, uploads
 from supplier_bot.web.posted_forms import Posted, posted
 from supplier_bot.wording.history import history, last_act
-from supplier_bot.wording.labels import by_id
+from supplier_bot.wording.labels import Names
 from supplier_bot.wording.refusals import refusal_in_words
 
 MAX_BODY_BYTES = MAX_FILE_BYTES + 100_000  # With room for the words.
@@ -30,8 +31,8 @@ _GONE = (
 )
 
 
-def link_door(links: Links, service: Service, limit: RateLimit, company: str) -> FastAPI:
-    door, pages = pages_app(), _Pages(links, service, limit, company)
+def link_door(links: Links, service: Service, limit: RateLimit, company: str, name: Names) -> FastAPI:
+    door, pages = pages_app(), _Pages(links, service, limit, company, ttl_cache(10_000, 3600)(name))
 
     @door.api_route("/{secret}", methods=["GET", "HEAD"])
     def show(secret: str) -> Response:
@@ -55,8 +56,9 @@ def link_door(links: Links, service: Service, limit: RateLimit, company: str) ->
 
 
 class _Pages:
-    def __init__(self, links: Links, service: Service, limit: RateLimit, company: str) -> None:
+    def __init__(self, links: Links, service: Service, limit: RateLimit, company: str, name: Names) -> None:
         self._links, self._service, self._limit, self._company = links, service, limit, company
+        self._name = name
 
     def open(self, secret: str) -> tuple[Link, Case]:
         link = self._links.find(secret)
@@ -83,7 +85,8 @@ class _Pages:
             values["usable"] = [offer.forward for offer in offers if offer.action.name == "take_over"]
         else:
             values = {"case": case, "choices": choices(case, self._offers(link, case))}
-        values |= {"person": link.caller.id, "name": by_id, "error": error, "typed": typed or {}, "here": link.secret}
+        values |= {"person": link.caller.id, "name": self._name, "here": link.secret}
+        values |= {"error": error, "typed": typed or {}}
         return page(f"link_{link.terms.purpose}.html", 400 if error else 200, **values)
 
     def _offers(self, link: Link, case: Case) -> list[Offer]:

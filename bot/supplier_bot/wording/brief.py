@@ -52,7 +52,8 @@ def title(case: Case) -> str:
     return f"{shorten(case.supplier_name, 80)}: {spend_in_words(case).partition(', ')[0]}"
 
 
-def brief(case: Case) -> Brief:
+def brief(case: Case, to_decide: bool = True) -> Brief:
+    """Words the request. Without `to_decide`, it does not tell its reader that the turn is theirs."""
     price, _, figures = spend_in_words(case).partition(", ")
     if case.is_details:
         return Brief(title(case), "", "", "", accounts.worries(case), "", "", "", "")
@@ -66,7 +67,7 @@ def brief(case: Case) -> Brief:
         on_trust=_on_trust(case),
         checked=_checked(case),
         advice=_advice(case),
-        because=_because(case),
+        because=_because(case, to_decide),
     )
 
 
@@ -212,7 +213,7 @@ def _advice(case: Case) -> str:
     return f"🤖 A model's advice: {in_whole_words(' '.join(sentences[:2]), QUOTE_CHARS)}"
 
 
-def _because(case: Case) -> str:
+def _because(case: Case, to_decide: bool) -> str:
     if not (case.assessed and case.drafted):
         return ""
     assessment, passages = case.assessed.assessment, {each.policy_id: each for each in case.drafted.retrieved}
@@ -222,7 +223,7 @@ def _because(case: Case) -> str:
     # A built-in check rests on no policy, and then none is quoted.
     for policy_id, words in grounds or [(policy_id, "") for policy_id in assessment.policy_ids]:
         if policy_id in passages:
-            lead = "Yours because" if case.status == "PENDING" else "The policy:"
+            lead = "Yours because" if to_decide and case.status == "PENDING" else "The policy:"
             room = SHORT_QUOTE_CHARS if assessment.fired("exception") else QUOTE_CHARS
             sentence = in_whole_words(deciding_sentence(passages[policy_id].text, words), room)
             return f"{lead} “{sentence}” ({shorten(policy_id, 160)})"
