@@ -1,6 +1,6 @@
 import csv
 import io
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given, settings
@@ -8,10 +8,15 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from supplier_agent.audit.approved import ApprovedSupplier, approved_suppliers
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import Submitted
 from supplier_agent.domain.approval.people import Caller
+from supplier_agent.service.reports import Requests
 from supplier_bot.exports.records import LAYOUTS
+from supplier_bot.exports.requests import sheet
 from supplier_bot.exports.spreadsheets import Sheet, write_csv, write_workbook
 from tests.audit.test_report import approve, submit
+from tests.domain.cases import ANSWERS, append
 
 FORMULAS = ["=1+1", "+1", "-1", "@A1", " =1", "\t=1", "\r=1", "\tx", "＝1", "＋1", "－1", "＠A1", "\u200b=1", "\xa0=1"]
 
@@ -84,3 +89,11 @@ def test_an_accounting_layout_lists_each_standing_supplier_once(office, cli):
 def test_a_wrong_format_names_its_remedy(cli, arguments, words):
     done = cli("export", "records", *arguments)
     assert done.code == 2 and words in done.err
+
+
+def test_a_packs_own_words_for_the_start_are_exported_as_they_are():
+    case, answers = Case("SUP-1"), ANSWERS | {"starts_on": "after the audit", "ends_on": "2027-06-30"}
+    append(case, [Submitted(answers=answers)], datetime(2026, 1, 5, tzinfo=UTC))
+    table = sheet(Requests([case], [], str.upper))
+    row = dict(zip(table.columns, next(iter(table.rows)), strict=True))
+    assert (row["Starts"], row["Ends"]) == ("after the audit", date(2027, 6, 30))

@@ -22,6 +22,13 @@ class Readings(NamedTuple):
     whole: bool = True  # Otherwise a part was not written, and `days` holds guesses.
 
 
+def stored_day(value: object) -> date | None:
+    """Reads an answer or a fact as a date, if it is one. A pack's own field of a date's name may hold anything."""
+    with suppress(ValueError):
+        return date.fromisoformat(str(value))
+    return None
+
+
 def readings(text: str, *, only_figures: bool = False) -> Readings:
     """Give every reading of a written date. `only_figures` takes just the usual forms in figures, which is quick."""
     parts: dict[bool, list[int]] = {}

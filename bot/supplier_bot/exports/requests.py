@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Iterable
-from datetime import date
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import IO
 
@@ -10,6 +10,7 @@ from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.service.reports import Requests, closed_at
+from supplier_agent.text.dates import stored_day
 from supplier_agent.text.errors import InputError
 from supplier_bot.exports.spreadsheets import Sheet, write_csv, write_workbook
 from supplier_bot.wording.standing import STATUS_WORDS
@@ -90,8 +91,8 @@ def _task(task: Task, name: Name) -> str:
     return f"{task.what}: {task.state}{due}"
 
 
-def _day(value: object) -> date | None:
-    return date.fromisoformat(str(value)) if value else None
+def _day(value: object) -> object:
+    return stored_day(value) or value or None
 
 
 def _answer(case: Case, field: Field) -> object:
@@ -99,12 +100,10 @@ def _answer(case: Case, field: Field) -> object:
     value = None if case.halted else case.answers.get(field.name)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    try:
-        if value is not None and field.type in ("money", "number"):
+    if value is not None and field.type in ("money", "number"):
+        with suppress(InvalidOperation):
             return Decimal(str(value))
-        return _day(value) if field.type == "date" else value
-    except (InvalidOperation, ValueError):
-        return value
+    return _day(value) if field.type == "date" else value
 
 
 def _csv(table: Sheet, out: IO[bytes]) -> None:

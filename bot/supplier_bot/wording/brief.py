@@ -1,9 +1,7 @@
 """What an approver reads first, in the order in which they need it. The card, the pages and mails share it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 
 from supplier_agent.domain.approval.case import Case
@@ -11,6 +9,7 @@ from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Fact
 from supplier_agent.domain.rules.facts import SCREENING
+from supplier_agent.text.dates import stored_day
 from supplier_agent.text.excerpts import SENTENCE_END, deciding_sentence
 from supplier_agent.text.figures import counted
 from supplier_agent.text.money import show_amount
@@ -118,10 +117,8 @@ def _budget(case: Case, *, over: bool) -> Iterator[str]:
 
 
 def _day(value: Value) -> str:
-    with suppress(ValueError):  # A pack's own field of the same name may hold anything.
-        day = date.fromisoformat(str(value))
-        return f"{day.day} {day:%B %Y}"
-    return str(value)
+    day = stored_day(value)
+    return f"{day.day} {day:%B %Y}" if day else str(value)
 
 
 def _worries(case: Case) -> Iterator[str]:
