@@ -42,7 +42,7 @@ def extract_pdf(data: bytes, name: str, *, allow_scan: bool = False) -> Extracte
             if is_scan(page, pages[-1]):
                 scanned.append(number)
         if not any(pages) and not allow_scan:
-            raise InputError(f"{name} holds no text and may be a scan; run text recognition (OCR) on it.")
+            raise InputError(_no_text(name))
         return Extracted(pdf_blocks(pages), tuple(scanned))
 
 
@@ -58,13 +58,21 @@ def extract_docx(data: bytes, name: str) -> Extracted:
             _check_unpacked(sum(member.file_size for member in archive.infolist()), name)
         blocks = docx_blocks(Document(io.BytesIO(data)))
         if not blocks:
-            raise InputError(f"{name} holds no text and may be a scan; run text recognition (OCR) on it.")
+            raise InputError(_no_text(name))
         return Extracted(blocks)
 
 
 def check_size(data: bytes, name: str) -> None:
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB; split it, or save it without pictures.")
+        raise InputError(too_large(name))
+
+
+def too_large(name: str) -> str:
+    return f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB; split it, or save it without pictures."
+
+
+def _no_text(name: str) -> str:
+    return f"{name} holds no text and may be a scan; run text recognition (OCR) on it."
 
 
 def _check_unpacked(size: int, name: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from supplier_agent.domain.rules.findings import MAX_ATTACHMENTS, Attachment
-from supplier_agent.files.documents import MAX_FILE_BYTES
+from supplier_agent.files.documents import MAX_FILE_BYTES, too_large
 from supplier_agent.store.ledger.blobs import content_hash
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import clean_text, shorten
@@ -21,7 +21,7 @@ class Upload:
         name = " ".join(clean_text(shorten(self.name, 100), 100).split()) or "unnamed"
         fault = self.fault
         if len(self.data) > MAX_FILE_BYTES:
-            fault = f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB; split it, or save it without pictures."
+            fault = too_large(name)
         return Attachment(name=name, hash="" if fault else content_hash(self.data), fault=fault)
 
 

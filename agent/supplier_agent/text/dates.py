@@ -11,6 +11,7 @@ from supplier_agent.text.errors import InputError
 
 DAY = timedelta(days=1)
 YEARS = range(1900, 2200)  # In which a contract can start or end.
+MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"  # In lower case.
 _EXAMPLE = "Write it like 2027-03-31 or 31 March 2027."
 _YEAR_LAST = re.compile(r"(\d{1,2}) ?[-/. ] ?(\d{1,2}) ?[-/. ] ?(\d{4}|\d\d)\.?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)|(\d{4})(\d\d)(\d\d)")

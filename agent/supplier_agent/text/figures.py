@@ -19,6 +19,11 @@ def first_few(items: Sequence[str], most: int = 10, separator: str = ", ", total
     return separator.join(items[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def as_number(amount: Decimal) -> int | float:
+    """Gives a whole amount as an integer, so that JSON shows no fraction."""
+    return float(amount) if amount % 1 else int(amount)
+
+
 def plain_decimal(amount: Decimal) -> str:
     """Writes two decimals, or all of them if there are more."""
     return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"

@@ -3,12 +3,14 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from typing import TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from supplier_agent.text.errors import InputError
 
+T = TypeVar("T")
 Value = bool | int | str
 ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)  # A text for a list of one.
 
@@ -29,6 +31,11 @@ def clean_text(text: str, limit: int) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def the_only(found: Set[T]) -> T | None:
+    """Gives the one value that was found, or None if there were none or several."""
+    return next(iter(found)) if len(found) == 1 else None
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from supplier_agent.diligence.contracts.candidates import PLAIN, WEAK, Candidate
 from supplier_agent.diligence.contracts.clauses import Clause, Contract, Phrases, pattern
 from supplier_agent.diligence.contracts.durations import durations
+from supplier_agent.text.figures import as_number
 from supplier_agent.text.sums import dollar_in, sums_in
 
 _CAPPED = "liability_capped"
@@ -210,10 +211,10 @@ def _rank(clause: Clause, at: int) -> int:
     if _A_SIDE_CAP.search(_scope(clause, at)):
         return 2
     overall = ("aggregate", "total", "cumulative", "maximum", "no event", "all claims")
-    is_entire = "entire" in clause.text and not _A_SOLE_REMEDY.search(clause.text)
-    return (
-        4 if is_entire or any(word in clause.text for word in overall) else 3 - bool(_A_SOLE_REMEDY.search(clause.text))
-    )
+    is_a_remedy = _A_SOLE_REMEDY.search(clause.text)
+    if any(word in clause.text for word in overall) or ("entire" in clause.text and not is_a_remedy):
+        return 4
+    return 2 if is_a_remedy else 3
 
 
 def _sizes(contract: Contract, ceilings: list[tuple[Clause, int]]) -> Iterator[Candidate]:
@@ -235,6 +236,4 @@ def _sizes(contract: Contract, ceilings: list[tuple[Clause, int]]) -> Iterator[C
         if is_fixed or (in_months and _THE_LESSER.search(rest)):
             dollar = dollar_in(contract.text) if dollar is None else dollar
             if sums_in(rest, dollar)[0].currency == "USD":
-                amount = sums[0].amount
-                value = float(amount) if amount % 1 else int(amount)
-                yield Candidate("liability_cap_usd", clause.term(value, at + sums[0].start))
+                yield Candidate("liability_cap_usd", clause.term(as_number(sums[0].amount), at + sums[0].start))

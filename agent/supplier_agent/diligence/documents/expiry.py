@@ -9,19 +9,19 @@ from supplier_agent.diligence.contracts.candidates import LABELLED, PLAIN, WEAK,
 from supplier_agent.domain.rules.findings import DocumentKind
 from supplier_agent.files.acord import BOX
 from supplier_agent.files.pages import Pages
-from supplier_agent.text.dates import months_after, readings
+from supplier_agent.text.dates import MONTH_NAME, months_after, readings
 
 SOC2_VALID_MONTHS = 12
 
 _MAX_MENTIONS = 200
 _COVER_CHARS = 1_000
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
     r"\b(?:(?:19|20)\d\d[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-](?:19|20)\d\d|\d\d?/\d\d?/\d\d|"
-    rf"{_DAY}(?:\s(?:day\s)?of)?[\s-]{_MONTH},?[\s-](?:19|20)\d\d|{_MONTH}\s{_DAY},?\s(?:19|20)\d\d)(?!\d)"
+    rf"{_DAY}(?:\s(?:day\s)?of)?[\s-]{MONTH_NAME},?[\s-](?:19|20)\d\d|"
+    rf"{MONTH_NAME}\s{_DAY},?\s(?:19|20)\d\d)(?!\d)"
 )
-_START = rf"(?:{_DATE}|\b{_MONTH}\s{_DAY}|\b{_DAY}\s{_MONTH})"
+_START = rf"(?:{_DATE}|\b{MONTH_NAME}\s{_DAY}|\b{_DAY}\s{MONTH_NAME})"
 _TIME = r"(?:(?:at\s)?(?:midnight|noon|\d\d?[:.]\d\d(?:\s?[ap]\.?m\.?|\shours)?)\s(?:on\s)?)?"
 _GAP = r"[\s:|*]{1,8}"
 _RANGE = rf"{_START},?[\s|*]{{0,4}}(?:to|through|thru|until|[-–—])[\s:|*]{{0,4}}{_TIME}(?P<date>{_DATE})"

@@ -28,6 +28,7 @@ from supplier_agent.diligence.quotes.tables import NUMBER, Place, columns_of, is
 from supplier_agent.text.currencies import code_of
 from supplier_agent.text.prices import in_figures
 from supplier_agent.text.sums import Sum, figure, sums_in
+from supplier_agent.text.values import the_only
 
 _HALF_YEARLY = pattern(r"(?:every|per|each)\s(?:six|6)\smonths|semi-?annual|half[\s-]year")  # "every six months"
 _SCHEDULE = pattern(r"(?:billing|payment|invoic\w+)\s(?:schedule|plan)|instal+ments")  # "billing schedule"
@@ -86,7 +87,7 @@ class Charges:
         self._is_long = bool(lines) and lines[-1].end > _AN_ORDER
         marks = set(_CURRENCY.findall(" ".join(line.written for line in lines if len(line.text) < 160)))
         codes = {dollar if mark == "$" else code_of(mark) for mark in marks}
-        self._currency = codes.pop() if len(codes) == 1 else ""
+        self._currency = the_only(codes) or ""
         self._counts: dict[str, set[Decimal]] = {}
         for line in lines if marks else ():
             if len(line.text) < 60 and (found := _QUANTITY.match(line.text)):

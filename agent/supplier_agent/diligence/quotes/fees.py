@@ -15,6 +15,7 @@ from supplier_agent.diligence.quotes.lines import Line
 from supplier_agent.diligence.quotes.tally import ANNUAL, ONE_OFF, TOTAL, Figure, Tally
 from supplier_agent.diligence.quotes.term_dates import year_begun
 from supplier_agent.diligence.quotes.totals import with_gross
+from supplier_agent.text.figures import as_number
 from supplier_agent.text.money import CENT
 from supplier_agent.text.prices import Basis, Stated
 from supplier_agent.text.sums import dollar_in
@@ -61,9 +62,7 @@ def fees_in(contract: Contract, lines: Sequence[Line], months: int | None) -> Fe
     found = [Candidate("currency", figures[0].sources[0].line.term(contract, currency), LABELLED)]
     for each in figures:
         amount = each.amount.quantize(CENT)
-        terms = [
-            charge.line.term(contract, float(amount) if amount % 1 else int(amount)) for charge in each.sources[:6]
-        ]
+        terms = [charge.line.term(contract, as_number(amount)) for charge in each.sources[:6]]
         quote = " … ".join(dict.fromkeys(term.quote for term in terms))
         term = terms[0].model_copy(update={"quote": quote}) if len(quote) <= 600 else terms[0]
         names = [each.name, f"{each.name}_usd"] if currency == "USD" and each.name != ONE_OFF else [each.name]

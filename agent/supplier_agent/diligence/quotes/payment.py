@@ -8,7 +8,9 @@ from supplier_agent.diligence.contracts.candidates import LABELLED, PLAIN, Candi
 from supplier_agent.diligence.contracts.clauses import Contract, pattern
 from supplier_agent.diligence.contracts.durations import durations
 from supplier_agent.diligence.quotes.lines import Line
+from supplier_agent.text.figures import as_number
 from supplier_agent.text.sums import figure
+from supplier_agent.text.values import the_only
 
 _NET = pattern(r"\bnet[\s-]?(\d{1,3})\b(?![.,]\d|\s?[%€]|\s\d{3})")  # "net 30"
 _LABEL = pattern(r"\b(?:payment\s(?:terms?|due|period)|terms\sof\spayment|payment(?=:))[\s:|]+")  # "payment terms: "
@@ -38,7 +40,7 @@ def payment_candidates(contract: Contract, lines: Sequence[Line]) -> Iterator[Ca
         if ("pay" in text or "due" in text or "net" in text) and (days := _days(text)) is not None:
             yield Candidate("payment_days", line.term(contract, days), LABELLED if _LABEL.search(text) else PLAIN)
         if "renew" in text and (percent := _rise(text)) is not None:
-            value = float(percent) if percent % 1 else int(percent)
+            value = as_number(percent)
             yield Candidate("renewal_rise_percent", line.term(contract, value))
 
 
@@ -46,7 +48,7 @@ def yearly_rise(lines: Sequence[Line]) -> Decimal | None:
     """Finds a fixed rise that comes each year within the term."""
     texts = (line.text for line in lines if _EVERY_YEAR.search(line.text))
     rises = {_rise(text) for text in texts if not re.search(r"renew|\bmay\b|up to|more than|exceed|cap", text)} - {None}
-    return rises.pop() if len(rises) == 1 else None
+    return the_only(rises)
 
 
 def _days(text: str) -> int | None:

@@ -7,6 +7,7 @@ from datetime import date
 from supplier_agent.text.dates import parse_date
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.prices import in_figures, months_in
+from supplier_agent.text.values import the_only
 
 _LENGTH = re.compile(r"(?i)(?<![\w.,/–-])(?P<count>\d{1,3}(?:\.5)?)[ -]?(?P<unit>years?|yrs?|months?|mths?)\b")
 _LEADS_TO_TERM = re.compile(  # "for another ", "Minimum term: "
@@ -35,7 +36,7 @@ def term_in(text: str) -> int | None:
     """Find the contract's length in months, if the text gives exactly one."""
     text = in_figures(re.sub(r"[ \t]+", " ", text))
     lengths = {months_in(found["count"], found["unit"]) for found in _LENGTH.finditer(text) if _is_term(found)}
-    return lengths.pop() if len(lengths) == 1 else None
+    return the_only(lengths)
 
 
 def _is_term(length: re.Match[str]) -> bool:
@@ -49,7 +50,7 @@ def _is_term(length: re.Match[str]) -> bool:
 
 def start_in(text: str) -> date | None:
     days = {day_of(written) for written in _START.findall(text)}
-    return days.pop() if len(days) == 1 else None
+    return the_only(days)
 
 
 def day_of(written: str) -> date | None:

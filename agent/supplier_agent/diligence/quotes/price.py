@@ -10,6 +10,7 @@ from supplier_agent.text.currencies import current_codes, name_pattern
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.prices import Basis, Stated, parse_price
 from supplier_agent.text.sums import dollar_in
+from supplier_agent.text.values import the_only
 
 _MAX_AMOUNTS = 60
 _WORDS_BEFORE, _WORDS_AFTER = 5, 12
@@ -75,11 +76,8 @@ def price_in(text: str, chosen: str = "") -> Stated | None:
     """Find the price. Among several amounts, only the one that `chosen` quotes counts."""
     mentions = [each for each in _mentions(text) if not _ANOTHER_SUM.search(each.before)]
     if not mentions:
-        return (
-            parse_price("free")
-            if _FREE.search(text) and not re.search(r"(?i)\bnot?\b|n't|\d|upgrad|paid", text)
-            else None
-        )
+        is_free = _FREE.search(text) and not re.search(r"(?i)\bnot?\b|n't|\d|upgrad|paid", text)
+        return parse_price("free") if is_free else None
     if len(mentions) == 1:
         candidates = mentions
     else:
@@ -90,7 +88,7 @@ def price_in(text: str, chosen: str = "") -> Stated | None:
     if not chosen and "discount" in text.lower():
         return None
     prices = {_checked(each, text, is_alone=len(mentions) == 1) for each in candidates}
-    return prices.pop() if len(prices) == 1 else None
+    return the_only(prices)
 
 
 def _is_net(mention: _Mention) -> bool:

@@ -18,6 +18,7 @@ from supplier_agent.model.gemini import Gemini, ModelError
 from supplier_agent.text.company_names import name_key
 from supplier_agent.text.injection import looks_like_injection
 from supplier_agent.text.prices import Stated
+from supplier_agent.text.values import the_only
 
 _MAX_CHARS = 20_000  # A quote gives its price and parties well before this.
 _SYSTEM = """You read what an employee wants to buy: their own sentence, or a supplier's quote or order form.
@@ -85,7 +86,7 @@ def _ordered(text: str) -> Purchase:
 def agreed(*values: T | None) -> T | None:
     """Give the one value that those who have any agree on."""
     given = {value for value in values if value is not None}
-    return given.pop() if len(given) == 1 else None
+    return the_only(given)
 
 
 def _checked(quoted: Quoted, text: str) -> Purchase:

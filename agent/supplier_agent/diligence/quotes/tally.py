@@ -46,6 +46,29 @@ class Figure:
     sources: Sequence[Charge]
 
 
+@dataclass(frozen=True)
+class _Sums:
+    """The fees by how often they are paid, and what they come to."""
+
+    once: list[Charge]
+    lump: list[Charge]  # They name no period, or the whole term.
+    recurring: list[Charge]
+    years: list[Decimal]  # What the recurring ones cost in each year.
+    added: Decimal | None  # All of them over the term, if that is known.
+
+    @property
+    def annual(self) -> Decimal:
+        return max(self.years, default=ZERO)
+
+    @property
+    def one_off(self) -> Decimal:
+        return sum_of(self.once)
+
+    def is_a_year(self, total: Charge) -> bool:
+        """Tells whether a total for a period is what one of the years costs."""
+        return is_among(a_year(total), [self.annual, self.annual + self.one_off, *self.years])
+
+
 class Tally:
     """Adds up an order's fees, and holds the result against the totals that it states."""
 
@@ -61,43 +84,52 @@ class Tally:
 
     def figures(self) -> Iterator[Figure]:
         self._settle_periods()
-        fees, totals = self._fees, self._totals
+        sums, totals = self._sums(), self._totals
+        once, lump, recurring, annual = sums.once, sums.lump, sums.recurring, sums.annual
+        parts = self._parts(sums)
+        stated = [each for each in totals if each.basis == "term" or (each.basis is None and not each.years)]
+        if recurring:
+            stated = [
+                each for each in stated if each.basis or not is_among(each.amount, parts) or self._is(each, sums.added)
+            ]
+        stated = outermost(stated, sums.one_off)
+        yearly = outermost([each for each in totals if each.basis in MONTHS and not each.years], ZERO)
+        self.is_confirmed = any(map(sums.is_a_year, yearly))
+        self.is_confirmed |= any(is_among(each.amount, [*parts, sums.added or ZERO]) for each in totals)
+
+        if not self.is_confirmed and (rivals := self._rivals(recurring, ANNUAL) or self._rivals([*lump, *once], TOTAL)):
+            yield from rivals
+        elif not totals and any(each.basis in MONTHS for each in self._rates):
+            return  # A price for each seat, and no count of them.
+        elif recurring and lump and not (stated and self._is(stated[0], sums.added)):
+            yield from (Figure(ANNUAL, annual, recurring), Figure(ANNUAL, annual + sum_of(lump), self._fees))
+        else:
+            yield from self._against_totals(sums, stated, yearly)
+
+    def _sums(self) -> _Sums:
+        fees = self._fees
         once = [each for each in fees if each.basis == "once"]
         lump = [each for each in fees if each.basis in (None, "term") and not each.years]
         recurring = [each for each in fees if each not in once and each not in lump]
         years = self._years(recurring)
-        annual, one_off = max(years, default=ZERO), sum_of(once)
         whole = None if any(LATER_YEARS in each.years for each in fees) else self._over_the_term(years)
-        added = None if whole is None else whole + one_off + sum_of(lump)
+        return _Sums(once, lump, recurring, years, None if whole is None else whole + sum_of(once) + sum_of(lump))
 
-        # What a total without a period may be the total of.
-        parts = [*years, annual / 12, annual / 4, one_off, sum_of(each for each in fees if each.years in ((), (1,)))]
-        parts += [year + one_off for year in years[:1]]
-        stated = [each for each in totals if each.basis == "term" or (each.basis is None and not each.years)]
-        if recurring:
-            stated = [
-                each for each in stated if each.basis or not is_among(each.amount, parts) or self._is(each, added)
-            ]
-        stated = outermost(stated, one_off)
-        yearly = outermost([each for each in totals if each.basis in MONTHS and not each.years], ZERO)
-        is_confirmed = any(is_among(a_year(each), [annual, annual + one_off, *years]) for each in yearly)
-        is_confirmed |= any(is_among(each.amount, [*parts, added or ZERO]) for each in totals)
-        self.is_confirmed = is_confirmed
+    def _parts(self, sums: _Sums) -> list[Decimal]:
+        """Lists what a total without a period may be the total of."""
+        first_year = sum_of(each for each in self._fees if each.years in ((), (1,)))
+        with_one_off = [year + sums.one_off for year in sums.years[:1]]
+        return [*sums.years, sums.annual / 12, sums.annual / 4, sums.one_off, first_year, *with_one_off]
 
-        if not is_confirmed and (rivals := self._rivals(recurring, ANNUAL) or self._rivals([*lump, *once], TOTAL)):
-            yield from rivals
-            return
-        if not totals and any(each.basis in MONTHS for each in self._rates):
-            return  # A price for each seat, and no count of them.
-        if recurring and lump and not (stated and self._is(stated[0], added)):
-            yield from (Figure(ANNUAL, annual, recurring), Figure(ANNUAL, annual + sum_of(lump), fees))
-            return
-
+    def _against_totals(self, sums: _Sums, stated: list[Charge], yearly: list[Charge]) -> Iterator[Figure]:
+        """Yields the fees' figures, with a rival for each total that they do not come to."""
+        fees, once, lump, recurring = self._fees, sums.once, sums.lump, sums.recurring
+        annual, one_off, added = sums.annual, sums.one_off, sums.added
         annuals = [Figure(ANNUAL, annual, recurring)] if recurring else []
         if recurring and lump:
             annuals = [Figure(ANNUAL, annual + sum_of(lump) * 12 / max(self._months or 12, 12), fees)]
         for each in yearly:
-            if not recurring or not is_among(a_year(each), [annual, annual + one_off, *years]):
+            if not recurring or not sums.is_a_year(each):
                 annuals.append(Figure(ANNUAL, a_year(each), [each]))
         if not recurring and annuals:
             whole = self._over_the_term([annuals[0].amount])
@@ -111,7 +143,7 @@ class Tally:
                 annuals.append(Figure(ANNUAL, spread, stated))
             if stated[0].basis is None or (not annuals and added > stated[0].amount):
                 wholes.append(Figure(TOTAL, added, fees))
-        elif not stated and added and (once or lump or is_short or len(set(years)) > 1):
+        elif not stated and added and (once or lump or is_short or len(set(sums.years)) > 1):
             wholes = [Figure(TOTAL, added, fees or yearly)]
         if not annuals and len(wholes) == 1 and (lump or not once):
             annuals = self._spread(wholes[0], one_off, lump)
@@ -224,9 +256,8 @@ class Tally:
         are_options |= sum(bool(_A_PLAN.search(each.label)) for each in fees) > 1
         are_many = sum(each.is_prose for each in fees) > _MOST_SENTENCES
         if len(fees) > 1 and (are_alike or are_options or are_many):
-            return [Figure(name, a_year(each), [each]) for each in fees] + [
-                Figure(name, sum(map(a_year, fees), ZERO), fees)
-            ]
+            together = Figure(name, sum(map(a_year, fees), ZERO), fees)
+            return [*(Figure(name, a_year(each), [each]) for each in fees), together]
         return []
 
     def _spread(self, total: Figure, one_off: Decimal, lump: Sequence[Charge]) -> list[Figure]:
@@ -244,10 +275,10 @@ class Tally:
 def _name(fee: Charge) -> str:
     """Gives the words that set a fee apart from others, which "the annual fee is" has none of."""
     heading, _, label = fee.label.partition(": ")
+    if own := _GENERAL.sub("", label) + "".join(re.findall(r"\d", label)):
+        return own
     is_title = re.search(r"order|quot|summary|pricing", heading)
-    return _GENERAL.sub("", label) + "".join(re.findall(r"\d", label)) or (
-        "" if is_title else _GENERAL.sub("", heading)
-    )
+    return "" if is_title else _GENERAL.sub("", heading)
 
 
 def _is_taken_already(discount: Charge, percents: Sequence[Decimal], fees: Sequence[Charge]) -> bool:

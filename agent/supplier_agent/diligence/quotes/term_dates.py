@@ -8,13 +8,14 @@ from itertools import pairwise
 from supplier_agent.diligence.contracts.candidates import LABELLED, Candidate
 from supplier_agent.diligence.contracts.clauses import Contract, pattern
 from supplier_agent.diligence.quotes.lines import Line
-from supplier_agent.text.dates import DAY, YEARS, readings
+from supplier_agent.text.dates import DAY, MONTH_NAME, YEARS, readings
+from supplier_agent.text.values import the_only
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = pattern(rf"""
     (?<![\w/.]) (?: \d{{4}}-\d\d-\d\d | \d\d?[/.-]\d\d?[/.-]\d{{4}} | \d\d?/\d\d?/\d\d
-                  | {_DAY}\.?[\s-](?:(?:day\s)?of\s)?{_MONTH},?[\s-]\d{{4}} | {_MONTH}\s{_DAY},?\s\d{{4}} ) (?!\d)
+                  | {_DAY}\.?[\s-](?:(?:day\s)?of\s)?{MONTH_NAME},?[\s-]\d{{4}}
+                  | {MONTH_NAME}\s{_DAY},?\s\d{{4}} ) (?!\d)
 """)  # "1 march 2027"
 _HAS_A_YEAR = re.compile(r"(?:19|20)\d\d|/\d\d?/\d\d")  # "2027"
 _THEN = r"(?:\s(?:on|from|as\sof|is|will\sbe|shall\sbe))?[\s:|]*(?:the\s)?$"
@@ -104,7 +105,7 @@ def _day_first(written: Sequence[str], terms: Sequence[tuple[str, str]], text: s
     possible = [readings(each, only_figures=True).days for each in figures]
     orders = {order for days in possible if len(days) == 1 for order in days}
     if orders or not figures:
-        return orders.pop() if len(orders) == 1 else None
+        return the_only(orders)
     for start, end in terms[:1]:
         first, last = readings(start).days, readings(end).days
         whole = [order for order in first.keys() & last.keys() if (last[order] + DAY).day == first[order].day]

@@ -146,7 +146,7 @@ def _rule(number: int, cells: tuple[str, ...], matrix: Matrix) -> Rule | None:
         except InputError as error:
             matrix.faults.append(Fault(number, at, str(error), matrix.sheet.header[at]))
     if len(matrix.faults) == earlier:
-        matrix.faults.extend(matrix.fault(number, *fault) for fault in _lacking(keys, book))
+        matrix.faults.extend(matrix.fault(number, *fault) for fault in _lacking(keys))
     if len(matrix.faults) > earlier:
         return None
     try:
@@ -160,7 +160,7 @@ def _rule(number: int, cells: tuple[str, ...], matrix: Matrix) -> Rule | None:
     return rule if len(matrix.faults) == earlier else None
 
 
-def _lacking(keys: dict[str, object], book: Rulebook) -> Iterator[tuple[str, str]]:
+def _lacking(keys: dict[str, object]) -> Iterator[tuple[str, str]]:
     if not keys["policy"]:
         yield "policy", "Name the policy that this row enforces, in a column headed Policy."
     if "by" not in keys and keys["then"] != "block":
