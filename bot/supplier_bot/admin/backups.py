@@ -16,10 +16,11 @@ from supplier_agent.store.ledger.streams import count_streams, is_empty, open_le
 from supplier_agent.store.transfer import doubt_open_cards, frozen, is_intact, replace_all
 from supplier_agent.store.upkeep import is_served, mark_stopped
 from supplier_agent.text.errors import Denied, SetupError
+from supplier_bot.admin.signing_key import KEY
 from supplier_bot.admin.vault import key_fault, key_on_disk
 from supplier_bot.wiring import Runtime
 
-LEDGER, CHECKPOINTS, KEY = "ledger.db", "checkpoints.db", "signing.key"
+LEDGER, CHECKPOINTS = "ledger.db", "checkpoints.db"
 _SIDE_FILES = ("", "-wal", "-shm", "-journal")
 
 
@@ -35,7 +36,7 @@ def back_up(run: Runtime, file: Path) -> tuple[Done, bool]:
     if not run.has_store or is_empty(run.database):
         raise SetupError("There is no store to back up. Check DATA_DIR and DATABASE_URL, and the folder you are in.")
     open_ledger(run.database, run.read_key())  # A backup whose key is lost could not be restored.
-    secret = None if run.settings.ledger_signing_key else _key_on_disk(run)
+    secret = _key_to_save(run)
     note = (
         "The file holds the ledger's signing key: keep it as you would a password."
         if secret
@@ -52,8 +53,12 @@ def back_up(run: Runtime, file: Path) -> tuple[Done, bool]:
 
 
 def _save(run: Runtime, file: Path) -> int:
-    secret = None if run.settings.ledger_signing_key else _key_on_disk(run)
-    return write_backup(run.database, file, secret, partial(key_on_disk, run))
+    return write_backup(run.database, file, _key_to_save(run), partial(key_on_disk, run))
+
+
+def _key_to_save(run: Runtime) -> str | None:
+    """Gives the signing key, unless it is a setting, which is never copied anywhere."""
+    return None if run.settings.ledger_signing_key else _key_on_disk(run)
 
 
 def restore(run: Runtime, file: Path, force: bool) -> Done:

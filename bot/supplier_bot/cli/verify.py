@@ -1,4 +1,4 @@
-"""Commands that prove the ledger or a bundle of its evidence, and look after its key."""
+"""Commands that prove the ledger or a bundle of its evidence."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.approval.people import OPERATOR, Caller
+from supplier_agent.domain.approval.people import Caller
 from supplier_agent.text.errors import InputError, LedgerError, SetupError, Unavailable
 from supplier_bot.cli.common import As, AsJson, RequestId, emit, emit_check, progress, read_file, require_store, runtime
 
@@ -201,72 +201,3 @@ def _in_words(result: Verification) -> list[str]:
     if all(fault.derived for fault in result.faults):
         remedy = "The events verify, but a table differs. Find out who changed it, then run `supplier-bot rebuild`."
     return [f"FAILED. Faults: {result.failed:,}.", *(f"  {fault}" for fault in result.faults), remedy]
-
-
-@app.command()
-def seal(as_json: AsJson = False) -> None:
-    """Seal the ledger now. `serve` does this each day, and posts each seal."""
-    from supplier_agent.audit.verify.seals import make_seal
-    from supplier_bot.jobs.sealing import seal_soon
-
-    with runtime() as run:
-        made = make_seal(run.cases, OPERATOR)
-        seal_soon(run.cases)
-    text = f"Seal {made.event.number}: {made.hash}\nKeep it outside this machine, for `verify --seal`."
-    emit({"ok": True, "number": made.event.number, "seal": made.hash}, text, as_json)
-
-
-def _rotate_vault_key(out: Path | None, lost: bool, as_json: bool) -> None:
-    from supplier_bot.admin.backups import give_up_vault
-    from supplier_bot.admin.vault import rotate
-
-    with runtime() as run:
-        require_store(run)
-        if lost:
-            count, saved = give_up_vault(run)
-            text = f"The vault is empty, so ask suppliers for their details again. Its values are saved in {saved}."
-            emit({"ok": True, "values": count, "file": str(saved)}, text, as_json)
-            return
-        key_id, count = rotate(run, out)
-    then = f"Set VAULT_KEY to the contents of {out}, and restart each replica. " if out else ""
-    text = f"The vault's new key is {key_id}. Values encrypted again: {count:,}.\n{then}Make a new backup."
-    emit({"ok": True, "key_id": key_id, "values": count}, text, as_json)
-
-
-@app.command()
-def rotate_key(
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="If the key is a setting: a file for the new one.")
-    ] = None,
-    vault: Annotated[bool, typer.Option("--vault", help="Replace the vault's key instead.")] = False,
-    lost: Annotated[bool, typer.Option("--lost", help="With --vault: its key is gone, so empty it.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Sign with a new key from now on. Old events still verify."""
-    from supplier_agent.audit.verify.seals import make_seal
-    from supplier_agent.store.ledger.keys import SigningKey, new_secret, write_secret
-    from supplier_bot.jobs.sealing import seal_soon
-
-    if lost and (out or not vault):
-        raise InputError("--lost goes with --vault, and without --out.")
-    if vault:
-        _rotate_vault_key(out, lost, as_json)
-        return
-    with runtime() as run:
-        if bool(run.settings.ledger_signing_key) != bool(out):
-            raise SetupError(
-                "Give --out FILE for the new key if LEDGER_SIGNING_KEY is set, and otherwise leave it out."
-            )
-        make_seal(run.cases, OPERATOR)
-        seal_soon(run.cases)
-        # On disk before the ledger depends on it.
-        secret = new_secret()
-        key, draft = SigningKey(secret), out or run.data_dir / "signing.key.new"
-        write_secret(draft, secret)
-        with run.database.write() as connection:
-            run.cases.ledger.rotate(connection, key, OPERATOR)
-        if not out:
-            draft.replace(run.data_dir / "signing.key")
-    then = f"Set LEDGER_SIGNING_KEY to the contents of {out}, and restart each replica. " if out else ""
-    text = f"The new key is {key.fingerprint}\n{then}Give that fingerprint to your auditors, and make a new backup."
-    emit({"ok": True, "fingerprint": key.fingerprint}, text, as_json)
