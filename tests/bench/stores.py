@@ -1,92 +1,224 @@
-"""Large stores, made in bulk from one request that the real bot finished, and kept in the system's temp folder."""
+"""Large stores, kept in the system's temp folder. Each supplier is one of `mix.KINDS`, retold and signed afresh."""
 
 import hashlib
 import json
+import random
 import re
 import shutil
-import sqlite3
 import tempfile
-from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from collections import Counter, defaultdict
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
-from supplier_agent.domain.approval.events import stamp
+from sqlalchemy import select
+
+from supplier_agent.audit.verify.seals import make_seal
+from supplier_agent.audit.verify.whole_store import verify
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.events import EVENT_TYPES, Entry, PayeeIgnored
+from supplier_agent.domain.approval.imported import imported_id
+from supplier_agent.domain.approval.people import SYSTEM
+from supplier_agent.domain.approval.renewals import Agreement
+from supplier_agent.domain.books.inward_events import BillsImported, BooksOpened
+from supplier_agent.domain.books.system import Bill
+from supplier_agent.files.tables.table import TableFile
+from supplier_agent.register.imports import payees
+from supplier_agent.register.imports.books import held
+from supplier_agent.service.imports import Sent
+from supplier_agent.store import imported, schema
+from supplier_agent.store.derived import deadlines, tags
+from supplier_agent.store.derived.request_list import rows_for
+from supplier_agent.store.ledger.blobs import content_hash, put_blob
 from supplier_agent.store.ledger.chain import FORMAT_VERSION
-from supplier_agent.store.schema import REVISION
+from supplier_agent.store.ledger.streams import rows_of
 from supplier_agent.text.company_names import name_key, supplier_id_for
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
-from tests.bench.rig import finish_requests, serving
+from tests.bench import mix
+from tests.harness import copy_pack, write_rules
 
-CACHE = Path(tempfile.gettempdir()) / f"supplier-bench-stores-{REVISION}-{FORMAT_VERSION}"
-STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]{15}Z")
+CACHE = Path(tempfile.gettempdir()) / f"supplier-bench-mixed-{schema.REVISION}-{FORMAT_VERSION}"
+PEOPLE = ["URITA"] * 4 + [f"USTAFF{number:02}" for number in range(36)]  # Rita makes a tenth of the requests.
+SYLLABLES = [first + second for first in "bdfghklmnprstvwz" for second in ("a", "e", "i", "o", "u", "ar", "el", "in")]
+TRADES = ("Analytics", "Print", "Catering", "Freight", "Software", "Cleaning", "Travel", "Media", "Security", "Labs")
+CHANGING = rf"\b[0-9a-f]{{64}}\b|\d{{4}}-\d\d-\d\d|(?:SUP|PAY)-\d{{4}}-\d+|{mix.REQUESTER}|{mix.DEPARTMENT}"
+VERIFIED_UP_TO = 1_000  # A larger store is made in the same way, and `verify` would take longer than making it.
+AT_ONCE = 2_000
+
+
+def settings_of(store):
+    """The settings with which a store was made, and is served."""
+    return mix.GROUPS | {"POLICY_DIR": str(store / "pack")}
 
 
 def store_of(count):
-    """A DATA_DIR that holds `count` approved requests."""
+    """A DATA_DIR whose requests and imported suppliers number `count`, or one more."""
     folder = CACHE / str(count)
     if not folder.exists():
         CACHE.mkdir(mode=0o700, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            draft = Path(scratch) / "data"
-            with serving() as office:
-                finish_requests(office, 1)
-                shutil.copytree(office.folder / "data", draft)
-            with Runtime(parse_settings({"DATA_DIR": str(draft)})) as run:
-                run.renewals.warn(30)  # As the hourly job would have.
-                _multiply(run, count)
-                _check(run, count)
+            first, draft = Path(scratch) / "first", Path(scratch) / "data"
+            write_rules(copy_pack(first / "pack"), mix.RULES)
+            with _opened(first) as run:
+                stories = _stories(run)
+            shutil.copytree(first, draft)
+            with _opened(draft) as run:
+                _fill(run, stories, count)
+                assert count > VERIFIED_UP_TO or verify(run.cases).faults == []
             draft.rename(folder)
     return folder
 
 
-def _multiply(run, count):
-    case = run.service.queries.case(run.service.queries.requests(1)[0]["request_id"])
-    prefix, now = case.id.rpartition("-")[0], datetime.now(UTC)
-    with closing(sqlite3.connect(run.data_dir / "ledger.db")) as db, db:
-        db.execute("PRAGMA cache_size=-200000")
-        bodies = [row[0] for row in db.execute("SELECT body FROM events WHERE stream LIKE 'request/%' ORDER BY seq")]
-        bodies = [STAMP.sub("<at>", body) for body in bodies]
-        tables = ("requests", "records", "register", "messages", "receipts", "deadlines")
-        rows = {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
-        template = STAMP.sub("<at>", json.dumps(rows))
-        for number in range(2, count + 1):
-            request_id = f"{prefix}-{number:03}"
-            at = stamp(now - timedelta(minutes=count - number + 1))
-            swaps = {case.id: request_id, case.supplier_name: f"Supplier {number}", "<at>": at}
-            swaps[f'"{name_key(case.supplier_name)}"'] = f'"supplier{number}"'
-            swaps[case.context.supplier_id] = supplier_id_for(f"Supplier {number}")
-            db.executemany(
-                "INSERT INTO events VALUES (?, ?, ?, ?, ?)", _chain(case, bodies, swaps, run.cases.ledger.key)
-            )
-            for table, copies in json.loads(_swap(template, swaps)).items():
-                for copy in copies:
-                    if table == "receipts":
-                        copy[0] = f"{copy[0]}:{number}"
-                    db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(copy))})", copy)
-        db.execute("UPDATE counters SET value = ? WHERE name = ?", (count, prefix))
+def _opened(folder):
+    return Runtime(parse_settings({"DATA_DIR": str(folder), "EMBEDDINGS": "off"} | settings_of(folder)))
 
 
-def _chain(case, bodies, swaps, key):
-    """The case's events under another id, hashed and signed afresh. It adds each new hash to `swaps`."""
-    for entry, template in zip(case.entries, bodies, strict=True):
-        body = _swap(template, swaps)
-        swaps[entry.hash] = event_hash = hashlib.sha256(body.encode()).hexdigest()
-        if entry.hash == case.basis[-1]:
-            swaps[case.digest] = hashlib.sha256("".join(swaps[old] for old in case.basis).encode()).hexdigest()
-        yield f"request/{swaps[case.id]}", entry.seq, body, event_hash, key.sign(event_hash)
+class Story:
+    """One supplier's events in the order of their writing, each split at what changes from one telling to the next."""
+
+    def __init__(self, run, supplier, age):
+        self.name, self.ids, self.age = supplier.name, supplier.ids, age
+        self.supplier_id, self.key = supplier_id_for(self.name), name_key(self.name)
+        streams = [*(f"request/{each}" for each in self.ids), f"supplier/{self.supplier_id}"]
+        changing = re.compile(f"({CHANGING}|{self.name}|{self.key}|{self.supplier_id})")
+        with run.database.read() as connection:
+            rows = [row for stream in streams for row in rows_of(connection, stream)]
+            own = select(schema.vault.c.id).where(schema.vault.c.supplier == self.supplier_id)
+            self.secrets = list(run.vault.get_many(connection, connection.scalars(own).all()).values())
+        fields = sorted(((json.loads(row.body), row) for row in rows), key=lambda pair: pair[0]["at"])
+        self.events = [(changing.split(row.body), row.hash, each["data"].get("digest")) for each, row in fields]
+        self.has_quote = any(content_hash(mix.QUOTE.encode()) in row.body for row in rows)
 
 
-def _swap(text, swaps):
-    for old, new in swaps.items():
-        text = text.replace(old, new)
-    return text
+def _stories(run):
+    """Lists each kind's story as often as its share."""
+    chance, stories = random.Random(0), []
+    for share, age, tell in mix.KINDS.values():
+        stories += [Story(run, tell(mix.Supplier(run, _name(chance) + " Original")), age)] * share
+    return stories
 
 
-def _check(run, count):
-    """The bot's own verification must accept a sample."""
-    rows = run.service.queries.requests(count + 1)
-    assert len(rows) == count
-    for row in rows[:: max(1, count // 200)]:
-        case = run.service.queries.case(row["request_id"])
-        assert (case.status, case.digest) == ("APPROVED_AND_RECORDED", case.content_digest), case.halted
+def _name(chance):
+    return f"{''.join(chance.choices(SYLLABLES, k=5)).title()} {chance.choice(TRADES)}"
+
+
+def _fill(run, stories, count):
+    chance, told = random.Random(1), []
+    made = sum(len(story.ids) or 1 for story in set(stories))
+    while made < count:
+        story = stories[len(told) * 77 % len(stories)]  # A stride that meets each of them in turn.
+        told.append((chance.randrange(story.age), story))
+        made += len(story.ids) or 1
+    told.sort(key=lambda pair: -pair[0])
+    with run.cases.database.read() as connection:
+        for pragma in ("synchronous=OFF", "secure_delete=OFF", "cache_size=-500000"):
+            connection.exec_driver_sql(f"PRAGMA {pragma}")
+    with run.database.write() as connection:
+        teller = Teller(run, connection, chance)
+        for number, (age, story) in enumerate(told, 1):
+            teller.tell(story, age)
+            if number % AT_ONCE == 0:
+                teller.flush()
+        teller.finish()
+    paid = [f"{bill.day},{bill.vendor_id},99.00,USD" for bill in teller.bills[::10]]
+    file = TableFile("\n".join(["Date,Supplier,Amount,Currency", *paid]).encode(), "cards.csv", "", [])
+    run.imports.spend(Sent(file), None)
+    run.renewals.warn(30)  # As the hourly job would have.
+    make_seal(run.cases)
+    with run.database.write() as connection:
+        connection.execute(schema.jobs.delete())  # Nothing here was posted, and nothing is to be.
+
+
+class Teller:
+    """Writes stories under new names and days. The bot's own code derives their rows."""
+
+    def __init__(self, run, connection, chance):
+        self.run, self.connection, self.chance = run, connection, chance
+        self.rows, self.numbers, self.bills = defaultdict(list), Counter(), []
+        self.today = datetime.now(UTC).date()
+
+    def tell(self, story, age):
+        name, person = _name(self.chance), self.chance.choice(PEOPLE)
+        supplier_id = supplier_id_for(name)
+        swaps = {story.name: name, story.key: name_key(name), story.supplier_id: supplier_id, mix.REQUESTER: person}
+        swaps[mix.DEPARTMENT] = self.chance.choice(mix.DEPARTMENTS)
+        swaps |= {old: self._next_id(old, age) for old in story.ids}
+        for secret in story.secrets:
+            value = secret.value.replace(story.name, name)
+            swaps[secret.commitment] = self.run.vault.put(self.connection, supplier_id, secret.field, value)
+        if story.has_quote:
+            quote = f"{name}\n{mix.QUOTE}".encode()
+            swaps[content_hash(mix.QUOTE.encode())] = content_hash(quote)
+            self.rows[schema.blobs].append({"hash": content_hash(quote), "data": quote})
+        cases, own = {swaps[old]: Case(swaps[old]) for old in story.ids}, []
+        for parts, old_hash, digest in story.events:
+            if digest and digest not in swaps:
+                swaps[digest] = next(case for case in cases.values() if not case.finished).content_digest
+            stream, entry = self._write(parts, swaps, age)
+            swaps[old_hash] = entry.hash
+            if stream.startswith("request/"):
+                cases[stream.removeprefix("request/")].apply(entry)
+            else:
+                own.append(entry)
+        for case in cases.values():
+            self._derive(case.id, rows_for(case), tags.of_case(case), Agreement.of(case))
+        for row in (rows := imported.register_rows(f"supplier/{supplier_id}", own)):
+            line_id = imported_id(supplier_id)
+            self._derive(line_id, {schema.register: row}, imported.tags_of(rows), Agreement.imported(line_id, own))
+        if rows or any(case.record for case in cases.values()):
+            day, number = self.today - timedelta(self.chance.randint(0, age)), str(len(self.bills))
+            self.bills.append(Bill(number, name, number, day, Decimal(250), "USD", True, Decimal(250)))
+
+    def _next_id(self, old, age):
+        prefix = f"{old[:3]}-{(self.today - timedelta(age)).year}"
+        self.numbers[prefix] += 1
+        return f"{prefix}-{self.numbers[prefix] + 100}"  # The stories themselves have the first ones.
+
+    def _write(self, parts, swaps, age):
+        told = list(parts)
+        told[1::2] = [swaps.get(part) or _earlier(part, age) for part in parts[1::2]]
+        body = "".join(told)
+        fields, event_hash = json.loads(body), hashlib.sha256(body.encode()).hexdigest()
+        row = {"stream": fields["stream"], "seq": fields["seq"], "body": body, "hash": event_hash}
+        self.rows[schema.events].append(row | {"signature": self.run.cases.ledger.key.sign(event_hash)})
+        event, at = EVENT_TYPES[fields["type"]].model_validate(fields["data"]), datetime.fromisoformat(fields["at"])
+        return fields["stream"], Entry(fields["seq"], at, fields["actor"], fields["door"], event, event_hash)
+
+    def _derive(self, line_id, rows, own_tags, agreement):
+        for table, row in rows.items():
+            self.rows[table].append(row)
+        self.rows[schema.tags] += [{"request_id": line_id, "tag": tag} for tag in own_tags]
+        if agreement:
+            deadlines.note(self.connection, agreement.on(self.today))
+            notice = {"about": line_id, "key": "outcome", "person": agreement.owner, "line": "It is approved."}
+            flags = {"confidential": False, "to_owner": False, "sent": True}
+            self.rows[schema.notices].append(notice | flags | {"at": rows[schema.register]["at"], "detail": ""})
+
+    def flush(self):
+        for table, rows in self.rows.items():
+            self.connection.execute(table.insert(), rows)
+        self.rows.clear()
+
+    def finish(self):
+        self.flush()
+        connection, ledger, counters = self.connection, self.run.cases.ledger, schema.counters
+        for prefix, number in self.numbers.items():
+            connection.execute(counters.update().where(counters.c.name == prefix).values(value=number + 100))
+        bills = held.packed(self.bills, {bill.vendor_id: held.Names(*[bill.vendor_id] * 2) for bill in self.bills})
+        for blob in (b"{}", bills):
+            put_blob(connection, blob)
+        opened = BooksOpened(system="xero", company_id="example", blob=content_hash(b"{}"))
+        billed = BillsImported(file="Bills in Xero", blob=content_hash(bills), rows=len(self.bills))
+        ledger.append(connection, held.STREAM, [opened, billed], SYSTEM)
+        ledger.append(connection, payees.STREAM, [PayeeIgnored(payee="The landlord", reason="Rent")], SYSTEM)
+
+
+def _earlier(part, days):
+    return _day_before(part, days) if len(part) == 10 and part[4] == "-" else part
+
+
+@cache
+def _day_before(day, days):
+    return str(date.fromisoformat(day) - timedelta(days))

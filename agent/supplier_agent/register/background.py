@@ -1,6 +1,6 @@
 """What the register tells the gate about a request's supplier."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -10,7 +10,7 @@ from supplier_agent.domain.approval.attachments import left_out_flags
 from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.events import Assessed, Recounted
 from supplier_agent.domain.approval.suppliers import APPROVED, DECIDED, IMPORTED, RegisterRow
-from supplier_agent.domain.approval.warning_signs import changed_answers, near_suspended, sent_twice
+from supplier_agent.domain.approval.warning_signs import changed_answers, is_near, near_suspended, sent_twice
 from supplier_agent.domain.form.currency import USD, Exchange
 from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import Context, Fact, Flag
@@ -22,10 +22,11 @@ from supplier_agent.domain.rules.rulebook import Rulebook
 from supplier_agent.domain.rules.unexplained import Ceiling
 from supplier_agent.register.budgets import BUDGETS, budget_facts
 from supplier_agent.register.imports.paid import Spending
+from supplier_agent.register.standing import suspension
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import register
-from supplier_agent.store.ledger.suspensions import suspensions
+from supplier_agent.store.ledger.suspensions import ever_suspended, their_names
 from supplier_agent.text.company_names import supplier_id_for
 from supplier_agent.text.dates import months_after
 
@@ -41,13 +42,9 @@ class _Known:
     supplier_id: str
     matches: dict[str, RegisterRow]
     tied: list[str]  # Suspended suppliers that it renews, or as which it was blocked.
-    suspended: Mapping[str, str]  # Every suspension's reason, by supplier.
+    suspension: str  # The admin's reason, if any of these is suspended.
     rows: list[RegisterRow]
     replaced: list[RegisterRow]
-
-    @property
-    def suspension(self) -> str:
-        return next(filter(None, map(self.suspended.get, (self.supplier_id, *self.matches, *self.tied))), "")
 
     def with_status(self, *statuses: str) -> list[RegisterRow]:
         return [row for row in self.rows if row.status in statuses]
@@ -94,11 +91,12 @@ class Background:
     def _known(self, connection: Connection, case: Case) -> _Known:
         mine = RegisterRow.of(case)
         matches = self._matches(connection, case, mine)
-        suspended = suspensions(connection, self._cases.ledger)
-        tied = [each for each in self._ties(connection, case, mine) if each in suspended] if suspended else []
+        ever = ever_suspended(connection)
+        tied = list(self._suspended(connection, ever, self._ties(connection, case, mine))) if ever else []
         supplier_id = next(iter([*matches, *tied]), None) or _new_id(connection, case)
         rows = register.history(connection, mine, supplier_id) if matches else []
-        return _Known(mine, supplier_id, matches, tied, suspended, rows, _to_replace(connection, case))
+        reason = next(iter(self._suspended(connection, ever, (supplier_id, *matches, *tied)).values()), "")
+        return _Known(mine, supplier_id, matches, tied, reason, rows, _to_replace(connection, case))
 
     def _with_history(
         self,
@@ -121,7 +119,7 @@ class Background:
         notable = self._load(connection, [row for row in known.rows if row.notable])
         resembled = [row for row in known.matches.values() if mine.likeness(row) != "name"]
         doubted = [row.supplier_id for row in resembled] + [each for each in known.tied if each not in known.matches]
-        unmatched = [] if known.suspension else sorted(known.suspended.keys() - case.distinct_from)
+        unmatched = [] if known.suspension else self._suspended_near(connection, case, mine)
         shunned = [row for each in unmatched for row in register.of_supplier(connection, each)]
         found = {
             "supplier_id": supplier_id,
@@ -154,11 +152,20 @@ class Background:
             return self.inform(connection, case, book, context)
 
     def is_suspended(self, connection: Connection, case: Case) -> bool:
-        if not (suspended := suspensions(connection, self._cases.ledger)):
+        if not (ever := ever_suspended(connection)):
             return False
         mine = RegisterRow.of(case)
         known_as = {mine.supplier_id, *self._matches(connection, case, mine), *self._ties(connection, case, mine)}
-        return not known_as.isdisjoint(suspended)
+        return bool(self._suspended(connection, ever, known_as))
+
+    def _suspended(self, connection: Connection, ever: set[str], supplier_ids: Iterable[str]) -> dict[str, str]:
+        """Gives the admin's reason for each of these suppliers that is suspended now."""
+        reasons = {each: suspension(self._cases, connection, each) for each in supplier_ids if each in ever}
+        return {each: reason for each, reason in reasons.items() if reason}
+
+    def _suspended_near(self, connection: Connection, case: Case, mine: RegisterRow) -> list[str]:
+        near = {each for each, key in their_names(connection) if is_near(mine.name_key, key)}
+        return [each for each in sorted(near - case.distinct_from) if suspension(self._cases, connection, each)]
 
     def replaced_by(self, connection: Connection, case: Case) -> str:
         """Names the approval that has already replaced what this request would replace."""

@@ -17,7 +17,7 @@ from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import deadlines
-from supplier_agent.store.derived.due import due_within, unnoted
+from supplier_agent.store.derived.due import due_within
 from supplier_agent.store.queue.notices import Notices
 from supplier_agent.text.clock import Clock
 from supplier_agent.text.errors import Denied, InputError, LedgerError
@@ -65,6 +65,7 @@ class Renewals:
         today = self._clock().date()
         until = today + timedelta(days)
         find, admins = lru_cache(10_000)(self._find), cache(lambda: sorted(self._directory.members("admins")))
+        deadlines.forget_ended(self._cases.database, today)
         agreements = self._read(deadlines.to_warn(self._cases.database, today, until))
         while page := self._note_next(agreements):
             for agreement in page:
@@ -126,11 +127,11 @@ class Renewals:
     def page(self, days: int, reader: Actor, overdue: bool, skip: int, limit: int) -> list[Due]:
         """List a page of what is overdue, or else of what falls due in the next `days` days.
 
-        Only the chains on the page are read, and those that have changed since they were last noted.
+        Only the chains on the page are read, and those that have renewed themselves since they were noted.
         """
         today, database = self._clock().date(), self._cases.database
         until = today + timedelta(days)
-        changed = self._read(unnoted(database, today))
+        changed = self._read(iter(deadlines.renewed_since(database, today)))
         while self._note_next(changed):
             pass
         span = (date.min, today - timedelta(1)) if overdue else (today, until)

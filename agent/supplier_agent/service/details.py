@@ -224,11 +224,12 @@ class SupplierDetails:
         called = command.called_commitment or self.number_called(case, command.called)
         return replace(command, called="", called_commitment=called, trial=False)
 
-    def waiting(self, caller: Caller) -> list[Case]:
+    def waiting(self, caller: Caller, limit: int | None = None) -> list[Case]:
         """Lists the open requests for accounts, oldest first."""
         self.member(caller, "auditors")
         with self._cases.database.read() as connection:
-            return [self._cases.load(connection, each) for each in details_ids(connection, "ASSESSING", *WAITING)]
+            ids = details_ids(connection, "ASSESSING", *WAITING, limit=limit)
+            return [self._cases.load(connection, each) for each in ids]
 
     def values(self, case: Case) -> Details | None:
         """Gives a request's values to the bot itself. People go through `reveal`."""

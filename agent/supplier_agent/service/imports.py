@@ -18,7 +18,7 @@ from supplier_agent.policy.live_pack import LivePack
 from supplier_agent.register.imports import budgets, payees, payments, people, sla, supplier_list, suppliers, undo
 from supplier_agent.register.imports.history import Import
 from supplier_agent.register.imports.overspend import Rates
-from supplier_agent.register.imports.payees import Payee, Payees
+from supplier_agent.register.imports.payees import Payee
 from supplier_agent.register.imports.spend import SpendReport, check_again, check_bills, import_spend
 from supplier_agent.register.imports.terms import Terms
 from supplier_agent.register.rates import FetchedRates
@@ -167,7 +167,7 @@ class Imports:
 
     def payees(self, caller: Caller | None) -> list[Payee]:
         self._admin(caller)
-        return list(Payees(self._cases, Terms(self._cases.database)))
+        return payees.remembered(self._cases)
 
     def supplier_names(self, caller: Caller) -> dict[str, str]:
         """Gives the suppliers that a payee could be, each by its name's key."""

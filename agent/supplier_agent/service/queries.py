@@ -158,7 +158,8 @@ class Queries:
         """Lists the requests that this person may read, newest first. `before` is the `next` of an earlier page."""
         actor, readable = self._readable(caller)
         wanted = listing.narrowed(text, _status(status), actor.id if mine else None, people)
-        page = listing.page(self._cases.database, readable, *wanted, before=before, limit=limit)
+        clues = listing.clues(self._cases.database, actor, text, mine, people)
+        page = listing.page(self._cases.database, readable, *wanted, led_by=clues, before=before, limit=limit)
         return listing.Page(self._with_standing(page.rows), page.next)
 
     def readable(self, request_ids: Collection[str], caller: Caller) -> set[str]:
@@ -171,8 +172,10 @@ class Queries:
         actor = self.reader(caller)
         if actor.unchecked:  # A shorter list would pass for the whole.
             raise Unavailable(UNCHECKED)
-        delegated = request_list.waiting_for(self._cases.database, actor.principals) if actor.principals else []
-        delegated += request_list.with_tasks_for(self._cases.database, actor.principals) if actor.principals else []
+        delegated: list[str] = []
+        if actor.principals:
+            delegated += request_list.waiting_for(self._cases.database, actor.principals)
+            delegated += request_list.with_tasks_for(self._cases.database, actor.principals)
         return actor, listing.readable_by(actor, [each for each in delegated if may_read(self._cases.get(each), actor)])
 
     def records(self, failed: Callable[[str], object] | None = None) -> Iterator[dict[str, Any]]:
@@ -185,7 +188,7 @@ class Queries:
                 failed(case.id)
 
     def queue(self, caller: Caller, limit: int) -> list[Case]:
-        """Lists what waits for this person, oldest first."""
+        """Lists what waits for this person, the soonest needed first."""
         return self.queue_of(self.reader(caller), limit)
 
     def tasks(self, caller: Caller, limit: int) -> list[tuple[Case, Task]]:

@@ -9,8 +9,10 @@ from sqlalchemy import Connection, select
 from supplier_agent.domain.approval.events import Entry, Event, ImportUndone, Noticed, RenewalDeclined, SupplierImported
 from supplier_agent.domain.approval.imported import imported_id, register_row, stream_of
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import lock, put
+from supplier_agent.store.derived import deadlines, tags
 from supplier_agent.store.ledger.streams import ending_of
 from supplier_agent.store.schema import events, register
 
@@ -37,13 +39,21 @@ def register_rows(stream: str, entries: list[Entry]) -> list[dict[str, Any]]:
     return [asdict(row)] if row else []
 
 
+def tags_of(rows: list[dict[str, Any]]) -> set[str]:
+    return {tag for row in rows for tag in tags.of_imported(row["name"], row["owner"])}
+
+
 def project(connection: Connection, stream: str, entries: list[Entry]) -> None:
     """Bring the supplier's line in the register up to date, or remove it if its imports were taken back."""
-    rows = register_rows(stream, entries)
+    if not entries:
+        return
+    rows, line_id = register_rows(stream, entries), imported_id(stream.partition("/")[2])
     for row in rows:
         put(connection, register, row)
-    if entries and not rows:
-        connection.execute(register.delete().where(register.c.request_id == imported_id(stream.partition("/")[2])))
+    if not rows:
+        connection.execute(register.delete().where(register.c.request_id == line_id))
+    tags.keep(connection, line_id, tags_of(rows))
+    deadlines.follow(connection, Agreement.imported(line_id, entries))
 
 
 def streams_from(connection: Connection, source: str) -> Sequence[str]:

@@ -10,11 +10,13 @@ from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Database, lock
 from supplier_agent.store.derived.register import IS_IMPORTED
 from supplier_agent.store.derived.request_list import IS_PURCHASE, project
+from supplier_agent.store.derived.tags import READS
 from supplier_agent.store.ledger.streams import pages_of_streams
-from supplier_agent.store.schema import DERIVED, events, records, register, requests
+from supplier_agent.store.schema import DERIVED, events, records, register, requests, tags
 
 _SUBMITTED = select(events.c.stream).where(events.c.stream.startswith("request/"), events.c.seq == 1)
 _ASSESSED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.gate_status.is_not(None))
+_SOUND = select(requests.c.request_id).where(requests.c.status != "HALTED")
 _APPROVED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.status == "APPROVED_AND_RECORDED")
 
 
@@ -42,10 +44,14 @@ def rebuild(cases: Cases) -> int:
             _rebuild_request(cases, request_id)
         count += len(page)
     with cases.database.write() as connection:
-        for table in DERIVED:
+        for table in (requests, records, register):
             known = select(events.c.seq).where(events.c.stream == "request/" + table.c.request_id).exists()
             connection.execute(table.delete().where(~known, *([~IS_IMPORTED] if table is register else [])))
     _rebuild_imported(cases)
+    with cases.database.write() as connection:
+        listed = select(requests.c.request_id).where(requests.c.request_id == tags.c.request_id).exists()
+        registered = select(register.c.request_id).where(register.c.request_id == tags.c.request_id).exists()
+        connection.execute(tags.delete().where(~listed, ~registered))
     return count
 
 
@@ -64,6 +70,7 @@ def _rebuild_imported(cases: Cases) -> None:
 def looks_lost(database: Database) -> bool:
     """Tell whether a derived table is empty although it should not be."""
     due = [(register, imported.NEVER_UNDONE), (requests, _SUBMITTED), (register, _ASSESSED), (records, _APPROVED)]
+    due += [(tags, _SOUND), (tags, select(register.c.request_id).where(IS_IMPORTED))]
     with database.read() as connection:
         return any(
             connection.scalar(select(table.c.request_id).limit(1)) is None and connection.scalar(source.limit(1))
@@ -76,6 +83,7 @@ def counts_differ(database: Database) -> bool:
     due = [
         (_SUBMITTED, select(requests)),
         (_APPROVED, select(records)),
+        (_SOUND, select(tags).where(tags.c.tag == f"{READS}auditors")),
         (_ASSESSED, select(register).where(~IS_IMPORTED)),
         (imported.STREAMS, select(register).where(IS_IMPORTED)),
     ]

@@ -1,8 +1,23 @@
 """The tables as the code expects them. A change here needs a migration."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    func,
+    literal_column,
+)
 
-REVISION = "0009"
+REVISION = "0010"
 metadata = MetaData()
 
 # The truth.
@@ -15,6 +30,16 @@ events = Table(
     Column("hash", Text, nullable=False),
     Column("signature", Text, nullable=False),
 )
+
+
+def _indexed(kind: str) -> ColumnElement[bool]:
+    """Index the events of one rare kind, and give the condition by which a query uses that index."""
+    only = events.c.body.like(literal_column(f"""'%"type":"{kind}","version":_}}'"""))
+    Index(f"ix_events_{kind.lower()}", events.c.stream, sqlite_where=only, postgresql_where=only)
+    return only
+
+
+IS_SUSPENSION, IS_DOUBT = _indexed("Suspended"), _indexed("VendorDoubted")
 blobs = Table("blobs", metadata, Column("hash", Text, primary_key=True), Column("data", LargeBinary, nullable=False))
 
 # The vault: erasable, and encrypted with a key that is not in the database.
@@ -50,6 +75,11 @@ requests = Table(
     Column("confidential", Boolean),
     Column("readers", Text),  # Groups and people, as in |directors|@u012ab3cd|.
     Column("waiting_for", Text),  # Likewise.
+    Column("due_on", Text),  # When it is needed or, once approved, when its next task is due.
+    Column("policy_version", Text),  # While it is open.
+    Index("ix_requests_due", "status", "due_on", "submitted_at", "request_id"),
+    Index("ix_requests_version", "policy_version"),
+    Index("ix_requests_kind", "currency", "status"),
     Index("ix_requests_requester", "requester", "submitted_at"),
     Index("ix_requests_status", "status", "submitted_at"),
 )
@@ -78,6 +108,16 @@ register = Table(
     Column("budget_year", Integer, nullable=False),
     Index("ix_register_department", "department", "budget_year"),
     Index("ix_register_supplier", "supplier_id", "at"),
+    Index("ix_register_owner", "owner", "at"),
+    Index("ix_register_at", "at"),
+)
+tags = Table(
+    "tags",
+    metadata,
+    Column("request_id", Text, primary_key=True),
+    Column("tag", Text, primary_key=True),
+    Index("ix_tags_tag", "tag", "request_id"),
+    sqlite_with_rowid=False,
 )
 
 # Operational.
@@ -90,6 +130,9 @@ deadlines = Table(
     Column("ends_on", Text, nullable=False),  # Or once this term is over.
     Column("first_on", Text),
     Column("untold_on", Text),  # The first of which nobody was warned yet.
+    Column("renews", Boolean, nullable=False),  # By itself, so another term follows this one.
+    Index("ix_deadlines_first_on", "first_on", "request_id"),
+    Index("ix_deadlines_ends_on", "renews", "ends_on"),
 )
 jobs = Table(
     "jobs",
@@ -133,6 +176,7 @@ notices = Table(
     *(Column(name, Text, nullable=False) for name in ("at", "line", "detail")),
     *(Column(name, Boolean, nullable=False) for name in ("confidential", "to_owner", "sent")),
 )
+Index("ix_notices_person", func.lower(notices.c.person), notices.c.at)
 homes = Table(
     "homes",
     metadata,
@@ -177,4 +221,4 @@ tokens = Table(
 announcements = Table("announcements", metadata, Column("id", Text, primary_key=True))
 
 TRUTH = (events, blobs)
-DERIVED = (requests, records, register)
+DERIVED = (requests, records, register, tags)

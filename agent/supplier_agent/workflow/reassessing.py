@@ -16,7 +16,7 @@ from supplier_agent.policy.versions import PackVersions
 from supplier_agent.register.budgets import BUDGET_FACTS
 from supplier_agent.register.suppliers import Register
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.derived.request_list import list_requests
+from supplier_agent.store.derived.request_list import assessed_otherwise, list_requests
 from supplier_agent.text.errors import Denied
 from supplier_agent.text.values import shorten
 from supplier_agent.workflow.gate_inputs import GateInputs
@@ -52,7 +52,7 @@ class Reassessing:
         """Yields each waiting request that this pack, or else the one in force, would route another way."""
         pack = pack or self.live_pack.pack
         judge = Judge(pack.gate)
-        for case in self.open_cases():
+        for case in map(self.cases.get, assessed_otherwise(self.cases.database, pack.version)):
             if case.assessed and case.assessed.policy_version != pack.version and not case.finished:
                 before, after = Outcome.of(case.assessed.assessment), Outcome.of(judge.assess(case.assessed))
                 if (before.gate_status, before.work) != (after.gate_status, after.work):

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Generic, Literal, TypeVar
 
@@ -545,6 +546,13 @@ class Case:
     @property
     def owner(self) -> str:
         return self.owners[-1] if self.owners else str(self.answers.get("on_behalf_of") or self.requester)
+
+    @property
+    def needed_by(self) -> date:
+        """Gives the day by which it is needed, or else the last of all days."""
+        with suppress(ValueError):  # It may be missing, and a pack's own field of the same name may hold anything.
+            return date.fromisoformat(str(self.answers.get("needed_by")))
+        return date.max
 
     @property
     def department(self) -> str:

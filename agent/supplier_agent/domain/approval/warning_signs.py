@@ -27,13 +27,13 @@ def sent_twice(mine: RegisterRow, still_open: Sequence[RegisterRow]) -> Iterator
 
 def near_suspended(mine: RegisterRow, suspended: Sequence[RegisterRow]) -> Iterator[Flag]:
     """Flags a name that is a few slips from a suspended supplier's, or that only adds to it or cuts it short."""
-    near = [row for row in suspended if row.names_its_supplier and _is_near(name_key(mine.name), name_key(row.name))]
+    near = [row for row in suspended if row.names_its_supplier and is_near(name_key(mine.name), name_key(row.name))]
     for row in near[:1]:
         whose = "that of a supplier" if row.confidential else shorten(row.name, 80)
         yield Flag(kind="duplicate", text=f"The name is like {whose}, which is suspended.")
 
 
-def _is_near(one: str, other: str) -> bool:
+def is_near(one: str, other: str) -> bool:
     from rapidfuzz.distance import DamerauLevenshtein
 
     short, long = sorted((one, other), key=len)

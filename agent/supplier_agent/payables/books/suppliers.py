@@ -13,12 +13,12 @@ from supplier_agent.domain.books import events as b
 from supplier_agent.domain.books.links import link_of
 from supplier_agent.domain.books.plan import Payable, Supplier
 from supplier_agent.domain.details.account import Account
-from supplier_agent.payables.books.links import BESIDE_THE_POINT
+from supplier_agent.payables.books.links import BESIDE_THE_POINT, Links
 from supplier_agent.payables.vault import Entry, Vault
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import register
-from supplier_agent.store.ledger.supplier_streams import suppliers_with
+from supplier_agent.store.ledger.supplier_streams import ever_doubted, suppliers_with
 from supplier_agent.text.clock import Clock
 
 _ACCEPTED = (APPROVED, IMPORTED, CANCELLED)
@@ -42,6 +42,13 @@ class BookSuppliers:
         with self.cases.database.read() as connection:
             chains = dict(suppliers_with(connection, self.cases.ledger, *_OF_NOTE, without=BESIDE_THE_POINT))
             return self._read(connection, rows, _replaced(rows), chains)
+
+    def doubted(self) -> list[Supplier]:
+        """Lists those whose vendor is in doubt, the most recently changed first."""
+        with self.cases.database.read() as connection:
+            links = Links(self.cases)
+            ids = [each for each in sorted(ever_doubted(connection)) if links.of(connection, each).doubt]
+        return sorted(filter(None, map(self.one, ids)), key=lambda supplier: supplier.at, reverse=True)
 
     def one(self, supplier_id: str) -> Supplier | None:
         with self.cases.database.read() as connection:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from weakref import WeakKeyDictionary
 
 from supplier_agent.domain.approval.events import SpendImported
-from supplier_agent.domain.approval.suppliers import APPROVED, IMPORTED, RegisterRow
+from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.register.imports.books.held import by_payee, held
 from supplier_agent.register.imports.history import all_standing
 from supplier_agent.register.imports.payees import matched
@@ -67,7 +67,8 @@ class Spending:
 
     def _payments(self, terms: Sequence[Term]) -> list[Payment]:
         keys, name = {term.row.name_key for term in terms}, terms[-1].row.name
-        keys |= {key for key, ours in self._aliases.items() if ours in keys and not self._is_a_supplier(key)}
+        aliases = [key for key, ours in self._aliases.items() if ours in keys]
+        keys |= {key for key in aliases if not register.is_agreed(self._connection, key)}
         files = [[each for key in keys for each in file.get(key, ())] for file in self._files.values()]
         bills = [each for key in keys for each in self._books.by_payee.get(key, ())]
         if not any(files):
@@ -75,9 +76,6 @@ class Spending:
         books = self._books.of_payees(keys)
         left = ([each._replace(supplier=name) for each in books.not_billed(file, lambda _: name)] for file in files)
         return [*bills, *each_once(left)]
-
-    def _is_a_supplier(self, key: str) -> bool:
-        return any(row.status in (APPROVED, IMPORTED) for row in register.of_name(self._connection, key))
 
 
 def in_words(payments: Iterable[Payment]) -> str:

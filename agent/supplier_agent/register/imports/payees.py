@@ -13,6 +13,7 @@ from supplier_agent.register.imports.payments import MAX_NAME_CHARS
 from supplier_agent.register.imports.terms import Terms, key_of
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
+from supplier_agent.store.derived import register
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.values import clean_text, shorten
 
@@ -53,6 +54,14 @@ class Payees:
     def among(self, names: Iterable[str]) -> list[Payee]:
         keys = set(map(key_of, names))
         return [payee for payee in self if key_of(payee.name) in keys]
+
+
+def remembered(cases: Cases) -> list[Payee]:
+    """Lists what `Payees` holds, without reading the whole register."""
+    with cases.database.read() as connection:
+        said = _standing(cases.ledger.whole(connection, STREAM))
+        unknown = [payee for key, payee in said.items() if not register.is_agreed(connection, key)]
+    return sorted(unknown, key=lambda payee: payee.name.casefold())
 
 
 def matched(cases: Cases, connection: Connection, books: Held) -> dict[str, str]:

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from supplier_agent.domain.approval.events import Entry, Reinstated, Suspended
+from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.register.imports.terms import key_of
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import register
-from supplier_agent.store.ledger.streams import streams_with
+from supplier_agent.store.ledger.suspensions import ever_suspended
 
 
 class Suspensions:
     def __init__(self, cases: Cases) -> None:
         self._periods: dict[str, list[tuple[date, date]]] = defaultdict(list)
         with cases.database.read() as connection:
-            for stream in streams_with(connection, "supplier/", Suspended):
-                periods = list(_periods(cases.ledger.whole(connection, stream)))
-                rows = register.of_supplier(connection, stream.removeprefix("supplier/"))
+            for supplier_id in sorted(ever_suspended(connection)):
+                periods = list(_periods(cases.ledger.whole(connection, supplier_stream(supplier_id))))
+                rows = register.of_supplier(connection, supplier_id)
                 for key in {row.name_key for row in rows if row.names_its_supplier}:
                     self._periods[key] += periods
 

@@ -34,7 +34,7 @@ class Linking:
 
     def doubts(self) -> list[Doubted]:
         """Lists the open questions, for a door that has checked its reader."""
-        asked = ((each, each.link.doubt) for each in self.sync.suppliers.everyone() if each.stands or each.suspended)
+        asked = ((each, each.link.doubt) for each in self.sync.suppliers.doubted() if each.stands or each.suspended)
         return [Doubted(each.id, each.name, DOUBTS[doubt.why], doubt.candidates) for each, doubt in asked if doubt]
 
     def link(self, supplier_name: str, vendor_name: str, caller: Caller) -> Vendor:

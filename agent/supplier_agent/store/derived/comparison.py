@@ -8,23 +8,27 @@ from sqlalchemy import JSON, ColumnElement, Connection, Table, Text, case, cast,
 
 from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.events import Entry
+from supplier_agent.domain.approval.imported import imported_id, stream_of
 from supplier_agent.store.database import Database
+from supplier_agent.store.derived import tags
 from supplier_agent.store.derived.register import IS_IMPORTED
 from supplier_agent.store.derived.request_list import rows_for
-from supplier_agent.store.imported import register_rows
-from supplier_agent.store.schema import DERIVED, events, register
+from supplier_agent.store.imported import register_rows, tags_of
+from supplier_agent.store.schema import events, records, register, requests
 
 Rows = dict[str, dict[str, Any]]  # By request id.
 
 
 def differences(connection: Connection, chains: Mapping[str, list[Entry]]) -> Iterator[tuple[str, str]]:
     """Yield each stream whose rows are wrong, with the cause."""
-    due = {
-        name: rows_for(fold(name, entries))
+    cases = {
+        name: fold(name, entries)
         for stream, entries in chains.items()
         if (name := stream.removeprefix("request/")) != stream and entries
     }
-    for table in DERIVED:
+    due = {name: rows_for(each) for name, each in cases.items()}
+    due_tags = {name: tags.of_case(each) for name, each in cases.items()}
+    for table in (requests, records, register):
         stored = _stored(connection, table, table.c.request_id.in_(due))
         for name, rows in due.items():
             if cause := _cause(table, rows.get(table), stored.get(name)):
@@ -37,6 +41,11 @@ def differences(connection: Connection, chains: Mapping[str, list[Entry]]) -> It
         for name in imported | stored:
             if cause := _cause(register, imported.get(name), stored.get(name)):
                 yield stream, cause
+        due_tags[imported_id(stream.removeprefix("supplier/"))] = tags_of(list(imported.values()))
+    stored_tags = tags.stored(connection, due_tags)
+    for name, own in due_tags.items():
+        if own != stored_tags[name]:
+            yield stream_of(name), "the table tags differs from the ledger"
 
 
 def _stored(connection: Connection, table: Table, where: ColumnElement[bool]) -> Rows:
@@ -56,8 +65,8 @@ def _cause(table: Table, due: dict[str, Any] | None, stored: dict[str, Any] | No
 
 
 def orphans(database: Database) -> Iterator[tuple[str, str]]:
-    """Yield the stream and the table of each row that no event backs."""
-    for table in DERIVED:
+    """Yield the stream and the table of each row that no event backs. A stray tag leads to no row."""
+    for table in (requests, records, register):
         stream: ColumnElement[str] = "request/" + table.c.request_id
         if table is register:
             stream = case((IS_IMPORTED, "supplier/" + register.c.supplier_id), else_=stream)

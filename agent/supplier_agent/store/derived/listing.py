@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, func, or_, select, tuple_
 
 from supplier_agent.domain.approval.events import Rejected
-from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.people import READERS, Actor
 from supplier_agent.domain.approval.suppliers import CANCELLED
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.store.database import Database
+from supplier_agent.store.derived import tags
 from supplier_agent.store.derived.register import IS_REPLACED
 from supplier_agent.store.derived.request_list import IS_PURCHASE, LISTED, names
 from supplier_agent.store.ledger.streams import ending_of
@@ -36,6 +37,24 @@ def readable_by(actor: Actor, standing_in: Collection[str]) -> Filter:
     """Narrow a list to what the actor may read. `standing_in` holds what they may read only as a delegate."""
     spellings = [actor, Actor(actor.email, actor.door)] if actor.email else [actor]
     return IS_PURCHASE & or_(names(requests.c.readers, *spellings), requests.c.request_id.in_(standing_in))
+
+
+def read_clues(actor: Actor) -> list[tags.Clue]:
+    """Give the clue to what the actor may read in their own right. There is none for someone who may read it all."""
+    return [] if actor.groups & set(READERS) else [tags.for_actors(tags.READS, actor)]
+
+
+def clues(database: Database, actor: Actor, text: str, mine: bool, people: Collection[str]) -> list[tags.Clue]:
+    """Give the clues to what `readable_by` and `narrowed` leave of a list, the most telling first."""
+    found: list[tags.Clue] = []
+    if text := clean_text(text, 200):
+        with database.read() as connection:
+            parts = [tags.for_text(connection, each) for each in {text, name_key(text)}]
+        if None not in parts:
+            found.append([*filter(None, parts), *tags.for_people(tags.READS, people)])
+    if mine:
+        found.append(tags.for_people(tags.READS, [actor.id]))
+    return found if actor.principals else found + read_clues(actor)
 
 
 def narrowed(text: str, status: str | None, owner: str | None, people: Collection[str]) -> list[Filter]:
@@ -63,14 +82,15 @@ def _in_register(condition: Filter) -> Filter:
     return select(register.c.request_id).where(register.c.request_id == requests.c.request_id, condition).exists()
 
 
-def page(database: Database, *where: Filter, before: str | None, limit: int) -> Page:
+def page(database: Database, *where: Filter, led_by: list[tags.Clue], before: str | None, limit: int) -> Page:
     """Read one page, newest first. A cursor names a place, so new requests do not shift the pages."""
-    query = select(*LISTED).where(*where).order_by(*(column.desc() for column in _ORDER)).limit(limit + 1)
+    query = select(*LISTED).order_by(*(column.desc() for column in _ORDER)).limit(limit + 1)
     if before:
         if not (place := _CURSOR.fullmatch(before)):
             raise InputError("That is not a cursor of this list. Start again from the first page.")
         query = query.where(tuple_(*_ORDER) < place.groups())
     with database.read() as connection:
+        query = query.where(tags.narrowed(connection, _r.request_id, led_by, *where))
         rows = [dict(row) for row in connection.execute(query).mappings()]
     last = rows[limit - 1] if len(rows) > limit else None
     return Page(rows[:limit], f"{last['submitted_at']}_{last['request_id']}" if last else None)

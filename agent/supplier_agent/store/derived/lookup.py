@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, case, false, func, or_, select, union_all
+from sqlalchemy import Column, Connection, Select, bindparam, case, false, func, or_, select
 
+from supplier_agent.domain.approval.people import SUPPLIER
 from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
 from supplier_agent.store.database import Database
+from supplier_agent.store.derived import tags
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.derived.register import IS_REPLACED, engagements
-from supplier_agent.store.derived.request_list import IS_PURCHASE
 from supplier_agent.store.schema import records, register, requests
 
 IDS_AT_ONCE = 500
@@ -42,8 +43,16 @@ def seen_with(readable: Filter) -> Filter:
 
 def named(connection: Connection, key: str, seen: Filter) -> list[RegisterRow]:
     """Find rows by the whole name or, failing that, by a part of it."""
-    whole = engagements(connection, _c.name_key == key, seen)
-    return whole or engagements(connection, _c.name_key.contains(key, autoescape=True), seen)
+    if whole := engagements(connection, _c.name_key == key, seen):
+        return whole
+    return engagements(connection, _with_part(connection, key, (), _c.name_key.contains(key, autoescape=True), seen))
+
+
+def _with_part(connection: Connection, key: str, owners: Collection[str], *where: Filter) -> Filter:
+    """Join conditions that leave only rows with this in their name, or with one of these owners."""
+    part = tags.for_text(connection, key)
+    clues = [[part, *tags.for_people(tags.READS, owners)]] if part else []
+    return tags.narrowed(connection, _c.request_id, clues, *where)
 
 
 def matching(
@@ -52,7 +61,8 @@ def matching(
     """Read a page of the rows with this in their name, or with one of these owners, and the next page's `after`."""
     signs = [_c.name_key.contains(key, autoescape=True)] if key else []
     found = or_(*signs, func.lower(_c.owner).in_([owner.lower() for owner in owners]))
-    query = select(_c.name_key).where(found, seen, _c.name_key > after).distinct().order_by(_c.name_key)
+    wanted = _with_part(connection, key, owners, found, seen, _c.name_key > after)
+    query = select(_c.name_key).where(wanted).distinct().order_by(_c.name_key)
     keys = list(connection.scalars(query.limit(limit + 1)))
     rows = connection.execute(select(register).where(_c.name_key.in_(keys[:limit]), found, seen).order_by(_c.name_key))
     return [RegisterRow(**row) for row in rows.mappings()], keys[limit - 1] if len(keys) > limit else None
@@ -105,8 +115,19 @@ def terms(connection: Connection, request_ids: Collection[str]) -> Iterator[Any]
 
 def recent_people(database: Database, limit: int) -> list[str]:
     """List the requesters and owners, those of the latest requests first."""
-    asked = select(requests.c.requester.label("person"), requests.c.submitted_at.label("at")).where(IS_PURCHASE)
-    both = union_all(asked, select(_c.owner, _c.at).where(_c.owner != "")).subquery()
-    query = select(both.c.person).group_by(both.c.person).order_by(func.max(both.c.at).desc()).limit(limit)
     with database.read() as connection:
-        return list(connection.scalars(query))
+        latest = [tuple(row) for query in _LATEST for row in connection.execute(query)]
+    people = dict.fromkeys(person for _, person in sorted(latest, reverse=True) if person != SUPPLIER.id)
+    return list(people)[:limit]
+
+
+def _latest(person: Column[str], at: Column[str]) -> Select[str, str]:
+    """Ask for each person's latest time. It steps through the index from one person to the next."""
+    each = select(select(func.min(person)).where(person > "").scalar_subquery().label("name")).cte(recursive=True)
+    following = select(func.min(person)).where(person > each.c.name).correlate(each).scalar_subquery()
+    each = each.union_all(select(following).select_from(each).where(each.c.name.is_not(None)))
+    last = select(func.max(at)).where(person == each.c.name).correlate(each).scalar_subquery()
+    return select(last, each.c.name).where(each.c.name.is_not(None))
+
+
+_LATEST = (_latest(requests.c.requester, requests.c.submitted_at), _latest(_c.owner, _c.at))

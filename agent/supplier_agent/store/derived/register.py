@@ -58,8 +58,9 @@ def engagements(connection: Connection, *where: ColumnElement[bool], limit: int 
     return [RegisterRow(**row) for row in rows.mappings()]
 
 
-def of_name(connection: Connection, key: str) -> list[RegisterRow]:
-    return engagements(connection, _c.name_key == key)
+def is_agreed(connection: Connection, key: str) -> bool:
+    """Say whether a supplier of this name is approved or imported."""
+    return bool(engagements(connection, _c.name_key == key, _c.status.in_([APPROVED, IMPORTED]), limit=1))
 
 
 def alike(connection: Connection, mine: RegisterRow) -> list[RegisterRow]:

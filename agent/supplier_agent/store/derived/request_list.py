@@ -1,6 +1,7 @@
 """Tables that only repeat the ledger, so that lists are quick."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import cache
 from typing import Any
 
@@ -9,12 +10,15 @@ from sqlalchemy import Column, ColumnElement, Connection, Executable, Integer, T
 from supplier_agent.domain.approval.case import WAITING, Case
 from supplier_agent.domain.approval.events import Recorded, stamp
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.renewals import Agreement
 from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.store.database import Database, put
+from supplier_agent.store.derived import deadlines, tags
 from supplier_agent.store.schema import records, register, requests
 
 FINAL = ("APPROVED_AND_RECORDED", "REJECTED_BY_HUMAN", "WITHDRAWN")
-LISTED = [column for column in requests.c if column.name not in ("lookup", "readers", "waiting_for")]
+_UNLISTED = ("lookup", "readers", "waiting_for", "due_on", "policy_version")
+LISTED = [column for column in requests.c if column.name not in _UNLISTED]
 IS_PURCHASE = requests.c.currency != ""  # A request for an account has no price, and so no currency.
 _STATUS = select(requests.c.status).where(requests.c.request_id == bindparam("id"))
 
@@ -25,6 +29,8 @@ def project(connection: Connection, case: Case) -> None:
         return
     for table, row in rows_for(case).items():
         put(connection, table, row)
+    tags.keep(connection, case.id, tags.of_case(case))
+    deadlines.follow(connection, Agreement.of(case))
 
 
 def set_status(connection: Connection, request_id: str, status: str) -> None:
@@ -32,8 +38,8 @@ def set_status(connection: Connection, request_id: str, status: str) -> None:
 
 
 def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
-    open_steps = case.open_steps if case.status == "PENDING" else []
-    doers = [group for task in case.open_tasks for group in task.open_to]
+    due_days = [task.due for task in case.open_tasks if task.due]
+    is_open = not (case.finished or case.is_details)
     rows: dict[Table, dict[str, Any]] = {
         requests: {
             "request_id": case.id,
@@ -48,11 +54,10 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
             "cited_policy_ids": list(case.cited_policy_ids),
             "submitted_at": stamp(case.entries[0].at),
             "confidential": case.confidential,
-            "readers": _listed(case.reader_groups, case.readers),
-            "waiting_for": _listed(
-                [group for step in open_steps for group in case.groups_for(step)] + doers,
-                [person for step in open_steps for person in case.named_for(step)] + case.named_in(doers),
-            ),
+            "readers": _listed(tags.holders(case.reader_groups, case.readers)),
+            "waiting_for": _listed(tags.awaited(case)),
+            "due_on": min(due_days, default=str(date.max)) if case.finished else str(case.needed_by),
+            "policy_version": case.assessed.policy_version if case.assessed and is_open else None,
         }
     }
     if case.is_details:
@@ -75,32 +80,40 @@ def record_of(case: Case) -> dict[str, Any]:
     return entry.event.model_dump(mode="json") | {"ledger_hash": entry.hash}
 
 
-def _tags(groups: Iterable[str], people: Iterable[str]) -> list[str]:
-    return [*sorted(groups), *sorted({f"@{person.casefold()}" for person in people})]
-
-
-def _listed(groups: Iterable[str], people: Iterable[str]) -> str:
-    return f"|{'|'.join(_tags(groups, people))}|"
+def _listed(holders: list[str]) -> str:
+    return f"|{'|'.join(holders)}|"
 
 
 def names(column: Column[str], *people: Actor) -> ColumnElement[bool]:
-    tags = _tags({group for person in people for group in person.groups}, [person.id for person in people])
-    return or_(*(column.contains(f"|{tag}|", autoescape=True) for tag in tags))
+    holders = tags.holders({group for person in people for group in person.groups}, [person.id for person in people])
+    return or_(*(column.contains(f"|{holder}|", autoescape=True) for holder in holders))
 
 
-def waiting_for(database: Database, people: Sequence[Actor], limit: int | None = None) -> list[str]:
-    """List the requests with an open step for these people, oldest first. Only the ledger says who may act."""
-    query = select(requests.c.request_id).where(requests.c.status == "PENDING", names(requests.c.waiting_for, *people))
+def waiting_for(database: Database, people: Sequence[Actor]) -> Iterator[str]:
+    """Yield the requests with an open step for these people, soonest needed first. Only the ledger says who may act."""
+    return _awaiting(database, people, "PENDING", tags.DECIDES)
+
+
+def with_tasks_for(database: Database, people: Sequence[Actor]) -> Iterator[str]:
+    """Yield the approvals with an open task for these people, the soonest due first."""
+    return _awaiting(database, people, "APPROVED_AND_RECORDED", tags.DOES)
+
+
+def _awaiting(database: Database, people: Sequence[Actor], status: str, role: str) -> Iterator[str]:
+    where = (requests.c.status == status, names(requests.c.waiting_for, *people))
     with database.read() as connection:
-        return list(connection.scalars(query.order_by(requests.c.submitted_at).limit(limit)))
+        wanted = tags.narrowed(connection, requests.c.request_id, [tags.for_actors(role, *people)], *where)
+    query = select(*requests.c["due_on", "submitted_at", "request_id"]).where(wanted)
+    return (row.request_id for row in database.rows(query, 50, ("", "", "")))
 
 
-def with_tasks_for(database: Database, people: Sequence[Actor]) -> list[str]:
-    """List the approvals with an open task for these people, oldest first."""
-    approved = requests.c.status == "APPROVED_AND_RECORDED"
-    query = select(requests.c.request_id).where(approved, names(requests.c.waiting_for, *people))
+def assessed_otherwise(database: Database, version: str) -> list[str]:
+    """List the open purchases that another version of the pack has assessed, newest first."""
+    pinned = requests.c.policy_version
+    other = or_(pinned < version, pinned > version)  # Unlike "is not", this uses the index.
     with database.read() as connection:
-        return list(connection.scalars(query.order_by(requests.c.submitted_at)))
+        rows = connection.execute(select(requests.c.submitted_at, requests.c.request_id).where(other))
+        return [request_id for _, request_id in sorted(map(tuple, rows), reverse=True)]
 
 
 def open_to(database: Database, person: Actor) -> list[str]:
@@ -124,10 +137,10 @@ def _newest(*narrowed_by: str) -> Executable:
     return query.order_by(requests.c.submitted_at.desc()).limit(bindparam("limit", type_=Integer))
 
 
-def details_ids(connection: Connection, *statuses: str) -> list[str]:
+def details_ids(connection: Connection, *statuses: str, limit: int | None = None) -> list[str]:
     """List the requests for accounts that have one of these statuses, oldest first."""
     query = select(requests.c.request_id).where(~IS_PURCHASE, requests.c.status.in_(statuses))
-    return list(connection.scalars(query.order_by(requests.c.submitted_at)))
+    return list(connection.scalars(query.order_by(requests.c.submitted_at).limit(limit)))
 
 
 def recorded_ids(database: Database) -> Iterator[str]:

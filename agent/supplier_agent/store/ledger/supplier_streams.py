@@ -8,10 +8,15 @@ from sqlalchemy import Connection, or_, select
 from supplier_agent.domain.approval.events import Entry, Event
 from supplier_agent.store.ledger.chain import Row
 from supplier_agent.store.ledger.streams import Ledger, ending_of
-from supplier_agent.store.schema import events
+from supplier_agent.store.schema import IS_DOUBT, events
 
 # A supplier's id is hexadecimal. A range uses the index, and this one holds under any collation.
 _SUPPLIERS = events.c.stream.between("supplier/0", "supplier/g")
+
+
+def ever_doubted(connection: Connection) -> set[str]:
+    """List the suppliers whose vendor a sync has ever asked about."""
+    return {stream.removeprefix("supplier/") for stream in connection.scalars(select(events.c.stream).where(IS_DOUBT))}
 
 
 def suppliers_with(

@@ -1,25 +1,17 @@
-"""Finds every supplier that is suspended now."""
+"""Finds the suppliers that were ever suspended. Only its own chain says whether one still is."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, func, select
 
-from supplier_agent.domain.approval.events import Reinstated, Suspended
-from supplier_agent.store.ledger.streams import Ledger, ending_of
-from supplier_agent.store.schema import events
+from supplier_agent.store.schema import IS_SUSPENSION, events, register
 
-# A supplier's id is hexadecimal. A range uses the index, and this one holds under any collation.
-_EVER_SUSPENDED = (
-    select(events.c.stream)
-    .where(events.c.stream.between("supplier/0", "supplier/g"), events.c.body.like(ending_of(Suspended)))
-    .distinct()
-)
+_EVER = select(func.substr(events.c.stream, len("supplier/") + 1, type_=Text)).where(IS_SUSPENSION)
+_NAMES = select(register.c.supplier_id, register.c.name_key).where(register.c.supplier_id.in_(_EVER))
 
 
-def suspensions(connection: Connection, ledger: Ledger) -> dict[str, str]:
-    """Maps the id of each suspended supplier to the admin's reason."""
-    reasons = {}
-    for stream in connection.scalars(_EVER_SUSPENDED).all():
-        told = [entry.event for entry in ledger.whole(connection, stream)]
-        last = next((event for event in reversed(told) if isinstance(event, Suspended | Reinstated)), None)
-        if isinstance(last, Suspended):
-            reasons[stream.removeprefix("supplier/")] = last.reason
-    return reasons
+def ever_suspended(connection: Connection) -> set[str]:
+    return set(connection.scalars(_EVER).all())
+
+
+def their_names(connection: Connection) -> list[tuple[str, str]]:
+    """List each one's id with the key of each of its names."""
+    return [(supplier_id, key) for supplier_id, key in connection.execute(_NAMES).all()]

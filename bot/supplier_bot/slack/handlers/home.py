@@ -8,8 +8,7 @@ from supplier_agent.text.errors import Denied, Unavailable
 from supplier_bot.jobs.doors import Job, Later, OpenHome, Parts
 from supplier_bot.slack.api import SlackApi
 from supplier_bot.slack.replies import Origin
-from supplier_bot.slack.views.home import MAX_OWN, closed_home, home
-from supplier_bot.wording.urgency import MAX_SORTED
+from supplier_bot.slack.views.home import MAX_COUNTED, MAX_OWN, closed_home, home
 
 GATHER_SECONDS = 1  # Changes that come together are drawn once, since Slack rations the look-ups.
 RETRY_SECONDS = 60
@@ -48,9 +47,10 @@ class HomeTab:
         groups = {group for person in (reader, *reader.principals) for group in person.groups}
         self._homes.save(OpenHome(origin.user, sorted(groups), refusal, used_at))
         asked = [case for case in self._own(origin, "NEEDS_INFO") if not case.halted]
-        waiting = self._queries.queue_of(reader, MAX_SORTED)
-        tasks = self._queries.tasks_of(reader, MAX_SORTED)
-        view = home(waiting, self._own(origin), asked, refusal, self._first.get(origin.user, 0), tasks)
+        first = self._first.get(origin.user, 0)
+        waiting = self._queries.queue_of(reader, max(first, 0) + MAX_COUNTED)
+        tasks = self._queries.tasks_of(reader, MAX_COUNTED)
+        view = home(waiting, self._own(origin), asked, refusal, first, tasks)
         self._api.call("views.publish", user_id=origin.user, view=view)
 
     def _own(self, origin: Origin, status: str | None = None) -> list[Case]:

@@ -12,12 +12,12 @@ from supplier_bot.wording.brief import brief
 from supplier_bot.wording.labels import spend_in_words
 from supplier_bot.wording.remedies import questions
 from supplier_bot.wording.tasks import step_deadline
-from supplier_bot.wording.urgency import MAX_SORTED, soonest_first
 
 MAX_BLOCKS = 100  # Slack refuses a longer view.
 MAX_WAITING = 8
 MAX_OWN = 10
 MAX_TASKS = 6
+MAX_COUNTED = 25  # From the top of the page. Each is read from the ledger, so a longer list only gets a plus.
 TURN_PAGE = "home_page"
 
 
@@ -32,22 +32,27 @@ def home(
     """Lays out the tab. `asked` are one's own requests that wait for one's answer, and `first` starts the page."""
     start = actions(button("New request", "new_request", "new", style="primary"), button("I am away", "away", "away"))
     blocks = [start, section(mrkdwn(f"⚠️ *That was not done.* {refusal}"))] if refusal else [start]
-    count = f"{len(waiting) + len(asked) + len(tasks)}{'+' if len(waiting) >= MAX_SORTED else ''}"
+    more_waiting, more_tasks = _plus(len(waiting) - first), _plus(len(tasks))
+    count = f"{len(waiting) + len(asked) + len(tasks)}{more_waiting or more_tasks}"
     blocks.append(_heading(f"Waiting for you ({count})"))
     for case in asked[:MAX_OWN]:
         state, *buttons = _own(case)
         blocks += [state, section(plain(questions(case))), *buttons]
     blocks += [block for case, task in tasks[:MAX_TASKS] for block in to_do(case, task)]
     if len(tasks) > MAX_TASKS:
-        blocks.append(context(plain(f"{MAX_TASKS} of {len(tasks)} tasks. The dashboard lists them all.")))
+        blocks.append(context(plain(f"{MAX_TASKS} of {len(tasks)}{more_tasks} tasks. The dashboard lists them all.")))
     others = [case for case in own[:MAX_OWN] if case.entries and all(case.id != each.id for each in asked)]
     end = [_heading("Your requests"), *(block for case in others for block in _own(case))]
     if not others:
         end.append(context(plain("You have made no others lately." if own else "You have made none yet.")))
-    blocks += _page(soonest_first(waiting), first, MAX_BLOCKS - len(blocks) - len(end))
+    blocks += _page(waiting, first, MAX_BLOCKS - len(blocks) - len(end))
     if not (waiting or asked or tasks):
         blocks.append(context(plain("Nothing waits for you.")))
     return {"type": "home", "blocks": blocks + end}
+
+
+def _plus(counted: int) -> str:
+    return "+" if counted >= MAX_COUNTED else ""
 
 
 def _page(waiting: Sequence[Case], first: int, room: int) -> list[Block]:
@@ -62,7 +67,8 @@ def _page(waiting: Sequence[Case], first: int, room: int) -> list[Block]:
         last += 1
     if last - first == len(waiting):
         return blocks
-    place = context(plain(f"{first + 1} to {last} of {len(waiting)} to decide, the soonest needed first."))
+    count = f"{len(waiting)}{_plus(len(waiting) - first)}"
+    place = context(plain(f"{first + 1} to {last} of {count} to decide, the soonest needed first."))
     turn = button("Next page", TURN_PAGE, str(last)) if last < len(waiting) else button("First page", TURN_PAGE, "0")
     return [*blocks, place, actions(turn)]
 

@@ -14,7 +14,7 @@ from supplier_agent.service.requests import Once, Outcome
 from supplier_bot.web.api.access import Call, Deciding, Reading, Submitting
 from supplier_bot.web.api.bodies import json_body, json_bytes
 from supplier_bot.web.api.requests import Key, readable, settled_case
-from supplier_bot.web.api.shapes import Words
+from supplier_bot.web.api.shapes import Limit, Words
 from supplier_bot.wording.payables.requests import request_json
 from supplier_bot.wording.payables.suppliers import shown_json
 
@@ -92,9 +92,9 @@ async def show_details(call: Reading, supplier: Supplier) -> Payable:
 
 
 @router.get("/requests")
-async def list_details_requests(call: Reading) -> DetailsRequests:
+async def list_details_requests(call: Reading, limit: Limit = 200) -> DetailsRequests:
     """The open requests for accounts, oldest first."""
-    cases = await call.run(call.service.details.waiting, call.caller)
+    cases = await call.run(call.service.details.waiting, call.caller, limit)
     return DetailsRequests(items=[_shaped(case) for case in cases])
 
 

@@ -7,32 +7,43 @@ from fastapi import APIRouter, Response
 from supplier_agent.service.changes import Change
 from supplier_agent.text.errors import Denied, Unavailable
 from supplier_bot.web.dashboard.visits import Visit, Visitor
-from supplier_bot.wording.urgency import MAX_SORTED, soonest_first
 
 PAGE = 25
 MAX_NOTICES = 100
+MAX_TASKS = 200
 routes = APIRouter()
 
 
 @routes.get("/")
-def queue(visit: Visitor, q: str = "", status: str = "", mine: bool = False, before: str = "") -> Response:
+def queue(
+    visit: Visitor, q: str = "", status: str = "", mine: bool = False, before: str = "", all_tasks: bool = False
+) -> Response:
     filters = {name: value for name, value in {"q": q.strip(), "status": status, "mine": mine}.items() if value}
     found = visit.service.queries.search(
         visit.caller, text=q, people=visit.people_named(q), status=status, mine=mine, before=before, limit=PAGE
     )
     waiting, tasks, changes = None, [], []
+    most_tasks = MAX_TASKS if all_tasks else PAGE
     if not (filters or before):
         held = [
             row["request_id"]
             for state in ("NEEDS_INFO", "BLOCKED")
             for row in visit.service.queries.search(visit.caller, status=state, mine=True, limit=PAGE).rows
         ]
-        cases = [*visit.service.queries.queue(visit.caller, MAX_SORTED), *map(visit.service.queries.case, held)]
-        waiting = soonest_first(case for case in cases if not case.halted)
-        tasks = visit.service.queries.tasks(visit.caller, MAX_SORTED)
+        cases = [*visit.service.queries.queue(visit.caller, PAGE + 1), *map(visit.service.queries.case, held)]
+        waiting = sorted((case for case in cases if not case.halted), key=lambda case: case.needed_by)
+        tasks = visit.service.queries.tasks(visit.caller, most_tasks + 1)
         changes = _changes_to_decide(visit)
     return visit.page(
-        "queue", waiting=waiting, tasks=tasks, changes=changes, found=found, filters=filters, before=before, most=PAGE
+        "queue",
+        waiting=waiting,
+        tasks=tasks,
+        changes=changes,
+        found=found,
+        filters=filters,
+        before=before,
+        most=PAGE,
+        most_tasks=most_tasks,
     )
 
 

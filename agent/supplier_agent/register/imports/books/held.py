@@ -101,8 +101,15 @@ class Held:
         return numbered, by_amount
 
     def of_payees(self, keys: set[str]) -> "Held":
-        vendors = {vendor for vendor, (own, ours) in self.names.items() if key_of(ours or own) in keys}
-        return replace(self, bills={key: bill for key, bill in self.bills.items() if bill.vendor_id in vendors})
+        theirs = (bill for key in sorted(keys) for bill in self._bills_by_payee.get(key, ()))
+        return replace(self, bills={bill.id: bill for bill in theirs})
+
+    @cached_property
+    def _bills_by_payee(self) -> dict[str, list[Bill]]:
+        found = defaultdict(list)
+        for bill in self.bills.values():
+            found[key_of(self._payee(bill))].append(bill)
+        return found
 
     def _payee(self, bill: Bill) -> str:
         own, ours = self.names.get(bill.vendor_id, ("", ""))

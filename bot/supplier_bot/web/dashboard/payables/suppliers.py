@@ -27,7 +27,8 @@ def overview(visit: Visitor, q: str = "", after: str = "") -> Response:
     return visit.page(
         "payables/index",
         may_see=may_see,
-        waiting=[] if q or after else service.details.waiting(visit.caller),
+        waiting=[] if q or after else service.details.waiting(visit.caller, PAGE + 1),
+        most=PAGE,
         found=service.details.standings(found),
         q=q,
         after=after,
