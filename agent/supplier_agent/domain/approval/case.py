@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -19,6 +18,7 @@ from supplier_agent.domain.rules.assessment import Check, Confirmation, Context,
 from supplier_agent.domain.rules.facts import SUPPLIER_TOTALS
 from supplier_agent.domain.rules.findings import Attachment, Reading
 from supplier_agent.text.company_names import domain_key, tax_key
+from supplier_agent.text.dates import stored_day
 from supplier_agent.text.values import Value
 
 Status = Literal[
@@ -550,9 +550,7 @@ class Case:
     @property
     def needed_by(self) -> date:
         """Gives the day by which it is needed, or else the last of all days."""
-        with suppress(ValueError):  # It may be missing, and a pack's own field of the same name may hold anything.
-            return date.fromisoformat(str(self.answers.get("needed_by")))
-        return date.max
+        return stored_day(self.answers.get("needed_by")) or date.max
 
     @property
     def department(self) -> str:
