@@ -3,19 +3,20 @@
 Each is tried by four people, and its figure is that of the one for whom it grew most.
 """
 
+import io
 import os
+import sys
 import time
 from collections import defaultdict
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from functools import partial
 from urllib.parse import quote
 
 import httpx
-from typer.testing import CliRunner
 
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.store.tokens import API
-from supplier_bot.cli import app
+from supplier_bot.cli import main
 from supplier_bot.web.dashboard.app import dashboard_door
 from tests.bench.report import Figure, row
 from tests.bench.rig import scalar, settle
@@ -173,5 +174,15 @@ def _suggest(run, person, name):
 
 def _terminal(office, words):
     """Runs a command in this process, so that its imports do not hide its work."""
-    result = CliRunner().invoke(app, words.split(), env=os.environ | office.env)
-    return result.exit_code == 0 or "nothing" in words
+    environment, arguments, output = dict(os.environ), sys.argv, io.TextIOWrapper(io.BytesIO())
+    os.environ |= office.env
+    sys.argv = ["supplier-bot", *words.split()]
+    try:
+        with chdir(office.folder), redirect_stdout(output), redirect_stderr(output):
+            main()
+    except SystemExit as ending:
+        return not ending.code or "nothing" in words
+    finally:
+        sys.argv = arguments
+        os.environ.clear()
+        os.environ |= environment
