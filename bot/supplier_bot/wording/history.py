@@ -124,7 +124,7 @@ def _tell_question(event: e.Event, who: str) -> Words | None:
         case e.Forwarded():
             held = " The address is outside the allowed domains." if event.needs_agreement else ""
             detail = f"To {event.address}: {event.text}"
-            return f"The question is to go to the supplier, at the wish of {who}.{held}", detail
+            return f"A mail to the supplier was asked for by {who}.{held}", detail
         case e.ForwardAgreed():
             return f"That one mail was agreed to by {who}.", f"To {event.address}."
         case e.Mailed() if event.refused:
