@@ -195,8 +195,7 @@ class Drafts:
         since = (inputs.clock().date() - timedelta(BACKTEST_DAYS)).isoformat()
         every = past_requests(self.changes.cases.database, lambda _done, _total: None)
         recent = (past for past in every if past.assessed is None or past.assessed.context.today >= since)
-        book, fetched = draft.pack.gate.book, inputs.rates.latest() if inputs.rates else []
-        gate = Gate(book.model_copy(update={"rates": (*fetched, *book.rates)}))  # For a draft in another currency.
+        gate = Gate(draft.pack.gate.book.with_rates(inputs.rates.latest() if inputs.rates else []))
         try:
             against = Draft(draft.before, draft.before).pack.gate
         except SetupError:  # The draft mends rules that cannot run, so it is compared with what was decided.

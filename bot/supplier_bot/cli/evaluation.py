@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supplier_agent.text.errors import Denied, InputError, Unavailable
-from supplier_agent.text.figures import counted
+from supplier_agent.text.figures import counted, first_few
 from supplier_bot.cli.common import AsJson, RequestId, emit, emit_check, progress, require_folder, runtime, say
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from supplier_agent.policy.pack import Pack
 
 app = typer.Typer()
-IDS_SHOWN = 10
 
 
 @app.command("eval")
@@ -95,8 +94,8 @@ def backtest(
     draft = load_pack(folder).checked().gate
     with runtime() as run, out.open("x") if out else nullcontext() as file, progress("Backtesting") as advance:
         each = (lambda change: print(json.dumps(change.as_json()), file=file)) if file else None
-        fetched = run.rates.latest() if run.has_store else []  # For a draft in another currency.
-        book = draft.book.model_copy(update={"rates": (*fetched, *draft.book.rates)})
+        fetched = run.rates.latest() if run.has_store else []
+        book = draft.book.with_rates(fetched)
         gate, cores = Gate(book), Cores.available()
         result = backtest_store(run.database, gate, cores, advance, each) if run.has_store else Backtest()
     emit_check(not result.damaged, result.as_json(), "\n".join(_backtest_lines(result)), as_json)
@@ -123,10 +122,6 @@ def drift(as_json: AsJson = False) -> None:
     ]
     summary = {"ok": True, **vars(result), "enough_history": result.enough_history, "suggestions": suggestions}
     emit(summary, "\n".join(_drift_lines(result, pack)), as_json)
-
-
-def _some(ids: Sequence[str], total: int) -> str:
-    return ", ".join(ids[:IDS_SHOWN]) + (f" and {total - IDS_SHOWN:,} more" if total > IDS_SHOWN else "")
 
 
 def _replay_lines(replay: Replay) -> Iterator[str]:
@@ -160,7 +155,8 @@ def _backtest_lines(result: Backtest) -> Iterator[str]:
     if absent := [f"{name} ({count:,})" for name, count in sorted(result.absent.items()) if name not in result.needed]:
         yield f"\nThe draft also reads facts that some requests lack, and was run without them: {', '.join(absent)}."
     if result.damaged:
-        yield f"\nLeft out as damaged: {_some(result.damaged_ids, result.damaged)}. Run `supplier-bot verify`."
+        damaged = first_few(result.damaged_ids, total=result.damaged)
+        yield f"\nLeft out as damaged: {damaged}. Run `supplier-bot verify`."
     yield "\nEach assessment was checked against its hash. `supplier-bot verify` checks signatures and chains."
 
 
@@ -169,7 +165,7 @@ def _totals(result: Backtest) -> Iterator[str]:
     for (before, after), count in result.moves.most_common():
         yield f"  {count:,}: {before}{', with other steps' if before == after else f' → {after}'}"
     if result.undecided:
-        ids = _some(result.undecided_ids, result.undecided)
+        ids = first_few(result.undecided_ids, total=result.undecided)
         yield f"{counted(result.undecided)} cannot be judged, and so count neither as changes nor as work: {ids}."
         yield from (f"  The draft needs {name}, absent from {counted(n)}." for name, n in result.needed.most_common())
     if result.work:
@@ -200,9 +196,9 @@ def _drift_lines(drift: Drift, pack: Pack) -> Iterator[str]:
         yield f"No recurring friction in {counted(drift.requests)}. A rule or a step is judged once it has {ENOUGH}."
     for found, tested in drift.suggestions:
         yield found.finding
-        yield f"  Evidence: {_some(found.supporting, len(found.supporting))}"
+        yield f"  Evidence: {first_few(found.supporting)}"
         if found.contrary:
-            yield f"  Against: {_some(found.contrary, len(found.contrary))}"
+            yield f"  Against: {first_few(found.contrary)}"
         yield f"  Suggestion: {found.advice}"
         for edit in found.edits:
             line = f", line {number}" if (number := _line_of(edit, pack)) else ""

@@ -18,7 +18,7 @@ from supplier_bot.mail.links import LIFE_DAYS, Link, Links
 from supplier_bot.monitoring.rate_limit import RateLimit
 from supplier_bot.web.decisions import choices, command_from
 from supplier_bot.web.downloads import download
-from supplier_bot.web.pages import notice, page, pages_app, texts, uploads
+from supplier_bot.web.pages import TOO_MUCH, notice, page, pages_app, texts, uploads
 from supplier_bot.web.posted_forms import Posted, posted
 from supplier_bot.wording.history import history, last_act
 from supplier_bot.wording.labels import Names
@@ -63,7 +63,7 @@ class _Pages:
     def open(self, secret: str) -> tuple[Link, Case]:
         link = self._links.find(secret)
         if link and not self._limit.allows(link.caller.id):
-            raise HTTPException(429, "That was too much at once. Wait a minute, and try again.")
+            raise HTTPException(429, TOO_MUCH)
         if not (link and (case := self._links.case_of(link))):
             raise HTTPException(410, _GONE)
         return link, case

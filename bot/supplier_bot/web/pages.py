@@ -6,7 +6,6 @@ import logging
 from datetime import date
 from http import HTTPStatus
 from pathlib import Path
-from typing import get_args
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -43,17 +42,17 @@ HEADERS = {
     "X-Robots-Tag": "noindex",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
-_STATUS_LABELS = (
-    "Being assessed",
-    "Pending",
-    "Needs an answer",
-    "Blocked",
-    "Approved",
-    "Rejected",
-    "Withdrawn",
-    "Halted",
-)
-STATUS_WORDS: dict[Status, str] = dict(zip(get_args(Status), _STATUS_LABELS, strict=True))
+STATUS_WORDS: dict[Status, str] = {
+    "ASSESSING": "Being assessed",
+    "PENDING": "Pending",
+    "NEEDS_INFO": "Needs an answer",
+    "BLOCKED": "Blocked",
+    "APPROVED_AND_RECORDED": "Approved",
+    "REJECTED_BY_HUMAN": "Rejected",
+    "WITHDRAWN": "Withdrawn",
+    "HALTED": "Halted",
+}
+TOO_MUCH = "That was too much at once. Wait a minute, and try again."
 _STATUS_OF = {LedgerError: 409, Denied: 403, InputError: 400, Unavailable: 503}
 _TITLES = {
     400: "That did not work",

@@ -197,6 +197,10 @@ class Rulebook(Frozen):
         """Says whether a derived fact is the bot's, since a pack may have a field of its own by that name."""
         return all(field.name != name for field in self.own_fields)
 
+    def with_rates(self, fetched: Iterable[Rate]) -> Self:
+        """Adds fetched rates to its own, which a backtest needs for a draft in another currency."""
+        return self.model_copy(update={"rates": (*fetched, *self.rates)})
+
     def exchange(self, day: date, fetched: Iterable[Rate] = ()) -> Exchange:
         return Exchange.on(day, self.currency, (*fetched, *self.rates))
 

@@ -47,6 +47,10 @@ class Answers:
         return f"{self.country}/{self.bank_country or self.country}"
 
     @property
+    def needs_redrawing(self) -> bool:
+        return "redraw" in self.typed or self.typed.get("layout") != self.layout
+
+    @property
     def inputs(self) -> tuple[Input, ...]:
         return inputs_for(self.country, self.bank_country or None) if self.country else ()
 

@@ -17,7 +17,7 @@ from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import FieldErrors, SupplierError
 from supplier_bot.jobs.doors import Token
 from supplier_bot.monitoring.rate_limit import RateLimit
-from supplier_bot.web.pages import page, pages_app, texts, uploads
+from supplier_bot.web.pages import TOO_MUCH, notice, page, pages_app, texts, uploads
 from supplier_bot.web.posted_forms import Posted, posted
 from supplier_bot.web.supplier.answers import MAX_TAX_FORM_BYTES, OWNERS, TOO_LARGE, Answers, countries, tax_form_fault
 
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 def supplier_door(contacts: SupplierContacts, limit: RateLimit, company: str) -> FastAPI:
     door, pages = pages_app(), _Pages(contacts, limit, company)
-    door.add_exception_handler(LinkGone, lambda *_: pages.say("This link no longer works", _GONE, 410))
+    door.add_exception_handler(LinkGone, lambda *_: notice("This link no longer works", _GONE, 410))
 
     @door.api_route("/form/{secret}", methods=["GET", "HEAD"])
     def show(secret: str) -> Response:
@@ -63,12 +63,9 @@ class _Pages:
         self._kept: TTLCache[str, _Kept] = TTLCache(KEPT_BYTES, KEPT_SECONDS, getsizeof=lambda k: len(k.file.data))
         self._lock = threading.Lock()
 
-    def say(self, title: str, text: str, status: int = 200) -> Response:
-        return page("notice.html", status, title=title, text=text, home="")
-
     def _count(self, link_id: str) -> None:
         if not self._limit.allows(f"supplier:{link_id}"):
-            raise HTTPException(429, "That was too much at once. Wait a minute, and try again.")
+            raise HTTPException(429, TOO_MUCH)
 
     def invitation(self, secret: str) -> Invitation:
         invitation = self._contacts.invitation(secret)
@@ -94,7 +91,7 @@ class _Pages:
         kept, errors = self._tax_form(invitation, sent, answers)
         if not answers.country:
             return self.form(invitation, answers, errors | {"country": "Choose a country."}, kept)
-        if "redraw" in answers.typed or answers.typed.get("layout") != answers.layout:
+        if answers.needs_redrawing:
             return self.form(invitation, answers, errors, kept)
         try:
             details = answers.details()
@@ -111,7 +108,7 @@ class _Pages:
             return self.form(invitation, answers, {"form": _NOT_TAKEN}, kept, 503)
         with self._lock, suppress(KeyError):
             del self._kept[invitation.id]
-        return self.say("Thank you", "Your details have arrived. Expect a call, to confirm the account.")
+        return notice("Thank you", "Your details have arrived. Expect a call, to confirm the account.")
 
     def _tax_form(self, invitation: Invitation, sent: Posted, answers: Answers) -> tuple[_Kept | None, dict[str, str]]:
         """Gives the file that was chosen now or on an earlier try, or else its fault."""
@@ -143,5 +140,5 @@ class _Pages:
     def stop(self, secret: str) -> Response:
         if self._contacts.disown(self._warning(secret)):
             text = "Those who pay you are being alerted. Someone may be posing as you, so check your mail account."
-            return self.say("The change is stopped", text)
-        return self.say("The change had already ended", "It is not in force. If you are worried, call your contact.")
+            return notice("The change is stopped", text)
+        return notice("The change had already ended", "It is not in force. If you are worried, call your contact.")

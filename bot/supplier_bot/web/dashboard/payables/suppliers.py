@@ -80,7 +80,7 @@ def enter(post: Uploader, supplier: str) -> Response:
     again = {TAX_FORM: fault or "Choose the file again."} if files else {}  # A browser forgets it.
     if not answers.country:
         return _form(post, supplier, name, answers, {"country": "Choose a country."})
-    if "redraw" in answers.typed or answers.typed.get("layout") != answers.layout:
+    if answers.needs_redrawing:
         return _form(post, supplier, name, answers, again)
     try:
         details = answers.details()
