@@ -132,7 +132,7 @@ def _samples(office):
         "approved": latest("request_id", with_quote),
         "name": latest("supplier_name", with_quote),
         "part": latest("supplier_name", with_quote)[1:9],
-        "open": latest("request_id", "requester = 'URITA' AND status = 'PENDING' AND annual_spend LIKE '70000%'"),
+        "open": latest("request_id", "requester = 'URITA' AND status = 'PENDING'"),
         "account": latest("request_id", "status = 'PENDING' AND currency = ''"),
         "payable": latest("supplier_name", "status = 'APPROVED_AND_RECORDED' AND currency = ''"),
     }
