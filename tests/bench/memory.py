@@ -32,6 +32,6 @@ def measure(quick, progress=lambda done, resident: None):
         after, peak = megabytes(office.process, "VmRSS"), megabytes(office.process, "VmHWM")
         newest = office.run.service.queries.case(office.run.service.queries.requests(1)[0]["request_id"])
         assert not newest.drafted.search_note, newest.drafted.search_note
-    yield Figure("Peak memory of serve, local embedder", peak, " MB", at_most=500)
+    yield Figure("Peak memory of serve, local embedder", peak, " MB", at_most=400)
     detail = f"{before:.0f} MB after the first {BATCH}, then {after:.0f} MB"
     yield Figure(f"Growth over {count:,} requests", (after / before - 1) * 100, "%", at_most=10, detail=detail)

@@ -12,6 +12,7 @@ from typer.models import CommandInfo
 
 from supplier_bot.cli.common import guarded, say
 from supplier_bot.cli.contents import Contents
+from supplier_bot.monitoring.memory import allocate_sparingly
 
 MODULES = (
     "requests",
@@ -88,6 +89,7 @@ def main() -> None:
     # At the default of 700, loading and serving both spend much of their time collecting.
     gc.set_threshold(2_000_000 if first_word in BRIEF else 20_000)
     atexit.register(gc.freeze)  # Spares the last collection, of memory that is about to be given back anyway.
+    allocate_sparingly()
     for name, value in LIBRARY_DEFAULTS.items():
         os.environ.setdefault(name, value)
     guarded(program(first_word))

@@ -124,7 +124,9 @@ def _open(folder: Path, cache_dir: Path) -> "TextEmbedding":
             dim=_DIMENSIONS,
             model_file=_WEIGHTS,
         )
-    return TextEmbedding(_NAME, cache_dir=str(cache_dir), threads=1, specific_model_path=str(folder))
+    return TextEmbedding(
+        _NAME, cache_dir=str(cache_dir), threads=1, specific_model_path=str(folder), enable_cpu_mem_arena=False
+    )
 
 
 class GeminiEmbedder:
