@@ -208,7 +208,8 @@ class Queries:
         return Notices(self._cases.database).of(self.member(caller).id, limit)
 
     def queue_of(self, actor: Actor, limit: int) -> list[Case]:
-        cases = map(self._cases.get, request_list.waiting_for(self._cases.database, [actor, *actor.principals]))
+        ids = request_list.waiting_for(self._cases.database, [actor, *actor.principals], not_by=actor.id)
+        cases = map(self._cases.get, ids)
         return list(islice((case for case in cases if case.status == "PENDING" and free_seats(case, actor)), limit))
 
 

@@ -16,7 +16,7 @@ from supplier_agent.store.schema import DERIVED, events, records, register, requ
 
 _SUBMITTED = select(events.c.stream).where(events.c.stream.startswith("request/"), events.c.seq == 1)
 _ASSESSED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.gate_status.is_not(None))
-_SOUND = select(requests.c.request_id).where(requests.c.status != "HALTED")
+_SOUND = select(requests.c.request_id).where(IS_PURCHASE, requests.c.status != "HALTED")
 _APPROVED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.status == "APPROVED_AND_RECORDED")
 
 

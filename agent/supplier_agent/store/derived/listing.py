@@ -45,15 +45,15 @@ def read_clues(actor: Actor) -> list[tags.Clue]:
 
 
 def clues(database: Database, actor: Actor, text: str, mine: bool, people: Collection[str]) -> list[tags.Clue]:
-    """Give the clues to what `readable_by` and `narrowed` leave of a list, the most telling first."""
+    """Give the clues to what `readable_by` and `narrowed` leave of a list."""
     found: list[tags.Clue] = []
     if text := clean_text(text, 200):
         with database.read() as connection:
             parts = [tags.for_text(connection, each) for each in {text, name_key(text)}]
         if None not in parts:
-            found.append([*filter(None, parts), *tags.for_people(tags.READS, people)])
+            found.append([*filter(None, parts), *tags.for_people(tags.OWNS, people)])
     if mine:
-        found.append(tags.for_people(tags.READS, [actor.id]))
+        found.append(tags.for_people(tags.OWNS, [actor.id]))
     return found if actor.principals else found + read_clues(actor)
 
 

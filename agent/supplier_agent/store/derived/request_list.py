@@ -89,9 +89,12 @@ def names(column: Column[str], *people: Actor) -> ColumnElement[bool]:
     return or_(*(column.contains(f"|{holder}|", autoescape=True) for holder in holders))
 
 
-def waiting_for(database: Database, people: Sequence[Actor]) -> Iterator[str]:
-    """Yield the requests with an open step for these people, soonest needed first. Only the ledger says who may act."""
-    return _awaiting(database, people, "PENDING", tags.DECIDES)
+def waiting_for(database: Database, people: Sequence[Actor], not_by: str = "") -> Iterator[str]:
+    """Yield the requests with an open step for these people, soonest needed first. Only the ledger says who may act.
+
+    `not_by` is a requester whose own are left out.
+    """
+    return _awaiting(database, people, "PENDING", tags.DECIDES, requests.c.requester != not_by)
 
 
 def with_tasks_for(database: Database, people: Sequence[Actor]) -> Iterator[str]:
@@ -99,8 +102,10 @@ def with_tasks_for(database: Database, people: Sequence[Actor]) -> Iterator[str]
     return _awaiting(database, people, "APPROVED_AND_RECORDED", tags.DOES)
 
 
-def _awaiting(database: Database, people: Sequence[Actor], status: str, role: str) -> Iterator[str]:
-    where = (requests.c.status == status, names(requests.c.waiting_for, *people))
+def _awaiting(
+    database: Database, people: Sequence[Actor], status: str, role: str, *more: ColumnElement[bool]
+) -> Iterator[str]:
+    where = (requests.c.status == status, names(requests.c.waiting_for, *people), *more)
     with database.read() as connection:
         wanted = tags.narrowed(connection, requests.c.request_id, [tags.for_actors(role, *people)], *where)
     query = select(*requests.c["due_on", "submitted_at", "request_id"]).where(wanted)

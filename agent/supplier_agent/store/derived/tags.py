@@ -14,7 +14,7 @@ from supplier_agent.store.schema import tags
 from supplier_agent.text.company_names import name_key
 
 Clue = Collection[str]  # Every row that a list wants has one of these tags.
-READS, DECIDES, DOES = "reads ", "decides ", "does "
+READS, OWNS, DECIDES, DOES = "reads ", "owns ", "decides ", "does "
 FEW = 500  # With more rows than this, a walk in the list's own order soon fills a page.
 PART = 4  # A shorter text has no tag.
 MAX_PARTS_TRIED = 24
@@ -40,15 +40,15 @@ def awaited(case: Case) -> list[str]:
 
 
 def of_case(case: Case) -> set[str]:
-    found = {READS + each for each in holders(case.reader_groups, case.readers)}
-    found.update((DECIDES if case.status == "PENDING" else DOES) + each for each in awaited(case))
+    found = {(DECIDES if case.status == "PENDING" else DOES) + each for each in awaited(case)}
     if not case.is_details:
-        found.update(_parts(_plain(case.id)), _name_parts(case.supplier_name))
+        found.update(READS + each for each in holders(case.reader_groups, case.readers))
+        found.update(for_people(OWNS, case.parties), _parts(_plain(case.id)), _name_parts(case.supplier_name))
     return found
 
 
 def of_imported(name: str, owner: str) -> set[str]:
-    return {*for_people(READS, [owner]), *_name_parts(name)}
+    return {*for_people(READS, [owner]), *for_people(OWNS, [owner]), *_name_parts(name)}
 
 
 def for_people(role: str, people: Iterable[str]) -> list[str]:
@@ -63,18 +63,18 @@ def for_actors(role: str, *actors: Actor) -> list[str]:
 def for_text(connection: Connection, text: str) -> str | None:
     """Find a rare tag of every name and id that holds this text, if there is one."""
     parts = list(dict.fromkeys(_parts(_plain(text))))[::-1]  # Ids differ at their end.
-    return next((part for part in parts[:MAX_PARTS_TRIED] if _are_few(connection, [part])), None)
+    return next((part for part in parts[:MAX_PARTS_TRIED] if _count(connection, [part]) <= FEW), None)
 
 
 def narrowed(
     connection: Connection, line_id: Column[str], clues: Iterable[Clue], *where: ColumnElement[bool]
 ) -> ColumnElement[bool]:
-    """Join the conditions, led by the first clue that few rows have."""
-    for clue in clues:
-        if _are_few(connection, clue):
-            # IS TRUE keeps the planner off the indexes of the other conditions.
-            return line_id.in_(select(tags.c.request_id).where(tags.c.tag.in_(clue))) & and_(*where).is_(True)
-    return and_(*where)
+    """Join the conditions, led by the rarest clue if few rows have it."""
+    count, clue = min(((_count(connection, each), list(each)) for each in clues), default=(FEW + 1, []))
+    if count > FEW:
+        return and_(*where)
+    # IS TRUE keeps the planner off the indexes of the other conditions.
+    return line_id.in_(select(tags.c.request_id).where(tags.c.tag.in_(clue))) & and_(*where).is_(True)
 
 
 def keep(connection: Connection, line_id: str, due: set[str]) -> None:
@@ -93,8 +93,9 @@ def stored(connection: Connection, line_ids: Collection[str]) -> defaultdict[str
     return found
 
 
-def _are_few(connection: Connection, clue: Clue) -> bool:
-    return bool(connection.execute(_COUNT, {"tags": list(clue)}).scalar_one() <= FEW)
+def _count(connection: Connection, clue: Clue) -> int:
+    """Count the rows with these tags, but no further than one past `FEW`."""
+    return int(connection.execute(_COUNT, {"tags": list(clue)}).scalar_one())
 
 
 def _name_parts(name: str) -> set[str]:
