@@ -1,5 +1,6 @@
 """What happens to a store in real use: a pooler, a restore under a running bot, a lost file, a full disk."""
 
+import os
 import resource
 import subprocess
 from pathlib import Path
@@ -53,6 +54,7 @@ def test_an_export_that_finds_no_room_leaves_the_earlier_file(cli, tmp_path):
     failed = subprocess.run(
         [*PROGRAM, "export", "records", "--out", "all.csv"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Or it would leave cut-off bytecode for other tests.
         capture_output=True,
         text=True,
     )
