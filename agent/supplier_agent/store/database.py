@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -15,7 +15,7 @@ from sqlalchemy import Executable, Row, Select, Table, inspect, text, tuple_
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
-from supplier_agent.store.engines import connect_sqlite, postgres_engine, sqlite_engine
+from supplier_agent.store.engines import OneConnection, connect_sqlite, postgres_engine
 from supplier_agent.store.schema import REVISION, TRUTH, metadata
 from supplier_agent.text.errors import SetupError
 
@@ -30,32 +30,34 @@ class Database:
         """Open and migrate the database. A path is a SQLite file, and a string is a PostgreSQL URL."""
         self.location = location
         self.is_sqlite = isinstance(location, Path)
-        self.engine = sqlite_engine(location) if isinstance(location, Path) else postgres_engine(location)
-        self._reader = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        self._file = OneConnection(location) if isinstance(location, Path) else None
+        self.engine = self._file.engine if self._file else postgres_engine(str(location))
         self.last_full = float("-inf")  # When there was last no room for a write, on the monotonic clock.
         self._migrate()
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
-        with self._reader.connect() as connection:
-            yield connection
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._file.lend() if self._file else self.engine.connect()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """Open a transaction. Call `lock` before reading anything that the write depends on."""
         callbacks: list[Callable[[], None]] = []
         try:
-            with self.engine.begin() as connection:
+            with self.read() as connection:
                 connection.info["after_commit"] = callbacks
-                if self.is_sqlite:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
+                try:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+                    yield connection
+                    connection.commit()
+                except BaseException:
+                    connection.close()  # That rolls back, even after a commit that failed.
+                    raise
+                for callback in callbacks:
+                    callback()
         except DBAPIError as error:
             if any(getattr(error.orig, name, None) == code for name, code in _DISK_FULL.items()):
                 self.last_full = time.monotonic()
             raise
-        for callback in callbacks:
-            callback()
 
     def pages(
         self, query: Select[*tuple[Any, ...]], size: int, after: tuple[object, ...] = ("",)
@@ -78,6 +80,8 @@ class Database:
         return chain.from_iterable(self.pages(query, size, after))
 
     def close(self) -> None:
+        if self._file:
+            self._file.close()
         self.engine.dispose()
 
     def _migrate(self) -> None:
@@ -136,6 +140,7 @@ def lock(connection: Connection, name: str) -> None:
 
 
 def after_commit(connection: Connection, callback: Callable[[], None]) -> None:
+    """Have this called once the transaction is stored. It must not ask for another connection."""
     connection.info["after_commit"].append(callback)
 
 

@@ -3,16 +3,18 @@
 import re
 import sqlite3
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Engine, PoolProxiedConnection, QueuePool, create_engine, make_url
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from supplier_agent.text.errors import SetupError
 
 STORE_FAULTS = (SQLAlchemyError, SetupError)
+_BUSY_SECONDS = 30
 # A dead server must be noticed in seconds, or health checks and acknowledgements hang.
 _POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "10000", "keepalives_idle": "10"}
 # A pooler such as PgBouncer may give each transaction another session, in which a prepared statement is unknown.
@@ -28,7 +30,7 @@ def journal_mode() -> str:
 
 
 def connect_sqlite(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
     connection.text_factory = lambda data: data.decode(errors="replace")  # A damaged cell must not stop a whole read.
     connection.execute(f"PRAGMA journal_mode={journal_mode()}")
     connection.execute("PRAGMA synchronous=FULL")
@@ -36,27 +38,41 @@ def connect_sqlite(path: Path) -> sqlite3.Connection:
     return connection
 
 
-class _FairPool(QueuePool):
-    """In a plain pool, a loop over many requests takes the connection back before any waiting thread has woken."""
+class OneConnection:
+    """Lends a SQLite file's one connection. Threads queue here, which is quicker than SQLite's sleeping handler."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._next_in_line = threading.Lock()
+    def __init__(self, path: Path) -> None:
+        self.engine = create_engine("sqlite://", creator=lambda: connect_sqlite(path), poolclass=NullPool)
+        self._connection: Connection | None = None
+        # With one lock, a loop over many requests would take the connection back before any waiting thread has woken.
+        self._next_in_line, self._in_use = threading.Lock(), threading.Lock()
 
-    def connect(self) -> PoolProxiedConnection:
-        if not self._next_in_line.acquire(timeout=self.timeout()):
-            raise PoolTimeout("it has been busy for too long")
+    @contextmanager
+    def lend(self) -> Iterator[Connection]:
+        _wait_for(self._next_in_line)
         try:
-            return super().connect()
+            _wait_for(self._in_use)
         finally:
             self._next_in_line.release()
+        try:
+            connection = self._connection
+            if connection is None or connection.closed or connection.invalidated:
+                connection = self._connection = self.engine.connect()
+            yield connection
+        finally:
+            self._in_use.release()
+
+    def close(self) -> None:
+        """Close the connection. One that is in use is closed when its borrower drops it."""
+        connection, self._connection = self._connection, None
+        if connection and self._in_use.acquire(blocking=False):
+            connection.close()
+            self._in_use.release()
 
 
-def sqlite_engine(path: Path) -> Engine:
-    # One connection: threads queue in the pool, which is quicker than SQLite's sleeping busy handler.
-    return create_engine(
-        "sqlite://", creator=lambda: connect_sqlite(path), poolclass=_FairPool, pool_size=1, max_overflow=0
-    )
+def _wait_for(turn: "threading.Lock") -> None:
+    if not turn.acquire(timeout=_BUSY_SECONDS):
+        raise PoolTimeout("it has been busy for too long")
 
 
 def postgres_url(text: str) -> URL:
@@ -70,10 +86,10 @@ def postgres_url(text: str) -> URL:
 
 
 def postgres_engine(text: str) -> Engine:
+    """Make a pool in which, as on SQLite, only BEGIN opens a transaction."""
+    pool = {"pool_size": 12, "max_overflow": 0, "pool_timeout": 10}
     try:
-        return create_engine(
-            postgres_url(text), pool_size=12, max_overflow=0, pool_timeout=10, connect_args=DRIVER_OPTIONS
-        )
+        return create_engine(postgres_url(text), isolation_level="AUTOCOMMIT", connect_args=DRIVER_OPTIONS, **pool)
     except ImportError:
         raise SetupError(
             "PostgreSQL needs the extra `postgres`: in the clone, run `pip install '.[postgres]'`."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, func, select
+from sqlalchemy import Connection, func, select
 
 from supplier_agent.store.database import after_commit, put, put_new
 from supplier_agent.store.schema import vault, vault_terms
@@ -95,9 +95,8 @@ def leave_no_copy(connection: Connection) -> None:
         connection.exec_driver_sql(f"DELETE FROM {name}")
         connection.exec_driver_sql(f"INSERT INTO {name} SELECT * FROM kept")
         connection.exec_driver_sql("DROP TABLE kept")
-    after_commit(connection, partial(_empty_log, connection.engine))
+    after_commit(connection, partial(_empty_log, connection))
 
 
-def _empty_log(engine: Engine) -> None:
-    with engine.connect() as connection:
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+def _empty_log(connection: Connection) -> None:
+    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
