@@ -54,7 +54,8 @@ def listen(run: Runtime) -> Server:
     run.public_url = (s.public_url or server.url).rstrip("/")
 
     doors, metrics = open_doors(run), Metrics(run.database, run.jobs)
-    handlers = run.parts.queue.start({kind: handler for door in doors for kind, handler in door.handlers.items()})
+    offered = {kind: handler for door in doors for kind, handler in door.handlers.items()}
+    handlers = run.parts.queue.start(offered, {kind: test for door in doors for kind, test in door.has_work.items()})
     watchers = [watcher for door in doors for watcher in door.watchers]
     run.jobs.retry_failed()
     worker = enter(Worker(run.jobs, handlers, LANES, (metrics.watch, *watchers)))

@@ -30,7 +30,7 @@ def test_with_every_door_open_each_kind_has_one_handler_and_a_lane(office):
 def test_without_its_door_a_job_is_dropped_or_waits(office):
     run = office.open(**NO_SLACK)
     left = [kind for name, kind in KINDS.items() if name not in offered(run)]
-    handlers = run.parts.queue.start({})
+    handlers = run.parts.queue.start({}, {})
     assert handlers.keys() == KINDS.keys()
     for kind in left:
         run.jobs.add(kind.name, "left", {}, kind.lane)

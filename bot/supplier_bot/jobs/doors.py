@@ -27,7 +27,7 @@ from supplier_agent.store.queue.messages import CARD, Posted, PostedMessages
 from supplier_agent.store.queue.notices import Notice, Notices
 from supplier_agent.store.queue.pacing import Pacer
 from supplier_agent.store.tokens import API, Token, Tokens
-from supplier_bot.jobs.queue import Queue
+from supplier_bot.jobs.queue import HasWork, Queue
 from supplier_bot.jobs.worker import Handler, Watcher
 from supplier_bot.monitoring.rate_limit import RateLimit
 
@@ -69,3 +69,4 @@ class Door:
     connect: Callable[[ExitStack], object] = lambda _: None  # Lets people in, once the worker runs.
     health: Mapping[str, Callable[[], str]] = field(default_factory=dict)
     carrier: Carrier | None = None
+    has_work: Mapping[str, HasWork] = field(default_factory=dict)  # By kind of job that follows another.

@@ -28,6 +28,7 @@ from supplier_bot.wording.payables import alarms, contacts
 
 FAILURES_BEFORE_ALERT = 3  # About two seconds, in which a passing fault has healed.
 UNWATCHED = ("alert", "reply")  # An alert about these could not be delivered either; `doctor` and the log show them.
+_Naming = Callable[[str], str]
 log = logging.getLogger(__name__)
 
 
@@ -38,7 +39,7 @@ def notices_door(parts: Parts, carriers: Sequence[Carrier]) -> Door:
     handlers[TELL_CHANGE] = notifier.tell_change
     handlers[TELL_IMPORT] = notifier.tell_import
     handlers[TELL_ALARMS] = notifier.tell_alarms
-    return Door(handlers, watchers=(notifier.watch,))
+    return Door(handlers, watchers=(notifier.watch,), has_work={"notify": notifier.has_news})
 
 
 def alert_of_failure(queue: Queue, job: Job, error: Exception) -> None:
@@ -64,16 +65,18 @@ class Notifier:
         self._imported = parts.imports.details
         self._contacts, self._alarms = parts.contacts, parts.alarms
 
+    def has_news(self, job: Job) -> bool:
+        """Says whether the ledger calls for any notice. Most changes call for none. It looks nobody up."""
+        case = self._queries.find(job.payload["request_id"])
+        return bool(case.halted or self._due(job.payload["request_id"], case, lambda _: "someone"))
+
     def notify(self, job: Job) -> None:
         """Gives the notices that the ledger of a request or a supplier calls for."""
         about = job.payload["request_id"]
         case = self._queries.find(about)
         if case.halted:
             self._queue.alert(Alert(*words.halted(case)), f"halted:{case.id}")
-        entries = self._queries.imported_entries(about) if is_imported(about) else case.entries
-        due = [*self._of_events(about, entries), *self._of_waiting(case), *self._of_approval(case)]
-        due += self._of_contacts(entries) if is_imported(about) else self._of_payment(case)
-        if due:
+        if due := self._due(about, case, self._directory.name):
             given = {notice.key for notice in self._notices.about(about)}
             self._notices.add(
                 Notice(about, each.key, person, e.stamp(each.entry.at), *each.text, case.confidential, each.to_owner)
@@ -138,6 +141,12 @@ class Notifier:
         if error and job.kind not in UNWATCHED and job.attempts + 1 >= FAILURES_BEFORE_ALERT:
             alert_of_failure(self._queue, job, error)
 
+    def _due(self, about: str, case: Case, name: _Naming) -> list[_Due]:
+        entries = self._queries.imported_entries(about) if is_imported(about) else case.entries
+        due = [*self._of_events(about, entries), *self._of_waiting(case, name), *self._of_approval(case, name)]
+        due += self._of_contacts(entries, name) if is_imported(about) else self._of_payment(case, name)
+        return due
+
     def _of_events(self, about: str, entries: Sequence[e.Entry]) -> Iterator[_Due]:
         for entry in entries:
             event, key = entry.event, f"notice:{entry.seq}"
@@ -146,10 +155,10 @@ class Notifier:
             elif isinstance(event, e.Suspended | e.Reinstated) and event.name:
                 yield _Due(key, entry, words.suspension(event), partial(self._concerned, event.owners, entry.actor))
 
-    def _of_waiting(self, case: Case) -> Iterator[_Due]:
+    def _of_waiting(self, case: Case, name: _Naming) -> Iterator[_Due]:
         """Yields only what still holds, so that a notice that has been overtaken is not sent late."""
         if case.owner != case.requester and not case.finished:
-            text = words.asked_for(case, self._directory.name(case.requester))
+            text = words.asked_for(case, name(case.requester))
             yield _Due("asked_for", case.entries[0], text, lambda: [case.owner])
         if case.status == "PENDING" and case.turn.stalled:
             entry = next(entry for entry in reversed(case.entries) if isinstance(entry.event, e.Stalled))
@@ -159,25 +168,25 @@ class Notifier:
                 entry = case.entries[sent.number - 1]
                 yield _Due(f"agree:{sent.number}", entry, words.agreement(case, sent), partial(self._approvers, case))
 
-    def _of_approval(self, case: Case) -> Iterator[_Due]:
+    def _of_approval(self, case: Case, name: _Naming) -> Iterator[_Due]:
         for entry in [] if case.halted else case.entries:
             if isinstance(entry.event, e.Notified):
-                text = words.approved(case, entry.event, self._directory.name(case.owner))
+                text = words.approved(case, entry.event, name(case.owner))
                 yield _Due(f"notice:{entry.seq}", entry, text, partial(self._members, case, entry.event.groups))
 
-    def _of_contacts(self, entries: Sequence[e.Entry]) -> Iterator[_Due]:
+    def _of_contacts(self, entries: Sequence[e.Entry], name: _Naming) -> Iterator[_Due]:
         supplier = ""
         for entry in entries:
             supplier = entry.event.name if isinstance(entry.event, ContactGiven) else supplier
             if isinstance(entry.event, ContactGiven | ContactStopped | SupplierMailed):
                 link = f"{self._public_url}/dashboard/contact/{quote(supplier)}"
-                if text := contacts.for_payables(entry.event, supplier, self._directory.name(entry.actor), link):
+                if text := contacts.for_payables(entry.event, supplier, name(entry.actor), link):
                     yield _Due(f"notice:{entry.seq}", entry, text, self._payables)
 
-    def _of_payment(self, case: Case) -> Iterator[_Due]:
+    def _of_payment(self, case: Case, name: _Naming) -> Iterator[_Due]:
         """Alerts payables to a stop, and asks an owner who has no Slack, and so no button, for the contact."""
         if case.stop:
-            by = case.stop.by if case.stop.by == SUPPLIER.id else self._directory.name(case.stop.by)
+            by = case.stop.by if case.stop.by == SUPPLIER.id else name(case.stop.by)
             yield _Due("stopped", case.stop.entry, contacts.account_stopped(case, by), self._payables)
         if is_address(case.owner) and self._contacts.is_wanted(case):
             text = contacts.asked(case, f"{self._public_url}/dashboard/contact/{case.id}")

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -16,6 +16,8 @@ from supplier_agent.text.errors import SetupError
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.kinds import HOUR, KINDS
 from supplier_bot.jobs.worker import Handler
+
+HasWork = Callable[[Job], bool]  # Looks at the job that leads, and may only read the store.
 
 
 class Queue:
@@ -47,18 +49,19 @@ class Queue:
         name = f"{digest[:16]}:{int(time.time() // HOUR)}"
         self.add("alert", name, asdict(alert), once=f"alert:{name}")
 
-    def start(self, offered: Mapping[str, Handler]) -> dict[str, Handler]:
+    def start(self, offered: Mapping[str, Handler], has_work: Mapping[str, HasWork]) -> dict[str, Handler]:
         """Starts the offered jobs that recur, and returns a handler for every kind, offered or not."""
         with self._database.write() as connection:
             for kind in (KINDS[name] for name in offered):
                 if kind.first_in is not None:
                     self._jobs.queue(connection, kind.name, RECURRING, {}, kind.lane, kind.first_in)
-        return dict.fromkeys(KINDS, partial(self._run, offered))
+        return dict.fromkeys(KINDS, partial(self._run, offered, has_work))
 
-    def _run(self, offered: Mapping[str, Handler], job: Job) -> None:
+    def _run(self, offered: Mapping[str, Handler], has_work: Mapping[str, HasWork], job: Job) -> None:
         kind = KINDS[job.kind]
         for follower in (name for name in offered if KINDS[name].follows == kind.name):
-            self.add(follower, job.key.partition(":")[2], job.payload)
+            if follower not in has_work or has_work[follower](job):
+                self.add(follower, job.key.partition(":")[2], job.payload)
         if kind.name in offered:
             offered[kind.name](job)
             if kind.period:

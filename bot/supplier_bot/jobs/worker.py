@@ -33,6 +33,7 @@ class Worker:
     ) -> None:
         self._jobs, self._handlers, self._lanes, self._watchers = jobs, handlers, lanes, watchers
         self._running: dict[Job, float] = {}  # Each with the time of its last renewal.
+        self._done: list[Job] = []  # They are finished together, in the transaction that leases the next ones.
         self._lock = threading.Lock()
         self._claimed: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._stop_by: float | None = None
@@ -62,7 +63,7 @@ class Worker:
         while self._jobs.waiting(key):
             if job := self._jobs.claim_key(key):
                 self._running[job] = time.monotonic()
-                if error := self._run(job):
+                if error := self._run(job, self._finish_now):
                     raise error
             else:
                 time.sleep(0.05)
@@ -93,37 +94,49 @@ class Worker:
                         self._running[job] = time.monotonic()
 
     def _start_jobs(self) -> None:
-        busy = [job.lane for job in self._running.copy()]
+        done = self._done.copy()
+        busy = [job.lane for job in self._running.copy() if job not in done]
         room = {lane: size - busy.count(lane) for lane, size in self._lanes.items()}
-        for job in self._jobs.claim(room) if any(room.values()) else ():
+        for job in self._jobs.claim(room, done):
             self._running[job] = time.monotonic()
             self._claimed.put(job)
+        for job in done:
+            self._done.remove(job)
+            self._release(job)
 
     def _work(self) -> None:
         while job := self._claimed.get():
-            self._run(job)
+            self._run(job, self._done.append)
 
-    def _run(self, job: Job) -> Exception | None:
+    def _finish_now(self, job: Job) -> None:
+        self._jobs.finish(job)
+        self._release(job)
+
+    def _release(self, job: Job) -> None:
+        with self._lock:
+            del self._running[job]
+
+    def _run(self, job: Job, finish: Callable[[Job], None]) -> Exception | None:
         began, failure = time.monotonic(), None
         with working_on(job.kind, job.payload.get("request_id")), one_look_up():
             try:
                 try:
                     self._handlers[job.kind](job)
-                    self._jobs.finish(job)
+                    finish(job)
                 except Later as later:
                     self._jobs.postpone(job, later.seconds)
+                    self._release(job)
             except Exception as error:
                 failure = error
                 log.warning("The job failed, and will be tried again: %s", cause_of(error), exc_info=not _known(error))
                 with suppress(Exception):  # With the database down, the lease runs out instead.
                     self._jobs.postpone(job, backoff(job.attempts), cause_of(error))
+                self._release(job)
             for watcher in self._watchers:
                 try:
                     watcher(job, time.monotonic() - began, failure)
                 except Exception as error:
                     log.error("The job's end could not be reported: %s", cause_of(error))
-        with self._lock:
-            del self._running[job]
         self._jobs.changed.set()
         return failure
 

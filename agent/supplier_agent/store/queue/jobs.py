@@ -4,7 +4,7 @@ import math
 import threading
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -66,20 +66,22 @@ class Jobs:
     def add(self, kind: str, name: str, payload: Mapping[str, Any], lane: str, within: float = math.inf) -> None:
         self._group.run(lambda connection: self.queue(connection, kind, name, payload, lane), within)
 
-    def claim(self, room: Mapping[str, int]) -> list[Job]:
-        """Lease the oldest due jobs, as many in each lane as it has room for."""
-        with self._database.read() as connection:
-            ready = connection.execute(_ready(tuple(room)), {"now": time.time()}).one()
-        lanes = [lane for lane, due in zip(room, ready, strict=True) if due and room[lane] > 0]
-        if not lanes:
-            return []
+    def claim(self, room: Mapping[str, int], done: Sequence[Job] = ()) -> list[Job]:
+        """Finish the jobs that are done, and lease the oldest due ones, as many in each lane as it has room for."""
+        if not done:
+            with self._database.read() as connection:
+                if not _due_lanes(connection, room):
+                    return []
         with self._database.write() as connection:
-            return [job for lane in lanes for job in _lease(connection, _OF_LANE, lane=lane, room=room[lane])]
+            for job in done:
+                _finish(connection, job)
+            lanes = _due_lanes(connection, room)
+            return _lease(connection, _OF_LANE, *({"lane": lane, "room": room[lane]} for lane in lanes))
 
     def claim_key(self, key: str) -> Job | None:
         with self._database.write() as connection:
             connection.execute(jobs.update().where(jobs.c.key == key).values(due_at=0))
-            return next(iter(_lease(connection, _OF_KEY, job=key)), None)
+            return next(iter(_lease(connection, _OF_KEY, {"job": key})), None)
 
     def waiting(self, key: str) -> bool:
         with self._database.read() as connection:
@@ -112,10 +114,7 @@ class Jobs:
 
     def finish(self, job: Job) -> None:
         with self._database.write() as connection:
-            if not connection.execute(_DELETE, _ids(job) | {"seen": job.wanted}).rowcount:
-                connection.execute(
-                    _UPDATE, _ids(job) | {"owner": None, "leased_until": 0, "attempts": 0, "error": None}
-                )
+            _finish(connection, job)
 
     def postpone(self, job: Job, seconds: float, error: str | None = None) -> None:
         failure: dict[str, Any] = {"attempts": job.attempts + 1, "error": error}
@@ -145,13 +144,25 @@ def _ready(lanes: tuple[str, ...]) -> Executable:
     return select(*(select(jobs.c.key).where(jobs.c.lane == lane, _FREE).exists() for lane in lanes))
 
 
+def _due_lanes(connection: Connection, room: Mapping[str, int]) -> list[str]:
+    if not any(room.values()):
+        return []
+    ready = connection.execute(_ready(tuple(room)), {"now": time.time()}).one()
+    return [lane for lane, due in zip(room, ready, strict=True) if due and room[lane] > 0]
+
+
+def _finish(connection: Connection, job: Job) -> None:
+    if not connection.execute(_DELETE, _ids(job) | {"seen": job.wanted}).rowcount:
+        connection.execute(_UPDATE, _ids(job) | {"owner": None, "leased_until": 0, "attempts": 0, "error": None})
+
+
 def _ids(job: Job) -> dict[str, Any]:
     return {"job": job.key, "token": job.token}
 
 
-def _lease(connection: Connection, query: Executable, **values: object) -> list[Job]:
+def _lease(connection: Connection, query: Executable, *choices: Mapping[str, object]) -> list[Job]:
     now, token = time.time(), uuid.uuid4().hex
-    rows = connection.execute(query, {"now": now, **values}).all()
+    rows = [row for values in choices for row in connection.execute(query, {"now": now, **values}).all()]
     if rows:
         lease = {"owner": token, "leased_until": now + LEASE_SECONDS}
         connection.execute(_TAKE, [{"job": row.key, **lease} for row in rows])
