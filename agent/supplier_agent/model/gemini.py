@@ -6,11 +6,13 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from supplier_agent.model.faults import RETRY, ModelError, failed_call, unfinished_reply
+from supplier_agent.model.interaction import Interaction
 from supplier_agent.model.metering import Meter, Tokens, metered
 from supplier_agent.model.retries import first_answer
 from supplier_agent.model.tools import MAX_STEPS, Tool, run_calls
@@ -109,17 +111,21 @@ class Gemini:
                 raise ModelError(f"The fallback model failed: {error}", remedy) from None
         self.embed(["connection test"])
 
-    def _step(self, models: Sequence[str], body: dict[str, Any], schema: type[T], purpose: str) -> tuple[Any, Tokens]:
-        interactions = self._connect().aio.interactions
+    def _step(
+        self, models: Sequence[str], body: dict[str, Any], schema: type[T], purpose: str
+    ) -> tuple[Interaction, Tokens]:
+        interactions = self._connect().aio.interactions.with_raw_response
 
-        async def ask(model: str) -> Any:
-            reply: Any = await interactions.create(
-                model=model, **body, automatic_continuation=False, timeout=self.timeout
-            )
-            used.append(_tokens(reply, purpose, model))
+        async def ask(model: str) -> Interaction:
+            # A raw reply is never continued by the SDK, so one step is one billed call.
+            raw = await interactions.create(model=model, input="", extra_body=body, timeout=self.timeout)
+            reply = Interaction.model_validate_json(await raw.read())
+            tokens = (reply.input_tokens, reply.output_tokens)
+            used.append(Tokens(purpose, model, *tokens, estimated=not reply.input_tokens))
             # The SDK returns partial and failed replies without raising.
             if reply.status != "completed" and not (reply.status == "requires_action" and "tools" in body):
-                raise unfinished_reply(str(error.code) for error in reply.errors or [])
+                raise unfinished_reply(str(error.get("code")) for error in reply.errors or [])
+            outputs["reply"] = reply.text
             if reply.status == "completed":
                 _parsed(reply, schema)  # Here, so that the fallback model is asked after a reply of the wrong form.
             return reply
@@ -127,7 +133,7 @@ class Gemini:
         inputs = {"model": models[0], "system": body["system_instruction"], "prompt": _without_files(body["input"])}
         with metered(self.meter) as used, span("gemini", "llm", inputs) as outputs:
             reply = first_answer(ask, models, self.timeout)
-            outputs.update(asdict(used[-1]), reply=reply.output_text)
+            outputs.update(asdict(used[-1]))
             return reply, used[-1]
 
     def _embed_batch(self, texts: list[str]) -> list[list[float]]:
@@ -188,32 +194,30 @@ def _body(schema: type[BaseModel], system: str, text: str, tools: Sequence[Tool]
         "system_instruction": system,
         "store": False,  # Otherwise Google keeps the call for weeks.
         "generation_config": {"thinking_level": "low", "max_output_tokens": _MAX_OUTPUT_TOKENS},
-        "response_format": {"type": "text", "mime_type": "application/json", "schema": schema.model_json_schema()},
+        "response_format": {"type": "text", "mime_type": "application/json", "schema": _json_schema(schema)},
         **({"tools": [tool.declaration for tool in tools]} if tools else {}),
     }
 
 
-def _with_results(reply: Any, tools: Sequence[Tool]) -> list[dict[str, Any]]:
+@lru_cache(maxsize=16)
+def _json_schema(schema: type[BaseModel]) -> dict[str, Any]:
+    return schema.model_json_schema()
+
+
+def _with_results(reply: Interaction, tools: Sequence[Tool]) -> list[dict[str, Any]]:
     """Return the model's own steps, which must go back unchanged, then the result of each call among them."""
+    steps = reply.steps or []
     try:
-        steps = [step.model_dump(mode="json", exclude_none=True) for step in reply.steps]
         calls = [step for step in steps if step["type"] == "function_call"]
         heads = [{"type": "function_result", "call_id": call["id"], "name": call["name"]} for call in calls]
-    except (AttributeError, KeyError, TypeError):
+    except KeyError:
         raise ModelError("Gemini's reply could not be read.", RETRY) from None
     results = ([{"type": "text", "text": _json(result)}] for result in run_calls(tools, calls))
     return [*steps, *(head | {"result": result} for head, result in zip(heads, results, strict=True))]
 
 
-def _parsed(reply: Any, schema: type[T]) -> T:
+def _parsed(reply: Interaction, schema: type[T]) -> T:
     try:
-        return schema.model_validate_json(reply.output_text or "")
+        return schema.model_validate_json(reply.text)
     except ValidationError:
         raise ModelError("Gemini's reply did not have the form that was asked for.", RETRY) from None
-
-
-def _tokens(reply: Any, purpose: str, model: str) -> Tokens:
-    read, written, thought = (
-        getattr(reply.usage, f"total_{kind}_tokens", None) or 0 for kind in ("input", "output", "thought")
-    )
-    return Tokens(purpose, model, read, written + thought, estimated=not read)

@@ -4,11 +4,14 @@ Every pattern is bounded or starts only at the edge of a token, so time grows in
 """
 
 import re
+import threading
 from collections.abc import Mapping
 from typing import Any
 
+from cachetools import LRUCache, cached
 from pydantic import BaseModel
 
+_REMEMBERED_CHARS = 100_000
 _SECRET = "[secret]"
 _GAP = r" \xa0\u2009\u202f"  # Word processors and web pages put these spaces and dashes into numbers.
 _DASH = r"\u2010-\u2013\-"
@@ -137,6 +140,12 @@ def _international(found: re.Match[str]) -> str:
     return found[0]
 
 
+@cached(LRUCache(_REMEMBERED_CHARS, getsizeof=len), lock=threading.Lock())
+def _redact_once(text: str) -> str:
+    """Redacts, and remembers: every prompt holds the same keys and much the same policies."""
+    return redact(text)
+
+
 def scrub(value: object, label: str = "") -> Any:
     """Returns plain JSON values, with every text redacted. A key counts as its value's label, as in `contact_phone`.
 
@@ -147,11 +156,11 @@ def scrub(value: object, label: str = "") -> Any:
     if isinstance(value, BaseModel):
         return scrub(value.model_dump(mode="json"))
     if isinstance(value, Mapping):
-        return {redact(str(key)): scrub(each, str(key)) for key, each in value.items()}
+        return {_redact_once(str(key)): scrub(each, str(key)) for key, each in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
         return [scrub(each, label) for each in value]
-    text = redact(str(value).encode(errors="replace").decode())
+    text = _redact_once(str(value).encode(errors="replace").decode())
     if label:
         prefix = f"{label.replace('_', ' ')}: "
-        text = redact(prefix + text).removeprefix(prefix)
+        text = _redact_once(prefix + text).removeprefix(prefix)
     return value if isinstance(value, int) and text == str(value) else text
