@@ -1,11 +1,12 @@
 """Slack's Web API: one client, no hidden retries, and errors that name their remedy."""
 
+import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from http.client import HTTPException
 from typing import Any
 
@@ -18,6 +19,7 @@ from supplier_bot.jobs.doors import Later
 TIMEOUT_SECONDS = 20
 SHORT_HOLD_SECONDS = 5
 _FAR_AHEAD_SECONDS = 86400  # Later than any message, even if our clock is behind Slack's.
+_trusted = cache(ssl.create_default_context)
 _may_wait = ContextVar("may_wait", default=False)
 _BAD_TOKEN = "Copy a current token from the app's settings into .env."
 _REMEDIES = {
@@ -74,7 +76,8 @@ class Identity:
 class SlackApi:
     def __init__(self, token: str, base_url: str) -> None:
         # The SDK's default retry posts twice when a connection drops.
-        self.client = WebClient(token, base_url.rstrip("/") + "/", timeout=TIMEOUT_SECONDS, retry_handlers=[])
+        url = base_url.rstrip("/") + "/"
+        self.client = WebClient(token, url, timeout=TIMEOUT_SECONDS, ssl=_tls_for(url), retry_handlers=[])
         self._held_until: dict[str, float] = {}
         self.last_fault: str | None = None  # Of the latest call.
 
@@ -141,12 +144,18 @@ class SlackApi:
             raise SlackFault(method, "no_answer") from None
 
     def respond(self, response_url: str, body: dict[str, Any]) -> None:
+        client = WebhookClient(response_url, TIMEOUT_SECONDS, ssl=_tls_for(response_url), retry_handlers=[])
         try:
-            status = WebhookClient(response_url, TIMEOUT_SECONDS, retry_handlers=[]).send_dict(body).status_code
+            status = client.send_dict(body).status_code
         except (OSError, HTTPException, SlackClientError):
             raise SlackFault("response_url", "no_answer") from None
         if status != 200:
             raise SlackFault("response_url", "no_answer" if status >= 500 else f"http_{status}")
+
+
+def _tls_for(url: str) -> ssl.SSLContext | None:
+    """Gives one context for every call. Left alone, each would read all trusted certificates again."""
+    return _trusted() if url.startswith("https:") else None
 
 
 def _header(headers: dict[str, Any], name: str) -> str:
