@@ -48,9 +48,9 @@ class Form:
 
     def _partly(self, raw: Mapping[str, object]) -> Request:
         """Reads the answers that have no fault, however few they are."""
-        book = self._live_pack.prose.gate.book
-        fields = [field.model_copy(update={"required": False}) for field in book.fields]
-        names, exchange = key_names(fields), self._inputs.exchange(book)
+        gate = self._live_pack.prose.gate
+        fields = gate.questions.all_optional
+        names, exchange = key_names(fields), self._inputs.exchange(gate.book)
         known = {key: value for key, value in raw.items() if normal_key(key) in names}
         try:
             return parse_request(known, fields, exchange)
@@ -96,10 +96,11 @@ class Form:
 
     def with_department(self, raw: Mapping[str, object], requester: str) -> Mapping[str, object]:
         """Adds the imported department of the person for whom it is asked, unless the answers name one."""
-        field = next((each for each in self.latest_fields() if each.name == "department"), None)
-        if field is None or not self._directory.staff():
+        fields = self.latest_fields() if self._directory.staff() else ()
+        field = next((each for each in fields if each.name == "department"), None)
+        if field is None:
             return raw
-        names = key_names(self.latest_fields())
+        names = key_names(fields)
         given = {names.get(normal_key(key)): str(value).strip() for key, value in raw.items() if value is not None}
         owner = given.get("on_behalf_of") or requester
         if given.get(field.name) or not owner:

@@ -30,6 +30,7 @@ from supplier_agent.service.queries import Queries
 from supplier_agent.service.suppliers import Suppliers
 from supplier_agent.service.uploads import Upload, attach
 from supplier_agent.store.cases import Cases
+from supplier_agent.store.derived.request_list import list_requests
 from supplier_agent.store.ledger.blobs import content_hash, get_blob, put_blob
 from supplier_agent.store.queue.receipts import recall, remember
 from supplier_agent.text.addresses import parse_address
@@ -196,7 +197,7 @@ class Service:
 
     def _approved_twin(self, answers: dict[str, Value], actor: Actor) -> str | None:
         recently = stamp(self._clock() - REPEAT_WINDOW)
-        for row in self.queries.requests(20, requester=actor.id):
+        for row in list_requests(self._cases.database, 20, requester=actor.id):
             likely = row["supplier_name"] == answers["supplier_name"] and row["submitted_at"] > recently
             if likely and (case := self._cases.get(row["request_id"])).record and case.given == answers:
                 return case.id

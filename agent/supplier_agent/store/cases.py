@@ -20,6 +20,7 @@ from supplier_agent.store.schema import counters, requests
 
 log = logging.getLogger(__name__)
 _STORED_ID = select(requests.c.request_id).where(requests.c.lookup == bindparam("lookup"))
+_COUNTED = select(counters.c.value).where(counters.c.name == bindparam("name"))
 
 
 class Cases:
@@ -99,7 +100,7 @@ class Cases:
     def next_id(self, connection: Connection, series: str = "SUP") -> str:
         prefix = f"{series}-{datetime.now(UTC).year}"
         lock(connection, prefix)
-        number = int(connection.scalar(select(counters.c.value).where(counters.c.name == prefix)) or 0) + 1
+        number = int(connection.scalar(_COUNTED, {"name": prefix}) or 0) + 1
         while self.hold(connection, f"{prefix}-{number:03}").exists:  # Someone chose this id by hand.
             number += 1
         put(connection, counters, {"name": prefix, "value": number})

@@ -8,12 +8,13 @@ from supplier_agent.store.database import Database
 from supplier_agent.store.schema import model_calls
 
 _c = model_calls.c
+_ADD = model_calls.insert()
 _SPENT = select(func.sum(_c.cost_usd)).where(_c.at >= bindparam("since"))
 
 
 def add(database: Database, call: Mapping[str, object]) -> None:
     with database.write() as connection:
-        connection.execute(model_calls.insert(), call)
+        connection.execute(_ADD, call)
 
 
 def of_request(database: Database, request_id: str) -> Sequence[RowMapping]:

@@ -33,6 +33,7 @@ def trading_names(name: str) -> list[str]:
     return _TRADING_AS.split(name)
 
 
+@lru_cache(maxsize=256)
 def name_key(name: str) -> str:
     """Reduce a name to what its spellings share: `ACME Limited` and `Acme, Ltd.` are both `acme`."""
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold()))

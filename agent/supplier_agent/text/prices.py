@@ -5,6 +5,7 @@ import string
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from supplier_agent.text.currencies import DOLLAR_SIGNS, code_of, current_codes, name_pattern
@@ -97,6 +98,7 @@ class _Words:
         return bool(re.search(pattern, self.rest, re.IGNORECASE))
 
 
+@lru_cache(maxsize=64)  # A form is read several times on its way in.
 def parse_price(text: str) -> Stated:
     """Read one price. What has no single reading raises `InputError`, with the question to ask."""
     typed = " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").split())

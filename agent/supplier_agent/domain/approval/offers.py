@@ -68,6 +68,8 @@ def _try(action: c.Action, case: Case, actor: Actor, today: date, forward: int |
 
 def open_verdicts(case: Case, today: date) -> list[c.Action]:
     """Lists the verdicts that anyone could give, for a card that many people see."""
+    if case.finished:
+        return []
     return [action for action in c.ACTIONS.values() if action.is_verdict and is_open(action.name, case, today)]
 
 
@@ -82,4 +84,6 @@ def is_open(name: str, case: Case, today: date, forward: int | None = None) -> b
 
 
 def open_to_requester(case: Case, today: date) -> list[c.Action]:
-    return [offer.action for offer in offers(case, Actor(case.requester, "system"), today)]
+    """Lists what the requester can do to the request itself."""
+    own = (action for action in c.ACTIONS.values() if action.about == "request")
+    return [action for action in own if _try(action, case, Actor(case.requester, "system"), today, None)]

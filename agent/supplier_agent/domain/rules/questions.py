@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, Field
 from supplier_agent.domain.form.pack_fields import OwnField
@@ -27,6 +27,7 @@ _FIGURES = {"annual_spend", "total_contract_value", "total_contract_value_usd"} 
 class Questions:
     def __init__(self, book: Rulebook, conditions: Mapping[str, Condition]) -> None:
         self._book, self._conditions = book, conditions
+        self._marked = cache(self._mark)
         for field in book.own_fields:
             if field.when:
                 self._require_known(field)
@@ -50,6 +51,11 @@ class Questions:
         known = self._read | _FIGURES
         return [f if self._parents[f.name] <= known else f.model_copy(update={"when": ""}) for f in self._book.fields]
 
+    @cached_property
+    def all_optional(self) -> list[Field]:
+        """Lists the fields with none required, for a form that is partly filled in."""
+        return [field.model_copy(update={"required": False}) for field in self._book.fields]
+
     def _require_known(self, field: OwnField) -> None:
         """Refuses a condition that the form could not judge while it is being filled in."""
         if field.name in self._parents[field.name]:
@@ -67,6 +73,13 @@ class Questions:
     def fields(self, values: Mapping[str, Value], today: str, *, screens: bool) -> tuple[Field, ...]:
         """Lists every field, each marked with whether it is asked, required or behind "More"."""
         values = {**values} | {name: values[usd] for name, usd in self._book.twins.items() if usd in values}
+        return tuple(
+            asked if asked.in_form and self._holds(asked, values, today) else left_out
+            for asked, left_out in self._marked(screens)
+        )
+
+    def _mark(self, screens: bool) -> list[tuple[Field, Field]]:
+        """Gives each field as it is while its condition holds, and while it does not."""
         read = self._read - {SCREENING} if screens else self._read
         watched = {SPEND, TERM, STARTS, ENDS}.union(
             *(self._parents[field.name] for field in self._fields if field.name in read)
@@ -77,16 +90,15 @@ class Questions:
         first = [name for name in _WORTH_ROOM if name in optional][: max(room, 0)]
         marked = []
         for field in self._fields:
-            asked = field.in_form and field.name in read and self._holds(field, values, today)
             marks = {
-                "in_form": asked,
-                "required": asked and field.required,
+                "in_form": field.in_form and field.name in read,
                 "folded": field.name in optional and field.name not in first,
                 "when": field.when if field.name in read else "",
                 "watched": field.name in watched,
             }
-            marked.append(field.model_copy(update=marks))
-        return tuple(marked)
+            asked = field.model_copy(update=marks | {"required": marks["in_form"] and field.required})
+            marked.append((asked, asked.model_copy(update={"in_form": False, "required": False})))
+        return marked
 
     def _holds(self, field: Field, values: Mapping[str, Value], today: str) -> bool:
         """Says whether the field's condition holds. One that lacks an answer does not."""

@@ -1,8 +1,9 @@
 """Queries on the supplier register. Confidential requests stay out of all of them unless asked for."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, or_, select, union
+from sqlalchemy import BindParameter, ColumnElement, Connection, Executable, and_, bindparam, func, or_, select, union
 
 from supplier_agent.domain.approval.case import WAITING
 from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
@@ -37,6 +38,9 @@ _ALIKE = (
     .order_by(_c.at.desc())
     .limit(MAX_ROWS)
 )
+_NEAR = select(_c.name, _c.name_key, _c.supplier_id).where(
+    or_(_c.name_key == bindparam("key"), _c.supplier_id == bindparam("plain")), _c.request_id != bindparam("mine")
+)
 _RENEWALS = (
     select(_c.supplier_id, _successors.c.supplier_id)
     .join_from(register, _successors, _successors.c.supersedes == _c.request_id)
@@ -47,7 +51,7 @@ _RENAMES = union(
 )
 
 
-def runs_on(day: str) -> ColumnElement[bool]:
+def runs_on(day: str | BindParameter[str]) -> ColumnElement[bool]:
     """Narrow the register to what ends on this day or later, or renews itself."""
     return or_(_c.ends_on >= day, _c.renews_months > 0)
 
@@ -91,8 +95,7 @@ def id_for(connection: Connection, name: str, besides: str = "") -> str:
     Two spellings of one name may derive two ids, and two names the same id. The register settles both.
     """
     key, plain = name_key(name), supplier_id_for(name)
-    near = or_(_c.name_key == key, _c.supplier_id == plain)
-    rows = connection.execute(select(_c.name, _c.name_key, _c.supplier_id).where(near, _c.request_id != besides))
+    rows = connection.execute(_NEAR, {"key": key, "plain": plain, "mine": besides})
     own = [r for r in rows if r.supplier_id in (supplier_id_for(r.name), supplier_id_for(r.name, r.name_key))]
     if known := {row.supplier_id for row in own if row.name_key == key}:
         apart = supplier_id_for(name, key)
@@ -111,16 +114,23 @@ def spend_since(
 
     `secrets_of` is the one person whose confidential requests count.
     """
+    asked = {"ids": list(supplier_ids), "since": since, "secrets_of": secrets_of}
+    rows = connection.execute(_spend(), asked | {"mine": mine.request_id, "replaced": mine.supersedes or ""})
+    return [(int(spend), currency, int(price), priced_in) for spend, currency, price, priced_in in rows]
+
+
+@cache
+def _spend() -> Executable:
+    since: BindParameter[str] = bindparam("since")
     ran_since = and_(IS_IMPORTED, or_(_c.ends_on.is_(None), runs_on(since)))
     recent = or_(ran_since, and_(~IS_IMPORTED, _c.at >= since))
-    rows = connection.execute(
+    return (
         select(func.sum(_c.spend_cents), _c.currency, func.sum(_c.price_cents), _c.price_currency)
-        .where(_c.supplier_id.in_(supplier_ids), recent, _c.counts, ~IS_REPLACED)
-        .where(_c.request_id.not_in([mine.request_id, mine.supersedes or ""]))
-        .where(or_(~_c.confidential, _c.owner == secrets_of))
+        .where(_c.supplier_id.in_(bindparam("ids", expanding=True)), recent, _c.counts, ~IS_REPLACED)
+        .where(_c.request_id != bindparam("mine"), _c.request_id != bindparam("replaced"))
+        .where(or_(~_c.confidential, _c.owner == bindparam("secrets_of")))
         .group_by(_c.currency, _c.price_currency)
     )
-    return [(int(spend), currency, int(price), priced_in) for spend, currency, price, priced_in in rows]
 
 
 def of_department(connection: Connection, department: str, year: int, secrets_of: str | None) -> list[RegisterRow]:

@@ -3,12 +3,13 @@
 import time
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from supplier_agent.store.database import Database, put
 from supplier_agent.store.schema import homes
 
 OPEN_SECONDS = 3600
+_USED = select(homes).where(homes.c.used_at > bindparam("since"))
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,6 @@ class Homes:
             put(connection, homes, asdict(home))
 
     def open(self) -> dict[str, OpenHome]:
-        query = select(homes).where(homes.c.used_at > time.time() - OPEN_SECONDS)
         with self._database.read() as connection:
-            return {row["person"]: OpenHome(**row) for row in connection.execute(query).mappings()}
+            rows = connection.execute(_USED, {"since": time.time() - OPEN_SECONDS})
+            return {row["person"]: OpenHome(**row) for row in rows.mappings()}

@@ -1,7 +1,7 @@
 """Where each of a request's messages was posted, and what it shows."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import bindparam, select
 
@@ -34,15 +34,15 @@ class PostedMessages:
     def save(self, posts: Iterable[Posted]) -> None:
         with self._database.write() as connection:
             for post in posts:
-                put(connection, messages, asdict(post))
+                put(connection, messages, vars(post))
 
     def begin(self, post: Posted, earlier: Posted | None) -> bool:
         """Claim the right to post. False if another runner has, since `earlier` was read."""
         with self._database.write() as connection:
             if earlier:
-                same = (messages.c[name] == value for name, value in asdict(earlier).items())
+                same = (messages.c[name] == value for name, value in vars(earlier).items())
                 connection.execute(messages.delete().where(*same))
-            return put_new(connection, messages, asdict(post))
+            return put_new(connection, messages, vars(post))
 
     def forget(self, request_id: str, keys: Iterable[str]) -> None:
         with self._database.write() as connection:

@@ -145,8 +145,7 @@ def decision_buttons(case: Case) -> list[b.Block]:
 
 
 def requester_buttons(case: Case, block_id: str = "requester") -> list[b.Block]:
-    names = [action.name for action in open_to_requester(case, today()) if action.about == "request"]
-    buttons = {name: action_button(name, case.id) for name in names}
+    buttons = {action.name: action_button(action.name, case.id) for action in open_to_requester(case, today())}
     if "answer" in buttons:
         del buttons["amend"]
     elif case.status in ("BLOCKED", "NEEDS_INFO") and not case.is_details:
