@@ -69,6 +69,11 @@ class QuickBooksStandIn(StandIn):
         row.clear()
         row.update(Id=bill_id, status="Deleted", MetaData=_stamp(days_ago))
 
+    def restore(self, rows):
+        """Goes on from the rows of an earlier stand-in."""
+        self.rows = rows
+        self._ids = itertools.count(sum(map(len, rows.values())) + 1)
+
     def row(self, row_id):
         return next(rows[row_id] for rows in self.rows.values() if row_id in rows)
 

@@ -11,10 +11,17 @@ from pathlib import Path
 
 import httpx
 
+from supplier_agent.policy.shipped import copy_pack
+from supplier_bot.admin.backups import back_up
 from supplier_bot.sandbox.screens import buttons_in
-from tests.harness import NORTHSTAR, SMALL, UNREVIEWED, Office, copy_pack, in_days
+from supplier_bot.settings import parse_settings
+from supplier_bot.wiring import Runtime
+from tests.books.connecting import books_settings
+from tests.harness import NORTHSTAR, SMALL, UNREVIEWED, Office, in_days
 from tests.standins.loopback import Raw, StandIn
 from tests.standins.mailbox import Mailbox
+from tests.standins.quickbooks import QuickBooksStandIn
+from tests.stores import finance
 
 STORES = Path(__file__).parent
 WEBHOOK_SECRET = "whsec_" + "ZmljdGlvbmFs" * 3
@@ -67,11 +74,14 @@ def ask_the_supplier(office, name, address):
     return card
 
 
-def play(office, mailbox):
+def play(office, mailbox, intuit):
     """Returns what a later version must find."""
-
+    finance.hire_payables(office)
     rita, dana, ada = office.start().rita, office.dana, office.ada
-    recorded = office.ask(f"{SMALL} id=RECORDED-1")
+    finance.import_lists(office)
+    rita.command(f"{SMALL.replace(' sanctions=clear', '')} id=RECORDED-1")
+    rita.submit({"sanctions_screening": "clear", "attachments": [("contract.txt", CONTRACT)]})
+    recorded = with_button(office, office.slack.messages, "Approve")
     dana.click(recorded, "Approve")
     approved = office.told(rita, "was approved by")
     office.ask(f"{UNREVIEWED} id=BLOCKED-1")
@@ -91,6 +101,9 @@ def play(office, mailbox):
     link = office.slack.wait(lambda: mailbox.to("lee@birch.example"))[0].link
     httpx.post(link, data={"comment": "In Dublin."}, trust_env=False).raise_for_status()
     reply = with_button(office, rita.dms, "Use as my answer")
+    details = finance.guard_an_account(office)
+    office.settle()
+    finance.keep_books(office, intuit)
     office.settle()
 
     hold(office, "webhook")
@@ -103,10 +116,13 @@ def play(office, mailbox):
     queued(office, "mail", "announce", "reply", "hand_over")
     hold(office, "drive", "publish", "alert")
     rita.command(f"{SMALL.replace('Pellucid', 'Heron')} id=UNASSESSED-1")
-    (Path(office.env["POLICY_DIR"]) / "scan.pdf").write_bytes(b"%PDF-1.4")
+    scan = Path(office.env["POLICY_DIR"]) / "scan.pdf"
+    scan.write_bytes(b"%PDF-1.4")
     queued(office, "drive", "publish", "alert")
 
     hold(office)
+    scan.unlink()
+    finance.adopt_a_change(office)
     dana.click(clicked, "Approve")
     dana.click(agreement, "Agree to send")
     dana.click(office.slack.current(recorded), "Evidence")
@@ -126,7 +142,8 @@ def play(office, mailbox):
     ada.submit({"reason": "It went into administration."})
     queued(office, "home")
 
-    channels = [office.slack.channel, *(person.dm_channel for person in (rita, dana, ada, office.dev, office.omar))]
+    people = (rita, dana, ada, office.dev, office.omar, office.pam, office.pat, office.pia)
+    channels = [office.slack.channel, *(person.dm_channel for person in people)]
     posts = [post for channel in channels for post in office.slack.messages(channel)]
     return {
         "statuses": {row["request_id"]: row["status"] for row in office.run.service.queries.requests(100)},
@@ -136,20 +153,34 @@ def play(office, mailbox):
         "buttons": buttons_in(paused.blocks),
         "slack_url": office.slack.url,
         "messages": [asdict(message) for post in posts for message in (post, *office.slack.replies(post))],
+        "details": details,
+        "finance": finance.seen_by_finance(office.run),
+        "books": intuit.rows,
     }
 
 
 def write(target):
-    with tempfile.TemporaryDirectory() as folder, Mailbox() as mailbox, Receiver() as receiver:
-        settings = mailbox.env() | receiver.env() | {"RENEWAL_WARNING_DAYS": "40"}
+    target.mkdir()  # Fails if it is there: a kept store is never written again.
+    copy_pack("starter", target / "pack", "GBP")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Mailbox() as mailbox,
+        Receiver() as receiver,
+        QuickBooksStandIn() as intuit,
+    ):
+        intuit.currency = "GBP"
+        settings = mailbox.env() | receiver.env() | books_settings("quickbooks", intuit.url)
+        settings |= {"RENEWAL_WARNING_DAYS": "40", "POLICY_DIR": str(target / "pack")}
         with closing(Office(Path(folder), **settings)) as office:
-            office.env["POLICY_DIR"] = str(copy_pack(Path(folder) / "pack"))
-            expected = play(office, mailbox)
+            expected = play(office, mailbox, intuit)
         sql(office, "DROP TRIGGER held")
         sql(office, "UPDATE jobs SET leased_until = 0")
         data = Path(office.env["DATA_DIR"])
-        (target / "data").mkdir(parents=True)  # Fails if it is there: a kept store is never written again.
-        shutil.copy(data / "signing.key", target / "data")
+        with Runtime(parse_settings(office.env)) as run:
+            back_up(run, target / "store.backup")
+        (target / "data").mkdir()
+        for name in ("signing.key", "vault.key"):
+            shutil.copy(data / name, target / "data")
         for name in ("ledger.db", "checkpoints.db"):
             with closing(sqlite3.connect(data / name)) as database:
                 database.execute("VACUUM INTO ?", [str(target / "data" / name)])
