@@ -62,7 +62,9 @@ def _basename(name: str) -> str:
     """Strip a legal form. cleanco tries each in turn, which is slow, so it gets only those that can match."""
     from cleanco.clean import custom_basename, normalized, strip_punct, strip_tail
 
-    words = set(strip_punct(normalized(strip_tail(name))).split())
+    trimmed = strip_tail(name)
+    plain = trimmed.casefold() if trimmed.isascii() else normalized(trimmed)
+    words = set(strip_punct(plain).split())
     forms = sorted(form for word in words for form in _legal_forms().get(word, ()))
     return str(custom_basename(name, [(len(parts), parts) for _, parts in forms]))
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
+import pydantic
+
 from supplier_agent.domain.form.currency import USD, Rate
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.findings import Level, Reading, Research, Screening
@@ -110,7 +112,8 @@ class Check(Frozen):
     needs_reason: bool = False
     internal: bool = False
     risk: Level = "green"  # The least that it makes the rating, if it fires.
-    compliant: dict[str, tuple[Value, ...]] = {}  # Where sources disagree, the values with which it did not fire.
+    # Where sources disagree, the values with which it did not fire. A factory is quicker than copying a default.
+    compliant: dict[str, tuple[Value, ...]] = pydantic.Field(default_factory=dict)
 
     def finding(self, facts: Iterable[Fact]) -> str:
         """Return the message, with the values that led to it."""

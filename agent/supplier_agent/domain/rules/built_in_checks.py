@@ -130,13 +130,14 @@ def _gaps(facts: Sequence[Fact], context: Context) -> Iterator[Flag]:
 def rate(checks: Sequence[Check], flags: Sequence[Flag], context: Context) -> Risk:
     """Rate the risk by the highest of all reasons, so what a model found can raise it and never lower it."""
     floors: dict[str, Level] = {"block": "red", "exception": "yellow"}
-    reasons = [(level, c.name) for c in checks if c.fired for level in (c.risk, floors.get(c.effect, "green"))]
+    fired = [check for check in checks if check.fired]
+    reasons = [(level, c.name) for c in fired for level in (c.risk, floors.get(c.effect, "green"))]
     reasons += [("yellow", _RISKY_FLAGS[flag.kind]) for flag in flags if flag.kind in _RISKY_FLAGS]
     gaps = {
-        "cleared as a namesake": context.screening.matches and not any(c.fired and c.risk == "red" for c in checks),
+        "cleared as a namesake": context.screening.matches and not any(c.risk == "red" for c in fired),
         "sanctions lists out of date": any(state.stale for state in context.screening.lists),
         "a file was not read": any(paper.fault for paper in context.papers),
-        "a required document is lacking": any(c.fired and c.asks == ATTACHMENTS for c in checks),
+        "a required document is lacking": any(c.asks == ATTACHMENTS for c in fired),
     }
     reasons += [("yellow", why) for why, holds in gaps.items() if holds]
     reasons += [(flag.level, "reports on the web") for flag in (context.research.red_flags if context.research else ())]

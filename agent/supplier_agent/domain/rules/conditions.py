@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import product
-from typing import TypeAlias
 
 from cel_expr_python import cel
 
@@ -19,8 +19,23 @@ from supplier_agent.text.values import Value, nearest
 _TYPES = dict.fromkeys(NUMERIC, cel.Type.DYN) | {"yesno": cel.Type.BOOL}
 _TYPES["multichoice"] = cel.Type.List(cel.Type.STRING)
 _STRINGS = re.compile(STRING)
+_WORDS = re.compile(r"[A-Za-z_]\w*")
+_REMEMBERED = 256  # Most requests are alike in which facts they have, and in most of their values.
 
-Inputs: TypeAlias = cel.Activation
+
+@dataclass
+class Inputs:
+    """A value for each of CEL's variables. They are handed to CEL only when a condition must be run."""
+
+    environment: cel.Env
+    variables: dict[str, object]
+
+    @cached_property
+    def activation(self) -> cel.Activation:
+        data = {name: list(value) if isinstance(value, tuple) else value for name, value in self.variables.items()}
+        return self.environment.Activation(data=data)
+
+
 Options = dict[str, list[Value]]  # Every value that a source gives for each fact.
 Taken = tuple[Mapping[str, Value], Inputs]  # One value for each fact, and the same as CEL takes it.
 
@@ -48,8 +63,11 @@ class ConditionError(Exception):
 class Condition:
     def __init__(self, source: str, fields: Sequence[Field]) -> None:
         names = [field.name for field in fields]
-        words = re.findall(r"[A-Za-z_]\w*", _STRINGS.sub("", source))
+        words = _WORDS.findall(_STRINGS.sub("", source))
         self.facts = tuple(dict.fromkeys(word for word in words if word in names))
+        # Words in strings and comments count too, so no variable that it reads can be overlooked.
+        self._variables = tuple({*names, *LISTS, "today"}.intersection(_WORDS.findall(source)))
+        self._results: dict[tuple[object, ...], bool | str] = {}
         self._environment = _environment(tuple((field.name, field.type) for field in fields))
         try:
             self._program = self._environment.compile(source)
@@ -75,11 +93,20 @@ class Condition:
                 _check_literals(source, field)
 
     def holds(self, inputs: Inputs) -> bool:
-        result = self._program.eval(inputs).value()
-        # Errors come back as values, and those are truthy.
-        if not isinstance(result, bool):
-            raise ConditionError(str(result).removeprefix("UNKNOWN: "))
+        """Run the condition, unless it was lately run on the same values of the variables that it names."""
+        key = tuple(map(inputs.variables.get, self._variables))
+        if (result := self._results.get(key)) is None:
+            if len(self._results) >= _REMEMBERED:
+                self._results.clear()
+            result = self._results[key] = self._run(inputs)
+        if isinstance(result, str):
+            raise ConditionError(result)
         return result
+
+    def _run(self, inputs: Inputs) -> bool | str:
+        result = self._program.eval(inputs.activation).value()
+        # Errors come back as values, and those are truthy.
+        return result if isinstance(result, bool) else str(result).removeprefix("UNKNOWN: ")
 
 
 def _check_literals(source: str, field: Field) -> None:
@@ -101,18 +128,24 @@ class Declared:
     """A pack's facts, with how CEL takes each. It is worked out once for any number of requests."""
 
     def __init__(self, fields: Sequence[Field]) -> None:
-        self._names = [field.name for field in fields]
-        self._numbers = [field.name for field in fields if field.type in NUMERIC]
-        self._lists = [field.name for field in fields if field.type == "multichoice"]
+        self._types = {field.name: field.type for field in fields}
         self._environment = _environment(tuple((field.name, field.type) for field in fields))
+        self._missing = lru_cache(_REMEMBERED)(self._all_but)
 
     def inputs(self, values: Mapping[str, Value], context: Context) -> Inputs:
-        inputs: dict[str, object] = {name: values[name] for name in self._names if name in values}
-        inputs |= {name: float(values[name]) for name in self._numbers if name in values}
-        inputs |= {name: str(values[name]).split(BETWEEN_CHOICES) for name in self._lists if name in values}
-        missing = [name for name in self._names if name not in values]
-        inputs |= {"missing": missing, "groups": list(context.groups), "today": context.today}
-        return self._environment.Activation(data=inputs)
+        variables: dict[str, object] = {}
+        for name, value in values.items():
+            if (kind := self._types.get(name)) in NUMERIC:
+                variables[name] = float(value)
+            elif kind == "multichoice":
+                variables[name] = tuple(str(value).split(BETWEEN_CHOICES))
+            elif kind:
+                variables[name] = value
+        variables |= {"missing": self._missing(tuple(values)), "groups": context.groups, "today": context.today}
+        return Inputs(self._environment, variables)
+
+    def _all_but(self, given: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in self._types if name not in given)
 
 
 def inputs_for(values: Mapping[str, Value], fields: Sequence[Field], context: Context) -> Inputs:

@@ -60,6 +60,7 @@ class _Compiled(NamedTuple):
     idle: Check  # Its result when it does not fire.
     fired: built_in.Result  # And when it does, as far as that is the same for every request.
     asking: dict[str, Check]  # And when it lacks each of its facts.
+    follow_up: FollowUp | None
 
 
 class Gate:
@@ -89,7 +90,7 @@ class Gate:
         )
         sources = {name: self._fields[WORKED_OUT_FROM.get(name, name)] for name in condition.facts}
         asking = {name: _fired(idle, effect="ask", asks=f.name, message=f.prompt) for name, f in sources.items()}
-        return _Compiled(rule, condition, idle, self._effect(rule, idle), asking)
+        return _Compiled(rule, condition, idle, self._effect(rule, idle), asking, _follow_up(rule))
 
     def _effect(self, rule: Rule, idle: Check) -> built_in.Result:
         if rule.document:
@@ -148,7 +149,9 @@ class Gate:
             given = FactValues(options | {"risk": [risk.level]}, self._declared, context)
         results += [self._judge(one, given, context) for one in self._late]
         judged = zip(self._early + self._late, results[built:], strict=True)
-        follow_ups = _follow_ups([one.rule for one, (check, _) in judged if check.fired and check.effect in _LATER])
+        later = [
+            one.follow_up for one, (check, _) in judged if one.follow_up and check.fired and check.effect in _LATER
+        ]
         checks = [check for check, _ in results if check.effect not in _LATER]
         steps = _merged([step for _, step in results if step])
         fired = sorted((check for check in checks if check.fired), key=lambda check: check.effect != "block")
@@ -180,7 +183,7 @@ class Gate:
             policy_ids=distinct,
             flags=flags,
             risk=risk,
-            follow_ups=follow_ups,
+            follow_ups=_combined(later),
         )
 
     def _clears(self, given: FactValues) -> bool:
@@ -201,7 +204,7 @@ class Gate:
         return check.model_copy(update={"compliant": _compliant(check, ways, results)}), step
 
     def _run(self, compiled: _Compiled, taken: Taken, context: Context) -> built_in.Result:
-        (rule, condition, idle, (check, step), asking), (values, inputs) = compiled, taken
+        (rule, condition, idle, (check, step), asking, _), (values, inputs) = compiled, taken
         try:
             if not condition.holds(inputs):
                 return idle, None
@@ -263,20 +266,25 @@ def _merged(steps: Sequence[Step]) -> list[Step]:
     return list(merged.values())
 
 
-def _follow_ups(rules: Sequence[Rule]) -> tuple[FollowUp, ...]:
+def _follow_up(rule: Rule) -> FollowUp | None:
+    if rule.then not in _LATER:
+        return None
+    return FollowUp(
+        kind="task" if rule.then == "task" else "notify",
+        what=(rule.message or rule.name) if rule.then == "task" else rule.message,
+        groups=tuple(sorted(set(rule.by))),
+        policy_id=rule.policy,
+        deadline_days=rule.deadline_days,
+    )
+
+
+def _combined(follow_ups: Sequence[FollowUp]) -> tuple[FollowUp, ...]:
     """Make one of all that tell or give the same groups the same thing. The sooner deadline holds."""
     merged: dict[tuple[object, ...], FollowUp] = {}
-    for rule in rules:
-        new = FollowUp(
-            kind="task" if rule.then == "task" else "notify",
-            what=(rule.message or rule.name) if rule.then == "task" else rule.message,
-            groups=tuple(sorted(set(rule.by))),
-            policy_id=rule.policy,
-            deadline_days=rule.deadline_days,
-        )
+    for new in follow_ups:
         key = (new.kind, new.what.casefold(), new.groups)
-        first = merged.get(key, new)
-        merged[key] = first.model_copy(update={"deadline_days": _sooner(first.deadline_days, new.deadline_days)})
+        if (first := merged.setdefault(key, new)) is not new:
+            merged[key] = first.model_copy(update={"deadline_days": _sooner(first.deadline_days, new.deadline_days)})
     return tuple(merged.values())
 
 

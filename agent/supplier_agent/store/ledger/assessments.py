@@ -54,8 +54,8 @@ def pages_of_assessments(database: Database, progress: Callable[[int, int], None
     progress(done, done)
 
 
-def opened(page: Iterable[Stored]) -> Iterator[Past]:
-    return (Past(row[0].removeprefix("request/"), _open(*row)) for row in page)
+def opened(page: Iterable[Stored]) -> list[Past]:
+    return [Past(row[0].removeprefix("request/"), _open(*row)) for row in page]
 
 
 def _open(stream: str, seq: int, body: object, digest: str) -> Assessed | None:
