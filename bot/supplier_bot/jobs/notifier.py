@@ -35,10 +35,14 @@ log = logging.getLogger(__name__)
 def notices_door(parts: Parts, carriers: Sequence[Carrier]) -> Door:
     """Takes the carriers in the order in which they are tried."""
     notifier = Notifier(parts, carriers)
-    handlers = {"notify": notifier.notify, "alert": notifier.alert, TELL_DELEGATE: notifier.tell_delegate}
-    handlers[TELL_CHANGE] = notifier.tell_change
-    handlers[TELL_IMPORT] = notifier.tell_import
-    handlers[TELL_ALARMS] = notifier.tell_alarms
+    handlers = {
+        "notify": notifier.notify,
+        "alert": notifier.alert,
+        TELL_DELEGATE: notifier.tell_delegate,
+        TELL_CHANGE: notifier.tell_change,
+        TELL_IMPORT: notifier.tell_import,
+        TELL_ALARMS: notifier.tell_alarms,
+    }
     return Door(handlers, watchers=(notifier.watch,), has_work={"notify": notifier.has_news})
 
 
@@ -88,20 +92,16 @@ class Notifier:
 
     def alert(self, job: Job) -> None:
         """Gives a notice to the admins. One that reaches none of them goes to the log."""
-        alert, at = Alert.from_payload(job.payload), e.stamp(datetime.fromtimestamp(job.queued_at, UTC))
-        admins = self._directory.members("admins")
-        self._notices.add(Notice(job.key, job.kind, admin, at, alert.text, alert.detail) for admin in admins)
-        self._send(job.key, {job.kind})
+        alert, at = Alert.from_payload(job.payload), datetime.fromtimestamp(job.queued_at, UTC)
+        self._tell(job.key, job.kind, self._directory.members("admins"), at, (alert.text, alert.detail))
         if not self._notices.sent_keys(job.key):
             log.error("%s", f"{alert.text} {shorten(alert.detail, 300)}".strip())
 
     def tell_delegate(self, job: Job) -> None:
         """Tells a person's delegate that they were named, unless that has ended since."""
         if event := self._delegations.given_by(job.payload["person"]):
-            at = e.stamp(datetime.fromtimestamp(job.queued_at, UTC))
             text = words.delegated(self._directory.name(event.principal), event)
-            self._notices.add([Notice(job.key, job.kind, event.delegate, at, *text)])
-            self._send(job.key, {job.kind})
+            self._tell(job.key, job.kind, [event.delegate], datetime.fromtimestamp(job.queued_at, UTC), text)
 
     def tell_change(self, job: Job) -> None:
         """Asks those who may approve a change, or tells its proposer what they decided."""
@@ -115,9 +115,7 @@ class Notifier:
             text = words.change_decided(change, self._directory.name(change.decided_by), link)
         else:
             return
-        about, at = f"change:{change.id}", e.stamp(change.decided_at or change.proposed_at)
-        self._notices.add(Notice(about, change.status, person, at, *text) for person in people)
-        self._send(about, {change.status})
+        self._tell(f"change:{change.id}", change.status, people, change.decided_at or change.proposed_at, text)
 
     def tell_import(self, job: Job) -> None:
         """Asks those who may accept imported accounts, if these still wait."""
@@ -125,17 +123,14 @@ class Notifier:
             if batch.waiting and batch.source == job.payload["import"]:
                 link = f"{self._public_url}/dashboard/imported/{batch.id}"
                 text = to_accept(self._directory.name(batch.by), batch.event.file, len(batch.event.rows), link)
-                people, at = self._imported.accepters(batch), e.stamp(batch.at)
-                self._notices.add(Notice(job.key, job.kind, person, at, *text) for person in people)
-                self._send(job.key, {job.kind})
+                self._tell(job.key, job.kind, self._imported.accepters(batch), batch.at, text)
 
     def tell_alarms(self, job: Job) -> None:
         """Tells of the alarms that one review raised, less any that are closed by now."""
         new = set(job.payload["alarms"])
         if waiting := [alarm for alarm in self._alarms.board().open if alarm.id in new]:
-            text, at = alarms.notice(waiting, f"{self._public_url}/dashboard/books"), e.stamp(waiting[0].raised_at)
-            self._notices.add(Notice(job.key, job.kind, person, at, *text) for person in self._alarms.told())
-            self._send(job.key, {job.kind})
+            text = alarms.notice(waiting, f"{self._public_url}/dashboard/books")
+            self._tell(job.key, job.kind, self._alarms.told(), waiting[0].raised_at, text)
 
     def watch(self, job: Job, _seconds: float, error: Exception | None) -> None:
         if error and job.kind not in UNWATCHED and job.attempts + 1 >= FAILURES_BEFORE_ALERT:
@@ -210,10 +205,13 @@ class Notifier:
         return people - {actor}
 
     def _approvers(self, case: Case) -> set[str]:
-        groups = {group for step in case.open_steps for group in case.groups_for(step)}
-        people = {person for group in groups for person in self._directory.active_members(group)}
-        people |= {person for step in case.open_steps for person in case.named_for(step)}
+        people = {person for group in case.open_groups for person in self._directory.active_members(group)}
+        people.update(case.named_in(case.open_groups))
         return people - set(case.parties)
+
+    def _tell(self, about: str, key: str, people: Iterable[str], at: datetime, text: tuple[str, str]) -> None:
+        self._notices.add(Notice(about, key, person, e.stamp(at), *text) for person in people)
+        self._send(about, {key})
 
     def _send(self, about: str, keys: set[str]) -> None:
         faults = []

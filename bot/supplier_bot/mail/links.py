@@ -87,9 +87,8 @@ class Links:
             return case if (question := open_question(case)) and question.key == terms.question else None
         if case.finished or case.digest != terms.digest:
             return None
-        return (
-            case if any(step.key == terms.step for step in self._service.queries.steps_of(case, link.caller)) else None
-        )
+        steps = self._service.queries.steps_of(case, link.caller)
+        return case if any(step.key == terms.step for step in steps) else None
 
     def spend(self, link: Link) -> None:
         self._tokens.revoke(_KIND, link.id)

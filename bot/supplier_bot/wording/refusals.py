@@ -88,8 +88,7 @@ def refusal_in_words(
     group: Callable[[str], str] = group_in_words,
     view: str = "card",
 ) -> str:
-    groups = dict.fromkeys(g for step in case.open_steps for g in case.groups_for(step))
-    deciders = " or ".join(_decider(g, name, group) for g in groups) or "its approvers"
+    deciders = " or ".join(_decider(g, name, group) for g in case.open_groups) or "its approvers"
     if case.stop:
         outcome = "stopped"
     elif case.rejection:

@@ -501,6 +501,11 @@ class Case:
         return [step for step in waiting if step.stage == waiting[0].stage]
 
     @property
+    def open_groups(self) -> list[str]:
+        """Lists the groups that may fill an open step, each once."""
+        return list(dict.fromkeys(group for step in self.open_steps for group in self.groups_for(step)))
+
+    @property
     def stage(self) -> int | None:
         return next((step.stage for step in self.open_steps), None)
 

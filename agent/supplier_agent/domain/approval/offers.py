@@ -75,8 +75,7 @@ def open_verdicts(case: Case, today: date) -> list[c.Action]:
 
 def is_open(name: str, case: Case, today: date, forward: int | None = None) -> bool:
     """Says whether anyone could take this action, for a button that does not know who will press it."""
-    waited_for = (group for step in case.open_steps for group in case.groups_for(step))
-    groups = frozenset({*case.approver_groups, *waited_for, "admins"})
+    groups = frozenset({*case.approver_groups, *case.open_groups, "admins"})
     people = [Actor("anyone", "system", groups=groups), Actor(case.requester, "system")]
     if case.question:  # Whoever asked may go on without the answer.
         people.append(Actor(case.question.by, "system", groups=groups))

@@ -53,6 +53,17 @@ def context(*elements: Block) -> Block:
     return {"type": "context", "elements": list(elements)}
 
 
+def plain_sections(*texts: str) -> list[Block]:
+    """Gives a section for each text that is not empty."""
+    return [section(plain(text)) for text in texts if text]
+
+
+def small_print(*lines: str) -> list[Block]:
+    """Gives one context block with the lines that are not empty, or none."""
+    text = "\n".join(filter(None, lines))
+    return [context(plain(text))] if text else []
+
+
 def button(label: str, action_id: str, value: str, **more: Any) -> Block:
     return {"type": "button", "text": plain(label, 75), "action_id": action_id, "value": value, **more}
 

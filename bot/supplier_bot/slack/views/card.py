@@ -58,14 +58,13 @@ def story(case: Case, words: Brief) -> list[b.Block]:
         worries.append(f"⚠️ Details has {more} more.")
     said = situation(case, SITUATION_CHARS, blocks=False)
     corrections = "\n".join(corrections_in_words(case, b.mention, b.escape))
-    small = [words.on_trust, words.checked, words.advice]
     return [
-        *(b.section(b.plain(text)) for text in ["\n".join(filter(None, [words.terms, words.purpose]))] if text),
+        *b.plain_sections("\n".join(filter(None, [words.terms, words.purpose]))),
         b.context(b.mrkdwn(f"{who} 🔒 Confidential." if case.confidential else who)),
-        *(b.section(b.plain(text)) for text in (*worries, words.changes, said) if text),
-        *(b.section(b.mrkdwn(text)) for text in [corrections] if text),
+        *b.plain_sections(*worries, words.changes, said),
+        *([b.section(b.mrkdwn(corrections))] if corrections else []),
         *_red_flags(case),
-        *(b.context(b.plain(text)) for text in ["\n".join(filter(None, small))] if text),
+        *b.small_print(words.on_trust, words.checked, words.advice),
         *progress(case),
     ]
 

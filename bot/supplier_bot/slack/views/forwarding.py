@@ -24,8 +24,7 @@ def agreements(case: Case, groups: Groups) -> Iterator[tuple[str, Content]]:
         if sent.event.needs_agreement and sent.by in case.parties:
             content = note(f"A mail about {case.id} no longer waits for an approver.", f"To {sent.event.address}.")
             if is_open("agree_to_send", case, today(), sent.number):
-                named = dict.fromkeys(group for step in case.open_steps for group in case.groups_for(step))
-                who = [groups(group) for group in named if not is_role(group)]
+                who = [groups(group) for group in case.open_groups if not is_role(group)]
                 who += [mention(person) for step in case.open_steps for person in case.named_for(step)]
                 line = f"✉️ May this one mail go outside the allowed domains? It is for {' or '.join(who)} to agree."
                 agree = action_button("agree_to_send", f"{case.id}|{sent.number}")

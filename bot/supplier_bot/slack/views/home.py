@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from supplier_agent.domain.approval.case import Case, Task
 from supplier_agent.text.values import shorten
-from supplier_bot.slack.views.blocks import Block, actions, button, context, escape, mrkdwn, plain, section
+from supplier_bot.slack.views.blocks import Block, actions, button, context, escape, mrkdwn, plain, section, small_print
 from supplier_bot.slack.views.card import card_buttons, footer, story
 from supplier_bot.slack.views.progress import headline, requester_buttons
 from supplier_bot.slack.views.tasks import to_do
@@ -76,7 +76,7 @@ def _page(waiting: Sequence[Case], first: int, room: int) -> list[Block]:
 def _to_decide(case: Case) -> list[Block]:
     words = brief(case)
     blocks = [section(mrkdwn(f"*{escape(words.title)}*")), *story(case, words)]
-    blocks += [context(plain(text)) for text in [f"{words.because} {step_deadline(case)}".strip()] if text]
+    blocks += small_print(f"{words.because} {step_deadline(case)}".strip())
     return [*blocks, card_buttons(case, f"decision:{case.id}"), footer(case), {"type": "divider"}]
 
 

@@ -14,13 +14,14 @@ def account_story(case: Case, endings: Last4) -> list[b.Block]:
     ends, worries = words.digits(endings.account, endings.old_account), words.worries(case)
     if len(worries) > MAX_WORRIES:
         worries[MAX_WORRIES:] = [f"⚠️ Details has {len(worries) - MAX_WORRIES} more."]
-    blocks = [b.section(b.plain(text)) for text in (ends, *worries) if text]
-    blocks += [b.context(b.plain(text)) for text in ["\n".join(words.notes(case))] if text]
-    blocks.append(b.context(b.mrkdwn(f"{words.entered(case, b.mention)} {words.called(case, b.mention)}".strip())))
-    blocks += [b.section(b.plain(text)) for text in [words.found(case)] if text]
-    blocks.append(b.section(b.mrkdwn(f"*{words.next_step(case, b.mention, endings.phone)}*")))
-    hint = words.HOW_TO_REVEAL if words.awaits_call(case) else words.reason(case)
-    return blocks + ([b.context(b.plain(hint))] if hint else [])
+    return [
+        *b.plain_sections(ends, *worries),
+        *b.small_print(*words.notes(case)),
+        b.context(b.mrkdwn(f"{words.entered(case, b.mention)} {words.called(case, b.mention)}".strip())),
+        *b.plain_sections(words.found(case)),
+        b.section(b.mrkdwn(f"*{words.next_step(case, b.mention, endings.phone)}*")),
+        *b.small_print(words.HOW_TO_REVEAL if words.awaits_call(case) else words.reason(case)),
+    ]
 
 
 def call_back_inputs(case: Case) -> list[b.Block]:

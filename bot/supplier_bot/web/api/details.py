@@ -14,7 +14,7 @@ from supplier_agent.service.requests import Once, Outcome
 from supplier_bot.web.api.access import Call, Deciding, Reading, Submitting
 from supplier_bot.web.api.bodies import json_body, json_bytes
 from supplier_bot.web.api.requests import Key, readable, settled_case
-from supplier_bot.web.api.shapes import Limit, Words
+from supplier_bot.web.api.shapes import Digest, Limit, Words
 from supplier_bot.wording.payables.requests import request_json
 from supplier_bot.wording.payables.suppliers import shown_json
 
@@ -26,7 +26,7 @@ class DetailsDecision(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     verdict: str = Field(pattern="^(approve|reject)$", json_schema_extra={"enum": ["approve", "reject"]})
-    digest: str = Field(pattern="^[0-9a-f]{64}$", description="Of the request as you read it.")
+    digest: Digest
     comment: Words = ""
     called: str = Field("", max_length=40, description="For the call-back: the number that you called.")
     found_at: str = Field("", max_length=200, description="Where else you found that number.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import anyio
 from fastapi import APIRouter, Header, Query, Request, Response
 
-from supplier_agent.domain.approval.actions import ACTIONS
+from supplier_agent.domain.approval.actions import ACTIONS, Command
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.service.requests import Once, Outcome
 from supplier_agent.text.errors import Denied, FieldErrors, NotFound
@@ -84,7 +84,7 @@ async def decide(call: Deciding, request_id: str, request: Request) -> shapes.De
     if (body.term or body.value is not None) and "term" not in action.inputs:
         raise FieldErrors({"term": "Only `correct` takes a term and a value. Leave them out."})
     command = action.build(body.model_dump(), kind=None, value="" if body.value is None else str(body.value))
-    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
+    return await _execute(call, case, command)
 
 
 @router.post("/{request_id}/answer", openapi_extra=takes("Reply"))
@@ -92,7 +92,7 @@ async def answer(call: Submitting, request_id: str, request: Request) -> shapes.
     """Answer the question that your request waits for: of several, the first."""
     case, body = await readable(call, request_id), await json_body(request, shapes.Reply)
     command = ACTIONS["answer"].build({"comment": body.text, "question": body.question_key})
-    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
+    return await _execute(call, case, command)
 
 
 @router.post("/{request_id}/amend", openapi_extra=takes("Amendment", files=True))
@@ -110,7 +110,7 @@ async def withdraw(call: Submitting, request_id: str, request: Request) -> shape
     """Close an open request, as its requester or an admin."""
     case, body = await readable(call, request_id), await json_body(request, shapes.Withdrawal)
     command = ACTIONS["withdraw"].build(body.model_dump())
-    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
+    return await _execute(call, case, command)
 
 
 @router.post("/{request_id}/done", openapi_extra=takes("Completion"))
@@ -118,7 +118,7 @@ async def done(call: Deciding, request_id: str, request: Request) -> shapes.Deta
     """Close your task on an approved request, with a reference."""
     case, body = await readable(call, request_id), await json_body(request, shapes.Completion)
     command = ACTIONS["done"].build(body.model_dump())
-    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
+    return await _execute(call, case, command)
 
 
 @router.post("/{request_id}/recode", openapi_extra=takes("Recoding"))
@@ -151,6 +151,10 @@ async def hand_over(call: Deciding, request: Request) -> shapes.HandedOver:
     body = await json_body(request, shapes.HandOver)
     handed = await call.run(call.service.desk.hand_over, body.leaver, body.to, body.comment, call.caller)
     return shapes.HandedOver(**hand_over_json(handed))
+
+
+async def _execute(call: Call, case: Case, command: Command) -> shapes.Detail:
+    return await _settled(call, await call.run(call.service.execute, case.id, command, call.caller))
 
 
 async def _correct(call: Call, action: str, request_id: str, body: shapes.Body) -> shapes.Detail:

@@ -13,6 +13,7 @@ from supplier_agent.policy.questions import MAX_QUESTION_CHARS
 
 Words = Annotated[str, Field(max_length=MAX_COMMENT_CHARS)]
 Person = Annotated[str, Field(max_length=254, description="A Slack user id or a mail address.")]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$", description="Of the request as you read it.")]
 Limit = Annotated[int, Query(ge=1, le=200, description="The most items on one page.")]
 Cursor = Annotated[str, Query(max_length=1000, description="The `next` of the page before.")]
 
@@ -23,7 +24,7 @@ class Body(BaseModel):
 
 class Decision(Body):
     verdict: str = Field(pattern=f"^({'|'.join(VERDICTS)})$", json_schema_extra={"enum": [*VERDICTS]})
-    digest: str = Field(pattern="^[0-9a-f]{64}$", description="Of the request as you read it.")
+    digest: Digest
     comment: Words = ""
     until: str | None = Field(None, max_length=40, description="The last day of an exception or a confirmation.")
     term: str | None = Field(None, max_length=100, description="For `correct`: the contract's term that was misread.")
