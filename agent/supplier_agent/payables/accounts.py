@@ -5,6 +5,7 @@ from datetime import datetime
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.contacts.events import ContactGiven, FormOffered, FormUsed, SupplierMailed
 from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.history import History, history_of
 from supplier_agent.domain.approval.people import Actor
@@ -15,6 +16,18 @@ from supplier_agent.store.database import Connection
 from supplier_agent.store.derived import register
 from supplier_agent.store.derived.request_list import details_ids
 from supplier_agent.store.ledger.supplier_streams import suppliers_with
+
+# These change no account and no link to the books, and checking their signatures would take most of the time.
+BESIDE_THE_POINT = (
+    e.SupplierImported,
+    e.DetailsOpened,
+    e.DetailsRevealed,
+    e.Noticed,
+    ContactGiven,
+    FormOffered,
+    FormUsed,
+    SupplierMailed,
+)
 
 
 class Accounts:

@@ -13,12 +13,13 @@ from supplier_agent.domain.approval.contacts.on_file import ever_given, standing
 from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.history import history_of
 from supplier_agent.domain.approval.people import Actor
-from supplier_agent.domain.details.values import ACCOUNT, Details, terms_for
+from supplier_agent.domain.details.values import ACCOUNT, Details
 from supplier_agent.files.tables.table import Problem
 from supplier_agent.payables.accounts import Accounts
 from supplier_agent.payables.contacts import Contacts
 from supplier_agent.payables.flags.listed import listed_flags
 from supplier_agent.payables.imported_rows import PHONE, Existing
+from supplier_agent.payables.stored import store_fields
 from supplier_agent.payables.vault import Vault
 from supplier_agent.register.imports.suppliers import BATCH
 from supplier_agent.register.suppliers import lock_register
@@ -168,10 +169,7 @@ class ImportedDetails:
         return " ".join(flag.text for flag in flags if flag.blocks)
 
     def _store(self, connection: Connection, supplier_id: str, row: Existing, values: dict[str, str]) -> e.ImportedRow:
-        commitments = {
-            name: self.vault.put(connection, supplier_id, name, value, terms_for(name, value))
-            for name, value in values.items()
-        }
+        commitments = store_fields(self.vault, connection, supplier_id, values)
         return e.ImportedRow(
             supplier_id=supplier_id, name=row.name, line=row.line, sheet=row.sheet, commitments=commitments
         )

@@ -13,13 +13,16 @@ def store(
     vault: Vault, connection: Connection, supplier_id: str, details: Details, tax_form: bytes | None = None
 ) -> dict[str, str]:
     """Keeps each field, and gives the commitments."""
-    commitments = {
-        name: vault.put(connection, supplier_id, name, value, terms_for(name, value))
-        for name, value in details.to_fields().items()
-    }
+    commitments = store_fields(vault, connection, supplier_id, details.to_fields())
     if tax_form:
         commitments[TAX_FORM] = vault.put(connection, supplier_id, TAX_FORM, tax_form)
     return commitments
+
+
+def store_fields(vault: Vault, connection: Connection, supplier_id: str, fields: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: vault.put(connection, supplier_id, name, text, terms_for(name, text)) for name, text in fields.items()
+    }
 
 
 def load(vault: Vault, connection: Connection, commitments: Mapping[str, str]) -> Details | None:

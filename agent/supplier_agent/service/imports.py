@@ -120,7 +120,7 @@ class Imports:
         if importer and may_offer:
             source = suppliers.source_of(self._cases, sent.file, found)
             taken = self.details.offer(rows, suppliers.stored_name(sent.file), source, importer, sent.dry_run)
-            taken.skipped = sorted([*unreadable, *taken.skipped], key=lambda each: (each.sheet, each.line))
+            taken.skipped = sorted([*unreadable, *taken.skipped], key=Problem.place)
         screens = not sent.dry_run and self._sanctions.states()
         matches = rescreen(self._cases, self._sanctions, self._directory) if screens else []
         listed = [f"{line}: {match}" for line, match in matches]

@@ -18,8 +18,6 @@ SCOPES = ("read", "submit", "decide")
 app = typer.Typer()
 tokens = typer.Typer(help="Make, list and revoke tokens for the REST API.", no_args_is_help=True)
 app.add_typer(tokens, name="tokens")
-mcp_app = typer.Typer()  # Apart, so that `--help` lists it last.
-app.add_typer(mcp_app)
 
 
 @tokens.command()
@@ -75,7 +73,7 @@ def openapi() -> None:
         emit(describe(api_routes(run.directory.has_payables), fields, run.public_url), "", as_json=True)
 
 
-@mcp_app.command()
+@app.command()
 def mcp() -> None:
     """Serve read-only policy tools to an MCP client, over standard input and output."""
     from supplier_bot.cli.mcp_server import build_server

@@ -82,7 +82,7 @@ class Replies:
             self._post(Origin(origin.user), content)  # The bot may not write there.
 
     def _respond(self, url: str, content: dict[str, object]) -> bool:
-        """False when the address is used up, has expired or does not answer; a DM then carries the reply."""
+        """Answers in place. It returns False if the address is used up or silent, and a DM then carries the reply."""
         try:
             # Without replace_original, the answer to a click would overwrite the card.
             self._api.respond(url, {"response_type": "ephemeral", "replace_original": False, **content})

@@ -177,14 +177,15 @@ def _accepted(case: Case, check: Check) -> str:
 
 def _on_trust(case: Case) -> str:
     """Lists the declared answers that the rules rely on, and that no other line shows or nobody has vouched for."""
-    checks = case.assessed.assessment.checks if case.assessed else ()
-    hidden = _SHOWN_ELSEWHERE | {c.claim.fact for c in checks if c.claim and (c.confirmation or _is_signed(case, c))}
-    hidden |= {f.name for c in checks if c.fired and c.effect == "exception" for f in _measured_facts(case, c)}
-    hidden |= {name for check in checks if check.fired and check.effect == "block" for name in check.facts}
+    hidden = _SHOWN_ELSEWHERE | {
+        c.claim.fact for c in case.checks if c.claim and (c.confirmation or _is_signed(case, c))
+    }
+    hidden |= {f.name for c in case.checks if c.fired and c.effect == "exception" for f in _measured_facts(case, c)}
+    hidden |= {name for check in case.checks if check.fired and check.effect == "block" for name in check.facts}
     hidden |= {fact.name for fact in case.facts if fact.source != "declared"}
     if case.answers.get("handles_customer_data") is False:
         hidden.add("security_review_complete")
-    read = {name for check in checks for name in (*check.facts, check.claim.fact if check.claim else "")}
+    read = {name for check in case.checks for name in (*check.facts, check.claim.fact if check.claim else "")}
     claims = [_claim(fact) for fact in case.facts if fact.name in read - hidden]
     more = " More in Details." if len(claims) > MAX_CLAIMS else ""
     return f"On the requester's word: {', '.join(claims[:MAX_CLAIMS])}.{more}" if claims else ""

@@ -34,8 +34,7 @@ def questions(case: Case) -> str:
 
 def guide(case: Case) -> str:
     """Words what may be forwarded to the supplier: it names no approver, comment or other request."""
-    checks = case.assessed.assessment.checks if case.assessed else ()
-    failed = [c for c in checks if c.fired and c.policy_id and not c.error and c.effect in ("block", "exception")]
+    failed = [c for c in case.checks if c.fired and c.policy_id and not c.error and c.effect in ("block", "exception")]
     if case.rejection:
         failed += [check for check in case.checks_of(case.rejection.decision.step) if check.effect == "confirm"]
     if not (failed := [check for check in failed if not check.internal]):

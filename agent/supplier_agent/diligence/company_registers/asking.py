@@ -45,6 +45,9 @@ class Answer:
     other_name: bool = False
 
 
+RENAMED = Answer("valid", "the company is active, but not under the name that was approved", other_name=True)
+
+
 class NoAnswer(Exception):
     """Says why in our own words. If it is `passing`, asking again may help."""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from supplier_agent.diligence.company_registers.asking import Answer, Company, NoAnswer, compact, fetch
+from supplier_agent.diligence.company_registers.asking import RENAMED, Answer, Company, NoAnswer, compact, fetch
 
 _NUMBER = re.compile(r"([A-Z]{0,2})([0-9]{1,8})")
 _LENGTH = 8
@@ -51,7 +51,7 @@ class CompaniesHouse:
             return Answer("invalid", "it is proposed to strike the company off")
         if company.is_called(name):
             return Answer("valid", "the company is active")
-        return Answer("valid", "the company is active, but not under the name that was approved", other_name=True)
+        return RENAMED
 
     async def probe(self, client: httpx.AsyncClient) -> None:
         if await self._get(client, "search/companies?q=example&items_per_page=1") is None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from supplier_agent.diligence.company_registers.asking import Answer, Company, compact, fetch
+from supplier_agent.diligence.company_registers.asking import RENAMED, Answer, Company, compact, fetch
 from supplier_agent.diligence.company_registers.companies_house import padded
 
 PAGE_SIZE = 200
@@ -38,7 +38,7 @@ class Gleif:
         if entity["status"] != "ACTIVE":
             return Answer("unknown", "its record does not say whether the company operates")
         if not company.is_called(entity["legalName"]["name"]):
-            return Answer("valid", "the company is active, but not under the name that was approved", other_name=True)
+            return RENAMED
         registration = records[0]["registration"]
         if registration["status"] == "LAPSED":
             return Answer("valid", "the company was active when last checked; its LEI was not renewed")

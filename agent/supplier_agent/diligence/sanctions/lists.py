@@ -49,7 +49,7 @@ class Sanctions:
         self._numbered: tuple[list[tuple[str, str]], IdentifierIndex] | None = None
 
     def load(self, files: Mapping[str, bytes], force: bool = False) -> list[Loaded]:
-        """All of the files or none. `force` accepts a list that is much smaller or older than the stored one."""
+        """Loads all of the files or none. `force` accepts a list that is much smaller or older than the stored one."""
         from supplier_agent.diligence.sanctions.files import read_list
 
         return self._store({name: read_list(name, data) for name, data in files.items()}, force)

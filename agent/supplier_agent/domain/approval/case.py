@@ -446,6 +446,10 @@ class Case:
         return self.assessed.assessment.steps if self.assessed else ()
 
     @property
+    def checks(self) -> tuple[Check, ...]:
+        return self.assessed.assessment.checks if self.assessed else ()
+
+    @property
     def facts(self) -> tuple[Fact, ...]:
         """Gives the facts as they were assessed. The words of a total that has since fallen say so."""
         facts = self.assessed.facts if self.assessed else ()

@@ -101,8 +101,7 @@ def follow_ups(case: Case, book: Rulebook, today: date) -> Iterator[Event]:
 
 def lapsed(case: Case, today: str) -> bool:
     """Tell whether a confirmation or an exception ran out while the request waited."""
-    checks = case.assessed.assessment.checks if case.assessed else ()
-    ends = [c.confirmation.until for c in checks if c.confirmation] + [a.decision.until for a in case.approvals]
+    ends = [c.confirmation.until for c in case.checks if c.confirmation] + [a.decision.until for a in case.approvals]
     return any(end and end < today for end in ends)
 
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Entry, Noticed, NoticeKind, RenewalDeclined
-from supplier_agent.domain.approval.imported import imported_id, imported_period, stream_of, terms_in
+from supplier_agent.domain.approval.imported import imported_id, imported_period, supplier_of, terms_in
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.period import Period, period_of, signed_terms
 from supplier_agent.domain.form.fields import KIND, Field, has_kinds
@@ -60,7 +60,7 @@ class Agreement:
         answers = terms.model_dump(include={"annual_spend_usd", "spend", "purpose", "website", "tax_id", "country"})
         given = {"supplier_name": terms.name} | {name: value for name, value in answers.items() if value}
         given, owner = as_given(given, {}), terms.owner or ""
-        line_id = imported_id(stream_of(line_id).removeprefix("supplier/"))  # It may be typed in any letter case.
+        line_id = imported_id(supplier_of(line_id))  # It may be typed in any letter case.
         period = Period() if terms.inactive else imported_period(terms, entries)  # A retired one has nothing to renew.
         return cls(line_id, terms.name, owner, (owner,), period, terms.notice_days, given, entries)
 
@@ -159,7 +159,7 @@ def _expiries(case: Case) -> Iterator[Deadline]:
     papers = [(r.kind, str(r.terms["expires"].value)) for r in case.readings if "expires" in r.terms]
     for paper, last in dict(sorted(papers)).items():  # Of several of a kind, the one that lasts longest.
         yield Deadline("certificate", last, f"The {KINDS[paper]}")
-    for check in case.assessed.assessment.checks if case.assessed else ():
+    for check in case.checks:
         ends = [check.confirmation.until] if check.confirmation else [s.decision.until for s in case.signed(check.step)]
         if until := min(filter(None, ends), default=None):
             kind: NoticeKind = "exception" if check.effect == "exception" else "confirmation"

@@ -184,13 +184,10 @@ def history_flags(case: Case, decided: Sequence[RegisterRow]) -> Iterator[Flag]:
     revisions = [entry.event for entry in case.entries if isinstance(entry.event, Submitted | Amended)]
     kept = {file.hash for file in case.attachments}
     if dropped := {file.name for event in revisions for file in event.attachments if file.hash not in {"", *kept}}:
-        yield Flag(
-            kind="history",
-            text=f"Removed or replaced since an earlier revision: {shorten(', '.join(sorted(dropped)), 200)}.",
-        )
-    if former := [
-        str(e.answers["supplier_name"]) for e in revisions if e.answers["supplier_name"] != case.supplier_name
-    ]:
+        files = shorten(", ".join(sorted(dropped)), 200)
+        yield Flag(kind="history", text=f"Removed or replaced since an earlier revision: {files}.")
+    names = (str(event.answers["supplier_name"]) for event in revisions)
+    if former := [name for name in names if name != case.supplier_name]:
         yield Flag(kind="history", text=f"An earlier revision named the supplier “{shorten(former[0], 80)}”.")
     if case.distinct_from:
         yield Flag(kind="history", text="An approver found that this is not the supplier that it resembles.")

@@ -57,6 +57,10 @@ class Problem:
     def __str__(self) -> str:
         return f"{f'Sheet {self.sheet}, line' if self.sheet else 'Line'} {self.line}: {self.reason}"
 
+    def place(self) -> tuple[str, int]:
+        """Gives the key that sorts problems as they stand in the file."""
+        return self.sheet, self.line
+
 
 @dataclass(frozen=True, slots=True)
 class Row:

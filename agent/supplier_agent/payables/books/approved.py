@@ -10,8 +10,8 @@ from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORT
 from supplier_agent.domain.books.differences import Approved
 from supplier_agent.domain.books.links import Link
 from supplier_agent.domain.details.account import Account
-from supplier_agent.payables.accounts import Accounts
-from supplier_agent.payables.books.links import BESIDE_THE_POINT, Links
+from supplier_agent.payables.accounts import BESIDE_THE_POINT, Accounts
+from supplier_agent.payables.books.links import Links
 from supplier_agent.payables.vault import Entry, Vault
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import register

@@ -1,28 +1,16 @@
 """Which vendor each supplier is."""
 
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.contacts.events import ContactGiven, FormOffered, FormUsed, SupplierMailed
 from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.books.events import How, VendorDoubted, VendorLinked, VendorReleased, VendorWanted
 from supplier_agent.domain.books.links import Link, link_of
 from supplier_agent.domain.books.system import Vendor
+from supplier_agent.payables.accounts import BESIDE_THE_POINT
 from supplier_agent.register.suppliers import lock_register
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection
 from supplier_agent.store.ledger.supplier_streams import suppliers_with
-
-# These change no link, and checking their signatures would take most of the time.
-BESIDE_THE_POINT = (
-    e.SupplierImported,
-    e.DetailsOpened,
-    e.DetailsRevealed,
-    e.Noticed,
-    ContactGiven,
-    FormOffered,
-    FormUsed,
-    SupplierMailed,
-)
 
 
 class Links:

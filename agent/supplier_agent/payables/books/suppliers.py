@@ -13,7 +13,8 @@ from supplier_agent.domain.books import events as b
 from supplier_agent.domain.books.links import link_of
 from supplier_agent.domain.books.plan import Payable, Supplier
 from supplier_agent.domain.details.account import Account
-from supplier_agent.payables.books.links import BESIDE_THE_POINT, Links
+from supplier_agent.payables.accounts import BESIDE_THE_POINT
+from supplier_agent.payables.books.links import Links
 from supplier_agent.payables.vault import Entry, Vault
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection

@@ -34,7 +34,7 @@ class Flags:
     directory: Directory
 
     def listed(self, case: Case) -> list[DetailsFlag | str]:
-        """Needs no network, so it can run again before the record. A text is a note for the card."""
+        """Screens the bank and numbers with no network, so it can run again. A text is a note for the card."""
         with self.database.read() as connection:
             details = load(self.vault, connection, case.submission.commitments) if case.submission else None
         if details is None:
@@ -45,7 +45,7 @@ class Flags:
         return [*listed_flags(details, self.sanctions), *notes]
 
     def warnings(self, case: Case) -> list[DetailsFlag]:
-        """May ask Slack, and never blocks."""
+        """Raises the flags that never block. It may ask Slack."""
         if (given := case.submission) is None:
             return []
         with self.database.read() as connection:

@@ -61,7 +61,7 @@ def holder_flags(details: Details, known_names: Collection[str]) -> Iterator[Det
 
 
 def mail_flags(address: str, whose: str, on_file: Collection[str], supplier_name: str) -> Iterator[DetailsFlag]:
-    """`on_file` holds the supplier's known hosts. A domain must equal one; likeness only words the warning."""
+    """Flags a domain that is none of the hosts `on_file`. Likeness only words the warning."""
     if fault := _mail_fault(address.partition("@")[2].lower(), set(map(_registrable, on_file)), supplier_name):
         yield DetailsFlag(code="mail_domain", text=f"{whose} {fault}.")
 

@@ -5,18 +5,13 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from supplier_agent.domain.approval.case import WAITING
-from supplier_agent.domain.approval.contacts.events import ContactGiven, FormOffered, FormUsed, SupplierMailed
 from supplier_agent.domain.approval.events import (
     AccountRecorded,
-    DetailsOpened,
-    DetailsRevealed,
-    Noticed,
-    SupplierImported,
 )
 from supplier_agent.domain.approval.payable.history import History
 from supplier_agent.domain.approval.suppliers import APPROVED, CANCELLED, IMPORTED, RegisterRow
 from supplier_agent.domain.details.account import Account
-from supplier_agent.payables.accounts import Accounts
+from supplier_agent.payables.accounts import BESIDE_THE_POINT, Accounts
 from supplier_agent.payables.payments.payees import Payee
 from supplier_agent.payables.vault import Entry, Vault
 from supplier_agent.store.database import Database
@@ -25,17 +20,6 @@ from supplier_agent.store.derived import register
 _NAMES = ("account_holder", "legal_name")
 _IN_THE_REGISTER = (APPROVED, IMPORTED, CANCELLED)
 _ASKED_FOR = (*WAITING, "ASSESSING")
-# These change no result, and checking their signatures would take most of the time.
-_BESIDE_THE_POINT = (
-    SupplierImported,
-    ContactGiven,
-    FormOffered,
-    FormUsed,
-    SupplierMailed,
-    DetailsOpened,
-    DetailsRevealed,
-    Noticed,
-)
 
 
 def read_payees(database: Database, accounts: Accounts, vault: Vault, now: datetime) -> list[Payee]:
@@ -43,7 +27,7 @@ def read_payees(database: Database, accounts: Accounts, vault: Vault, now: datet
     for row in register.every(database, (*_IN_THE_REGISTER, *_ASKED_FOR)):
         rows[row.supplier_id].append(row)
     with database.read() as connection:
-        histories = accounts.everyone(connection, without=_BESIDE_THE_POINT)
+        histories = accounts.everyone(connection, without=BESIDE_THE_POINT)
         recorded = [account for history in histories.values() for account in history.accounts]
         wanted = (account.commitments.get(field) for account in recorded for field in ("account", *_NAMES))
         values = vault.get_many(connection, filter(None, wanted))

@@ -103,7 +103,7 @@ def read_payments(source: TableFile, day_first: bool | None) -> PaymentFile:
         else:
             file.problems.append(row.problem(day or "It has no date."))
     _count(file, readable)
-    file.problems.sort(key=lambda problem: (problem.sheet, problem.line))
+    file.problems.sort(key=Problem.place)
     if file.problems and not readable:
         raise InputError("\n".join([f"No row of {name} can be read.", *map(str, file.problems[:10])]))
     return file
@@ -117,7 +117,7 @@ def _count(file: PaymentFile, readable: Sequence[tuple[Row, Payment]]) -> None:
             file.payments.append(payment._replace(amount=meant))
         else:
             file.left_out.append(row.problem(meant))
-    file.left_out.sort(key=lambda problem: (problem.sheet, problem.line))
+    file.left_out.sort(key=Problem.place)
 
 
 def _leave_out_summaries(table: Table) -> None:

@@ -92,7 +92,7 @@ def read_people(file: TableFile, today: date) -> PeopleFile:
         for mail in loop:
             problems.append(row_of[mail].problem(f"{mail} is in a loop of {len(loop)} managers, so gets none."))
             people[mail] = replace(people[mail], manager="")
-    problems.sort(key=lambda problem: (problem.sheet, problem.line))
+    problems.sort(key=Problem.place)
     return PeopleFile(list(people.values()), problems, table.layout)
 
 
@@ -119,11 +119,10 @@ def _with_managers(
             problems.append(
                 row.problem(f"{person.mail} is also on line {first_row.line}, with another {what}. Neither counts.")
             )
-            manager, department = first.manager, first.department
             people[person.mail] = replace(
                 first,
-                manager="" if "manager" in differing else manager,
-                department="" if "department" in differing else department,
+                manager="" if "manager" in differing else first.manager,
+                department="" if "department" in differing else first.department,
             )
     return people, row_of
 

@@ -81,7 +81,7 @@ def import_suppliers(
             cases.ledger.append(connection, f"import/{source}", [event], actor)
             cases.jobs.queue(connection, RENEWALS, RECURRING, {}, TIMERS)
     result.repeated = result.repeated and not result.updated
-    result.problems.sort(key=lambda problem: (problem.sheet, problem.line))
+    result.problems.sort(key=Problem.place)
     return result
 
 

@@ -55,11 +55,10 @@ def signers(case: Case) -> str:
 
 def progress(case: Case) -> list[b.Block]:
     """Lists who has signed, unless there is one step for one person, and the tasks."""
-    checks = case.assessed.assessment.checks if case.assessed else ()
     lines = [
         f"✅ {b.escape(check.name)}: confirmed by {b.mention(earlier.by[0])} "
         f"on {earlier.request_id}, until {earlier.until}"
-        for check in checks
+        for check in case.checks
         if (earlier := check.confirmation)
     ]
     if sum(step.count for step in case.steps) > 1 or lines:

@@ -74,7 +74,7 @@ def _page(
     typed: dict[str, str] | None = None,
     done: bool = False,
 ) -> Response:
-    """While the bot works on it, the page reloads itself, and so has no form to type in."""
+    """Draws the request. While the bot works on it, the page reloads itself, and so has no form to type in."""
     reloads = case.in_work and not error and datetime.now(UTC) - case.entries[-1].at < REFRESH_FOR
     if case.is_details:
         return account_page(visit, case, status, error, typed, done=done, reloads=reloads)

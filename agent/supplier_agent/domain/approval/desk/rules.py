@@ -73,9 +73,8 @@ def _event(command: c.Mend, case: Case, admin: Actor, reason: str) -> Result:
 def _change_owner(case: Case, person: Actor, reason: str) -> Result:
     if person.is_(case.owner):
         return "unchanged"
-    checks = case.assessed.assessment.checks if case.assessed else ()
     signers = [name for each in case.approvals for name in (each.by, each.decision.on_behalf_of)]
-    signers += [name for check in checks if check.confirmation for name in check.confirmation.by]
+    signers += [name for check in case.checks if check.confirmation for name in check.confirmation.by]
     by_manager = any("manager" in step.groups for step in case.steps)
     changes_route = not case.digest or by_manager or any(map(person.is_, signers))
     return e.OwnerChanged(owner=person.id, was=case.owner, again=changes_route and not case.record, reason=reason)
