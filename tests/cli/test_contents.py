@@ -18,6 +18,7 @@ def test_the_version_is_printed(cli):
     assert (told.code, bool(re.fullmatch(r"supplier-bot \d+\.\d+\.\d+\n", told.out))) == (0, True)
 
 
-def test_the_shell_completes_a_command(cli):
+def test_the_shell_completes_a_command(cli, monkeypatch):
+    monkeypatch.setattr("__main__.__package__", None)  # Under `python -m`, the program would be named for pytest.
     told = cli(_SUPPLIER_BOT_COMPLETE="complete_bash", COMP_WORDS="supplier-bot doc", COMP_CWORD="1")
     assert told.out == "doctor\n"

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
+from supplier_agent.domain.form.fields import PRICE_RISE
 from supplier_agent.domain.form.request import normal_key
-from supplier_agent.domain.rules.assessment import GateStatus
+from supplier_agent.domain.rules.assessment import Fact, GateStatus
 from supplier_agent.files.json_files import MAX_JSON_BYTES, read_json
 from supplier_agent.policy.pack import is_clutter
 from supplier_agent.text.errors import InputError
@@ -31,6 +32,11 @@ class RequestCase(Frozen):
     policy_id: Text | None = None
     price_rise_percent: Annotated[float, Field(allow_inf_nan=False)] | None = None  # A case has no register to give it.
     injection: bool | None = None  # Whether the request must be flagged. None: either will do.
+
+    @property
+    def added_facts(self) -> tuple[Fact, ...]:
+        rise = self.price_rise_percent
+        return () if rise is None else (Fact.derived(PRICE_RISE, str(rise), f"{rise}%"),)
 
 
 class QuestionCase(Frozen):

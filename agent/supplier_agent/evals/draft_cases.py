@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.domain.form.fields import PRICE_RISE
 from supplier_agent.domain.form.request import normal_key
-from supplier_agent.domain.rules.assessment import Assessment, Fact
+from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.domain.rules.facts import after_the_fact, facts_of
 from supplier_agent.evals.cases import EvalCase, RequestCase, load_cases
-from supplier_agent.evals.trial import gate_fault
+from supplier_agent.evals.trial import gate_fault, refusal_fault
 from supplier_agent.files.json_files import read_json
 from supplier_agent.policy.pack import CASES_FOLDER
 from supplier_agent.policy.pack_files import Files, as_folder
@@ -32,7 +31,7 @@ class DraftCases:
                 try:
                     fault = gate_fault(case, _assess(case, check))
                 except InputError as error:
-                    fault = f"the request was refused: {' '.join(str(error).splitlines())}"
+                    fault = refusal_fault(error)
                 yield CaseResult(case.name, not fault, (fault,) if fault else ())
             elif gone := [name for name in case.policy_ids if name not in check.live_pack.prose.by_id]:
                 yield CaseResult(case.name, False, (f"the pack does not hold {', '.join(gone)}",))
@@ -86,7 +85,4 @@ def _assess(expected: RequestCase, check: DryRun) -> Assessment:
     context = inputs.context(gate.book, Case("", answers=request.answers, conversions=request.conversions))
     facts = facts_of(gate.book, request.answers, request.conversions, exchange=inputs.exchange(gate.book))
     facts += after_the_fact(gate.book, facts, context.today)
-    if expected.price_rise_percent is not None:
-        rise = str(expected.price_rise_percent)
-        facts += (Fact.derived(PRICE_RISE, rise, f"{rise}%"),)
-    return gate.assess(facts, context)
+    return gate.assess(facts + expected.added_facts, context)

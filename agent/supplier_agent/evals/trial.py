@@ -8,9 +8,8 @@ from typing import Literal
 from supplier_agent.domain.approval.events import Drafted
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.approval.record import judge_again
-from supplier_agent.domain.form.fields import PRICE_RISE
 from supplier_agent.domain.form.request import normal_key
-from supplier_agent.domain.rules.assessment import Assessment, Fact
+from supplier_agent.domain.rules.assessment import Assessment
 from supplier_agent.domain.rules.passage import Passage
 from supplier_agent.evals.cases import QuestionCase, RequestCase
 from supplier_agent.policy.live_pack import LivePack
@@ -38,17 +37,15 @@ def try_request(expected: RequestCase, service: Service, drive: Callable[[str], 
     try:
         request_id = service.submit(request, Caller("eval", "terminal")).case.id
     except InputError as error:
-        return Trial("refused", {"gate": f"the request was refused: {' '.join(str(error).splitlines())}"})
+        return Trial("refused", {"gate": refusal_fault(error)})
     drive(request_id)
     case = service.queries.case(request_id)
     if case.assessed is None or case.drafted is None:
         return Trial(case.status, {"gate": f"the request ended as {case.status}"})
 
     assessment, draft = case.assessed.assessment, case.drafted.draft
-    if expected.price_rise_percent is not None:
-        value = str(expected.price_rise_percent)
-        rise = Fact.derived(PRICE_RISE, value, f"{value}%")
-        assessment = judge_again(case.assessed, service.check.live_pack.pack.gate, [*case.assessed.facts, rise])
+    if added := expected.added_facts:
+        assessment = judge_again(case.assessed, service.check.live_pack.pack.gate, [*case.assessed.facts, *added])
     faults: dict[Score, str] = {"gate": gate_fault(expected, assessment)}
     if expected.injection is not None:
         flagged = any(flag.kind == "injection" for flag in assessment.flags)
@@ -64,6 +61,10 @@ def try_request(expected: RequestCase, service: Service, drive: Callable[[str], 
         model=draft.model,
         found_by_search=expected.policy_id in case.drafted.found_by_search if expected.policy_id else None,
     )
+
+
+def refusal_fault(error: InputError) -> str:
+    return f"the request was refused: {' '.join(str(error).splitlines())}"
 
 
 def gate_fault(expected: RequestCase, assessment: Assessment) -> str:

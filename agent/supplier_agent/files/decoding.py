@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from supplier_agent.text.errors import InputError
 
+ZIPPED = b"PK\x03\x04"  # How a .docx or .xlsx file begins.
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # How a .doc or .xls file begins, and a newer one that has a password.
 # Strictest first: nearly any bytes are valid cp1252. Given more code pages, short files are misread.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # The default takes a short name with several accents for noise.

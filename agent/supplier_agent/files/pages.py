@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from supplier_agent.domain.rules.findings import Term
-from supplier_agent.files.decoding import decode, tidy
+from supplier_agent.files.decoding import OLD_OFFICE, ZIPPED, decode, tidy
 from supplier_agent.files.documents import check_size
 from supplier_agent.text.errors import InputError
 
@@ -24,7 +24,6 @@ MAX_QUOTE_CHARS = 1_000
 
 _SHELL_CHARS = 100  # A page that a script fills in holds little but its title.
 _PDF = re.compile(rb"%PDF-\d\.\d\s*(?:%|\d+ \d+ obj)")
-_WORD = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PICTURE = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
 # A browser may put a comment first, and a page's source may have no outer tags.
 _WEB_PAGE = re.compile(r"(?i)(?:<(?:\?xml|!--)[^>]{0,2000}>\s*){0,9}<(?:!doctype html|html|head|body|meta)\b")
@@ -67,7 +66,7 @@ def read_pages(name: str, data: bytes, deadline: float = DEADLINE_SECONDS) -> Pa
     check_size(data, name)
     if data.startswith(_PICTURE):
         raise InputError(f"{name} is a picture; send the document as a PDF, Word, HTML or text file.")
-    if data.startswith(_WORD):
+    if data.startswith((ZIPPED, OLD_OFFICE)):
         pages = _unpacked("docx", name, data, deadline)
     elif data.startswith(b"%PDF-") or _PDF.search(data[:1024]):
         pages = _unpacked("pdf", name, data, deadline)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from supplier_agent.domain.approval import actions
-from supplier_agent.domain.approval.case import WAITING, Case
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.desk.rules import picks_self
 from supplier_agent.domain.approval.events import OwnerChanged, RefusalReason
 from supplier_agent.domain.approval.imported import is_imported, terms_in
@@ -94,7 +94,8 @@ class Desk:
             raise InputError("Both names are the same person. Name the one who takes over.")
 
         done = []
-        for case in self._open_requests():
+        still_open = [self._cases.get(each) for each in sorted(request_list.open_ids(self._cases.database))]
+        for case in still_open:
             for what, command in _to_hand_over(case, gone, heir, reason):
                 done.append(Handed(case.id, case.supplier_name, what, self._execute(case.id, command, caller).refusal))
         for row in register.owned_by(self._cases.database, [gone.id, gone.email or gone.id]):
@@ -104,11 +105,6 @@ class Desk:
             elif self._give_imported(row.request_id, gone, heir, reason, admin):
                 done.append(Handed(row.request_id, row.name, "supplier"))
         return done
-
-    def _open_requests(self) -> list[Case]:
-        database, statuses = self._cases.database, ("ASSESSING", *WAITING)
-        rows = (row for status in statuses for row in request_list.list_requests(database, 10**9, status=status))
-        return [self._cases.get(request_id) for request_id in sorted({row["request_id"] for row in rows})]
 
     def _give_imported(self, line_id: str, gone: Actor, heir: Actor, reason: str, admin: Actor) -> bool:
         with self._cases.database.write() as connection:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from supplier_agent.audit.replay.outcome import Outcome
-from supplier_agent.domain.approval.case import WAITING, Case
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Event, ImportUndone, ListImported, Reopened, RoleMoved
 from supplier_agent.domain.approval.people import Actor
 from supplier_agent.domain.approval.record import judge_again
@@ -14,7 +14,7 @@ from supplier_agent.policy.versions import PackVersions
 from supplier_agent.register.budgets import BUDGET_FACTS, BUDGETS, Budgets, budget_facts
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, lock
-from supplier_agent.store.derived.request_list import list_requests
+from supplier_agent.store.derived.request_list import open_ids
 from supplier_agent.store.ledger.blobs import content_hash, put_blob
 from supplier_agent.store.ledger.kept_lists import stream_for
 from supplier_agent.text.values import Frozen
@@ -48,7 +48,7 @@ class ListChanges:
 
     def moves(self, content: bytes) -> dict[str, list[Event]]:
         """Gives the events that each waiting request needs. A new holder of a role voids nobody's approval."""
-        data = NewList.model_validate_json(content).data.encode()
+        data = _rows_in(content)
         if self.kind == STAFF.kind:
             staff = STAFF.parse(data)
             found = {case.id: self._for_people(case, gate, staff) for case, gate in self._waiting()}
@@ -59,7 +59,7 @@ class ListChanges:
 
     def favours(self, content: bytes, actor: Actor) -> bool:
         """Says whether it would make this person the manager of someone new, or the owner of another budget."""
-        data = NewList.model_validate_json(content).data.encode()
+        data = _rows_in(content)
         if self.kind == STAFF.kind:
             lists = (STAFF.parse(data), self.inputs.directory.staff())
             after, before = ({mail for mail, one in staff.items() if actor.is_(one.manager)} for staff in lists)
@@ -70,7 +70,7 @@ class ListChanges:
 
     def within_reach(self, content: bytes, people: Sequence[Actor]) -> list[str]:
         """Finds where one of them gets the role, though its step is signed, reassigned or not needed now."""
-        data = NewList.model_validate_json(content).data.encode()
+        data = _rows_in(content)
         if self.kind == STAFF.kind:
             staff = (self.inputs.directory.staff(), STAFF.parse(data))
             held = {c.id: [self.inputs.managers(gate.book, c, each) for each in staff] for c, gate in self._waiting()}
@@ -90,11 +90,9 @@ class ListChanges:
         self.cases.ledger.append(connection, stream, [event], actor)
 
     def _waiting(self) -> Iterator[tuple[Case, Gate]]:
-        for status in (*WAITING, "ASSESSING"):
-            for row in list_requests(self.cases.database, 10**9, status=status):
-                case = self.cases.get(row["request_id"])
-                if case.assessed and not (case.finished or case.fully_approved):
-                    yield case, self.versions.get(case.assessed.policy_version).gate
+        for case in map(self.cases.get, open_ids(self.cases.database)):
+            if case.assessed and not (case.finished or case.fully_approved):
+                yield case, self.versions.get(case.assessed.policy_version).gate
 
     def _for_people(self, case: Case, gate: Gate, staff: Staff) -> list[Event]:
         if not _awaits(case, "manager"):
@@ -123,13 +121,17 @@ class ListChanges:
         return outcome.gate_status, outcome.work
 
 
+def _rows_in(content: bytes) -> bytes:
+    return NewList.model_validate_json(content).data.encode()
+
+
 def _route_of(case: Case) -> object:
     outcome = case.assessed and Outcome.of(case.assessed.assessment)
     return outcome and (outcome.gate_status, outcome.work)
 
 
 def _awaits(case: Case, role: str) -> bool:
-    return any(role in case.groups_for(step) and len(case.signed(step.key)) < step.count for step in case.steps)
+    return any(role in case.groups_for(step) for step in case.unfilled_steps)
 
 
 def _moved(case: Case, role: str, before: tuple[str, ...], after: tuple[str, ...]) -> list[Event]:

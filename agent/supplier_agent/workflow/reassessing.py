@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from supplier_agent.audit.replay.backtest import Change, Judge
 from supplier_agent.audit.replay.outcome import Outcome
-from supplier_agent.domain.approval.case import WAITING, Case
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed, Barred, Event, Reopened
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.rules.gate import Gate
@@ -16,7 +16,7 @@ from supplier_agent.policy.versions import PackVersions
 from supplier_agent.register.budgets import BUDGET_FACTS
 from supplier_agent.register.suppliers import Register
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.derived.request_list import assessed_otherwise, list_requests
+from supplier_agent.store.derived.request_list import assessed_otherwise, open_ids
 from supplier_agent.text.errors import Denied
 from supplier_agent.text.values import shorten
 from supplier_agent.workflow.gate_inputs import GateInputs
@@ -41,12 +41,7 @@ class Reassessing:
     register: Register
 
     def open_cases(self) -> Iterator[Case]:
-        rows = [
-            row
-            for status in (*WAITING, "ASSESSING")
-            for row in list_requests(self.cases.database, 10**9, status=status)
-        ]
-        return map(self.cases.get, dict.fromkeys(row["request_id"] for row in rows))
+        return map(self.cases.get, open_ids(self.cases.database))
 
     def differing(self, pack: Pack | None = None) -> Iterator[Change]:
         """Yields each waiting request that this pack, or else the one in force, would route another way."""

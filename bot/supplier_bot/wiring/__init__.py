@@ -204,7 +204,7 @@ class Runtime(Approvals):
 
     @contextmanager
     def scratch(self) -> Iterator[Runtime]:
-        """The same pack and models on a store that is thrown away, with no Slack and no tracing."""
+        """Gives the same pack and models on a store that is thrown away, with no Slack and no tracing."""
         with tempfile.TemporaryDirectory() as folder:
             apart = {
                 "data_dir": Path(folder),

@@ -176,7 +176,7 @@ class Approvals(Clients):
             worker.run_now(f"{DRIVE}:{request_id}")
 
     def finish_all(self) -> None:
-        """The same for every request that a command sent back to be assessed."""
+        """Finishes every request that a command sent back to be assessed."""
         for row in self.queries.requests(10**9, status="ASSESSING"):
             self.finish(row["request_id"])
         with self.database.read() as connection:

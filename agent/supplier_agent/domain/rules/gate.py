@@ -158,18 +158,9 @@ class Gate:
         policy_ids = [check.policy_id for check in fired]
 
         warnings = [flag for flag in flags if flag.kind != "rate"]  # A pack does not stop clearing as its rates age.
-        status: GateStatus = "HUMAN_REVIEW_REQUIRED"
-        if any(check.effect == "block" for check in fired):
-            status = "BLOCKED"
-        elif any(check.effect == "ask" for check in fired):
-            status = "NEEDS_INFO"
-        elif any("directors" in step.groups for step in steps):
-            status = "DIRECTOR_REVIEW_REQUIRED"
-        elif (
-            self.book.auto_clear
-            and not (steps or warnings or True in options.get("confidential", ()))
-            and self._clears(given)
-        ):
+        needs_a_person = bool(steps or warnings or True in options.get("confidential", ()))
+        status = _status_by_rules(fired, steps)
+        if status == "HUMAN_REVIEW_REQUIRED" and self.book.auto_clear and not needs_a_person and self._clears(given):
             status, policy_ids = "AUTO_CLEARED", [self.book.auto_clear.policy or ""]
         if status != "AUTO_CLEARED" and not any(step.kind == "approve" for step in steps):
             groups = ("reviewers", "directors") if "reviewers" in context.groups else ("directors",)
@@ -223,6 +214,16 @@ class Gate:
             claim = _claim(rule, step.groups, condition, values)
             return built_in.spared(check.model_copy(update={"claim": claim}), step, context)
         return check, step
+
+
+def _status_by_rules(fired: Sequence[Check], steps: Sequence[Step]) -> GateStatus:
+    if any(check.effect == "block" for check in fired):
+        return "BLOCKED"
+    if any(check.effect == "ask" for check in fired):
+        return "NEEDS_INFO"
+    if any("directors" in step.groups for step in steps):
+        return "DIRECTOR_REVIEW_REQUIRED"
+    return "HUMAN_REVIEW_REQUIRED"
 
 
 def _fired(idle: Check, **found: object) -> Check:

@@ -2,7 +2,7 @@
 
 import re
 
-from supplier_agent.files.decoding import decode_as
+from supplier_agent.files.decoding import OLD_OFFICE, ZIPPED, decode_as
 from supplier_agent.files.payments.nacha import is_nacha, read_nacha
 from supplier_agent.files.payments.pain import read_pain
 from supplier_agent.files.payments.run import Run
@@ -10,13 +10,12 @@ from supplier_agent.files.payments.spreadsheet import read_spreadsheet
 from supplier_agent.files.tables.table import MAX_FILE_BYTES, TableFile
 from supplier_agent.text.errors import InputError
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DECLARED = re.compile(r"""\s*<\?xml[^>]{0,60}encoding=["'](?!utf)([\w-]{1,30})""", re.IGNORECASE)
 _REMEDY = "give the CSV, XLSX, pain.001 or NACHA file that goes to the bank, or name its encoding with --encoding"
 
 
 def read_run(file: TableFile) -> Run:
-    if not file.data or len(file.data) > MAX_FILE_BYTES or file.data.startswith(_WORKBOOKS):
+    if not file.data or len(file.data) > MAX_FILE_BYTES or file.data.startswith((ZIPPED, OLD_OFFICE)):
         return read_spreadsheet(file)
     text, encoding = decode_as(file.data, file.name, file.encoding, _REMEDY)
     is_xml = text.lstrip().startswith("<")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from supplier_agent.files.decoding import decode_as
+from supplier_agent.files.decoding import ZIPPED, decode_as
 from supplier_agent.files.tables import sheets
 from supplier_agent.files.tables.table import HEADER_WITHIN, TableFile
 from supplier_agent.text.errors import InputError
@@ -13,7 +13,7 @@ from supplier_agent.text.redaction import without_accounts
 def likely_headers(file: TableFile) -> list[str]:
     """Gives the cells of the early line with the most words in each sheet, or none if the file cannot be opened."""
     try:
-        if file.data.startswith(b"PK\x03\x04"):
+        if file.data.startswith(ZIPPED):
             found = sheets.workbook_sheets(file.data, file.name)
             rows = [_wordiest(sheet.lines) for sheet in found if not sheet.hidden]
         else:

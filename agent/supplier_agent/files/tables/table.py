@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePath
 
-from supplier_agent.files.decoding import decode_as
+from supplier_agent.files.decoding import OLD_OFFICE, ZIPPED, decode_as
 from supplier_agent.files.tables import sheets
 from supplier_agent.files.tables.headers import Column, Headers, PlacedHeader, Places, letter_of
 from supplier_agent.files.tables.sheets import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, Line, Number, Unsaved
@@ -132,10 +132,10 @@ def read_table(file: TableFile, columns: Sequence[Column], reshape: Reshape | No
         raise InputError(f"{name} is empty. Check that it is the right file, and save it again.")
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{name} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(OLD_OFFICE):
         raise InputError(f"{name} has a password or is in Excel's old format. Save it as a plain .xlsx or as CSV.")
     reader = _Reader(file, columns, reshape)
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(ZIPPED):
         reader.read_workbook()
     else:
         reader.read_text()

@@ -35,6 +35,7 @@ _OUTCOMES = {
     "block": "it cannot be approved",
     "notify": "{by} will be told",
 }
+_NAME_SOMEONE = "Name a group, `manager`, `budget owner` or mail addresses."
 _YES_NO = Field(name="", label="", type="yesno")
 _DEPARTMENT = Field(name="department", label="Department", type="text")
 
@@ -164,7 +165,7 @@ def _lacking(keys: dict[str, object]) -> Iterator[tuple[str, str]]:
     if not keys["policy"]:
         yield "policy", "Name the policy that this row enforces, in a column headed Policy."
     if "by" not in keys and keys["then"] != "block":
-        yield "by", "Name a group, `manager`, `budget owner` or mail addresses."
+        yield "by", _NAME_SOMEONE
     if keys["then"] == "task" and not keys.keys() & {"message", "name"}:
         yield "message", "Say what is to be done, in a column headed Message."
     people = keys.get("by")
@@ -227,7 +228,7 @@ def _approvers(cell: str) -> tuple[str, ...]:
             raise InputError(f"“{part}” cannot be a group's name. Use plain letters, digits and spaces.")
         names.append("manager" if name == "line_manager" else name)
     if not names:
-        raise InputError("Name a group, `manager`, `budget owner` or mail addresses.")
+        raise InputError(_NAME_SOMEONE)
     return tuple(dict.fromkeys(names))
 
 

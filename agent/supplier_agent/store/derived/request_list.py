@@ -136,6 +136,12 @@ def list_requests(database: Database, limit: int, **equal: str | None) -> list[d
         return [dict(row) for row in rows.mappings()]
 
 
+def open_ids(database: Database) -> list[str]:
+    """List the purchases that wait or are being assessed, each once, though it may move while they are read."""
+    rows = (row for status in (*WAITING, "ASSESSING") for row in list_requests(database, 10**9, status=status))
+    return list(dict.fromkeys(row["request_id"] for row in rows))
+
+
 @cache
 def _newest(*narrowed_by: str) -> Executable:
     query = select(*LISTED).where(IS_PURCHASE, *(requests.c[name] == bindparam(name) for name in narrowed_by))

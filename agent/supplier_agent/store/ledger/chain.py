@@ -54,7 +54,8 @@ class Keyring:
         self.open = lru_cache(maxsize=1024)(self._open)
         for row in reversed(list(retirements)):
             with suppress(LedgerError):
-                if isinstance((entry := self.open(row).entry).event, KeyRetired):
+                entry = self.open(row).entry
+                if isinstance(entry.event, KeyRetired):
                     self._keys[PublicKey(entry.event.public_key)] = entry.at + GRACE
 
     def _open(self, row: Row) -> Opened:
@@ -110,5 +111,6 @@ class Keyring:
                     raise LedgerError("is signed with a key that was retired")
             except LedgerError as error:
                 return Chain(entries, f"event {number} {error}")
-            entries.append((last := opened).entry)
+            entries.append(opened.entry)
+            last = opened
         return Chain(entries)

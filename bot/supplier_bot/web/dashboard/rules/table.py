@@ -9,6 +9,7 @@ from fastapi import APIRouter, Response
 from supplier_agent.domain.form.fields import NUMERIC, Field
 from supplier_agent.domain.rules.assessment import Effect
 from supplier_agent.domain.rules.rulebook import ROLES
+from supplier_agent.files.decoding import ZIPPED
 from supplier_agent.policy.check import Finding
 from supplier_agent.policy.drafts import Draft
 from supplier_agent.policy.matrix.rows import HEADINGS, Meaning, read_matrix
@@ -109,7 +110,7 @@ def _uploaded(post: Post, draft: Draft) -> Draft:
     if not (files := uploads(post.form, "file")):
         raise InputError("No file was chosen. Choose a CSV or Excel file, then press “Replace the table”.")
     read_sheet(files[0].data, files[0].attachment.name)
-    name = MATRIX_XLSX if files[0].data.startswith(b"PK\x03\x04") else MATRIX_CSV
+    name = MATRIX_XLSX if files[0].data.startswith(ZIPPED) else MATRIX_CSV
     return edited(post, draft, _NO_MATRIX | {name: files[0].data})
 
 
