@@ -78,9 +78,12 @@ class Form:
         request, values = self._partly(spelled), self._so_far(spelled)
         parts = [Price.of(request.answers, request.conversions).shown]
         for name, words in (("annual_spend", "a year"), ("total_contract_value", "in total")):
-            if (figure := values.get(book.twins.get(name, name))) is not None:
-                parts.append(f"{show_amount(str(figure), book.currency)} {words}")
-        return f"“{shorten(str(typed[SPEND]), 60)}” is read as {', '.join(dict.fromkeys(parts))}."
+            if (figure := values.get(book.twins.get(name, name))) is None:
+                continue
+            amount = show_amount(str(figure), book.currency)
+            if not parts[0].startswith(f"{amount} "):  # A one-off must not read as a yearly price too.
+                parts.append(f"{amount} {words}")
+        return f"“{shorten(str(typed[SPEND]), 60)}” is read as {', '.join(parts)}."
 
     def latest_fields(self) -> tuple[Field, ...]:
         """Returns every question, once an edited pack is loaded."""
