@@ -7,6 +7,7 @@ import io
 import os
 import sys
 import time
+import warnings
 from collections import defaultdict
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from functools import partial
@@ -29,6 +30,7 @@ EXEMPT = {
     "/charts": "a report on every decision of its period",
     "/month/download": "an export of a period's requests, or its audit report",
     "/month/imports/{import_id}": "the spend check, a report on every payment of an import",
+    "/requests/{request_id}/evidence": "an export, which reads every seal made since its request began",
     "/rules/review": "the backtest of a draft, a report on past requests",
     "supplier-bot renewals": "a report of all that falls due",
     "supplier-bot tasks": "a report of all of one's tasks",
@@ -48,12 +50,12 @@ TRIED_AS = {
     "/new": ["/new", "/new?supplier={name}", "/new?supersedes={approved}"],
     "/requests/{request_id}": ["/requests/{approved}", "/requests/{open}", "/requests/{account}"],
     "/requests/{request_id}/{action}": ["/requests/{open}/amend"],
-    "/requests/{request_id}/evidence": ["/requests/{approved}/evidence"],
     "/requests/{request_id}/attachments/{name}": ["/requests/{approved}/attachments/quote.txt"],
     "/books/send/{request_id}": ["/books/send/{approved}"],
     "/contact/{supplier}": ["/contact/{name}"],
     "/payables/suppliers/{supplier}": ["/payables/suppliers/{payable}"],
     "/payables/enter/{supplier}": ["/payables/enter/{payable}"],
+    "/rules/text": ["/rules/text?name=policies.json"],
     "/rules/file": ["/rules/file?name=rules.toml"],
 }
 REST = (
@@ -94,11 +96,12 @@ def _calls(count):
         run, samples, calls = office.run, _samples(office), defaultdict(dict)
         served, own = partial(_cost, cpu_clock(office.process.pid)), partial(_cost, time.process_time)
         in_urls = {name: quote(value) for name, value in samples.items()}
+        pages = list(_pages(run))
         for who, person in PEOPLE.items():
             token = run.tokens.issue(API, person, {"scopes": ["read"]}, 3600)[0]
             client = stack.enter_context(httpx.Client(base_url=office.url, timeout=300))
             client.post(f"/dashboard/enter/{run.dashboard_entry.link(person).rpartition('/')[2]}")
-            for path in _pages(run):
+            for path in pages:
                 calls[path][who] = partial(served, _get, client, f"/dashboard{path.format(**in_urls)}", {})
             for path in REST:
                 signed = {"Authorization": f"Bearer {token}"}
@@ -116,7 +119,8 @@ def _calls(count):
 
 
 def _pages(run):
-    routes = dashboard_door(run.parts, run.dashboard_entry).openapi()["paths"]
+    with warnings.catch_warnings(action="ignore"):  # Of routes with several methods.
+        routes = dashboard_door(run.parts, run.dashboard_entry).openapi()["paths"]
     pages = [path for path, methods in routes.items() if "get" in methods]
     for path in sorted(set(pages) - {*EXEMPT, *UNMEASURED, *NO_PAGES}):
         assert "{" not in path or path in TRIED_AS, f"Say in TRIED_AS how to open {path}."

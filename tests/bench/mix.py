@@ -58,14 +58,14 @@ class Supplier:
     def renew(self, spend):
         return self.ask(spend, supersedes=self.ids[-1])
 
-    def give_account(self):
+    def give_account(self, by="UPAM"):
         with self.run.database.write() as connection:
             supplier_id, actor = (
                 self.run.cases.load(connection, self.ids[0]).record.supplier_id,
                 Actor(REQUESTER, "rest"),
             )
             self.run.contact_book.give(connection, supplier_id, self.name, {"phone": PHONE}, actor, age_days=30)
-        return self._began(self.run.details.submit(self.name, ACCOUNT | {"account_holder": self.name}, _who("UPAM")))
+        return self._began(self.run.details.submit(self.name, ACCOUNT | {"account_holder": self.name}, _who(by)))
 
     def confirm_account(self):
         return self.do(Approve(None, called=PHONE), "UPAT").approve("UPIA")
@@ -75,7 +75,8 @@ class Supplier:
         return self
 
     def bring_in(self, renews):
-        rows = f"Name,Owner,Annual spend,End date,Renews\n{self.name},{REQUESTER},12000,{in_days(900)},{renews}\n"
+        rows = "Name,Owner,Annual spend,End date,Notice days,Renews\n"
+        rows += f"{self.name},{REQUESTER},12000,{in_days(900)},60,{renews}"
         self.run.imports.suppliers(Sent(TableFile(rows.encode(), "suppliers.csv", "", [])), None)
         return self
 
@@ -92,7 +93,7 @@ def _who(person):
 OPEN, OLD = 30, 3 * 365  # The most days since it was asked for.
 # Each kind's share of 200 suppliers, its greatest age, and its story.
 KINDS = {
-    "cleared by the rules": (24, OLD, lambda s: s.ask(600)),
+    "cleared by the rules": (23, OLD, lambda s: s.ask(600)),
     "approved by a reviewer": (33, OLD, lambda s: s.ask(12_000).approve("UREV")),
     "approved with a quote": (20, OLD, lambda s: s.ask(75_000, [Upload("quote.txt", QUOTE.encode())]).approve("UDANA")),
     "approved in stages": (12, OLD, lambda s: s.ask(150_000).approve("ULEA", "UDEV").do(Done("PO-7"), "UADA")),
@@ -111,5 +112,6 @@ KINDS = {
     "waiting for an answer": (3, OPEN, lambda s: s.ask(250_000, department=None)),
     "blocked": (3, OPEN, lambda s: s.ask(5_000, sanctions_screening="pending")),
     "with an open task": (7, OPEN, lambda s: s.ask(140_000).approve("ULEA", "UDANA")),
-    "with an open account": (7, OPEN, lambda s: s.ask(25_000).approve("UREV").give_account()),
+    "with an account that Pam entered": (2, OPEN, lambda s: s.ask(25_000).approve("UREV").give_account()),
+    "with an account that Pat entered": (6, OPEN, lambda s: s.ask(26_000).approve("UREV").give_account("UPAT")),
 }

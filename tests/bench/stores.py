@@ -5,11 +5,15 @@ import json
 import random
 import re
 import shutil
+import sqlite3
 import tempfile
-from collections import Counter, defaultdict
-from datetime import UTC, date, datetime, timedelta
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 
 from sqlalchemy import select
@@ -28,11 +32,13 @@ from supplier_agent.register.imports import payees
 from supplier_agent.register.imports.books import held
 from supplier_agent.service.imports import Sent
 from supplier_agent.store import imported, schema
+from supplier_agent.store.database import put
 from supplier_agent.store.derived import deadlines, tags
 from supplier_agent.store.derived.request_list import rows_for
 from supplier_agent.store.ledger.blobs import content_hash, put_blob
 from supplier_agent.store.ledger.chain import FORMAT_VERSION
 from supplier_agent.store.ledger.streams import rows_of
+from supplier_agent.text.clock import today
 from supplier_agent.text.company_names import name_key, supplier_id_for
 from supplier_bot.settings import parse_settings
 from supplier_bot.wiring import Runtime
@@ -46,6 +52,7 @@ TRADES = ("Analytics", "Print", "Catering", "Freight", "Software", "Cleaning", "
 CHANGING = rf"\b[0-9a-f]{{64}}\b|\d{{4}}-\d\d-\d\d|(?:SUP|PAY)-\d{{4}}-\d+|{mix.REQUESTER}|{mix.DEPARTMENT}"
 VERIFIED_UP_TO = 1_000  # A larger store is made in the same way, and `verify` would take longer than making it.
 AT_ONCE = 2_000
+HURRY = ("PRAGMA synchronous=OFF", "PRAGMA secure_delete=OFF", "PRAGMA cache_size=-300000")
 
 
 def settings_of(store):
@@ -63,9 +70,14 @@ def store_of(count):
             write_rules(copy_pack(first / "pack"), mix.RULES)
             with _opened(first) as run:
                 stories = _stories(run)
-            shutil.copytree(first, draft)
+            plan, numbers = _plan(stories, count)
+            half = len(plan) // 2
+            with ProcessPoolExecutor(1, get_context("spawn")) as other_core:
+                later = other_core.submit(_tell, first, Path(scratch) / "later", plan[half:])
+                bills = _tell(first, draft, plan[:half]) + later.result()
+            _merge(draft, Path(scratch) / "later")
             with _opened(draft) as run:
-                _fill(run, stories, count)
+                _finish(run, numbers, bills)
                 assert count > VERIFIED_UP_TO or verify(run.cases).faults == []
             draft.rename(folder)
     return folder
@@ -104,25 +116,63 @@ def _name(chance):
     return f"{''.join(chance.choices(SYLLABLES, k=5)).title()} {chance.choice(TRADES)}"
 
 
-def _fill(run, stories, count):
+def _plan(stories, count):
+    """Gives each telling's story, age in days and ids, the oldest first, and the last number of each series of ids."""
     chance, told = random.Random(1), []
     made = sum(len(story.ids) or 1 for story in set(stories))
     while made < count:
         story = stories[len(told) * 77 % len(stories)]  # A stride that meets each of them in turn.
-        told.append((chance.randrange(story.age), story))
+        told.append((story, chance.randrange(story.age), {}))
         made += len(story.ids) or 1
-    told.sort(key=lambda pair: -pair[0])
+    told.sort(key=lambda telling: -telling[1])
+    numbers = defaultdict(lambda: 100)  # The stories themselves have the first ones.
+    for story, age, ids in told:
+        for old in story.ids:
+            prefix = f"{old[:3]}-{(today() - timedelta(age)).year}"
+            numbers[prefix] += 1
+            ids[old] = f"{prefix}-{numbers[prefix]}"
+    return told, numbers
+
+
+def _tell(first, folder, plan):
+    """Adds a part of the plan to a copy of the store `first`, and returns its suppliers' bills."""
+    with _opened(shutil.copytree(first, folder)) as run, _in_a_hurry(run).write() as connection:
+        teller = Teller(run, connection, random.Random(folder.name))
+        for start in range(0, len(plan), AT_ONCE):
+            for telling in plan[start : start + AT_ONCE]:
+                teller.tell(*telling)
+            teller.flush()
+        return teller.bills
+
+
+def _in_a_hurry(run):
     with run.cases.database.read() as connection:
-        for pragma in ("synchronous=OFF", "secure_delete=OFF", "cache_size=-500000"):
-            connection.exec_driver_sql(f"PRAGMA {pragma}")
-    with run.database.write() as connection:
-        teller = Teller(run, connection, chance)
-        for number, (age, story) in enumerate(told, 1):
-            teller.tell(story, age)
-            if number % AT_ONCE == 0:
-                teller.flush()
-        teller.finish()
-    paid = [f"{bill.day},{bill.vendor_id},99.00,USD" for bill in teller.bills[::10]]
+        for pragma in HURRY:
+            connection.exec_driver_sql(pragma)
+    return run.database
+
+
+def _merge(folder, other):
+    with closing(sqlite3.connect(folder / "ledger.db")) as db, db:
+        db.executescript(";".join(HURRY))
+        db.execute("ATTACH ? AS other", (str(other / "ledger.db"),))
+        for table in schema.metadata.tables:
+            db.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM other.{table}")
+
+
+def _finish(run, numbers, bills):
+    names = {bill.vendor_id: held.Names(bill.vendor_id, bill.vendor_id) for bill in bills}
+    with _in_a_hurry(run).write() as connection:
+        for prefix, number in numbers.items():
+            put(connection, schema.counters, {"name": prefix, "value": number})
+        blobs = [b"{}", held.packed(bills, names)]
+        for blob in blobs:
+            put_blob(connection, blob)
+        opened = BooksOpened(system="xero", company_id="example", blob=content_hash(blobs[0]))
+        billed = BillsImported(file="Bills in Xero", blob=content_hash(blobs[1]), rows=len(bills))
+        run.cases.ledger.append(connection, held.STREAM, [opened, billed], SYSTEM)
+        run.cases.ledger.append(connection, payees.STREAM, [PayeeIgnored(payee="The landlord", reason="Rent")], SYSTEM)
+    paid = [f"{bill.day},{bill.vendor_id},99.00,USD" for bill in bills[::10]]
     file = TableFile("\n".join(["Date,Supplier,Amount,Currency", *paid]).encode(), "cards.csv", "", [])
     run.imports.spend(Sent(file), None)
     run.renewals.warn(30)  # As the hourly job would have.
@@ -136,15 +186,14 @@ class Teller:
 
     def __init__(self, run, connection, chance):
         self.run, self.connection, self.chance = run, connection, chance
-        self.rows, self.numbers, self.bills = defaultdict(list), Counter(), []
-        self.today = datetime.now(UTC).date()
+        self.rows, self.bills, self.today = defaultdict(list), [], today()
 
-    def tell(self, story, age):
+    def tell(self, story, age, ids):
         name, person = _name(self.chance), self.chance.choice(PEOPLE)
         supplier_id = supplier_id_for(name)
         swaps = {story.name: name, story.key: name_key(name), story.supplier_id: supplier_id, mix.REQUESTER: person}
         swaps[mix.DEPARTMENT] = self.chance.choice(mix.DEPARTMENTS)
-        swaps |= {old: self._next_id(old, age) for old in story.ids}
+        swaps |= ids
         for secret in story.secrets:
             value = secret.value.replace(story.name, name)
             swaps[secret.commitment] = self.run.vault.put(self.connection, supplier_id, secret.field, value)
@@ -168,13 +217,10 @@ class Teller:
             line_id = imported_id(supplier_id)
             self._derive(line_id, {schema.register: row}, imported.tags_of(rows), Agreement.imported(line_id, own))
         if rows or any(case.record for case in cases.values()):
-            day, number = self.today - timedelta(self.chance.randint(0, age)), str(len(self.bills))
-            self.bills.append(Bill(number, name, number, day, Decimal(250), "USD", True, Decimal(250)))
-
-    def _next_id(self, old, age):
-        prefix = f"{old[:3]}-{(self.today - timedelta(age)).year}"
-        self.numbers[prefix] += 1
-        return f"{prefix}-{self.numbers[prefix] + 100}"  # The stories themselves have the first ones.
+            day = self.today - timedelta(self.chance.randint(0, age))
+            self.bills.append(
+                Bill(supplier_id, name, str(len(self.bills)), day, Decimal(250), "USD", True, Decimal(250))
+            )
 
     def _write(self, parts, swaps, age):
         told = list(parts)
@@ -200,19 +246,6 @@ class Teller:
         for table, rows in self.rows.items():
             self.connection.execute(table.insert(), rows)
         self.rows.clear()
-
-    def finish(self):
-        self.flush()
-        connection, ledger, counters = self.connection, self.run.cases.ledger, schema.counters
-        for prefix, number in self.numbers.items():
-            connection.execute(counters.update().where(counters.c.name == prefix).values(value=number + 100))
-        bills = held.packed(self.bills, {bill.vendor_id: held.Names(*[bill.vendor_id] * 2) for bill in self.bills})
-        for blob in (b"{}", bills):
-            put_blob(connection, blob)
-        opened = BooksOpened(system="xero", company_id="example", blob=content_hash(b"{}"))
-        billed = BillsImported(file="Bills in Xero", blob=content_hash(bills), rows=len(self.bills))
-        ledger.append(connection, held.STREAM, [opened, billed], SYSTEM)
-        ledger.append(connection, payees.STREAM, [PayeeIgnored(payee="The landlord", reason="Rent")], SYSTEM)
 
 
 def _earlier(part, days):

@@ -187,13 +187,9 @@ def count_streams(connection: Connection, prefix: str = "") -> int:
 
 
 def streams_begun_by(connection: Connection, prefix: str, kind: type[Event]) -> Sequence[str]:
-    first = select(events.c.stream).where(events.c.stream.startswith(prefix), events.c.seq == 1)
+    """List streams that are named by a hash. A range, unlike a prefix, uses the index."""
+    first = select(events.c.stream).where(events.c.stream.between(f"{prefix}0", f"{prefix}g"), events.c.seq == 1)
     return connection.scalars(first.where(events.c.body.like(ending_of(kind)))).all()
-
-
-def streams_with(connection: Connection, prefix: str, kind: type[Event]) -> Sequence[str]:
-    streams = select(events.c.stream).where(events.c.stream.startswith(prefix)).distinct()
-    return connection.scalars(streams.where(events.c.body.like(ending_of(kind)))).all()
 
 
 def absent(connection: Connection, heads: Sequence[Head]) -> list[Head]:
