@@ -95,19 +95,8 @@ class Service:
         request_id, supersedes = request.request_id, None
         if request_id and is_imported(request_id):
             raise InputError("An id of that form names an imported supplier. Use another, or leave the id out.")
-        if request.supersedes and is_imported(request.supersedes):
-            supersedes = self.suppliers.imported(request.supersedes, caller).id
-        elif request.supersedes:
-            earlier = self.queries.read(request.supersedes, caller)
-            if earlier.is_details:
-                raise InputError(f"{earlier.id} is about a supplier's account, so no purchase can supersede it.")
-            if not earlier.finished:
-                raise InputError(f"{earlier.id} is still open, so it cannot be superseded. Amend it instead.")
-            if earlier.confidential and not request.answers.get("confidential"):
-                raise InputError(f"{earlier.id} is confidential, so the request that supersedes it must be too.")
-            stands = earlier.record and not earlier.cancelled
-            # A renewal that failed hands on what it was to replace.
-            supersedes = earlier.id if stands else earlier.context.replaces or earlier.id
+        if request.supersedes:
+            supersedes = self._superseded(request.supersedes, bool(request.answers.get("confidential")), caller)
         elif request_id is None and by_words and not files:
             request_id = self._approved_twin(as_given(request.answers, request.conversions), actor)
         attachments = new_files = attach((), files)
@@ -122,6 +111,21 @@ class Service:
             content = content_hash(repr((given, request_id, request.supersedes, new_files, *sorted(detach))).encode())
         outcome = self._run(request_id, command, actor, once, files, content)
         return replace(outcome, case=self.queries.case(outcome.case.id)) if outcome.case.record else outcome
+
+    def _superseded(self, named: str, confidential: bool, caller: Caller) -> str:
+        """Gives the id of what a new request takes the place of, or refuses what it named."""
+        if is_imported(named):
+            return self.suppliers.imported(named, caller).id
+        earlier = self.queries.read(named, caller)
+        if earlier.is_details:
+            raise InputError(f"{earlier.id} is about a supplier's account, so no purchase can supersede it.")
+        if not earlier.finished:
+            raise InputError(f"{earlier.id} is still open, so it cannot be superseded. Amend it instead.")
+        if earlier.confidential and not confidential:
+            raise InputError(f"{earlier.id} is confidential, so the request that supersedes it must be too.")
+        stands = earlier.record and not earlier.cancelled
+        # A renewal that failed hands on what it was to replace.
+        return earlier.id if stands else earlier.context.replaces or earlier.id
 
     def amend(
         self,
@@ -171,9 +175,8 @@ class Service:
 
     def _overseers(self, case: Case) -> tuple[str, ...]:
         """Names its approvers or, if the rules cleared it, those who would have been."""
-        return tuple(approval.by for approval in case.approvals) or tuple(
-            sorted(self._directory.reachable("directors"))
-        )
+        approvers = [approval.by for approval in case.approvals]
+        return tuple(approvers or sorted(self._directory.reachable("directors")))
 
     def answer_as_supplier(
         self, request_id: str, forward: int, text: str, files: Sequence[Upload] = (), once: Once | None = None

@@ -32,7 +32,7 @@ class Cases:
             return self.load(connection, request_id)
 
     def load(self, connection: Connection, request_id: str) -> Case:
-        """Every load verifies the chain. The id may be typed in any letter case."""
+        """Load a request, and verify its chain. The id may be typed in any letter case."""
         chain = self.ledger.read(connection, f"request/{request_id}")
         if not chain.entries and not chain.fault:
             stored = connection.scalar(_STORED_ID, {"lookup": request_id.upper()})

@@ -88,7 +88,7 @@ class Jobs:
             return connection.scalar(select(jobs.c.key).where(jobs.c.key == key)) is not None
 
     def backlog(self) -> int:
-        """How many jobs are waiting or running."""
+        """Count the jobs that are waiting or running."""
         with self._database.read() as connection:
             return connection.scalar(select(func.count()).where(jobs.c.lane != TIMERS)) or 0
 
@@ -98,7 +98,7 @@ class Jobs:
             return connection.scalar(soon.limit(1), {"now": time.time() + 2}) is not None
 
     def stuck(self) -> list[tuple[str, int, str | None]]:
-        """The key, the number of failures and the last error of each job that failed or has waited too long."""
+        """List the jobs that failed or have waited too long, each with its key, failures and last error."""
         late = and_(jobs.c.lane != TIMERS, jobs.c.queued_at < time.time() - STUCK_SECONDS)
         query = select(jobs.c.key, jobs.c.attempts, jobs.c.error).where(jobs.c.error.is_not(None) | late)
         with self._database.read() as connection:
@@ -126,7 +126,7 @@ class Jobs:
             )
 
     def retry_failed(self) -> None:
-        """A start usually follows a repair, so failed jobs need not wait out their back-off."""
+        """Make failed jobs due now. A start usually follows a repair, so they need not wait out their back-off."""
         with self._database.write() as connection:
             connection.execute(jobs.update().where(jobs.c.error.is_not(None)).values(due_at=0))
 
@@ -140,7 +140,7 @@ def _queue(dialect: str) -> Executable:
 
 @cache
 def _ready(lanes: tuple[str, ...]) -> Executable:
-    """Whether each lane has a due job: one step into the index for each, however long the backlog."""
+    """Ask whether each lane has a due job: one step into the index for each, however long the backlog."""
     return select(*(select(jobs.c.key).where(jobs.c.lane == lane, _FREE).exists() for lane in lanes))
 
 

@@ -49,7 +49,7 @@ class PostedMessages:
             connection.execute(messages.delete().where(messages.c.request_id == request_id, messages.c.key.in_(keys)))
 
     def waiting_cards(self, limit: int) -> list[Posted]:
-        """The newest posted cards of requests that wait for someone, grouped by channel."""
+        """List the newest posted cards of requests that wait for someone, grouped by channel."""
         waiting = select(requests.c.request_id).where(requests.c.status.in_(WAITING))
         query = select(messages).where(messages.c.request_id.in_(waiting), messages.c.key == CARD, messages.c.ts != "")
         with self._database.read() as connection:

@@ -60,7 +60,7 @@ def show(visit: Visitor, draft: str = "") -> Response:
 
 @routes.post("/rules/table")
 def save(post: Uploader, draft: str = "") -> Response:
-    """Every button saves the table first, so that nothing typed is lost."""
+    """Acts on a button of the table. Each saves it first, so that nothing typed is lost."""
     current, typed = opened(post, draft), post.typed
     post.count()
     sheet, do = grid.typed_sheet(typed), typed.get("do")
