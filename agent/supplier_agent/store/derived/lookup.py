@@ -51,7 +51,7 @@ def named(connection: Connection, key: str, seen: Filter) -> list[RegisterRow]:
 def _with_part(connection: Connection, key: str, owners: Collection[str], *where: Filter) -> Filter:
     """Join conditions that leave only rows with this in their name, or with one of these owners."""
     part = tags.for_text(connection, key)
-    clues = [[part, *tags.for_people(tags.READS, owners)]] if part else []
+    clues = [[part, *tags.for_people(tags.OWNS, owners)]] if part else []
     return tags.narrowed(connection, _c.request_id, clues, *where)
 
 

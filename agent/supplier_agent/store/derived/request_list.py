@@ -38,7 +38,7 @@ def set_status(connection: Connection, request_id: str, status: str) -> None:
 
 
 def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
-    due_days = [task.due for task in case.open_tasks if task.due]
+    due_days = [task.due or str(date.max) for task in case.open_tasks]
     is_open = not (case.finished or case.is_details)
     rows: dict[Table, dict[str, Any]] = {
         requests: {
@@ -56,7 +56,7 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
             "confidential": case.confidential,
             "readers": _listed(tags.holders(case.reader_groups, case.readers)),
             "waiting_for": _listed(tags.awaited(case)),
-            "due_on": min(due_days, default=str(date.max)) if case.finished else str(case.needed_by),
+            "due_on": min(due_days, default=None) if case.finished else str(case.needed_by),
             "policy_version": case.assessed.policy_version if case.assessed and is_open else None,
         }
     }
