@@ -12,12 +12,16 @@ from supplier_bot.cli import main
 with contextlib.redirect_stdout(sys.stderr), contextlib.suppress(SystemExit):
     main()
 print(*sys.modules, *sys.modules["supplier_agent.domain.approval.events"].EVENT_TYPES)
+if "lancedb" in sys.modules:  # Its remote client was put off, but must still come when it is asked for.
+    from lance_namespace_urllib3_client import Configuration
 """
 NEVER = {
     "fastapi",
     "google.genai",
     "lance_namespace_urllib3_client.api",
+    "rapidfuzz",
     "slack_sdk",
+    "supplier_bot.cli.running",
     "supplier_agent.diligence.documents.reader",
     "supplier_agent.diligence.quotes.reader",
     "supplier_agent.evals.upload",
@@ -32,6 +36,8 @@ def test_commands_load_only_what_they_need_but_know_every_event(tmp_path):
         command = [sys.executable, "-c", SCRIPT, *words]
         ended = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
         assert f"SUP-1: {status}" in ended.stderr
+        assert "Traceback" not in ended.stderr
+        assert "search index" not in ended.stderr, "An upgrade of LanceDB may have broken policy/search/loading.py."
         return set(ended.stdout.split())
 
     submit = loaded("submit", "request.json", "--as", "URITA", status="PENDING")
@@ -40,4 +46,5 @@ def test_commands_load_only_what_they_need_but_know_every_event(tmp_path):
     assert submit & {*NEVER, "lancedb"} == {"lancedb"}
     assert decide & {*NEVER, "lancedb"} == set()
     assert show & {*NEVER, "lancedb", "langgraph", "langsmith", "supplier_agent.service.requests"} == set()
+    assert show.isdisjoint({"alembic", "supplier_agent.model.gemini", "supplier_agent.register.suppliers"})
     assert EVENT_TYPES.keys() <= show

@@ -194,6 +194,8 @@ def _take_count(words: _Words, basis: Basis | None) -> tuple[Decimal, bool]:
 
 
 def _take_currency(words: _Words) -> str | None:
+    if re.fullmatch(r"[\d., ]*", words.rest):  # A bare figure need not wait for the names of all currencies.
+        return None
     marks = [found[0] for found in words.take(name_pattern())]
     for word in re.findall(r"(?<![A-Za-z])[A-Za-z]{3}(?![A-Za-z])", words.rest):
         # A pack may have a rate for what is no ISO currency, so any code in capitals counts.

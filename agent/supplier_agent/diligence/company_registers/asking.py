@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import httpx
-from rapidfuzz import fuzz
 
 from supplier_agent.domain.details.register_checks import RegisterResult
 from supplier_agent.text.company_names import name_key
@@ -96,4 +95,6 @@ def compact(number: str) -> str:
 
 
 def _alike(name: str, others: tuple[str, ...]) -> bool:
+    from rapidfuzz import fuzz
+
     return any(fuzz.token_sort_ratio(name_key(name), name_key(other[:500])) >= ALIKE for other in others)
