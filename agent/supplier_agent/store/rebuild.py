@@ -1,6 +1,6 @@
 """Makes the derived tables again from the ledger."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
@@ -14,6 +14,7 @@ from supplier_agent.store.derived.tags import READS
 from supplier_agent.store.ledger.streams import pages_of_streams
 from supplier_agent.store.schema import DERIVED, events, records, register, requests, tags
 
+_IN_ONE_COMMIT = 50
 _SUBMITTED = select(events.c.stream).where(events.c.stream.startswith("request/"), events.c.seq == 1)
 _ASSESSED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.gate_status.is_not(None))
 _SOUND = select(requests.c.request_id).where(IS_PURCHASE, requests.c.status != "HALTED")
@@ -25,23 +26,27 @@ def request_ids(database: Database) -> Iterator[list[str]]:
         yield [stream.removeprefix("request/") for stream in page]
 
 
-def _rebuild_request(cases: Cases, request_id: str) -> None:
-    with cases.changing(request_id) as (connection, case):
+def _rebuild_requests(cases: Cases, ids: Sequence[str]) -> None:
+    with cases.database.write() as connection:
+        held = [cases.hold(connection, request_id) for request_id in ids]
+        # Of a request with no sound event, the row is all that is left to name it.
+        sound = [case.id for case in held if case.revision]
         for table in DERIVED:
-            if case.revision:  # Otherwise the row is all that is left to name a halted request.
-                connection.execute(table.delete().where(table.c.request_id == request_id))
-        project(connection, case)
-        if not case.finished:
-            cases.wake(connection, case)
-            cases.show(connection, case.id)
+            connection.execute(table.delete().where(table.c.request_id.in_(sound)))
+        for case in held:
+            project(connection, case)
+            if not case.finished:
+                cases.wake(connection, case)
+                cases.show(connection, case.id)
 
 
 def rebuild(cases: Cases) -> int:
     """Rebuild the tables, and count the requests. Open ones are queued again, in case their jobs were lost too."""
-    count = 0
+    # On SQLite a commit costs more than a request does. On PostgreSQL, holding many locks could end in a deadlock.
+    count, together = 0, _IN_ONE_COMMIT if cases.database.is_sqlite else 1
     for page in request_ids(cases.database):
-        for request_id in page:
-            _rebuild_request(cases, request_id)
+        for start in range(0, len(page), together):
+            _rebuild_requests(cases, page[start : start + together])
         count += len(page)
     with cases.database.write() as connection:
         for table in (requests, records, register):
