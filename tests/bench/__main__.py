@@ -4,6 +4,8 @@ import argparse
 import os
 import platform
 import sqlite3
+import sys
+import traceback
 
 from supplier_agent.store.engines import journal_mode
 from supplier_bot.settings import Settings
@@ -69,12 +71,18 @@ def main():
         f"with journal_mode={journal_mode()}, load average {os.getloadavg()[0]:.1f}\n"
     )
     print(row("Measure", "Figure", "Target", load="Load"), flush=True)
+    failed = False
     for name in [*arguments.measures, *(BESIDE if arguments.beside else ())] or MEASURES:
         try:
             for figure in MEASURES[name](arguments.quick):
                 print(figure, flush=True)
         except SkippedError as reason:
             print(skipped(name, str(reason)), flush=True)
+        except Exception:  # A long run must not lose its later measures to one that broke.
+            traceback.print_exc()
+            print(row(name, verdict="FAILED"), flush=True)
+            failed = True
+    sys.exit(failed)
 
 
 if __name__ == "__main__":
