@@ -95,5 +95,5 @@ def test_what_could_not_be_screened_is_not_known(owners, lists, why):
         ("QUORVANE OMBRASK, Xan Zelbrith", "Xan Quorvane", False),
     ],
 )
-def test_an_owner_is_found_without_a_middle_name(listed, declared, found):
-    assert bool(NameIndex({"UN": [Party("1", "person", listed)]}).find_owner(declared)) is found
+def test_a_person_is_found_without_a_middle_name(listed, declared, found):
+    assert bool(NameIndex({"UN": [Party("1", "person", listed)]}).find(declared)) is found

@@ -5,7 +5,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -45,7 +44,7 @@ class NameIndex:
     """Never changed once built, so threads may share it."""
 
     def __init__(self, lists: Mapping[str, Sequence[Party]]) -> None:
-        self._lists = lists
+        self._everyday_names = people.EverydayNames(lists)
         self._listings: dict[Name, list[_Listing]] = defaultdict(list)
         self._exact_only: dict[str, list[_Listing]] = defaultdict(list)
         self._acronyms: dict[str, list[_Listing]] = defaultdict(list)
@@ -72,25 +71,16 @@ class NameIndex:
         places()
 
     def find(self, text: str) -> list[Hit]:
-        """Finds one hit for each party with a like name, the best first."""
+        """Finds one hit for each party with a like name, the best first. A person may leave out their middle names."""
         best: dict[tuple[str, str], Hit] = {}
         for reading in _readings(text[:MAX_NAME_CHARACTERS]):
             for likeness, (source, party, matched) in self._alike(parse(reading)):
                 key = source, party.list_id
                 if key not in best or likeness > best[key].score:
                     best[key] = Hit(likeness, source, party, matched)
+            for source, party, matched in self._everyday_names.meant_by(reading):
+                best.setdefault((source, party.list_id), Hit(people.LIKENESS, source, party, matched))
         return sorted(best.values(), key=lambda hit: (-hit.score, hit.source, hit.party.list_id))
-
-    def find_owner(self, text: str) -> list[Hit]:
-        """Also finds a person who left out their middle names."""
-        best = {(hit.source, hit.party.list_id): hit for hit in self.find(text)}
-        for source, party, matched in self._everyday_names.meant_by(text[:MAX_NAME_CHARACTERS]):
-            best.setdefault((source, party.list_id), Hit(people.LIKENESS, source, party, matched))
-        return list(best.values())
-
-    @cached_property
-    def _everyday_names(self) -> people.EverydayNames:
-        return people.EverydayNames(self._lists)
 
     def _add(self, source: str, party: Party) -> set[str]:
         """Indexes a party and returns its words. Ships, nicknames and one-word parts are common, so must be exact."""

@@ -77,7 +77,7 @@ class Sanctions:
         with self._reading(connection) as reading:
             return self._states(lists_in_force(reading))
 
-    def screen(self, name: str, connection: Connection | None = None, *, owner: bool = False) -> Screening:
+    def screen(self, name: str, connection: Connection | None = None) -> Screening:
         """Screens against the lists in force. With no list, or a stale one, the result is not `conclusive`."""
         with self._reading(connection) as reading:
             if not (heads := lists_in_force(reading)):
@@ -94,7 +94,7 @@ class Sanctions:
                 list_date=dates[hit.source],
                 score=f"{hit.score:.2f}",
             )
-            for hit in (index.find_owner(name) if owner else index.find(name))
+            for hit in index.find(name)
         )
         return Screening(lists=self._states(heads), matches=matches)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 from supplier_agent.diligence.company_registers.checks import Registers
 from supplier_agent.diligence.sanctions.lists import Sanctions
@@ -40,8 +39,7 @@ class Identity:
             return self.accounts.of(connection, supplier_id)
 
     def screen(self, details: Details, commitments: Mapping[str, str], history: History) -> OwnerScreening:
-        screen = partial(self.sanctions.screen, owner=True)
-        return screen_owners(details.owners, screen, history.cleared(commitments.get(OWNERS, "")))
+        return screen_owners(details.owners, self.sanctions.screen, history.cleared(commitments.get(OWNERS, "")))
 
     def owners(self, case: Case) -> Iterator[e.DetailsFlag | str]:
         """Yields the flags on a request's owners, and a note of what is known. It needs no network."""
