@@ -1,8 +1,10 @@
 """The HTTP routes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
+from anyio import to_thread
 from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -58,12 +60,23 @@ def _with_one_look_up(door: ASGIApp) -> ASGIApp:
     return serve
 
 
+class _BuiltOnFirstUse:
+    """A door that is slow to build and that many installations never use, so a start does not wait for it."""
+
+    def __init__(self, build: Callable[[], ASGIApp]) -> None:
+        self._build = build
+        self._door: ASGIApp | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._door is None:
+            self._door = await to_thread.run_sync(self._build)  # Slack's acknowledgements share this event loop.
+        await self._door(scope, receive, send)
+
+
 def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:
     """Returns the API, the dashboard and, where they are set up, the pages behind links."""
-    routes = {
-        "/api": api_door(parts.service, parts.asker, parts.tokens, parts.limit, parts.public_url),
-        PATH: dashboard_door(parts, entry),
-    }
+    api = partial(api_door, parts.service, parts.asker, parts.tokens, parts.limit, parts.public_url)
+    routes: dict[str, ASGIApp] = {"/api": _BuiltOnFirstUse(api), PATH: dashboard_door(parts, entry)}
     if smtp:
         routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company, parts.directory.name)
     if parts.contacts.is_on:
