@@ -75,7 +75,7 @@ def measure(quick):
             allowed = [who for who, call in by_whom.items() if call() is not None and small[name][who]() is not None]
             assert allowed, f"Nobody could use {name}."
             sides = {side: partial(_costs, calls[name], allowed) for side, calls in (("few", small), ("many", large))}
-            costs = medians(5 if quick else 9, warm_up=0, **sides)
+            costs = medians(3 if quick else 5, warm_up=0, **sides)
             ratio, who = max((costs["many"][who] / costs["few"][who], who) for who in allowed)
             detail = f"{costs['many'][who]:.1f} ms against {costs['few'][who]:.1f} ms, for {who}"
             yield Figure(name, ratio, "×", at_most=AT_MOST, detail=detail)

@@ -25,7 +25,7 @@ rule = [
   {{ policy = "POL-PRC-004", when = "annual_spend_usd >= 200k and department is missing", then = "ask", fact = "department" }},
   {{ policy = "POL-PRC-004", when = "annual_spend_usd >= 100k", then = "approve", by = ["legal"] }},
   {{ policy = "POL-FIN-002", when = "annual_spend_usd >= 50k", then = "approve", by = ["directors"], stage = 2 }},
-  {{ policy = "POL-FIN-002", when = "annual_spend_usd >= 100k", then = "task", by = ["finance"], name = "Order" }},
+  {{ policy = "POL-FIN-002", when = "annual_spend_usd >= 100k", then = "task", by = ["finance"], name = "Order", deadline_days = 30 }},
 ]
 """  # noqa: E501
 REQUESTER, DEPARTMENT, PHONE = "UTEMPLATE", DEPARTMENTS[0], "+442079460000"
