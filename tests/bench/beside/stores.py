@@ -1,6 +1,7 @@
 """The same requests for both sides: the release's own benchmark makes the store, and today's code upgrades a copy."""
 
 import shutil
+import tempfile
 from pathlib import Path
 
 from supplier_agent.store.schema import REVISION
@@ -20,12 +21,11 @@ def stores_of(count):
     theirs = Path(run_in_source(f"from tests.bench.stores import store_of; print(store_of({count}))"))
     ours = CACHE / f"upgraded-{REVISION}-{count}"
     if not ours.exists():
-        draft = CACHE / "upgrading"
-        shutil.rmtree(draft, ignore_errors=True)
-        shutil.copytree(theirs, draft)
-        with Runtime(parse_settings({"DATA_DIR": str(draft)})) as run:
-            assert run.service.queries.requests(1)
-        draft.rename(ours)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            draft = shutil.copytree(theirs, Path(scratch) / "data")
+            with Runtime(parse_settings({"DATA_DIR": str(draft)})) as run:
+                assert run.service.queries.requests(1)
+            draft.rename(ours)
     return ours, theirs
 
 
