@@ -75,7 +75,7 @@ def open_doors(run: Runtime) -> list[Door]:
     if run.smtp:
         doors.append(mail_door(parts, run.smtp))
     if parts.contacts.is_on:
-        doors.append(supplier_mail_door(parts.contacts, run.smtp))
+        doors.append(supplier_mail_door(parts.contacts.links, run.smtp))
     if parts.books_sync and run.books_connection:
         doors.append(books_door(parts.books_sync, parts.queue, run.books_connection.keep_alive))
     if s.uses_slack:

@@ -89,9 +89,9 @@ def test_suppliers_fill_the_register_once_and_their_accounts_wait(run, xero):
     assert names(run) == ["Alder Print", "Larkspur Ltd", NORTHSTAR]
     assert links == {alder: run.register.one("Alder Print").id, larkspur: run.register.one("Larkspur").id}
     (batch,) = run.imports.details.waiting(PAT)
-    assert not run.service.details.show("Alder Print", PAT).payable
+    assert not run.service.showing.show("Alder Print", PAT).payable
     assert run.imports.details.accept(batch, PAT).accounts == 1
-    assert run.service.details.show("Alder Print", PAT).account_last4 == "6819"
+    assert run.service.showing.show("Alder Print", PAT).account_last4 == "6819"
 
     late = xero.add_contact("Latecomer", IsSupplier=True)
     take(run)

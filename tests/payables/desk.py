@@ -53,5 +53,5 @@ class Desk:
         return self.run.cases.get(case.id)
 
     def shown(self, name=NAME):
-        shown = self.details.show(name, who("UPAM"))
+        shown = self.run.service.showing.show(name, who("UPAM"))
         return shown.payable, shown.account_last4

@@ -12,8 +12,8 @@ from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import Caller
 from supplier_agent.domain.details.parse import parse_details
 from supplier_agent.files.tables.table import TableFile
-from supplier_agent.service.contacts import LinkGone
 from supplier_agent.service.imports import Sent
+from supplier_agent.service.payables.links import LinkGone
 from supplier_agent.text.errors import NotFound
 from supplier_bot.web.supplier.pages import supplier_door
 from tests.payables.desk import FIRST, NAME, OTHER, PHONE, Desk, who
@@ -116,15 +116,15 @@ def test_an_edit_after_both_signatures_is_not_recorded_with_them(desk):
 def test_a_link_is_not_used_twice_even_at_once(desk):
     contacts = desk.run.contacts
     replaced, secret = (contacts.send_link(NAME, who("UPAM")).link.rpartition("/")[2] for _ in range(2))
-    invitation = contacts.invitation(secret)
+    invitation = contacts.links.invitation(secret)
 
     uses = at_once(
-        *(lambda each=each: contacts.submit(invitation, parse_details(each), None) for each in (OTHER, THIRD))
+        *(lambda each=each: contacts.links.submit(invitation, parse_details(each), None) for each in (OTHER, THIRD))
     )
 
     assert sorted(isinstance(use.exception(), LinkGone) for use in uses) == [False, True]
     assert [case.revision for case in desk.details.waiting(who("UPAM"))] == [1]
-    supplier = TestClient(supplier_door(contacts, desk.run.parts.limit, "Quillon"))
+    supplier = TestClient(supplier_door(contacts.links, desk.run.parts.limit, "Quillon"))
     assert [supplier.post(f"/form/{each}", data=THIRD).status_code for each in (secret, replaced)] == [410, 410]
 
 
@@ -133,7 +133,7 @@ def test_two_changes_that_race_are_one_request_and_the_signatures_hold_for_one_a
 
     (request_id,) = {each.result().case.id for each in given}
     case = desk.settled(request_id)
-    on_the_card = desk.details.last4(case).account
+    on_the_card = desk.run.service.showing.last4(case).account
     assert desk.sign(case, "UPAT", PHONE) is None
     loser = OTHER if on_the_card == "3000" else THIRD
     last = Approve(case.digest), Caller("UPIA", "rest")
@@ -211,11 +211,11 @@ def test_disowning_a_phone_late_stops_the_account_that_was_called_back_on_it(des
     contacts = desk.run.contacts
     [line] = contacts.give(NAME, NEW_PHONE, None, who("URAY")).waiting
     [mail] = contacts.mail.due(imported_id(desk.details.supplier(NAME).id))
-    secret = contacts.link_for(mail).rpartition("/")[2]
+    secret = contacts.links.link_for(mail).rpartition("/")[2]
     later(desk, days=31)
     change = desk.record(OTHER, called=NEW_PHONE)
     assert change.call_back.decision.called == line.commitment
 
-    assert [contacts.disown(contacts.warning(secret)) for _ in range(2)] == [True, False]
+    assert [contacts.links.disown(contacts.links.warning(secret)) for _ in range(2)] == [True, False]
 
     assert later(desk, days=3) == OLD_ACCOUNT

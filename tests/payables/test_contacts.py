@@ -28,7 +28,7 @@ class Company(Desk):
     def __init__(self, folder, mailbox=None):
         super().__init__(folder, **{name.lower(): value for name, value in (mailbox.env() if mailbox else {}).items()})
         self.contacts, self.supplier_id = self.run.contacts, self.approve_supplier(country="GB")
-        self.web = TestClient(supplier_door(self.contacts, RateLimit(20), "Quillon Ltd"))
+        self.web = TestClient(supplier_door(self.contacts.links, RateLimit(20), "Quillon Ltd"))
 
     def give(self, phone=PHONE, email=KIM, by="URAY"):
         given = self.contacts.give(NAME, phone, email, who(by))
@@ -38,7 +38,7 @@ class Company(Desk):
     def catch_up(self, about=None):
         """Runs the jobs that follow an event."""
         job = SimpleNamespace(payload={"request_id": about or imported_id(self.supplier_id)})
-        supplier_mail_door(self.contacts, self.run.smtp).handlers["mail_supplier"](job)
+        supplier_mail_door(self.contacts.links, self.run.smtp).handlers["mail_supplier"](job)
         Notifier(self.run.parts, []).notify(job)
 
     def notices(self):
@@ -129,7 +129,7 @@ def test_the_form_keeps_what_was_typed_and_chosen_and_works_once(company, mailbo
     with ThreadPoolExecutor() as pool:
         assert sorted(pool.map(lambda _: web.post(link, data=mended).status_code, range(2))) == [200, 410]
     [case] = company.waiting()
-    revealed = company.details.reveal_request(case.id, who("UPAM"))
+    revealed = company.run.service.revealing.reveal_request(case.id, who("UPAM"))
     assert (case.revision, revealed.entries["tax_form"].file) == (1, b"%PDF-1.4 signed")
     assert revealed.details.owners[0].owners[0].name == "Kim Lee"
     assert web.get(link).status_code == 410

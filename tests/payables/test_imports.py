@@ -93,7 +93,7 @@ def test_an_imported_account_counts_once_accepted_and_its_change_waits(desk):
     offered = offer(desk)
     assert desk.shown() == (False, "")
     accept(desk, offered)
-    assert (desk.shown(), desk.details.show(NAME, who("UPAM")).imported) == ((True, "6819"), True)
+    assert (desk.shown(), desk.run.service.showing.show(NAME, who("UPAM")).imported) == ((True, "6819"), True)
 
     change = desk.submit(OTHER, by="URAY")
     assert desk.sign(change, "UPAM", PHONE) == "own_details"  # She gave the number.
@@ -149,7 +149,7 @@ def test_taking_an_import_back_ends_its_accounts_and_resets_nothing(desk):
     again = offer(desk, LIST.replace("GB29 NWBK 6016 1331 9268 19", OTHER["iban"]))
 
     assert (again.accounts, again.phones, desk.shown()) == (0, 0, (False, ""))
-    assert desk.details.show(NAME, who("UPAM")).phone_last4 == ""
+    assert desk.run.service.showing.show(NAME, who("UPAM")).phone_last4 == ""
 
 
 def test_month_end_imports_and_the_second_member_accepts_on_a_page(office):

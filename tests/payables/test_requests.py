@@ -39,7 +39,7 @@ def test_a_first_account_is_payable_after_a_call_back_and_a_second_person(desk):
     assert (case.status, desk.shown()) == ("APPROVED_AND_RECORDED", (True, "6819"))
     assert case.call_back.decision.found_at == "Their site shows [number]"
     assert [notice.people for notice in case.all_of(e.Noticed)] == [("UPAT",), ("UPIA",)]
-    assert desk.details.reveal(NAME, who("UPAM")).as_json()["iban"] == "GB29NWBK60161331926819"
+    assert desk.run.service.revealing.reveal(NAME, who("UPAM")).as_json()["iban"] == "GB29NWBK60161331926819"
     assert desk.run.replayer.replay(case.id).ok
     assert (rebuild(desk.run.cases), counts_differ(desk.run.database), verify(desk.run.cases).faults) == (2, False, [])
 
@@ -52,7 +52,7 @@ def test_only_payables_and_auditors_read_it_and_no_list_of_purchases_has_it(desk
         with pytest.raises(NotFound):
             queries.read(case.id, who(person))
     with pytest.raises(Denied):
-        desk.details.reveal_request(case.id, who("UAUD"))
+        desk.run.service.revealing.reveal_request(case.id, who("UAUD"))
     with pytest.raises(Denied):
         desk.service.reassess(case.id, who("UADA"))
     listed = [*queries.requests(10), *queries.search(who("UAUD"), limit=10).rows]

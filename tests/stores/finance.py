@@ -70,7 +70,7 @@ def adopt_a_change(office):
 
 
 def seen_by_finance(run):
-    account = run.details.show(NAME, who("UPAM"))
+    account = run.service.showing.show(NAME, who("UPAM"))
     return {
         "pack": [run.live_pack.pack.version, run.live_pack.pack.gate.book.currency],
         "changes": [[change.id, change.status] for change in run.changes.all(who("UADA"))],

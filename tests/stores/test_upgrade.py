@@ -186,7 +186,7 @@ def test_finance_finds_what_it_left_and_finishes_a_change_of_account(office, old
     assert run.workflow.graph.get_state({"configurable": {"thread_id": old["details"]}}).next == ("review",)
     finance.call_back_and_approve(office, old["details"])
     office.days_later = 3
-    assert run.details.show(NAME, who("UPAM")).account_last4 == "5432"
+    assert run.service.showing.show(NAME, who("UPAM")).account_last4 == "5432"
 
 
 @pytest.mark.parametrize("kept", WITH_FINANCE, ids=folder_name)

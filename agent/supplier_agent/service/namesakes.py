@@ -15,7 +15,7 @@ from supplier_agent.payables.flags.identity import Identity
 from supplier_agent.payables.rescreen import DetailsRescreen
 from supplier_agent.people.directory import Directory
 from supplier_agent.register.suppliers import lock_register
-from supplier_agent.service.details import NOT_SET_UP
+from supplier_agent.service.payables.details import NOT_SET_UP
 from supplier_agent.service.queries import Queries
 from supplier_agent.store.cases import Cases
 from supplier_agent.text.errors import Denied, InputError

@@ -20,12 +20,14 @@ from supplier_agent.model.metering import charging
 from supplier_agent.people.directory import Directory
 from supplier_agent.service.delegations import Delegating
 from supplier_agent.service.desk import Desk
-from supplier_agent.service.details import SupplierDetails
 from supplier_agent.service.form import DryRun, Form
 from supplier_agent.service.kinds import Kinds
 from supplier_agent.service.outcome import Once as Once
 from supplier_agent.service.outcome import Outcome as Outcome
 from supplier_agent.service.outcome import refusal_in
+from supplier_agent.service.payables.details import SupplierDetails
+from supplier_agent.service.payables.revealing import Revealing
+from supplier_agent.service.payables.showing import Showing
 from supplier_agent.service.queries import Queries
 from supplier_agent.service.suppliers import Suppliers
 from supplier_agent.service.uploads import Upload, attach
@@ -53,6 +55,8 @@ class Service:
     check: DryRun
     reassess: Reassessing
     details: SupplierDetails
+    showing: Showing
+    revealing: Revealing
     _cases: Cases
     _directory: Directory
     _gemini: Gemini | None

@@ -12,10 +12,10 @@ from supplier_agent.service.books.alarms import Alarms
 from supplier_agent.service.books.linking import Linking
 from supplier_agent.service.books.sync import Sync
 from supplier_agent.service.changes import Changes
-from supplier_agent.service.contacts import SupplierContacts
 from supplier_agent.service.drafts import Drafts
 from supplier_agent.service.imports import Imports
 from supplier_agent.service.namesakes import Namesakes
+from supplier_agent.service.payables.contacts import SupplierContacts
 from supplier_agent.service.payments import Payments
 from supplier_agent.service.reports import Reports
 from supplier_agent.service.requests import Service

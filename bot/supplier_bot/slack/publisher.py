@@ -12,7 +12,7 @@ from itertools import groupby, islice
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import Caller
-from supplier_agent.service.details import Last4
+from supplier_agent.service.payables.showing import Last4
 from supplier_agent.text.errors import Denied, SetupError
 from supplier_bot.jobs.alerts import Alert
 from supplier_bot.jobs.doors import LEASE_SECONDS, PUBLISH, Job, Later, Notice, Parts, Posted
@@ -77,7 +77,7 @@ class Publisher:
             self._service.details.member(Caller(person, "slack"))
         except (Denied, SetupError):
             return Last4()
-        return self._service.details.last4(case)
+        return self._service.showing.last4(case)
 
     def tell(self, notice: Notice) -> bool:
         """Posts a notice once. Returns False for someone who cannot get messages in Slack."""

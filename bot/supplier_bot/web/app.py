@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from supplier_agent.people.look_ups import one_look_up
-from supplier_agent.service import contacts
+from supplier_agent.service.payables import links
 from supplier_bot.jobs.doors import Door, Parts
 from supplier_bot.mail.links import LINK_PATH, Links
 from supplier_bot.mail.smtp import Smtp
@@ -80,5 +80,5 @@ def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:
     if smtp:
         routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company, parts.directory.name)
     if parts.contacts.is_on:
-        routes[contacts.PATH] = supplier_door(parts.contacts, parts.limit, smtp.company if smtp else "")
+        routes[links.PATH] = supplier_door(parts.contacts.links, parts.limit, smtp.company if smtp else "")
     return Door(routes=routes)

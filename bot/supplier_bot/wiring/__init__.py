@@ -27,11 +27,11 @@ if TYPE_CHECKING:
     from supplier_agent.service.books.linking import Linking
     from supplier_agent.service.books.sync import Sync
     from supplier_agent.service.changes import ChangeKind, Changes
-    from supplier_agent.service.contacts import SupplierContacts
     from supplier_agent.service.drafts import Drafts, RuleChanges
     from supplier_agent.service.imports import Imports
     from supplier_agent.service.lists import Lists
     from supplier_agent.service.namesakes import Namesakes
+    from supplier_agent.service.payables.contacts import SupplierContacts
     from supplier_agent.service.payments import Payments
     from supplier_agent.service.reports import Reports
     from supplier_agent.workflow.list_changes import ListChanges
@@ -103,11 +103,13 @@ class Runtime(Approvals):
     @cached_property
     def contacts(self) -> SupplierContacts:
         from supplier_agent.payables.supplier_mail import SupplierMail
-        from supplier_agent.service.contacts import SupplierContacts
+        from supplier_agent.service.payables.contacts import SupplierContacts
+        from supplier_agent.service.payables.links import SupplierLinks
 
         mail = SupplierMail(self.contact_book, lambda: self.live_pack.details.contact_age_days)
-        parts = (self.contact_book, self.accounts, mail, self.details, self.register, self.directory, self.tokens)
-        return SupplierContacts(*parts, lambda: self.public_url)
+        parts = (self.contact_book, self.accounts, mail, self.details)
+        links = SupplierLinks(*parts, self.tokens, lambda: self.public_url)
+        return SupplierContacts(*parts, self.register, self.directory, links)
 
     @cached_property
     def inward(self) -> Inward:

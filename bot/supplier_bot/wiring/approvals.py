@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from supplier_agent.policy.live_pack import LivePack
     from supplier_agent.policy.versions import Adopted
     from supplier_agent.register.renewals import Renewals
-    from supplier_agent.service.details import SupplierDetails
     from supplier_agent.service.form import DryRun, Form
+    from supplier_agent.service.payables.details import SupplierDetails
     from supplier_agent.service.queries import Queries
     from supplier_agent.service.requests import Service
     from supplier_agent.workflow.details import DetailsCheck
@@ -132,15 +132,19 @@ class Approvals(Clients):
     @cached_property
     def service(self) -> Service:
         from supplier_agent.service.delegations import Delegating
-        from supplier_agent.service.details import SupplierDetails
+        from supplier_agent.service.payables.details import SupplierDetails
+        from supplier_agent.service.payables.revealing import Revealing
+        from supplier_agent.service.payables.showing import Showing
         from supplier_agent.service.requests import Service
         from supplier_agent.service.suppliers import Suppliers
 
         queries = self.queries
         suppliers, delegating = Suppliers(queries, self.register, self.renewals), Delegating(queries, self.delegations)
-        payables = (self.accounts, self.contact_book, self.vault)
-        details = SupplierDetails(self.cases, queries, self.directory, self.register, *payables, self.clock)
-        parts = (queries, suppliers, delegating, self.form, self.check, self.reassess, details)
+        accounts, vault = self.accounts, self.vault
+        details = SupplierDetails(self.cases, queries, self.directory, self.register, accounts, vault, self.clock)
+        reading = (details, self.cases, self.register, accounts, self.contact_book, vault, self.clock)
+        payables = (details, Showing(*reading), Revealing(*reading, queries))
+        parts = (queries, suppliers, delegating, self.form, self.check, self.reassess, *payables)
         return Service(*parts, self.cases, self.directory, self.gemini, self.clock)
 
     @cached_property

@@ -81,7 +81,7 @@ def _prove(supplier: str, field: str, caller: Caller, as_json: bool) -> None:
     from supplier_bot.wording.payables.suppliers import REVEALED
 
     with runtime() as run:
-        request_id, entry = run.details.prove(supplier, field, caller)
+        request_id, entry = run.service.revealing.prove(supplier, field, caller)
     found = {"request_id": request_id, "value": entry.value, "salt": entry.salt, "commitment": entry.commitment}
     lines = [f"Value: {entry.value}", f"Salt: {entry.salt}", f"Give both to the auditor, for {request_id}'s evidence."]
     emit(found, "\n".join([*lines, REVEALED]), as_json)
@@ -109,14 +109,14 @@ def show(
     with runtime() as run:
         if (named := run.service.queries.find(supplier)).is_details:
             supplier = named.supplier_name
-        shown = run.details.show(supplier, caller)
+        shown = run.service.showing.show(supplier, caller)
         found, parts, waiting = shown_json(shown), [shown_text(shown)], shown.open_request
         if reveal and (shown.account or not waiting):
-            in_force = run.details.reveal(supplier, caller)
+            in_force = run.service.revealing.reveal(supplier, caller)
             found |= in_force.as_json()
             parts.append(values_text("In force:", in_force))
         if reveal and waiting:
-            asked = run.details.reveal_request(waiting.id, caller)
+            asked = run.service.revealing.reveal_request(waiting.id, caller)
             found["waiting"] |= asked.as_json()
             parts.append(values_text(f"Waiting in {waiting.id}, and not to be paid:", asked))
     emit(found, "\n\n".join([*parts, REVEALED] if reveal else parts), as_json)

@@ -5,7 +5,7 @@ from functools import partial
 
 from slack_bolt import Ack, App
 
-from supplier_agent.service.contacts import SupplierContacts
+from supplier_agent.service.payables.contacts import SupplierContacts
 from supplier_agent.text.errors import FieldErrors, SupplierError
 from supplier_bot.jobs.doors import Job
 from supplier_bot.slack.buttons import Body, form_origin

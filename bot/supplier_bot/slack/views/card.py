@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from supplier_agent.domain.approval.attachments import current_files
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.service.details import Last4
+from supplier_agent.service.payables.showing import Last4
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.payables import account_story
 from supplier_bot.slack.views.progress import decision_buttons, headline, progress, turn

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.service.details import Last4
+from supplier_agent.service.payables.showing import Last4
 from supplier_bot.jobs.doors import CARD, Notice, Posted
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import blocks as b

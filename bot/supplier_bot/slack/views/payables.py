@@ -1,7 +1,7 @@
 """What is different on the card and the modal of a request for a supplier's account."""
 
 from supplier_agent.domain.approval.case import Case
-from supplier_agent.service.details import Last4
+from supplier_agent.service.payables.showing import Last4
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.wording.payables import requests as words
 

@@ -88,7 +88,7 @@ async def enter_details(call: Submitting, supplier: Supplier, request: Request, 
 @router.get("")
 async def show_details(call: Reading, supplier: Supplier) -> Payable:
     """Whether a supplier is payable, and why not."""
-    return Payable(**shown_json(await call.run(call.service.details.show, supplier, call.caller)))
+    return Payable(**shown_json(await call.run(call.service.showing.show, supplier, call.caller)))
 
 
 @router.get("/requests")

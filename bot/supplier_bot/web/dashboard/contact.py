@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fastapi import APIRouter, HTTPException, Response
 
-from supplier_agent.service.contacts import Offered, SupplierContacts
+from supplier_agent.service.payables.contacts import Offered, SupplierContacts
 from supplier_agent.text.errors import FieldErrors
 from supplier_bot.web.dashboard.visits import Poster, Visit, Visitor
 from supplier_bot.wording.payables import contacts as words

@@ -32,7 +32,7 @@ def suppliers(visit: Visitor, q: str = "", after: str = "") -> Response:
         found=found,
         following=following,
         paid=service.suppliers.paid(found, caller),
-        payable=[shown.payable for shown in service.details.standings(found)] if service.details.enabled else None,
+        payable=[shown.payable for shown in service.showing.standings(found)] if service.details.enabled else None,
         readable=service.queries.readable([row.request_id for supplier in found for row in supplier.approvals], caller),
         renewals={} if q or after else {overdue: _due(visit, overdue, 0, FEW) for overdue in (False, True)},
         days=RENEWAL_DAYS,

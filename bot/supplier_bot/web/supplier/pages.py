@@ -12,7 +12,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from supplier_agent.domain.approval.contacts.on_file import FORM_DAYS
-from supplier_agent.service.contacts import Invitation, LinkGone, SupplierContacts
+from supplier_agent.service.payables.links import Invitation, LinkGone, SupplierLinks
 from supplier_agent.service.uploads import Upload
 from supplier_agent.text.errors import FieldErrors, SupplierError
 from supplier_bot.jobs.doors import Token
@@ -29,8 +29,8 @@ _NOT_TAKEN = "Your details could not be taken just now, and nothing was sent. Tr
 log = logging.getLogger(__name__)
 
 
-def supplier_door(contacts: SupplierContacts, limit: RateLimit, company: str) -> FastAPI:
-    door, pages = pages_app(), _Pages(contacts, limit, company)
+def supplier_door(links: SupplierLinks, limit: RateLimit, company: str) -> FastAPI:
+    door, pages = pages_app(), _Pages(links, limit, company)
     door.add_exception_handler(LinkGone, lambda *_: notice("This link no longer works", _GONE, 410))
 
     @door.api_route("/form/{secret}", methods=["GET", "HEAD"])
@@ -58,8 +58,8 @@ class _Kept:
 
 
 class _Pages:
-    def __init__(self, contacts: SupplierContacts, limit: RateLimit, company: str) -> None:
-        self._contacts, self._limit, self._company = contacts, limit, company
+    def __init__(self, links: SupplierLinks, limit: RateLimit, company: str) -> None:
+        self._links, self._limit, self._company = links, limit, company
         self._kept: TTLCache[str, _Kept] = TTLCache(KEPT_BYTES, KEPT_SECONDS, getsizeof=lambda k: len(k.file.data))
         self._lock = threading.Lock()
 
@@ -68,7 +68,7 @@ class _Pages:
             raise HTTPException(429, TOO_MUCH)
 
     def invitation(self, secret: str) -> Invitation:
-        invitation = self._contacts.invitation(secret)
+        invitation = self._links.invitation(secret)
         self._count(invitation.id)
         return invitation
 
@@ -100,7 +100,7 @@ class _Pages:
         if errors:
             return self.form(invitation, answers, errors, kept)
         try:
-            self._contacts.submit(invitation, details, kept.file.data if kept else None)
+            self._links.submit(invitation, details, kept.file.data if kept else None)
         except LinkGone:
             raise
         except SupplierError as error:  # Its words are for the company, and not for the supplier.
@@ -126,7 +126,7 @@ class _Pages:
 
     def _warning(self, secret: str) -> Token:
         try:
-            token = self._contacts.warning(secret)
+            token = self._links.warning(secret)
         except LinkGone:
             raise HTTPException(410, "This link has expired. If a change was not yours, call your contact.") from None
         self._count(token.id)
@@ -138,7 +138,7 @@ class _Pages:
         return page("supplier/stop.html", company=self._company, supplier=terms["name"], what=what)
 
     def stop(self, secret: str) -> Response:
-        if self._contacts.disown(self._warning(secret)):
+        if self._links.disown(self._warning(secret)):
             text = "Those who pay you are being alerted. Someone may be posing as you, so check your mail account."
             return notice("The change is stopped", text)
         return notice("The change had already ended", "It is not in force. If you are worried, call your contact.")

@@ -20,7 +20,7 @@ from supplier_agent.domain.approval.people import SUPPLIER
 
 if TYPE_CHECKING:
     from supplier_agent.payables.supplier_mail import Mail
-    from supplier_agent.service.contacts import Given, Offered
+    from supplier_agent.service.payables.contacts import Given, Offered
 
 ASK = "Give the supplier's contact"
 WHY = "Payables will call this number before they pay. Give one that you already know, and none from a new mail."

@@ -5,7 +5,8 @@ from typing import Any
 
 from supplier_agent.domain.approval.events import stamp
 from supplier_agent.domain.details.values import Details, every_owner
-from supplier_agent.service.details import PHONE_ON_FILE, Revealed, Shown
+from supplier_agent.service.payables.revealing import PHONE_ON_FILE, Revealed
+from supplier_agent.service.payables.showing import Shown
 from supplier_bot.wording.payables.requests import next_step, request_json
 
 REVEALED = "The ledger now holds that you saw these values."

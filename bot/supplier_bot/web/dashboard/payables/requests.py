@@ -7,7 +7,8 @@ from fastapi import APIRouter, HTTPException, Response
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.people import PAYABLES
 from supplier_agent.payables.stored import TAX_FORM
-from supplier_agent.service.details import Last4, Revealed
+from supplier_agent.service.payables.revealing import Revealed
+from supplier_agent.service.payables.showing import Last4
 from supplier_agent.text.errors import Denied
 from supplier_bot.web.dashboard.visits import Poster, Visit
 from supplier_bot.web.decisions import choices
@@ -31,7 +32,7 @@ def is_payables(visit: Visit) -> bool:
 def reveal(post: Poster, request_id: str) -> Response:
     is_payables(post)
     post.count()
-    revealed = post.service.details.reveal_request(request_id, post.caller)
+    revealed = post.service.revealing.reveal_request(request_id, post.caller)
     if post.typed.get("what") == TAX_FORM:
         return tax_form(revealed)
     return account_page(post, post.service.queries.read(request_id, post.caller), revealed=revealed)
@@ -83,7 +84,7 @@ def account_page(
         status,
         case=case,
         may_see=may_see,
-        ends=visit.service.details.last4(case) if may_see else Last4(),
+        ends=visit.service.showing.last4(case) if may_see else Last4(),
         lines=lines,
         done=last_act(case, lines, visit.caller.id) if done else "",
         error=error,

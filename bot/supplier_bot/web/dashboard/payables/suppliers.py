@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fastapi import APIRouter, Response
 
 from supplier_agent.payables.stored import TAX_FORM
-from supplier_agent.service.details import Revealed
+from supplier_agent.service.payables.revealing import Revealed
 from supplier_agent.text.errors import FieldErrors, InputError
 from supplier_bot.web.dashboard.lists import PAGE
 from supplier_bot.web.dashboard.payables.requests import is_payables, shown_values, tax_form
@@ -29,7 +29,7 @@ def overview(visit: Visitor, q: str = "", after: str = "") -> Response:
         may_see=may_see,
         waiting=[] if q or after else service.details.waiting(visit.caller, PAGE + 1),
         most=PAGE,
-        found=service.details.standings(found),
+        found=service.showing.standings(found),
         q=q,
         after=after,
         following=following,
@@ -46,19 +46,19 @@ def show(visit: Visitor, supplier: str) -> Response:
 def act(post: Poster, supplier: str) -> Response:
     is_payables(post)
     post.count()
-    details, what = post.service.details, post.typed.get("what")
+    what = post.typed.get("what")
     if what == "erase":
         try:
-            count = details.erase(supplier, post.typed.get("reason", ""), post.caller)
+            count = post.service.details.erase(supplier, post.typed.get("reason", ""), post.caller)
         except InputError as error:
             return _page(post, supplier, error=str(error))
         return _page(post, supplier, done=words.erased(count))
-    revealed = details.reveal(supplier, post.caller)
+    revealed = post.service.revealing.reveal(supplier, post.caller)
     return tax_form(revealed) if what == TAX_FORM else _page(post, supplier, revealed)
 
 
 def _page(visit: Visit, supplier: str, revealed: Revealed | None = None, done: str = "", error: str = "") -> Response:
-    may_see, shown = is_payables(visit), visit.service.details.show(supplier, visit.caller)
+    may_see, shown = is_payables(visit), visit.service.showing.show(supplier, visit.caller)
     values = {"may_see": may_see, "shown": shown, "handle": supplier, "words": words, "done": done, "error": error}
     paid = visit.service.suppliers.paid([shown.supplier], visit.caller).get(shown.supplier.id)
     return visit.page("payables/supplier", 400 if error else 200, paid=paid, **values, **shown_values(revealed))
