@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from enum import StrEnum
 from typing import Annotated
 
@@ -12,6 +13,7 @@ import typer
 
 from supplier_agent.text.errors import InputError
 from supplier_bot.cli.common import runtime, say
+from supplier_bot.monitoring.memory import collecting_once
 
 app = typer.Typer()
 
@@ -74,13 +76,15 @@ def demo(
 @app.command()
 def serve(port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: PORT, or 3000.")] = None) -> None:
     """Run the bot: Slack, if it is set up, and the API, the dashboard and links by mail."""
-    from supplier_bot.monitoring.logs import start_logging
-    from supplier_bot.serve import listen
+    with ExitStack() as running:
+        with collecting_once():
+            from supplier_bot.monitoring.logs import start_logging
+            from supplier_bot.serve import listen
 
-    start_logging()
-    with runtime(port=port) as run:
-        server = listen(run)
-        stop = _stop_signal()
+            start_logging()
+            run = running.enter_context(runtime(port=port))
+            server = listen(run)
+            stop = _stop_signal()
         gc.freeze()  # What is loaded by now stays for good. Scanning it again would pause every thread.
         run.live_pack.warm()
         gc.freeze()

@@ -1,7 +1,10 @@
-"""Keeps the process from holding on to memory that it has freed."""
+"""How the process gives back the memory that it no longer needs."""
 
 import ctypes
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # See mallopt(3).
 _LARGE_BYTES = 128 * 1024
@@ -15,3 +18,14 @@ def allocate_sparingly() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)
+
+
+@contextmanager
+def collecting_once() -> Iterator[None]:
+    """Collects garbage at the end only. While code loads, nearly all that a collection scans is there to stay."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+    gc.collect()

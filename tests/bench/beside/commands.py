@@ -3,10 +3,12 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -40,12 +42,23 @@ def _one_round(program, store):
 
 
 def _until_healthy(program, store):
-    with httpx.Client(trust_env=False) as client, serving(store, program=program) as office:
-        while time.perf_counter() < office.started + 60:
+    """Asks from the start: `serving` returns only once search is ready too, which health does not wait for."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    with ThreadPoolExecutor(1) as pool:
+        healthy = pool.submit(_first_healthy, f"http://127.0.0.1:{port}/health")
+        with serving(store, program=program, PORT=str(port)) as office:
+            return healthy.result() - office.started
+
+
+def _first_healthy(url):
+    deadline = time.perf_counter() + 60
+    with httpx.Client(trust_env=False) as client:
+        while time.perf_counter() < deadline:
             with suppress(httpx.TransportError):
-                if client.get(f"{office.url}/health").is_success:
-                    return time.perf_counter() - office.started
-            time.sleep(0.01)
+                if client.get(url).is_success:
+                    return time.perf_counter()
+            time.sleep(0.02)
     raise TimeoutError("serve is not healthy after a minute.")
 
 
