@@ -44,7 +44,7 @@ LIBRARY_DEFAULTS = {
 
 
 def program(first_word: str = "") -> typer.Typer:
-    """Builds the command line. If the first word names a command outside any group, no other is loaded."""
+    """Builds the command line. If the first word names a command or a group, no other is built."""
     app = typer.Typer(
         help="Approve new suppliers in Slack. The model explains; rules and people decide; the ledger proves it.",
         callback=_options,
@@ -60,6 +60,10 @@ def program(first_word: str = "") -> typer.Typer:
         if named := [command for command in parts[-1].registered_commands if _name_of(command) == first_word]:
             app.registered_commands = named
             return app
+    # Several modules may add commands to one group, so all are loaded by now.
+    if groups := [group for part in parts for group in part.registered_groups if group.name == first_word]:
+        app.registered_groups = groups
+        return app
     for part in parts:
         app.add_typer(part)
     return app
