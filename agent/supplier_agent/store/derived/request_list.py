@@ -19,7 +19,6 @@ from supplier_agent.store.schema import records, register, requests
 FINAL = ("APPROVED_AND_RECORDED", "REJECTED_BY_HUMAN", "WITHDRAWN")
 _UNLISTED = ("lookup", "readers", "waiting_for", "due_on", "policy_version")
 LISTED = [column for column in requests.c if column.name not in _UNLISTED]
-_NEVER = str(date.max)
 IS_PURCHASE = requests.c.currency != ""  # A request for an account has no price, and so no currency.
 _STATUS = select(requests.c.status).where(requests.c.request_id == bindparam("id"))
 
@@ -39,7 +38,7 @@ def set_status(connection: Connection, request_id: str, status: str) -> None:
 
 
 def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
-    due_days = [task.due for task in case.open_tasks if task.due]
+    due_days = [task.due or str(date.max) for task in case.open_tasks]
     is_open = not (case.finished or case.is_details)
     rows: dict[Table, dict[str, Any]] = {
         requests: {
@@ -57,7 +56,7 @@ def rows_for(case: Case) -> dict[Table, dict[str, Any]]:
             "confidential": case.confidential,
             "readers": _listed(tags.holders(case.reader_groups, case.readers)),
             "waiting_for": _listed(tags.awaited(case)),
-            "due_on": min(due_days, default=_NEVER) if case.finished else str(case.needed_by),
+            "due_on": min(due_days, default=None) if case.finished else str(case.needed_by),
             "policy_version": case.assessed.policy_version if case.assessed and is_open else None,
         }
     }
@@ -95,26 +94,20 @@ def waiting_for(database: Database, people: Sequence[Actor], not_by: str = "") -
 
     `not_by` is a requester whose own are left out.
     """
-    where = (requests.c.status == "PENDING", names(requests.c.waiting_for, *people), requests.c.requester != not_by)
-    return _soonest_first(database, tags.for_actors(tags.DECIDES, *people), *where)
+    return _awaiting(database, people, "PENDING", tags.DECIDES, requests.c.requester != not_by)
 
 
 def with_tasks_for(database: Database, people: Sequence[Actor]) -> Iterator[str]:
     """Yield the approvals with an open task for these people, the soonest due first."""
-    clue = tags.for_actors(tags.DOES, *people)
-    where = (requests.c.status == "APPROVED_AND_RECORDED", names(requests.c.waiting_for, *people))
-    yield from _soonest_first(database, clue, *where, requests.c.due_on < _NEVER)
-    # An approval with no task is never due either, so only the tags find these quickly.
-    yield from _in_order(database, tags.led(requests.c.request_id, clue, *where, requests.c.due_on == _NEVER))
+    return _awaiting(database, people, "APPROVED_AND_RECORDED", tags.DOES)
 
 
-def _soonest_first(database: Database, clue: tags.Clue, *where: ColumnElement[bool]) -> Iterator[str]:
+def _awaiting(
+    database: Database, people: Sequence[Actor], status: str, role: str, *more: ColumnElement[bool]
+) -> Iterator[str]:
+    where = (requests.c.status == status, names(requests.c.waiting_for, *people), *more)
     with database.read() as connection:
-        wanted = tags.narrowed(connection, requests.c.request_id, [clue], *where)
-    return _in_order(database, wanted)
-
-
-def _in_order(database: Database, wanted: ColumnElement[bool]) -> Iterator[str]:
+        wanted = tags.narrowed(connection, requests.c.request_id, [tags.for_actors(role, *people)], *where)
     query = select(*requests.c["due_on", "submitted_at", "request_id"]).where(wanted)
     return (row.request_id for row in database.rows(query, 50, ("", "", "")))
 

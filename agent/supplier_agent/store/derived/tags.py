@@ -71,11 +71,8 @@ def narrowed(
 ) -> ColumnElement[bool]:
     """Join the conditions, led by the rarest clue if few rows have it."""
     count, clue = min(((_count(connection, each), list(each)) for each in clues), default=(FEW + 1, []))
-    return led(line_id, clue, *where) if count <= FEW else and_(*where)
-
-
-def led(line_id: Column[str], clue: Clue, *where: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Join the conditions so that only the rows with one of these tags are read."""
+    if count > FEW:
+        return and_(*where)
     # IS TRUE keeps the planner off the indexes of the other conditions.
     return line_id.in_(select(tags.c.request_id).where(tags.c.tag.in_(clue))) & and_(*where).is_(True)
 
