@@ -16,7 +16,7 @@ from supplier_agent.audit.replay.edits import bounds_of
 from supplier_agent.audit.replay.friction_report import drift
 from supplier_agent.domain.approval import actions as c
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.case import fold
+from supplier_agent.domain.approval.fold import fold
 from supplier_agent.domain.approval.people import SYSTEM, Actor, Caller
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import parse_rules

@@ -22,6 +22,7 @@ from supplier_agent.audit.verify.seals import make_seal
 from supplier_agent.audit.verify.whole_store import verify
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import EVENT_TYPES, Entry, PayeeIgnored
+from supplier_agent.domain.approval.fold import apply
 from supplier_agent.domain.approval.imported import imported_id
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.approval.renewals import Agreement
@@ -208,7 +209,7 @@ class Teller:
             stream, entry = self._write(parts, swaps, age)
             swaps[old_hash] = entry.hash
             if stream.startswith("request/"):
-                cases[stream.removeprefix("request/")].apply(entry)
+                apply(cases[stream.removeprefix("request/")], entry)
             else:
                 own.append(entry)
         for case in cases.values():

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from supplier_agent.domain.approval.corrections import gather
 from supplier_agent.domain.approval.events import Assessed, Drafted, Entry, ReviewRequested
+from supplier_agent.domain.approval.fold import apply
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.domain.rules.assessment import Draft
 from supplier_agent.domain.rules.facts import facts_of
@@ -44,7 +45,7 @@ class Staff:
 def append(case, events, at, actor=SYSTEM):
     for event in events:
         seq = len(case.entries) + 1
-        case.apply(Entry(seq, at, actor.id, actor.door, event, f"{seq:064x}"))
+        apply(case, Entry(seq, at, actor.id, actor.door, event, f"{seq:064x}"))
 
 
 def put_up_for_review(case, gate, context, at):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from supplier_agent.domain.approval.actions import Approve
 from supplier_agent.domain.approval.events import Called
+from supplier_agent.domain.approval.fold import apply
 from supplier_bot.mail.letters import letters
 from tests.harness import a_request
 from tests.payables.desk import FIRST, NAME, OTHER, PHONE, who
@@ -74,8 +75,9 @@ def test_the_dashboard_takes_an_account_from_entered_to_erased(desk):
 
 def test_a_mail_about_an_account_has_no_link_that_signs(desk):
     case = desk.submit()
-    case.apply(
-        replace(case.entries[-1], seq=len(case.entries) + 1, event=Called(people=("pat@example.com",), why="turn"))
+    apply(
+        case,
+        replace(case.entries[-1], seq=len(case.entries) + 1, event=Called(people=("pat@example.com",), why="turn")),
     )
     assert [(letter.link, "6819" in letter.text) for letter in letters(case, "")] == [(None, False)]
 

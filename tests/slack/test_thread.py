@@ -1,6 +1,6 @@
 """Steps that happen together share a reply, whenever the publisher runs, and nobody hears a thing twice."""
 
-from supplier_agent.domain.approval.case import fold
+from supplier_agent.domain.approval.fold import fold
 from supplier_bot.slack.views.thread import step_replies
 from tests.harness import NORTHSTAR
 

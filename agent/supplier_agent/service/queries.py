@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 from supplier_agent.domain.approval.attachments import file_named
 from supplier_agent.domain.approval.authority import free_seats, may_read, tasks_of
-from supplier_agent.domain.approval.case import Case, Status, Task
+from supplier_agent.domain.approval.case import Case, Status
 from supplier_agent.domain.approval.events import Entry, stamp
 from supplier_agent.domain.approval.offers import Offer, offers
 from supplier_agent.domain.approval.people import Actor, Caller
 from supplier_agent.domain.approval.suppliers import APPROVED
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.form.currency import Exchange
 from supplier_agent.domain.form.request import ID_PATTERN
 from supplier_agent.domain.rules.assessment import Step

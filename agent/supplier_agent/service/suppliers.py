@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from supplier_agent.domain.approval.authority import may_read
-from supplier_agent.domain.approval.case import fold
+from supplier_agent.domain.approval.fold import fold
 from supplier_agent.domain.approval.imported import is_imported
 from supplier_agent.domain.approval.people import PAYABLES, READERS, Actor, Caller
 from supplier_agent.domain.approval.renewals import Agreement

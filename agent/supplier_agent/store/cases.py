@@ -8,8 +8,9 @@ from functools import partial
 
 from sqlalchemy import Connection, bindparam, select
 
-from supplier_agent.domain.approval.case import Case, fold
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Cancelled, Event, Halted, Recorded
+from supplier_agent.domain.approval.fold import apply, fold
 from supplier_agent.domain.approval.people import SYSTEM, Actor
 from supplier_agent.store.database import Database, after_commit, lock, put
 from supplier_agent.store.derived.request_list import lost_ending, project
@@ -55,7 +56,7 @@ class Cases:
         # A broken chain is evidence: nothing is added to it.
         if not case.halted:
             for entry in self.ledger.append(connection, f"request/{case.id}", events, actor):
-                case.apply(entry)
+                apply(case, entry)
                 after_commit(connection, partial(log.info, type(entry.event).__name__, extra={"request_id": case.id}))
         project(connection, case)
         if case.supersedes and any(isinstance(event, Recorded | Cancelled) for event in events):

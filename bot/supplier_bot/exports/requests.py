@@ -6,7 +6,8 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import IO
 
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.form.fields import Field
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.service.reports import Requests, closed_at

@@ -6,6 +6,7 @@ from datetime import datetime
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import corrections, repeated
+from supplier_agent.domain.approval.fold import apply
 from supplier_agent.domain.books.events import BooksNoted
 from supplier_agent.domain.form.price import SPEND
 from supplier_agent.domain.rules.assessment import StepKind
@@ -34,7 +35,7 @@ def history(case: Case, name: labels.Names = labels.by_id) -> list[HistoryLine]:
     for entry in case.entries:
         if words := _tell(case, then, entry, name):
             lines.append(HistoryLine(entry.seq, entry.at, *words, is_link=isinstance(entry.event, BooksNoted)))
-        then.apply(entry)
+        apply(then, entry)
     return lines
 
 

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 from supplier_agent.domain.approval.attachments import current_files
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Noticed, stamp
 from supplier_agent.domain.approval.supplier_questions import Forward, forwards, open_question
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Assessment

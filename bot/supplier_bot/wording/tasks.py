@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import CallReason
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.rules.assessment import FollowUp
 from supplier_agent.domain.rules.rulebook import USUAL_NEXT_STEP
 from supplier_agent.text.figures import counted

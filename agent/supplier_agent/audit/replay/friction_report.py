@@ -14,6 +14,7 @@ from supplier_agent.audit.replay.restating import amounts_of, restated
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Assessed
+from supplier_agent.domain.approval.fold import apply
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.gate import Gate
 from supplier_agent.domain.rules.rulebook import Rule, Rulebook
@@ -41,7 +42,7 @@ def verdicts_of(stored: Case) -> Iterator[Verdict]:
     for entry in stored.entries:
         act, assessed, steps = entry.event, case.assessed, case.open_steps
         waited = entry.at - (case.turn.since or entry.at)
-        case.apply(entry)
+        apply(case, entry)
         if assessed is None or assessed.assessment.gate_status == "BLOCKED":
             continue
         for step in steps:

@@ -12,6 +12,7 @@ from supplier_agent.domain.approval.case import Case, Signature, Status
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, corrected, corrections
 from supplier_agent.domain.approval.desk import reassigning
 from supplier_agent.domain.approval.desk.price_cut import outlasting
+from supplier_agent.domain.approval.fold import apply
 from supplier_agent.domain.approval.imported import supplier_stream
 from supplier_agent.domain.approval.payable.history import History, history_of
 from supplier_agent.domain.approval.payable.rules import assessment_faults, record_faults
@@ -75,7 +76,7 @@ class Replayer:
                 finding.faults.append(f"it cannot be checked: {error}")
             if finding.text or finding.faults:
                 findings.append(finding)
-            case.apply(entry)
+            apply(case, entry)
         return Replay(stored.id, stored.status, stored.gate_status, stored.halted or self._cut(stored), findings)
 
     def _cut(self, case: Case) -> str:

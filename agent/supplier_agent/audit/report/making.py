@@ -20,7 +20,8 @@ from supplier_agent.audit.report.contents import (
 from supplier_agent.audit.report.system import add_fault, add_system
 from supplier_agent.audit.verify.seals import missing_heads, seals_in
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.case import Case, Signature, fold
+from supplier_agent.domain.approval.case import Case, Signature
+from supplier_agent.domain.approval.fold import fold
 from supplier_agent.domain.approval.suppliers import RegisterRow
 from supplier_agent.domain.books.alarms import STREAM as ALARMS
 from supplier_agent.domain.form.currency import Exchange

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from supplier_agent.audit.cores import ONE_CORE, Cores
 from supplier_agent.audit.verify.seals import Seal, missing_heads, seals_in
 from supplier_agent.domain.approval import events as e
-from supplier_agent.domain.approval.case import fold
+from supplier_agent.domain.approval.fold import fold
 from supplier_agent.domain.approval.people import SYSTEM
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.database import Connection, Database, lock

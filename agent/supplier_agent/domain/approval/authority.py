@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import Barred
+from supplier_agent.domain.approval.fold import apply
 from supplier_agent.domain.approval.people import Actor, assignee_group
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.rules.assessment import Step
 
 
@@ -39,7 +41,7 @@ def is_own_doing(case: Case, seat: Seat, actor: Actor) -> bool:
     for entry in case.entries:
         if entry.event in bars and not was_open:
             return True
-        then.apply(entry)
+        apply(then, entry)
         if then.assessed:
             alike = (s for s in then.steps if (s.key == seat.step.key if lent else s.kind == seat.step.kind))
             was_open = any(seat.group in then.groups_for(step) for step in alike)

@@ -1,8 +1,8 @@
-"""A request's state, folded from its events."""
+"""A request's state, and what follows from it. `fold.py` builds it from the events."""
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Generic, Literal, TypeVar
@@ -10,6 +10,7 @@ from typing import Generic, Literal, TypeVar
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.people import PAYABLES, READERS, assignee_group
 from supplier_agent.domain.approval.standing import Standing
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.form.currency import USD, Conversion
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.form.price import SPEND, Price, recurs
@@ -51,53 +52,6 @@ class Turn:
     stalled: tuple[str, ...] = ()
     due: dict[str, str] = field(default_factory=dict)  # The last day of each step that has a deadline.
     overdue: set[str] = field(default_factory=set)
-
-
-@dataclass
-class Task:
-    """Something that a group must do after the approval."""
-
-    number: int
-    what: str
-    groups: tuple[str, ...]
-    given_at: datetime
-    due: str | None = None  # Its last day.
-    policy_id: str = ""
-    reference: str = ""
-    closed_by: str | None = None
-    closed_at: datetime | None = None
-    void: bool = False  # The approval was cancelled before it was done.
-    missed: bool = False
-    calls: dict[str, list[tuple[datetime, e.CallReason]]] = field(default_factory=dict)
-
-    @property
-    def is_open(self) -> bool:
-        return not (self.closed_by or self.void)
-
-    @property
-    def open_to(self) -> tuple[str, ...]:
-        """Names the groups that may close it: its own and, once nobody in those was found, the admins."""
-        stalled = any(why == "stalled" for calls in self.calls.values() for _, why in calls)
-        return (*self.groups, "admins") if stalled else self.groups
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "number": self.number,
-            "what": self.what,
-            "groups": list(self.groups),
-            "policy_id": self.policy_id or None,
-            "due": self.due,
-            "state": self.state,
-            "reference": self.reference or None,
-            "closed_by": self.closed_by,
-            "closed_at": e.stamp(self.closed_at) if self.closed_at else None,
-        }
-
-    @property
-    def state(self) -> Literal["open", "overdue", "done", "void"]:
-        if self.is_open:
-            return "overdue" if self.missed else "open"
-        return "done" if self.closed_by else "void"
 
 
 @dataclass
@@ -152,120 +106,6 @@ class Case:
 
     standing: Standing | None = None  # Of an approval that was loaded to be shown. No event of its own holds it.
 
-    def apply(self, entry: e.Entry) -> None:
-        self.entries.append(entry)
-        event = entry.event
-        before = replace(self) if isinstance(event, e.Amended) else None
-        if isinstance(event, e.Act):
-            self.approvers.add(entry.actor)
-        if isinstance(event, e.Submitted | e.Amended):
-            self.answers, self.conversions, self.attachments = event.answers, event.conversions, event.attachments
-            self.revision += 1
-        if isinstance(event, e.Amended) and event.supersedes is not None:
-            self.supersedes = event.supersedes or None
-        if isinstance(event, e.DetailsGiven):
-            self.submission = event
-            self.editors += filter(None, (entry.actor, event.entered_by))
-        match event:
-            case e.Submitted():
-                self.requester, self.supersedes, self.basis = entry.actor, event.supersedes, [entry.hash]
-                self.owners = [self.owner]
-            case e.Mended():
-                self._mend(entry)
-            case e.Amended() | e.Reopened() | e.Corrected():
-                self._start_again(entry)
-                self.before = before
-            case e.Carried() if self.before:
-                self._carry(self.before, event)
-            case e.Distinguished():
-                self.distinct_from.update(event.supplier_ids)
-                self._start_again(entry)
-            case e.Investigated():
-                self.investigated = event
-                self.basis.append(entry.hash)
-            case e.Assessed():
-                self._assess(event)
-                self.basis.append(entry.hash)
-            case e.Recounted():
-                self.recounted = event.totals
-            case e.Drafted():
-                self.drafted = event
-                self.basis.append(entry.hash)
-            case e.ReviewRequested():
-                self.digest, self.turn.since = event.digest, entry.at
-            case e.Approved():
-                self._approve(Signature(entry.actor, event, entry))
-            case e.Asked() | e.Returned():
-                self.question = Signature(entry.actor, event, entry)
-            case e.Answered():
-                self.question, self.turn = None, Turn(self.turn.number + 1, entry.at)
-            case _:
-                self._wait(entry)
-
-    def _wait(self, entry: e.Entry) -> None:
-        """Applies what happens while a step waits: who may fill it, who is called, and by when."""
-        match event := entry.event:
-            case e.Rerouted():
-                self.reroutes.append(event)
-                self.approver_groups.update(event.groups)
-            case e.RoleMoved():
-                self._move(event)
-            case e.Stalled():
-                self.turn.stalled = event.steps
-            case e.Called():
-                self.called.update(dict.fromkeys(event.people, entry.seq))
-                for person in event.people:
-                    self.turn.calls.setdefault(person, []).append((entry.at, event.why))
-            case e.Released():
-                for person in event.people:
-                    self.called.pop(person, None)
-                    self.turn.calls.pop(person, None)
-            case e.DeadlineSet():
-                self.turn.due[event.step] = event.due
-            case e.DeadlineMissed() if event.step:
-                self.turn.overdue.add(event.step)
-            case _:
-                self._end(entry)
-
-    def _end(self, entry: e.Entry) -> None:
-        match event := entry.event:
-            case e.Rejected():
-                self.rejection = Signature(entry.actor, event, entry)
-            case e.Withdrawn():
-                self.withdrawal = Signature(entry.actor, event, entry)
-            case e.Recorded():
-                self.record = event
-            case e.DetailsRecorded():
-                self.account_record = event
-            case e.DetailsStopped():
-                self.stop = Signature(entry.actor, event, entry)
-                if not self.finished:
-                    self.withdrawal = Signature(entry.actor, e.Withdrawn(comment=event.reason), entry)
-            case e.Halted():
-                self.halted = event.reason
-            case _:
-                self._follow_up(entry)
-
-    def _follow_up(self, entry: e.Entry) -> None:
-        match event := entry.event:
-            case e.TaskGiven():
-                number = len(self.tasks) + 1
-                self.tasks.append(Task(number, event.what, event.groups, entry.at, event.due, event.policy_id))
-                self.approvers.update(self.named_in(event.groups))
-            case e.TaskCalled():
-                for person in event.people:
-                    self.tasks[event.task - 1].calls.setdefault(person, []).append((entry.at, event.why))
-            case e.DeadlineMissed():
-                self.tasks[event.task - 1].missed = True
-            case e.TaskClosed():
-                task = self.tasks[event.task - 1]
-                task.reference, task.closed_by, task.closed_at = event.reference, entry.actor, entry.at
-                self.approvers.add(entry.actor)
-
-    def void_tasks(self) -> None:
-        for task in self.open_tasks:
-            task.void = True
-
     @property
     def open_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.is_open]
@@ -273,83 +113,6 @@ class Case:
     def named_in(self, groups: Iterable[str]) -> list[str]:
         """Lists those who hold a role among the groups, such as the manager's."""
         return [person for group in groups for person in self.context.people.get(group, ())]
-
-    def _mend(self, entry: e.Entry) -> None:
-        match event := entry.event:
-            case e.Recoded():
-                self.answers = self.answers | {"department": event.department}
-                if not self.finished:
-                    self._start_again(entry)
-            case e.OwnerChanged():
-                self.owners.append(event.owner)
-                if event.again:
-                    self._start_again(entry)
-            case e.Reassigned():
-                self._reassign(Signature(entry.actor, event, entry))
-            case e.Cancelled():
-                self.cancellation = Signature(entry.actor, event, entry)
-                self.void_tasks()
-
-    def _reassign(self, made: Signature[e.Reassigned]) -> None:
-        key, person = made.decision.step, made.decision.to
-        if any(step.key == key and step.count == 1 for step in self.steps):
-            self.reroutes = [each for each in self.reroutes if each.step != key]
-            self.reassignments = [each for each in self.reassignments if each.decision.step != key]
-        self.reassignments.append(made)
-        self.approvers.add(person)
-        people = self.context.people | {assignee_group(person): (person,)}
-        self.context = self.context.model_copy(update={"people": people})
-
-    def _carry(self, before: "Case", event: e.Carried) -> None:
-        """Takes over approvals, with what entitled those who gave them."""
-        for made in before.reassignments:
-            self._reassign(made)
-        self.reroutes = list(before.reroutes)
-        self.approvals = [each for each in before.approvals if each.entry.seq in event.approvals]
-
-    def _start_again(self, entry: e.Entry) -> None:
-        self.reassignments, self.before = [], None
-        self.investigated = self.assessed = self.drafted = self.digest = self.question = None
-        self.basis, self.approvals, self.reroutes, self.called = [entry.hash], [], [], {}
-        self.recounted = ()
-        self.turn = Turn(self.turn.number + 1)
-
-    def _assess(self, event: e.Assessed) -> None:
-        self.assessed, self.context = event, event.context
-        self.approver_groups.update(group for step in self.steps for group in step.groups)
-        self.approvers.update(person for step in self.steps for person in self.named_for(step))
-        # A misread term may cause a block, which directors can lift. A confidential one reaches them only to agree.
-        correctable = not self.confidential and any(reading.kind == "contract" for reading in self.readings)
-        if event.assessment.blocks and (correctable or any(kept.step is None for kept in event.context.kept)):
-            self.approver_groups.add("directors")
-        blocking = {name for check in event.assessment.blocks for name in check.facts}
-        self.blocked_on |= {fact.name: fact for fact in reversed(event.facts) if fact.name in blocking}
-
-    def _move(self, event: e.RoleMoved) -> None:
-        """Gives a role to other people. A step that nobody has signed comes back from the fallback."""
-        self.context = self.context.model_copy(update={"people": self.context.people | {event.role: event.people}})
-        self.approvers.update(event.people)
-        back = {step.key for step in self.steps if event.role in step.groups and not self.signed(step.key)}
-        self.reroutes = [each for each in self.reroutes if each.reason != "nobody_eligible" or each.step not in back]
-
-    def _approve(self, signature: Signature[e.Approved]) -> None:
-        stage, key = self.stage, signature.decision.step
-        self.approvals.append(signature)
-        self.question = None
-        if self.stage != stage:
-            self.turn = Turn(self.turn.number + 1, signature.entry.at)
-        for step in (step for step in self.steps if step.key == key and step not in self.open_steps):
-            signed = self.signed(key)
-            by = tuple(person for s in signed for person in (s.by, s.decision.on_behalf_of) if person)
-            until = min(s.decision.until or "" for s in signed)
-            given = [
-                Confirmation(claim=check.claim, until=until, by=by, request_id=self.id, details=self.details)
-                for check in self.checks_of(key)
-                # The word of a fallback group serves this revision only.
-                if check.claim and all(s.decision.group in check.claim.groups for s in signed)
-            ]
-            self.confirmations += given
-            self.confirmed_at += [(step, confirmation) for confirmation in given]
 
     @property
     def details(self) -> dict[str, str]:
@@ -612,10 +375,3 @@ class Case:
         """Counts the events that change something."""
         asides = (e.Refused, e.Noticed, e.Forwarded, e.ForwardAgreed, e.SupplierAnswered, e.Mailed)
         return sum(not isinstance(entry.event, asides) for entry in self.entries)
-
-
-def fold(request_id: str, entries: Iterable[e.Entry]) -> Case:
-    case = Case(request_id)
-    for entry in entries:
-        case.apply(entry)
-    return case

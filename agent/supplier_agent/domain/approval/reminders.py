@@ -7,7 +7,7 @@ from itertools import count, islice
 from typing import Protocol
 
 from supplier_agent.domain.approval.authority import Seat, is_free, is_own_doing, was_party
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import LIFTS_BLOCKS, keeps_a_block
 from supplier_agent.domain.approval.events import (
     Called,
@@ -21,6 +21,7 @@ from supplier_agent.domain.approval.events import (
     TaskCalled,
 )
 from supplier_agent.domain.approval.people import Actor
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.rules.assessment import Check, Step
 from supplier_agent.domain.rules.rulebook import DAYS, Reminders, Rulebook
 from supplier_agent.text.addresses import is_address

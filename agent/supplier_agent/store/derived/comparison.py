@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import JSON, ColumnElement, Connection, Table, Text, case, cast, select
 
-from supplier_agent.domain.approval.case import fold
 from supplier_agent.domain.approval.events import Entry
+from supplier_agent.domain.approval.fold import fold
 from supplier_agent.domain.approval.imported import imported_id, stream_of
 from supplier_agent.store.database import Database
 from supplier_agent.store.derived import tags

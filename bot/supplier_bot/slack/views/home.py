@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.text.values import shorten
 from supplier_bot.slack.views.blocks import Block, actions, button, context, escape, mrkdwn, plain, section, small_print
 from supplier_bot.slack.views.card import card_buttons, footer, story

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.corrections import keeps_a_block
 from supplier_agent.domain.approval.offers import open_to_requester, open_verdicts
+from supplier_agent.domain.approval.tasks import Task
 from supplier_agent.domain.rules.assessment import Step
 from supplier_agent.domain.rules.rulebook import is_role
 from supplier_agent.text.clock import today

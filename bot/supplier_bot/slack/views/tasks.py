@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from supplier_agent.domain.approval.actions import MAX_REFERENCE_CHARS
-from supplier_agent.domain.approval.case import Case, Task
+from supplier_agent.domain.approval.case import Case
 from supplier_agent.domain.approval.events import TaskCalled
+from supplier_agent.domain.approval.tasks import Task
 from supplier_bot.slack.ids import USER_ID
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.slack.views.dialogs import dialog

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 
 from supplier_agent.domain.approval.case import Case
+from supplier_agent.domain.approval.fold import apply
 from supplier_bot.slack.views import blocks as b
 from supplier_bot.wording.history import HistoryLine, history
 
@@ -33,7 +34,7 @@ def _rests(case: Case) -> Iterator[int]:
     """Yields the places in the ledger after which the request waited for a person, or had ended."""
     then = Case(case.id)
     for entry, following in zip(case.entries, [*case.entries[1:], None], strict=False):
-        then.apply(entry)
+        apply(then, entry)
         saved_together = following is not None and following.at == entry.at
         if not (then.in_work or saved_together):
             yield entry.seq
