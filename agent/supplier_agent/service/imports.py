@@ -135,7 +135,7 @@ class Imports:
         loaded = self._lists.load("budgets", sent.file, caller, sent.dry_run, sent.reason)
         return Read(loaded, loaded.layout, loaded.problems)
 
-    def standing(self, caller: Caller) -> list[Import]:
+    def standing(self, caller: Caller | None) -> list[Import]:
         """Lists the imports that stand, newest first."""
         self._admin(caller)
         return undo.imports(self._cases)[::-1]
@@ -145,6 +145,10 @@ class Imports:
             if import_id in (found.id, found.source):
                 return found
         raise NotFound("There is no such import. It may have been taken back.")
+
+    def named(self, typed: str) -> Import:
+        """Finds an import for the operator, by its id or its file's name."""
+        return undo.one(undo.imports(self._cases), typed.strip())
 
     def check_again(self, found: Import, caller: Caller) -> SpendReport:
         """Compares stored payments with the register as it is now."""
@@ -156,11 +160,12 @@ class Imports:
             raise InputError(f"{found.event.file} is not a file of payments.")
         return check_again(self._cases, found.source, found.event, self._exchanges(), allowance)
 
-    def take_back(self, found: Import, reason: str, caller: Caller) -> Loaded | None:
+    def take_back(self, found: Import, reason: str, caller: Caller | None) -> Loaded | None:
         """Undoes an import. For a list it returns the outcome, since that may wait for a second person."""
         if found.kind in LISTS:
-            if found != next(each for each in self.standing(caller) if each.kind == found.kind):
-                raise InputError("A later list has replaced that one. Take that back first.")
+            newest = next(each for each in self.standing(caller) if each.kind == found.kind)
+            if newest != found:
+                raise InputError(f"{newest.event.file} ({newest.id}) has replaced that list. Take it back first.")
             return self._lists.undo(found.kind, caller, reason)
         undo.undo(self._cases, found.id, self._admin(caller), self.details.undo_with)
         return None

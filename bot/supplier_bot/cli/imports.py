@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supplier_agent.domain.approval.people import OPERATOR, Caller
+from supplier_agent.domain.approval.people import Caller
 from supplier_agent.text.errors import InputError
 from supplier_agent.text.figures import counted, plain_decimal
 from supplier_bot.cli.common import As, AsJson, emit, progress, runtime, say
@@ -239,19 +239,16 @@ def undo_import(
     as_json: AsJson = False,
 ) -> None:
     """Take an import back. The ledger keeps it, and says that it no longer counts."""
-    from supplier_agent.register.imports.undo import imports, one, undo
     from supplier_agent.service.lists import KINDS
 
     with runtime() as run:
-        every = imports(run.cases)
-        if (chosen := one(every, which.strip())).kind in KINDS:
-            if (newest := [each for each in every if each.kind == chosen.kind][-1]) != chosen:
-                raise InputError(f"{newest.event.file} ({newest.id}) has replaced that list. Take it back first.")
-            loaded = run.lists.undo(chosen.kind, _caller(admin), reason)
-            emit(_import_json(chosen) | _outcome_json(loaded), "\n".join(loaded.lines), as_json)
-            return
-        undone = undo(run.cases, which, OPERATOR, run.imports.details.undo_with)
-    emit(_import_json(undone), f"Taken back: {_import_text(undone)}", as_json)
+        chosen = run.imports.named(which)
+        proposer = _caller(admin) if chosen.kind in KINDS else None  # Only a list can need approval.
+        loaded = run.imports.take_back(chosen, reason, proposer)
+    if loaded:
+        emit(_import_json(chosen) | _outcome_json(loaded), "\n".join(loaded.lines), as_json)
+    else:
+        emit(_import_json(chosen), f"Taken back: {_import_text(chosen)}", as_json)
 
 
 def _import_json(found: Import) -> dict[str, object]:
