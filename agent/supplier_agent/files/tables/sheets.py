@@ -5,11 +5,11 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from supplier_agent.files.tables.currencies import marks_in
@@ -72,7 +72,7 @@ def csv_lines(text: str, delimiter: str) -> Iterator[Line]:
 
 
 def workbook_sheets(data: bytes, name: str) -> Iterator[Sheet]:
-    from openpyxl import load_workbook
+    from openpyxl.reader.excel import ExcelReader
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -80,22 +80,25 @@ def workbook_sheets(data: bytes, name: str) -> Iterator[Sheet]:
         if unpacked > MAX_UNPACKED_BYTES:
             raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
         with warnings.catch_warnings(action="ignore"):
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            reader.read()
+            parts = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
     except InputError:
         raise
     except Exception as error:  # The library raises whatever its parsers do.
         raise _damaged(name) from error
-    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    for sheet in book.worksheets:
+    visible = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
+    for sheet in reader.wb.worksheets:
         hidden = sheet not in visible
-        yield Sheet(sheet.title if hidden or len(visible) > 1 else "", _sheet_lines(sheet, name), hidden)
+        lines = _sheet_lines(sheet, partial(reader.archive.read, parts[sheet.title]), name)
+        yield Sheet(sheet.title if hidden or len(visible) > 1 else "", lines, hidden)
 
 
-def _sheet_lines(sheet: Any, name: str) -> Iterator[Line]:
+def _sheet_lines(sheet: Any, read_xml: Callable[[], bytes], name: str) -> Iterator[Line]:
     """Read a sheet's lines. A name or a date that is merged down several rows stands in each; an amount does not."""
     sheet.reset_dimensions()  # Some programs state a wrong size.
     try:
-        merged, unsaved = _merged_and_unsaved(sheet)
+        merged, unsaved = _merged_and_unsaved(read_xml())
         carried: dict[int, tuple[int, str]] = {}  # By place: the last row of the merged cell, and its text.
         with warnings.catch_warnings(action="ignore"):
             for number, cells in zip(range(1, _LAST_EXCEL_ROW + 1), sheet.iter_rows(), strict=False):
@@ -114,7 +117,7 @@ def _sheet_lines(sheet: Any, name: str) -> Iterator[Line]:
         raise _damaged(name) from error
 
 
-def _merged_and_unsaved(sheet: Any) -> tuple[dict[tuple[int, int], int], set[tuple[int, int]]]:
+def _merged_and_unsaved(xml: bytes) -> tuple[dict[tuple[int, int], int], set[tuple[int, int]]]:
     """Find the last row of each merged cell, and the formulas with no result. A cell is its row and its place."""
     from openpyxl.utils import coordinate_to_tuple
 
@@ -122,8 +125,6 @@ def _merged_and_unsaved(sheet: Any) -> tuple[dict[tuple[int, int], int], set[tup
         row, column = coordinate_to_tuple(reference.decode())
         return row, column - 1
 
-    with sheet._get_source() as source:
-        xml = source.read()
     return {cell(first): int(last) for first, last in _MERGED.findall(xml)}, set(map(cell, _UNSAVED.findall(xml)))
 
 
