@@ -44,7 +44,7 @@ def test_commands_load_only_what_they_need_but_know_every_event(tmp_path):
     decide = loaded("decide", "SUP-1", "approve", "--as", "UDANA", status="APPROVED")
     show = loaded("show", "SUP-1", status="APPROVED")
     assert submit & {*NEVER, "lancedb"} == {"lancedb"}
-    assert decide & {*NEVER, "lancedb"} == set()
+    assert decide & {*NEVER, "lancedb", "sqlalchemy.dialects.postgresql"} == set()
     assert show & {*NEVER, "lancedb", "langgraph", "langsmith", "supplier_agent.service.requests"} == set()
     assert show.isdisjoint({"alembic", "supplier_agent.model.gemini", "supplier_agent.register.suppliers"})
     assert EVENT_TYPES.keys() <= show

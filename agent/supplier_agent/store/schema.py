@@ -33,10 +33,11 @@ events = Table(
 
 
 def _indexed(kind: str) -> ColumnElement[bool]:
-    """Index the events of one rare kind, and give the condition by which a query uses that index."""
-    only = events.c.body.like(literal_column(f"""'%"type":"{kind}","version":_}}'"""))
-    Index(f"ix_events_{kind.lower()}", events.c.stream, sqlite_where=only, postgresql_where=only)
-    return only
+    """Give the condition by which a query uses the partial index on the events of one rare kind.
+
+    Only the migration declares that index, since a declaration here would load PostgreSQL's dialect at every start.
+    """
+    return events.c.body.like(literal_column(f"""'%"type":"{kind}","version":_}}'"""))
 
 
 IS_SUSPENSION, IS_DOUBT = _indexed("Suspended"), _indexed("VendorDoubted")
