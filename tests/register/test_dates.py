@@ -99,7 +99,7 @@ def test_a_contract_that_starts_in_february_has_its_own_dates_through_every_door
     run, dates = bot.run, {"starts_on": "2097-02-01", "term_months": "24", "renewal_notice_days": "60"}
     words = " ".join(f"{name}={value}" for name, value in dates.items())
     card = bot.ask(f'{NORTHSTAR} {words} needed_by="20 Jan 2097"')
-    bot.dana.click(bot.shows(card, "Needed by 20 January 2097."), "Approve")
+    bot.dana.click(bot.shows(card, "Needed by 2097-01-20."), "Approve")
     bot.shows(card, "It runs from 2097-02-01 until 2099-01-31.")
 
     rita, token = signed_in(run, bot.url, "URITA")

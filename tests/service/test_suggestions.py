@@ -45,6 +45,8 @@ def test_a_file_fills_what_the_words_leave_open_and_files_that_differ_fill_nothi
         "term_months": "36",
         "starts_on": "2027-02-01",
     }
+    for words in ("Here is a quote", "Attached is their offer"):
+        assert suggest(words, (ORDER,), FIELDS, None)["supplier_name"] == "Alder Tools Inc."
     dearer = Upload("other.txt", ORDER.data.replace(b"30,000", b"35,000"))
     assert set(suggest("see attached", (ORDER, dearer), FIELDS, None)) == {"supplier_name", "term_months", "starts_on"}
 

@@ -22,7 +22,7 @@ def test_a_clean_card_answers_in_order_within_90_words_and_details_has_the_rest(
     card = bot.ask(f'{NORTHSTAR} term=12 starts=2031-02-01 purpose="Product analytics for Growth."')
     parts = [
         "Northstar Analytics: USD 75,000 a year",
-        "12 months from 1 February 2031",
+        "12 months from 2031-02-01",
         "Product analytics for Growth.",
         "Asked by <@URITA>",
         "On the requester's word: handles customer data, security review done, sanctions clear.",

@@ -74,6 +74,11 @@ def test_a_turn_ends_when_another_fills_the_step_though_the_stage_is_open(office
     assert "your turn" not in bot.shows(dana, "<@UDEV>").text
     assert "your turn" in bot.shows(ada, "<@UDEV>").text
 
+    before = len(bot.dev.dms())
+    bot.dev.click(dev, "Approve")
+    bot.settle()
+    assert (len(bot.dev.dms()), bot.dev.private()) == (before + 1, [])  # The refusal shows once.
+
 
 def test_home_counts_and_pages_with_the_soonest_needed_first(office):
     bot = office.rules(TWO_DIRECTORS).start()

@@ -61,7 +61,8 @@ class Buttons:
 
     def click(self, ack: Ack, body: Body) -> None:
         name, value = body["actions"][0]["action_id"], body["actions"][0].get("value", "")
-        origin = Origin(body["user"]["id"], body.get("response_url"))
+        in_dm = (body.get("channel") or {}).get("id", "").startswith("D")
+        origin = Origin(body["user"]["id"], body.get("response_url"), in_dm=in_dm)
         request_id, _, bound_to = value.partition("|")  # A digest, or the number of a mail or a task.
         accept, action = partial(self._inbox.accept, delivery=delivery(body), origin=origin), ACTIONS.get(name)
         if name == "approve":  # One press: its note is optional, and its button asks for a confirmation.

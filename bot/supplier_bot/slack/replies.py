@@ -23,6 +23,7 @@ class Origin:
     response_url: str | None = None
     channel: str | None = None  # With `thread_ts`: the thread in which they wrote.
     thread_ts: str | None = None
+    in_dm: bool = False  # They pressed a button in a direct message.
 
     @property
     def caller(self) -> Caller:
@@ -30,7 +31,7 @@ class Origin:
 
 
 class Refusal(Content):
-    """A reply that must not be missed, so it is also sent as a direct message."""
+    """A reply that must not be missed, so it is sent as a direct message, and in place if that is elsewhere."""
 
     @classmethod
     def saying(cls, words: str) -> "Refusal":
@@ -45,7 +46,8 @@ class Replies:
         """Queues a reply. Of several with the same `once`, only the first is sent."""
         payload = {"origin": asdict(origin), "content": asdict(content)}
         if isinstance(content, Refusal) and origin.response_url:
-            self._queue.add("reply", uuid.uuid4().hex, payload | {"in_place_only": True})
+            if not origin.in_dm:
+                self._queue.add("reply", uuid.uuid4().hex, payload | {"in_place_only": True})
             payload["origin"] = asdict(Origin(origin.user))
         self._queue.add("reply", uuid.uuid4().hex, payload, once)
 

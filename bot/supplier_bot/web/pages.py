@@ -68,8 +68,7 @@ MAX_FILE_PARTS = 100  # Above the limit on attachments, so that the service can 
 
 
 def _day(when: date | str) -> str:
-    day = date.fromisoformat(when[:10]) if isinstance(when, str) else when
-    return f"{day.day} {day:%b %Y}"
+    return when[:10] if isinstance(when, str) else f"{when:%Y-%m-%d}"
 
 
 _templates = Environment(

@@ -9,7 +9,6 @@ from supplier_agent.domain.form.currency import USD
 from supplier_agent.domain.form.fields import IN_DOLLARS
 from supplier_agent.domain.rules.assessment import Check, Fact
 from supplier_agent.domain.rules.facts import SCREENING
-from supplier_agent.text.dates import stored_day
 from supplier_agent.text.excerpts import SENTENCE_END, deciding_sentence
 from supplier_agent.text.figures import counted
 from supplier_agent.text.money import show_amount
@@ -92,14 +91,14 @@ def _terms(case: Case, price: str, figures: str) -> Iterator[str]:
         return
     months = said("term_months")[-1:] if " over " not in f"{price}{figures}" else []
     span = [counted(int(count), "month") for count in months]
-    span += [f"from {_day(day)}" for day in said("starts_on")[:1]]
-    span += [f"until {_day(day)}" for day in said("ends_on")[:1]]
+    span += [f"from {day}" for day in said("starts_on")[:1]]
+    span += [f"until {day}" for day in said("ends_on")[:1]]
     if words := " ".join(span):
         yield f"{words[0].upper()}{words[1:]}."
     if True in said("auto_renews"):
         yield "It renews itself."
     if not case.finished:
-        yield from (f"Needed by {_day(day)}." for day in said("needed_by"))
+        yield from (f"Needed by {day}." for day in said("needed_by"))
         yield from _budget(case, over=False)
         yield from filter(None, [case.context.paid])
 
@@ -114,11 +113,6 @@ def _budget(case: Case, *, over: bool) -> Iterator[str]:
         yield f"⚠️ {show_amount(-Decimal(left.value), case.currency)} over the budget of {budget.shown}."
     else:
         yield f"{'⚠️ ' * over}Budget left after this: {left.shown} ({budget.shown})."
-
-
-def _day(value: Value) -> str:
-    day = stored_day(value)
-    return f"{day.day} {day:%B %Y}" if day else str(value)
 
 
 def _worries(case: Case) -> Iterator[str]:

@@ -43,6 +43,7 @@ _MORE_THAN_A_NAME = re.compile(
 _ORDINARY = frozenset(
     """
     a an the i we you they he she it this that these our my your their some new another more hi hello hey dear thanks
+    here there attached enclosed below above what which who where when how
     please yes no ok okay also so just can could would need want buy renew hire hiring buying looking urgent asap fyi
     re quote quotation proposal estimate order invoice request approval budget price cost total annual monthly
     about around approx roughly one two three confidential private legal finance engineering marketing sales operations

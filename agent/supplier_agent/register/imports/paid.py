@@ -62,7 +62,7 @@ class Spending:
         if not paid:
             return None
         secret = [row for row in register.kin(self._connection, supplier_id) if row.confidential]
-        text = f"Paid {in_words(paid)} since {since.day} {since:%B %Y}{_against(limits)}."
+        text = f"Paid {in_words(paid)} since {since}{_against(limits)}."
         return PaidLine(text, [*(term.row for term in current), *secret])
 
     def _payments(self, terms: Sequence[Term]) -> list[Payment]:

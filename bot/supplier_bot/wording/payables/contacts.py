@@ -35,7 +35,7 @@ _UNSENT: dict[Delivery, str] = {
 
 
 def _moment(at: datetime) -> str:
-    return f"{at.day} {at:%b %Y, %H:%M} UTC"
+    return f"{at:%Y-%m-%d %H:%M} UTC"
 
 
 def channels(changed: Iterable[Channel]) -> str:
