@@ -5,6 +5,7 @@ import tempfile
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from supplier_agent.files.assets import asset
 from supplier_agent.store.database import Database
@@ -72,18 +73,20 @@ def stage(port: int = 0, pack: str = "starter", pays: bool = False) -> Iterator[
             yield slack, cast, run
 
 
+def _show(cast: Cast, say: Callable[[str], None], where: str, *shown: Message) -> None:
+    say(f"\n  {where}")
+    for message in shown:
+        text = re.sub(r"<@(\w+)>", lambda found: f"@{cast[found[1]].name}", message.text)
+        text = re.sub(r"<!date[^|]*\|([^>]*)>", r"\1", text.replace("<!subteam^SDIRECTORS>", "@directors"))
+        lines = [line for line in text.replace("*", "").splitlines() if line not in message.buttons]
+        for line in [*lines, " ".join(f"[ {label} ]" for label in message.buttons)]:
+            for part in textwrap.wrap(line, 96):
+                say(f"  │ {part}")
+
+
 def play(slack: Sandbox, cast: Cast, database: Database, say: Callable[[str], None]) -> None:
     rita, dana, omar = cast["URITA"], cast["UDANA"], cast["UOMAR"]
-
-    def show(where: str, *shown: Message) -> None:
-        say(f"\n  {where}")
-        for message in shown:
-            text = re.sub(r"<@(\w+)>", lambda found: f"@{cast[found[1]].name}", message.text)
-            text = re.sub(r"<!date[^|]*\|([^>]*)>", r"\1", text.replace("<!subteam^SDIRECTORS>", "@directors"))
-            lines = [line for line in text.replace("*", "").splitlines() if line not in message.buttons]
-            for line in [*lines, " ".join(f"[ {label} ]" for label in message.buttons)]:
-                for part in textwrap.wrap(line, 96):
-                    say(f"  │ {part}")
+    show = partial(_show, cast, say)
 
     say("This is the real bot, talking to a local Slack sandbox. The people and suppliers are fictional.")
     say(f"\n1. {rita.name} asks for a supplier:\n   /supplier-request {APPROVAL}")

@@ -42,14 +42,7 @@ def make_record(case: Case, gate: Gate) -> Recorded:
     if again.gate_status != case.gate_status or again.gate_status in ("BLOCKED", "NEEDS_INFO"):
         raise LedgerError("the pinned rules do not give the stored result")
 
-    filled = [(step, signature) for step in again.steps for signature in _signatures(case, step, gate.book)]
-    if _has_two_roles(case, filled):
-        raise LedgerError("one person filled two roles")
-    for step, signature in filled:
-        holder = Actor(signature.decision.on_behalf_of or signature.by, "system")
-        if is_own_doing(case, Seat(step, signature.decision.group, holder), Actor(signature.by, "system")):
-            raise LedgerError("someone decided a step that their own change gave them")
-
+    filled = _checked_signatures(case, again.steps, gate.book)
     at = (case.approvals[-1].entry if case.approvals else case.entries[-1]).at
     exceptions = tuple(_exceptions(case, again))
     period = first_term(assessed.facts, gate.book, at.date())
@@ -78,6 +71,18 @@ def make_record(case: Case, gate: Gate) -> Recorded:
         confidential=case.confidential,
         next_step=gate.book.next_step,
     )
+
+
+def _checked_signatures(case: Case, steps: Sequence[Step], book: Rulebook) -> list[tuple[Step, Signature[Approved]]]:
+    """Pairs each step with its signatures, and raises unless entitled, different people gave them."""
+    filled = [(step, signature) for step in steps for signature in _signatures(case, step, book)]
+    if _has_two_roles(case, filled):
+        raise LedgerError("one person filled two roles")
+    for step, signature in filled:
+        holder = Actor(signature.decision.on_behalf_of or signature.by, "system")
+        if is_own_doing(case, Seat(step, signature.decision.group, holder), Actor(signature.by, "system")):
+            raise LedgerError("someone decided a step that their own change gave them")
+    return filled
 
 
 def _has_two_roles(case: Case, filled: Sequence[tuple[Step, Signature[Approved]]]) -> bool:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 from supplier_agent.domain.form.currency import USD, Conversion, Exchange
-from supplier_agent.domain.form.fields import IN_DOLLARS
+from supplier_agent.domain.form.fields import IN_DOLLARS, Field
 from supplier_agent.domain.form.price import SPEND, Price, recurs
 from supplier_agent.domain.form.term import STARTS
 from supplier_agent.domain.rules.assessment import Fact
@@ -34,25 +35,16 @@ def facts_of(
 ) -> tuple[Fact, ...]:
     """Gathers the facts. `other_spend` is the rest of the supplier's total, in the company's currency."""
     fields, conversions = {field.name: field for field in book.facts}, conversions or {}
+    fact = partial(_fact, fields, book.currency)
     exchange = exchange or Exchange(book.currency)
     readings = for_terms(book.own_documents, readings)
-
-    def fact(name: str, value: Value, **more: str) -> Fact:
-        field = fields[name]
-        usual = {"name": name, "value": value, "label": field.label, "shown": field.show(value, book.currency)}
-        return Fact.model_validate(usual | more)
 
     price = Price.of(answers, conversions)
     rates = {name: str(made) for name, made in conversions.items()} | {SPEND: price.converted(conversions.get(SPEND))}
     facts = [fact(name, answers[name], quote=rates.get(name, "")) for name in fields if name in answers]
     if screening and screening.conclusive and answers.get(SCREENING) != "hit":
-        # To the rules a possible match is clear: it has a step of its own, which comes before all others.
-        shown = "possible match" if screening.matches else "clear"
-        lists = ", ".join(state.edition for state in screening.lists)
-        facts = [
-            *(f for f in facts if f.name != SCREENING),
-            fact(SCREENING, "clear", shown=shown, source="screened", quote=lists),
-        ]
+        facts = [each for each in facts if each.name != SCREENING]
+        facts.append(_screened(fields, book.currency, screening))
     facts += [found for reading in readings for found in facts_in(reading, book.facts)]
     facts += report_facts(readings, book.facts)
     said = tuple(facts)
@@ -72,6 +64,19 @@ def facts_of(
                     facts.append(figure)
                     known.add(key)
     return tuple(facts)
+
+
+def _fact(fields: Mapping[str, Field], currency: str, name: str, value: Value, **more: str) -> Fact:
+    field = fields[name]
+    usual = {"name": name, "value": value, "label": field.label, "shown": field.show(value, currency)}
+    return Fact.model_validate(usual | more)
+
+
+def _screened(fields: Mapping[str, Field], currency: str, screening: Screening) -> Fact:
+    """Gives the result of screening. To the rules a possible match is clear: it has a first step of its own."""
+    shown = "possible match" if screening.matches else "clear"
+    lists = ", ".join(state.edition for state in screening.lists)
+    return _fact(fields, currency, SCREENING, "clear", shown=shown, source="screened", quote=lists)
 
 
 def after_the_fact(book: Rulebook, facts: Sequence[Fact], asked_on: str) -> tuple[Fact, ...]:

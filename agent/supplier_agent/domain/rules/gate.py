@@ -134,11 +134,7 @@ class Gate:
 
     def assess(self, facts: Sequence[Fact], context: Context, flags: tuple[Flag, ...] | None = None) -> Assessment:
         """Judge the facts. `flags` are those that were raised at the time, for a request that is judged again."""
-        options: Options = {}
-        for fact in facts:
-            options.setdefault(fact.name, []).append(fact.value)
-        options |= {name: options[stored] for name, stored in self.book.twins.items() if stored in options}
-        options = self._defaults | options
+        options = self._options(facts)
         flags = built_in.flags_for(facts, context) if flags is None else flags
         results = list(built_in.built_in_checks(str(options.get("supplier_name", [""])[0]), context))
         given = FactValues(options, self._declared, context)
@@ -163,8 +159,7 @@ class Gate:
         if status == "HUMAN_REVIEW_REQUIRED" and self.book.auto_clear and not needs_a_person and self._clears(given):
             status, policy_ids = "AUTO_CLEARED", [self.book.auto_clear.policy or ""]
         if status != "AUTO_CLEARED" and not any(step.kind == "approve" for step in steps):
-            groups = ("reviewers", "directors") if "reviewers" in context.groups else ("directors",)
-            steps.append(Step(groups=groups, stage=max([1, *(step.stage for step in steps)])))
+            steps.append(_default_step(steps, context))
         cited = list(filter(None, policy_ids)) or filter(None, [self.book.default_policy])
         distinct = tuple(dict.fromkeys(cited))
         return Assessment(
@@ -176,6 +171,14 @@ class Gate:
             risk=risk,
             follow_ups=_combined(later),
         )
+
+    def _options(self, facts: Sequence[Fact]) -> Options:
+        """Gather the values that each fact may have, with the defaults of those that were not given."""
+        options: Options = {}
+        for fact in facts:
+            options.setdefault(fact.name, []).append(fact.value)
+        options |= {name: options[stored] for name, stored in self.book.twins.items() if stored in options}
+        return self._defaults | options
 
     def _clears(self, given: FactValues) -> bool:
         with suppress(ConditionError):
@@ -224,6 +227,12 @@ def _status_by_rules(fired: Sequence[Check], steps: Sequence[Step]) -> GateStatu
     if any("directors" in step.groups for step in steps):
         return "DIRECTOR_REVIEW_REQUIRED"
     return "HUMAN_REVIEW_REQUIRED"
+
+
+def _default_step(steps: Sequence[Step], context: Context) -> Step:
+    """Make the approval that a request needs when no rule names an approver."""
+    groups = ("reviewers", "directors") if "reviewers" in context.groups else ("directors",)
+    return Step(groups=groups, stage=max([1, *(step.stage for step in steps)]))
 
 
 def _fired(idle: Check, **found: object) -> Check:
