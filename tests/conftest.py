@@ -14,6 +14,7 @@ from tests.blockkit_check import check_blocks, check_view
 from tests.harness import Office
 from tests.postgres import Postgres
 from tests.standins.gemini import GeminiStandIn
+from tests.standins.langsmith import LangSmithStandIn
 from tests.standins.mailbox import Mailbox
 from tests.standins.xero import XeroStandIn
 from tests.standins.xero_spec import SPEC as XERO_SPEC
@@ -95,6 +96,12 @@ def bot(office):
 def mailbox():
     with Mailbox() as box:
         yield box
+
+
+@pytest.fixture
+def langsmith():
+    with LangSmithStandIn() as stand_in:
+        yield stand_in
 
 
 @pytest.fixture

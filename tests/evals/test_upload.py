@@ -2,13 +2,6 @@ import pytest
 
 from tests.evals.samples import CASES, QUESTION, REQUEST
 from tests.standins.gemini import honest_answer
-from tests.standins.langsmith import LangSmithStandIn
-
-
-@pytest.fixture
-def langsmith():
-    with LangSmithStandIn() as stand_in:
-        yield stand_in
 
 
 def test_nothing_goes_to_langsmith_unasked_even_with_tracing_on(evaluate, langsmith, gemini):

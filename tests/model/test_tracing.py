@@ -15,7 +15,6 @@ from supplier_agent.model.tracing import Tracer, span
 from supplier_agent.policy.search.embedders import GeminiEmbedder
 from supplier_agent.policy.search.index import PolicyIndex
 from tests.standins.gemini import GeminiStandIn
-from tests.standins.langsmith import LangSmithStandIn
 
 MARKERS = [b"M-input", b"M-span", b"M-result", b"M-output", b"M-interrupt", b"M-resume", b"M-error", b"M-config"]
 
@@ -26,12 +25,6 @@ class State(TypedDict):
 
 class Anything(BaseModel):
     pass
-
-
-@pytest.fixture
-def langsmith():
-    with LangSmithStandIn() as stand_in:
-        yield stand_in
 
 
 def graph_of(*nodes):
