@@ -39,6 +39,7 @@ UNMEASURED = {
     "/changes/{change_id}": "the store holds no change of the rules",
     "/imported/{import_id}": "the store holds no import of accounts",
 }
+BRIEFLY_IDLE = httpx.Limits(keepalive_expiry=1)  # Or the server may close a connection as it is used again.
 NO_PAGES = ("/enter/{secret}", "/dashboard", "/{path}")
 SEARCHES = ("nothing", "{name}", "{part}", "print")
 # Where a route takes something, what it is tried with. Any other route is tried as it stands.
@@ -99,7 +100,7 @@ def _calls(count):
         pages = list(_pages(run))
         for who, person in PEOPLE.items():
             token = run.tokens.issue(API, person, {"scopes": ["read"]}, 3600)[0]
-            client = stack.enter_context(httpx.Client(base_url=office.url, timeout=300))
+            client = stack.enter_context(httpx.Client(base_url=office.url, timeout=300, limits=BRIEFLY_IDLE))
             client.post(f"/dashboard/enter/{run.dashboard_entry.link(person).rpartition('/')[2]}")
             for path in pages:
                 calls[path][who] = partial(served, _get, client, f"/dashboard{path.format(**in_urls)}", {})

@@ -5,7 +5,7 @@ import time
 from contextlib import contextmanager
 
 from tests.bench.report import Figure
-from tests.bench.rig import serving, settle
+from tests.bench.rig import scalar, serving
 from tests.bench.stores import PEOPLE, settings_of, store_of
 from tests.bench.timings import OneRequest, medians
 
@@ -19,7 +19,9 @@ def serving_mix(count, **settings):
     with serving(store, **settings_of(store) | settings) as office:
         others = {"ULEA", "UREV", "UPAM", "UPAT", "UPIA", *PEOPLE} - {"URITA"}
         office.staff = {person: office.slack.add_user(person, person[1:].title()) for person in sorted(others)}
-        settle(office)
+        while scalar(office, f"SELECT count(*) FROM jobs WHERE due_at < {time.time() + 5}"):  # Timers too.
+            assert office.process.poll() is None
+            time.sleep(0.2)
         yield office
 
 

@@ -46,7 +46,8 @@ from supplier_bot.wiring import Runtime
 from tests.bench import mix
 from tests.harness import copy_pack, write_rules
 
-CACHE = Path(tempfile.gettempdir()) / f"supplier-bench-mixed-{schema.REVISION}-{FORMAT_VERSION}"
+# A store lasts for a day. After that, `serve` would verify and seal it while it is being measured.
+CACHE = Path(tempfile.gettempdir()) / f"supplier-bench-mixed-{schema.REVISION}-{FORMAT_VERSION}-{today()}"
 PEOPLE = ["URITA"] * 4 + [f"USTAFF{number:02}" for number in range(36)]  # Rita makes a tenth of the requests.
 SYLLABLES = [first + second for first in "bdfghklmnprstvwz" for second in ("a", "e", "i", "o", "u", "ar", "el", "in")]
 TRADES = ("Analytics", "Print", "Catering", "Freight", "Software", "Cleaning", "Travel", "Media", "Security", "Labs")

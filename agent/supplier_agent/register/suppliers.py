@@ -76,6 +76,8 @@ class Register:
 
     def paid(self, found: Collection[Supplier]) -> dict[str, PaidLine]:
         """Words paid against approved, by supplier, for those that have spend."""
+        if not found:
+            return {}
         with self._cases.database.read() as connection:
             spending = Spending(self._cases, connection)
             lines = {each.id: spending.line(each.id, each.today) for each in found}
