@@ -87,7 +87,7 @@ def test_anyone_can_look_a_supplier_up_and_only_an_admin_suspends_it(bot):
     waiting = ask_for(bot, "Acme Ltd")
     bot.omar.command("supplier acme")
     answer = bot.told(bot.omar, "Approved").text
-    assert all(words in answer for words in ("Anvils", "<@URITA>", f"until {in_days(365)[:4]}"))
+    assert all(words in answer for words in ("Anvils", "<@URITA>", f"until {int(in_days(0)[:4]) + 1}"))
 
     bot.omar.command("suspend Acme Ltd")
     bot.told(bot.omar, "Only admins")
