@@ -172,6 +172,10 @@ def test_failing_cases_can_be_rewritten_to_what_the_draft_gives(replica):
     assert drafts.preview(ADA, draft.id).cases == [("big", False, (fault,))]
     assert drafts.preview(ADA, drafts.accept_cases(ADA, draft.id).id).cases == [("big", True, ())]
 
+    draft = drafts.edit(ADA, "", {"evals/a.jsonl": json.dumps(case | {"policy_id": "POL-SEC-001"}).encode()})
+    fault = "the outcome is of the same kind, but now cites spend.md in place of POL-SEC-001"
+    assert drafts.preview(ADA, draft.id).cases == [("big", False, (fault,))]
+
 
 def approve(run, request_id, person):
     outcome = run.service.execute(request_id, Approve(digest=None), Caller(person, "terminal"))

@@ -29,7 +29,7 @@ class DraftCases:
         for case in cases:
             if isinstance(case, RequestCase):
                 try:
-                    fault = gate_fault(case, _assess(case, check))
+                    fault = _explained(case, _assess(case, check))
                 except InputError as error:
                     fault = refusal_fault(error)
                 yield CaseResult(case.name, not fault, (fault,) if fault else ())
@@ -62,6 +62,19 @@ def cases_in(files: Files) -> list[EvalCase]:
             return load_cases(folder / CASES_FOLDER)
         except InputError as error:
             raise InputError(str(error).replace(f"{folder}/", "")) from error
+
+
+def _explained(case: RequestCase, assessment: Assessment) -> str:
+    """Word a fault for an admin, who does not see the case's file."""
+    if not (fault := gate_fault(case, assessment)):
+        return ""
+    if assessment.gate_status == case.gate_status:
+        cited = ", ".join(assessment.policy_ids) or "no policy"
+        return f"the outcome is of the same kind, but now cites {cited} in place of {case.policy_id}"
+    asked = dict.fromkeys(check.asks.replace("_", " ") for check in assessment.fired("ask") if check.asks)
+    if asked and assessment.gate_status == "NEEDS_INFO":
+        return f"{fault}, since the example gives no {' or '.join(asked)}"
+    return fault
 
 
 def _mended(item: dict[str, object], case: EvalCase, check: DryRun) -> dict[str, object]:
