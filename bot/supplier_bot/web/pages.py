@@ -87,6 +87,7 @@ _templates.globals |= {"all_files": all_files, "current_files": current_files}
 _templates.globals |= {"standing": standing, "brief": brief, "accounts": accounts}
 _templates.globals |= {"task_words": tasks, "MAX_REFERENCE_CHARS": MAX_REFERENCE_CHARS}
 _templates.globals["STYLE"] = Markup(_STYLE)
+_templates.globals["markup"] = _templates.get_template("markup.html").module
 
 
 def page(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
