@@ -127,6 +127,6 @@ import sys
 import supplier_agent.policy.search.index, supplier_agent.policy.search.embedders, supplier_agent.policy.prose
 from supplier_agent.model.tracing import span
 with span("outside", "chain", {}):
-    print({"lancedb", "pyarrow", "fastembed", "huggingface_hub", "google.genai", "langsmith"} & set(sys.modules))
+    print({"lancedb", "pyarrow", "onnxruntime", "huggingface_hub", "google.genai", "langsmith"} & set(sys.modules))
 """
     assert run_python(code, {}).stdout == "set()\n"
