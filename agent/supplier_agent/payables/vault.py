@@ -5,8 +5,6 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from cryptography.exceptions import InvalidTag
-
 from supplier_agent.payables.commitments import SALT_BYTES, commit, file_value
 from supplier_agent.payables.vault_keys import KeySource, VaultError, VaultKey
 from supplier_agent.store import vault as rows
@@ -119,7 +117,7 @@ def _read(key: VaultKey, row: rows.Row) -> Entry:
         committed = row.id.startswith(_SECRET) or commit(bytes.fromhex(salt), supplier, name, value) == row.id
         if committed and supplier == row.supplier and (not file or file_value(file) == value):
             return Entry(row.id, supplier, name, value, salt, tuple(terms), file)
-    except (InvalidTag, ValueError, TypeError):
+    except (ValueError, TypeError):
         pass
     raise VaultError(
         f"A value in the vault was changed or damaged, so it is not used (supplier {row.supplier or 'none'}). "

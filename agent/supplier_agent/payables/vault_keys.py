@@ -6,8 +6,6 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
 from supplier_agent.store.ledger.keys import make_secret_once
 from supplier_agent.text.errors import SetupError
 
@@ -21,6 +19,8 @@ class VaultError(SetupError):
 
 class VaultKey:
     def __init__(self, secret: str, origin: str = "VAULT_KEY") -> None:
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM  # Large, and only payables need it.
+
         self.secret, self.origin = secret.strip(), origin
         try:
             seed = (
@@ -42,7 +42,13 @@ class VaultKey:
         return nonce + self._cipher.encrypt(nonce, data, row_id.encode())
 
     def open(self, sealed: bytes, row_id: str) -> bytes:
-        return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], row_id.encode())
+        """Raises ValueError if it was not sealed with this key, for this row."""
+        from cryptography.exceptions import InvalidTag
+
+        try:
+            return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], row_id.encode())
+        except InvalidTag:
+            raise ValueError("The seal is broken.") from None
 
     def blind(self, term: str) -> str:
         return hmac.digest(self._index, term.encode(), "sha256").hex()

@@ -15,9 +15,9 @@ from supplier_agent.store.rebuild import counts_differ
 from supplier_agent.store.vault import count_rows
 from supplier_agent.text.errors import SupplierError
 from supplier_agent.text.figures import counted
-from supplier_bot.books.systems import limits
 from supplier_bot.settings import env_slips
 from supplier_bot.wiring import Runtime
+from supplier_bot.wording.payables.books_notes import limits
 
 Level = Literal["OK", "NOTE", "FAIL"]
 Results = Iterator[tuple[Level, str]]
@@ -161,6 +161,8 @@ def _lists(run: Runtime) -> Results:
 
 
 def _registers(run: Runtime) -> Results:
+    if run.registers is None:
+        return
     for source in run.registers.sources:
         if fault := run.registers.fault(source):
             url = f"{source.name.upper().replace(' ', '_')}_URL"

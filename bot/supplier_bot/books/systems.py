@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from urllib.parse import urlsplit
 
-from supplier_agent.domain.books.system import Abilities, Books
+from supplier_agent.domain.books.system import Books
 from supplier_agent.text.errors import SetupError
 from supplier_bot.books.http import Caller, Line
 
@@ -65,15 +65,3 @@ def system_named(setting: str, url: str | None) -> System:
         consent, token = (url + urlsplit(each).path for each in (sign_in.consent_url, sign_in.token_url))
         sign_in = replace(sign_in, consent_url=consent, token_url=token)
     return replace(system, url=url, sign_in=sign_in)
-
-
-def limits(name: str, abilities: Abilities) -> list[str]:
-    """Says what people must do by hand."""
-    said = []
-    if not abilities.holds_accounts:
-        said.append(
-            f"The bot can neither set nor watch bank accounts in {name}. Key them in, and check each payment run."
-        )
-    if not abilities.can_suspend:
-        said.append(f"The bot cannot safely suspend a supplier in {name}, so it asks a person to.")
-    return said

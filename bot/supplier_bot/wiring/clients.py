@@ -88,10 +88,12 @@ class Clients(Stores):
         return Smtp(self.settings.smtp_url, self.settings.mail_from)
 
     @cached_property
-    def registers(self) -> Registers:
+    def registers(self) -> Registers | None:
+        s = self.settings
+        if not (s.check_registers or s.companies_house_api_key):
+            return None
         from supplier_agent.diligence.company_registers import checks, companies_house, gleif, vies
 
-        s = self.settings
         sources: list[Source] = [vies.Vies(s.vies_url), gleif.Gleif(s.gleif_url)] if s.check_registers else []
         if s.companies_house_api_key:
             sources.append(companies_house.CompaniesHouse(s.companies_house_url, s.companies_house_api_key))

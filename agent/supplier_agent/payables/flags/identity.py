@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from supplier_agent.diligence.company_registers.checks import Registers
 from supplier_agent.diligence.sanctions.lists import Sanctions
 from supplier_agent.domain.approval import events as e
 from supplier_agent.domain.approval.case import Case
@@ -15,6 +15,9 @@ from supplier_agent.payables.stored import load
 from supplier_agent.payables.vault import Vault
 from supplier_agent.store.cases import Cases
 from supplier_agent.store.derived import register
+
+if TYPE_CHECKING:
+    from supplier_agent.diligence.company_registers.checks import Registers
 
 _CHANGED = e.DetailsFlag(
     code="owners_changed",
@@ -28,7 +31,7 @@ class Identity:
     vault: Vault
     accounts: Accounts
     sanctions: Sanctions
-    registers: Registers
+    registers: "Registers | None"  # None: none is switched on.
 
     def values(self, commitments: Mapping[str, str]) -> Details | None:
         with self.cases.database.read() as connection:
@@ -66,7 +69,7 @@ class Identity:
 
     def registered(self, case: Case) -> Iterator[e.DetailsFlag | str]:
         """Asks the registers that are switched on. What needs a look is a flag, and the rest are notes."""
-        if (given := case.submission) is None or not self.registers.sources:
+        if (given := case.submission) is None or self.registers is None:
             return
         if (details := self.values(given.commitments)) is None:
             return

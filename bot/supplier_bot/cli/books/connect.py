@@ -26,7 +26,7 @@ def connect(
     from supplier_agent.payables.books.company import note_connection
     from supplier_agent.store.upkeep import is_served
     from supplier_bot.books.guide import Guide
-    from supplier_bot.books.systems import limits
+    from supplier_bot.wording.payables.books_notes import limits
 
     with runtime() as run:
         if (held := run.books_connection) is None:

@@ -9,11 +9,11 @@ from supplier_agent.payables.books.journal import keepers
 from supplier_agent.service.books.alarms import CLOSERS
 from supplier_agent.service.books.linking import Linking
 from supplier_agent.text.errors import Denied, InputError, SetupError, SupplierError, Unavailable
-from supplier_bot.books.systems import limits
 from supplier_bot.web.dashboard.payables.sending import linking_of
 from supplier_bot.web.dashboard.visits import Post, Poster, Visit, Visitor
 from supplier_bot.wording.payables import alarms as words
 from supplier_bot.wording.payables import books_sync
+from supplier_bot.wording.payables.books_notes import limits
 
 MOST = 50  # Of each list. The next ones move up as these are dealt with.
 routes = APIRouter(prefix="/books")
