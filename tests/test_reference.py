@@ -3,7 +3,7 @@
 import pytest
 
 from supplier_bot.settings import Settings
-from tests.manual import REFERENCE, pages
+from tests.manual import REFERENCE, docstrings, pages
 
 
 @pytest.mark.parametrize("name", ["commands.md", "settings.md"])
@@ -12,4 +12,4 @@ def test_a_generated_page_is_up_to_date(name):
 
 
 def test_every_setting_is_described():
-    assert [name for name, field in Settings.model_fields.items() if not field.description] == []
+    assert Settings.model_fields.keys() == docstrings(Settings).keys()
