@@ -68,6 +68,10 @@ class Jobs:
 
     def claim(self, room: Mapping[str, int], done: Sequence[Job] = ()) -> list[Job]:
         """Finish the jobs that are done, and lease the oldest due ones, as many in each lane as it has room for."""
+        if not self._database.is_sqlite:  # Holding several rows could deadlock with a writer that queues them again.
+            for job in done:
+                self.finish(job)
+            done = ()
         if not done:
             with self._database.read() as connection:
                 if not _due_lanes(connection, room):
