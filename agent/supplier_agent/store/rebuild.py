@@ -7,14 +7,15 @@ from sqlalchemy import ColumnElement, Select, func, select
 
 from supplier_agent.store import imported
 from supplier_agent.store.cases import Cases
-from supplier_agent.store.database import Database, lock
+from supplier_agent.store.database import Database, lock, put
 from supplier_agent.store.derived.register import IS_IMPORTED
 from supplier_agent.store.derived.request_list import IS_PURCHASE, project
 from supplier_agent.store.derived.tags import READS
 from supplier_agent.store.ledger.streams import pages_of_streams
-from supplier_agent.store.schema import DERIVED, events, records, register, requests, tags
+from supplier_agent.store.schema import DERIVED, counters, events, records, register, requests, tags
 
 _IN_ONE_COMMIT = 50
+_UNFINISHED = "rebuilding"  # A counter that exists while lost tables are only partly filled.
 _SUBMITTED = select(events.c.stream).where(events.c.stream.startswith("request/"), events.c.seq == 1)
 _ASSESSED = select(requests.c.request_id).where(IS_PURCHASE, requests.c.gate_status.is_not(None))
 _SOUND = select(requests.c.request_id).where(IS_PURCHASE, requests.c.status != "HALTED")
@@ -57,7 +58,16 @@ def rebuild(cases: Cases) -> int:
         listed = select(requests.c.request_id).where(requests.c.request_id == tags.c.request_id).exists()
         registered = select(register.c.request_id).where(register.c.request_id == tags.c.request_id).exists()
         connection.execute(tags.delete().where(~listed, ~registered))
+        connection.execute(counters.delete().where(counters.c.name == _UNFINISHED))
     return count
+
+
+def rebuild_if_lost(cases: Cases) -> None:
+    """Fill lost tables. Until that has ended, every other process finds them lost too, and trusts no part of them."""
+    if looks_lost(cases.database):
+        with cases.database.write() as connection:
+            put(connection, counters, {"name": _UNFINISHED, "value": 1})
+        rebuild(cases)
 
 
 def _rebuild_imported(cases: Cases) -> None:
@@ -73,14 +83,14 @@ def _rebuild_imported(cases: Cases) -> None:
 
 
 def looks_lost(database: Database) -> bool:
-    """Tell whether a derived table is empty although it should not be."""
+    """Tell whether a derived table is empty although it should not be, or was never filled to its end."""
     due = [(register, imported.NEVER_UNDONE), (requests, _SUBMITTED), (register, _ASSESSED), (records, _APPROVED)]
     due += [(tags, _SOUND), (tags, select(register.c.request_id).where(IS_IMPORTED))]
     with database.read() as connection:
         return any(
             connection.scalar(select(table.c.request_id).limit(1)) is None and connection.scalar(source.limit(1))
             for table, source in due
-        )
+        ) or bool(connection.scalar(select(counters.c.value).where(counters.c.name == _UNFINISHED)))
 
 
 def counts_differ(database: Database) -> bool:

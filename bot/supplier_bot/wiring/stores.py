@@ -13,7 +13,7 @@ from supplier_agent.store.database import Database
 from supplier_agent.store.ledger.keys import SigningKey, key_in_file
 from supplier_agent.store.ledger.streams import is_empty, open_ledger
 from supplier_agent.store.queue.jobs import Jobs
-from supplier_agent.store.rebuild import looks_lost, rebuild
+from supplier_agent.store.rebuild import rebuild_if_lost
 from supplier_agent.store.tokens import Tokens
 from supplier_agent.store.upkeep import served_port
 from supplier_agent.text.clock import Clock, utc_now
@@ -80,8 +80,7 @@ class Stores:
     def cases(self) -> Cases:
         key = self.read_key()
         cases = Cases(self.database, open_ledger(self.database, key, self.read_key), self.jobs)
-        if looks_lost(self.database):
-            rebuild(cases)
+        rebuild_if_lost(cases)
         return cases
 
     @cached_property
