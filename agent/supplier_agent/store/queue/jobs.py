@@ -76,12 +76,8 @@ class Jobs:
             with self._database.read() as connection:
                 if not _due_lanes(connection, room):
                     return []
-        # On PostgreSQL, holding one job while waiting for another could deadlock with whoever queues both.
-        alone = 0 if self._database.is_sqlite else max(len(done) - 1, 0)
-        for job in done[:alone]:
-            self.finish(job)
         with self._database.write() as connection:
-            for job in done[alone:]:
+            for job in done:
                 _finish(connection, job)
             lanes = _due_lanes(connection, room)
             return _lease(connection, _OF_LANE, *({"lane": lane, "room": room[lane]} for lane in lanes))
