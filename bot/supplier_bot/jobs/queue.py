@@ -60,7 +60,7 @@ class Queue:
     def _run(self, offered: Mapping[str, Handler], has_work: Mapping[str, HasWork], job: Job) -> None:
         kind = KINDS[job.kind]
         for follower in (name for name in offered if KINDS[name].follows == kind.name):
-            if follower not in has_work or has_work[follower](job):
+            if follower not in has_work or _may_have(has_work[follower], job):
                 self.add(follower, job.key.partition(":")[2], job.payload)
         if kind.name in offered:
             offered[kind.name](job)
@@ -68,3 +68,10 @@ class Queue:
                 raise Later(kind.period)
         elif kind.when_off == "wait":
             raise SetupError("This job came from Slack, which is no longer set up. Set SLACK_BOT_TOKEN to finish it.")
+
+
+def _may_have(has_work: HasWork, job: Job) -> bool:
+    try:
+        return has_work(job)
+    except Exception:  # The follower then meets the fault itself, and holds up no other job.
+        return True

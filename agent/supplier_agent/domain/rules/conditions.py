@@ -94,7 +94,8 @@ class Condition:
 
     def holds(self, inputs: Inputs) -> bool:
         """Run the condition, unless it was lately run on the same values of the variables that it names."""
-        key = tuple(map(inputs.variables.get, self._variables))
+        values = tuple(map(inputs.variables.get, self._variables))
+        key = (*values, *map(type, values))  # To Python, but not to CEL, true equals 1.
         if (result := self._results.get(key)) is None:
             if len(self._results) >= _REMEMBERED:
                 self._results.clear()
