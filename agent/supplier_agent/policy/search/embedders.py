@@ -53,15 +53,11 @@ class LocalEmbedder:
 
     def embed_documents(self, documents: Sequence[Document]) -> list[list[float]]:
         with span("embedding", "embedding", {"model": self.name, "documents": len(documents)}):
-            return self._embed([f"{title}\n{text}" for title, text in documents])
+            return self._ready().embed([f"{title}\n{text}" for title, text in documents])
 
     def embed_query(self, query: str) -> list[float]:
         with span("embedding", "embedding", {"model": self.name, "query": query}):
-            return self._embed([query])[0]
-
-    def _embed(self, texts: list[str]) -> list[list[float]]:
-        # One at a time: in a batch, a quantised model's vector depends on its neighbours.
-        return list(map(self._ready().embed, texts))
+            return self._ready().embed([query])[0]
 
     def _ready(self) -> MiniLM:
         with self._lock:

@@ -1,6 +1,7 @@
-"""Runs the local model on one text."""
+"""Runs the local model."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 WEIGHTS, TOKENS = "onnx/model_quantized.onnx", "tokenizer.json"
@@ -18,13 +19,19 @@ class MiniLM:
         self._tokenizer.no_padding()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False  # It would keep the memory of the longest text.
         self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, ["CPUExecutionProvider"])
+        self._last_run = onnxruntime.RunOptions()  # Or the session would keep the memory of the longest text.
+        self._last_run.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
-    def embed(self, text: str) -> list[float]:
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """Embeds one text at a time. In a batch, a quantised model's vector depends on its neighbours."""
+        return [self._vector(text, is_last=number == len(texts)) for number, text in enumerate(texts, 1)]
+
+    def _vector(self, text: str, is_last: bool) -> list[float]:
         """Returns the mean of the tokens' vectors, at length one."""
         tokens = self._tokenizer.encode(text)
         inputs = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
-        [vectors], *_ = self._session.run(None, {name: [values] for name, values in inputs.items()})
+        batch = {name: [values] for name, values in inputs.items()}
+        [vectors], *_ = self._session.run(None, batch, self._last_run if is_last else None)
         mean = vectors.mean(axis=0, dtype=float)
         return list((mean / (mean @ mean) ** 0.5).tolist())
