@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
 
-from anyio import to_thread
+from anyio import Lock, to_thread
 from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -18,8 +17,6 @@ from supplier_bot.mail.links import LINK_PATH, Links
 from supplier_bot.mail.smtp import Smtp
 from supplier_bot.monitoring.health import Health
 from supplier_bot.monitoring.metrics import Metrics
-from supplier_bot.web.api.app import api_door
-from supplier_bot.web.dashboard.app import dashboard_door
 from supplier_bot.web.dashboard.entry import PATH, Entry
 from supplier_bot.web.links import link_door
 from supplier_bot.web.supplier.pages import supplier_door
@@ -61,22 +58,34 @@ def _with_one_look_up(door: ASGIApp) -> ASGIApp:
 
 
 class _BuiltOnFirstUse:
-    """A door that is slow to build and that many installations never use, so a start does not wait for it."""
+    """A door that is large and slow to build, so that neither a start nor memory pays for it until it is used."""
 
     def __init__(self, build: Callable[[], ASGIApp]) -> None:
         self._build = build
         self._door: ASGIApp | None = None
+        self._building = Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._door is None:
-            self._door = await to_thread.run_sync(self._build)  # Slack's acknowledgements share this event loop.
+        async with self._building:
+            if self._door is None:
+                self._door = await to_thread.run_sync(self._build)  # Slack's acknowledgements share this event loop.
         await self._door(scope, receive, send)
 
 
 def web_door(parts: Parts, entry: Entry, smtp: Smtp | None) -> Door:
     """Returns the API, the dashboard and, where they are set up, the pages behind links."""
-    api = partial(api_door, parts.service, parts.asker, parts.tokens, parts.limit, parts.public_url)
-    routes: dict[str, ASGIApp] = {"/api": _BuiltOnFirstUse(api), PATH: dashboard_door(parts, entry)}
+
+    def api() -> ASGIApp:
+        from supplier_bot.web.api.app import api_door
+
+        return api_door(parts.service, parts.asker, parts.tokens, parts.limit, parts.public_url)
+
+    def dashboard() -> ASGIApp:
+        from supplier_bot.web.dashboard.app import dashboard_door
+
+        return dashboard_door(parts, entry)
+
+    routes: dict[str, ASGIApp] = {"/api": _BuiltOnFirstUse(api), PATH: _BuiltOnFirstUse(dashboard)}
     if smtp:
         routes[LINK_PATH] = link_door(Links(parts), parts.service, parts.limit, smtp.company, parts.directory.name)
     if parts.contacts.is_on:

@@ -51,7 +51,7 @@ class Keyring:
         """Trust the key and those in `retirements`: KeyRetired events, oldest first, signed by their successors."""
         self._keys = {key: _NEVER}
         # Keyed by the row's whole content, so a changed row is always verified afresh.
-        self.open = lru_cache(maxsize=1024)(self._open)
+        self.open = lru_cache(maxsize=384)(self._open)
         for row in reversed(list(retirements)):
             with suppress(LedgerError):
                 entry = self.open(row).entry
