@@ -17,6 +17,7 @@ from supplier_agent.text.errors import LedgerError
 
 HEADS_IN_A_PAGE = 500
 OVERLAP = timedelta(hours=1)  # For writes that are under way, and replicas whose clocks differ.
+_spans: dict[str, tuple[str, str]] = {}  # The first and last stream of each page that was read, by the page's hash.
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,18 @@ def require_sealed(ledger: Ledger, connection: Connection, case: Case) -> None:
     hashes, since = {entry.hash for entry in case.entries}, case.entries[0].at - OVERLAP
     for seal in seals_in(takewhile(lambda entry: entry.at > since, ledger.newest_first(connection, Sealed))):
         for page in seal.event.pages:
-            for stream, seq, head in json.loads(get_blob(connection, page)):
-                if stream == f"request/{case.id}" and head not in hashes:
+            for _, seq, head in _heads_in(connection, page, f"request/{case.id}"):
+                if head not in hashes:
                     raise LedgerError(_removed(seq, seal))
+
+
+def _heads_in(connection: Connection, page: str, stream: str) -> list[Head]:
+    first, last = _spans.get(page, (stream, stream))
+    if not first <= stream <= last:
+        return []
+    heads = json.loads(get_blob(connection, page))
+    _spans[page] = min(heads)[0], max(heads)[0]
+    return [head for head in heads if head[0] == stream]
 
 
 def _removed(seq: int, seal: Seal) -> str:
