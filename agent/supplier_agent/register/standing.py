@@ -23,9 +23,11 @@ def standings(cases: Cases, request_ids: Collection[str], today: date) -> dict[s
     """Gives the standing of each approval among these requests."""
     found = {}
     with cases.database.read() as connection:
-        for request_id, supplier_id, ends_on, replaced_by, cancelled in lookup.terms(connection, request_ids):
+        for request_id, supplier_id, ends_on, replaced_by, cancelled, has_chain in lookup.terms(
+            connection, request_ids
+        ):
             try:
-                reason = suspension(cases, connection, supplier_id)
+                reason = suspension(cases, connection, supplier_id) if has_chain else ""
             except LedgerError as error:  # The request stays readable, but nobody can vouch for its supplier.
                 reason = str(error)
             ended_on = ends_on if ends_on and ends_on < today.isoformat() else ""

@@ -70,12 +70,9 @@ class Spending:
         aliases = [key for key, ours in self._aliases.items() if ours in keys]
         keys |= {key for key in aliases if not register.is_agreed(self._connection, key)}
         files = [[each for key in keys for each in file.get(key, ())] for file in self._files.values()]
-        bills = [each for key in keys for each in self._books.by_payee.get(key, ())]
-        if not any(files):
-            return bills
         books = self._books.of_payees(keys)
         left = ([each._replace(supplier=name) for each in books.not_billed(file, lambda _: name)] for file in files)
-        return [*bills, *each_once(left)]
+        return [*books.payments, *each_once(left)]
 
 
 def in_words(payments: Iterable[Payment]) -> str:

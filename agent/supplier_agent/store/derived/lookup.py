@@ -12,7 +12,7 @@ from supplier_agent.store.database import Database
 from supplier_agent.store.derived import tags
 from supplier_agent.store.derived.listing import Filter
 from supplier_agent.store.derived.register import IS_REPLACED, engagements
-from supplier_agent.store.schema import records, register, requests
+from supplier_agent.store.schema import events, records, register, requests
 
 IDS_AT_ONCE = 500
 _c, _later = register.c, register.alias()
@@ -25,9 +25,10 @@ _REPLACEMENT = (
     .scalar_subquery()
 )
 _LAST_DAY = case((_c.renews_months == 0, _c.ends_on))  # What renews itself has none.
+_HAS_CHAIN = select(events.c.seq).where(events.c.stream == "supplier/" + _c.supplier_id).exists()
 _TERMS = (
     select(_c.request_id, _c.supplier_id, _LAST_DAY, case((IS_REPLACED, _REPLACEMENT)))
-    .add_columns(_c.status == CANCELLED)
+    .add_columns(_c.status == CANCELLED, _HAS_CHAIN)
     .where(_c.status.in_([APPROVED, CANCELLED]), _c.request_id.in_(bindparam("ids", expanding=True)))
 )
 
@@ -107,7 +108,10 @@ def exception_ends(connection: Connection, approved: Collection[RegisterRow]) ->
 
 
 def terms(connection: Connection, request_ids: Collection[str]) -> Iterator[Any]:
-    """Yield each approval's id, supplier, last day and replacement, and whether it is cancelled."""
+    """Yield each approval's id, supplier, last day and replacement.
+
+    Whether it is cancelled comes next, and then whether its supplier has a chain of its own.
+    """
     remaining = iter(request_ids)
     while some := list(islice(remaining, IDS_AT_ONCE)):
         yield from connection.execute(_TERMS, {"ids": some}).all()

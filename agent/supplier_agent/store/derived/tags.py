@@ -5,6 +5,7 @@ They only narrow: a list's own conditions still decide what it holds.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
 from sqlalchemy import Column, ColumnElement, Connection, and_, bindparam, func, select
 
@@ -17,7 +18,7 @@ Clue = Collection[str]  # Every row that a list wants has one of these tags.
 READS, OWNS, DECIDES, DOES = "reads ", "owns ", "decides ", "does "
 FEW = 500  # With more rows than this, a walk in the list's own order soon fills a page.
 PART = 4  # A shorter text has no tag.
-MAX_PARTS_TRIED = 24
+MAX_PARTS_TRIED, PARTS_COMPARED = 24, 4
 _TAGGED = select(tags.c.request_id).where(tags.c.tag.in_(bindparam("tags", expanding=True)))
 _COUNT = select(func.count()).select_from(_TAGGED.limit(FEW + 1).subquery())
 _OWN = select(tags.c.tag).where(tags.c.request_id == bindparam("id"))
@@ -63,7 +64,8 @@ def for_actors(role: str, *actors: Actor) -> list[str]:
 def for_text(connection: Connection, text: str) -> str | None:
     """Find a rare tag of every name and id that holds this text, if there is one."""
     parts = list(dict.fromkeys(_parts(_plain(text))))[::-1]  # Ids differ at their end.
-    return next((part for part in parts[:MAX_PARTS_TRIED] if _count(connection, [part]) <= FEW), None)
+    rare = ((count, part) for part in parts[:MAX_PARTS_TRIED] if (count := _count(connection, [part])) <= FEW)
+    return min(islice(rare, PARTS_COMPARED), default=(0, None))[1]
 
 
 def narrowed(

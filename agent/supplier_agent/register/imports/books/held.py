@@ -64,7 +64,8 @@ class Held:
     @cached_property
     def aliases(self) -> dict[str, str]:
         """Gives the register's name of each linked vendor, by the key of its name in the books."""
-        return {key_of(own): ours for own, ours in self.names.values() if ours and key_of(own) != key_of(ours)}
+        renamed = ((own, ours) for own, ours in self.names.values() if ours not in ("", own))
+        return {key_of(own): ours for own, ours in renamed if key_of(own) != key_of(ours)}
 
     def not_billed(self, file: Iterable[Payment], known_as: Callable[[str], str]) -> list[Payment]:
         """Leaves out the rows of a file that are bills in the books, whose latest state counts instead."""
