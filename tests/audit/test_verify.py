@@ -2,12 +2,12 @@
 
 import random
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
+from sqlalchemy import JSON, text
+from sqlalchemy.exc import DataError, IntegrityError
 
-from supplier_agent.audit.verify.seals import make_seal
+from supplier_agent.audit.verify.seals import HEADS_IN_A_PAGE, make_seal
 from supplier_agent.audit.verify.whole_store import verify
 from supplier_agent.domain.approval.actions import Approve, Reject
 from supplier_agent.domain.approval.events import Withdrawn
@@ -15,13 +15,14 @@ from supplier_agent.domain.approval.people import OPERATOR, Caller
 from supplier_agent.service.uploads import Upload
 from supplier_agent.store.ledger.keys import SigningKey, new_secret
 from supplier_agent.store.ledger.streams import Ledger
+from supplier_agent.store.schema import DERIVED, TRUTH, events
 from supplier_agent.text.errors import SetupError
 from supplier_bot.jobs.sealing import seal_soon
 from tests.flow.test_ledger import sql
 from tests.harness import a_request
 
 RITA, DANA = Caller("URITA", "terminal"), Caller("UDANA", "terminal")
-TABLES = ("events", "events", "events", "blobs", "requests", "records", "register")
+TABLES = (events, events, *TRUTH, *DERIVED)
 
 
 def history(run, first=1):
@@ -103,38 +104,53 @@ def test_a_key_from_the_settings_is_rotated_into_a_file(cli, tmp_path):
 
 def changed(value, chance):
     if value is None or isinstance(value, int):
-        return "x" if value is None else value + 1 if value > 1 else 1 - value
+        return "1" if value is None else value + 1 if value > 1 else type(value)(1 - value)
     at = chance.randrange(len(value) + 1)
     new = chance.choice('0189afAZ"{}, é')
     new = new.encode() if isinstance(value, bytes) else new
     return value[:at] + chance.choice([new, new[:0]]) + value[at + chance.randrange(2) :]
 
 
-def test_every_single_change_to_a_row_is_caught(office, request):
-    run = history(office.open())
+def rows_in(run, table):
+    columns = [f"cast({c.name} AS text) AS {c.name}" if isinstance(c.type, JSON) else c.name for c in table.c]
+    return [row._asdict() for row in sql(run, f"SELECT {', '.join(columns)} FROM {table} ORDER BY 1, 2")]
+
+
+def replace_row(run, table, old, new):
+    """Either row may be None."""
+    with run.database.write() as connection:
+        if old:
+            key = " AND ".join(f"{column.name} = :{column.name}" for column in table.primary_key)
+            connection.execute(text(f"DELETE FROM {table} WHERE {key}"), old)
+        if new:
+            connection.execute(text(f"INSERT INTO {table} ({', '.join(new)}) VALUES (:{', :'.join(new)})"), new)
+
+
+def test_every_single_change_to_a_row_is_caught(office, either_store, request):
+    run = history(office.open(**either_store))
     make_seal(run.cases)
     with run.database.write() as connection:
         run.cases.ledger.rotate(connection, SigningKey(secret := new_secret()), OPERATOR)
-    run = history(office.open(LEDGER_SIGNING_KEY=secret), 4)
+    run = history(office.open(**either_store | {"LEDGER_SIGNING_KEY": secret}), 4)
     seal, chance, missed, count = make_seal(run.cases).hash, random.Random(7), [], 0
-    with closing(sqlite3.connect(run.data_dir / "ledger.db", isolation_level=None)) as db:
-        db.execute("PRAGMA synchronous=OFF")
-        while count < (10_000 if request.config.getoption("--long") else 100):
-            table = chance.choice(TABLES)
-            rowid, *row = chance.choice(db.execute(f"SELECT rowid, * FROM {table}").fetchall())
-            column, marks = chance.randrange(len(row)), ", ".join("?" * len(row))
-            edit = [*row[:column], changed(row[column], chance), *row[column + 1 :]]
-            # The last digit of a signature has bits that carry nothing.
-            if edit == row or ((table, column) == ("events", 4) and edit[4][:85] == row[4][:85]):
-                continue
-            db.execute(f"DELETE FROM {table} WHERE rowid = ?", (rowid,))
-            added = db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", edit) if count % 10 else None
-            if not verify(run.cases, seal, halt=False).failed:
-                missed.append((table, column, edit[column]))
-            if added and added.rowcount:
-                db.execute(f"DELETE FROM {table} WHERE rowid = ?", (added.lastrowid,))
-            db.execute(f"INSERT INTO {table} VALUES ({marks})", row)
-            count += 1
+    rows = {table: rows_in(run, table) for table in TABLES}
+    while count < (10_000 if request.config.getoption("--long") else 50):
+        table = chance.choice(TABLES)
+        row = chance.choice(rows[table])
+        column = chance.choice(list(row))
+        value = changed(row[column], chance)
+        # The last digit of a signature has bits that carry nothing.
+        if value == row[column] or (column == "signature" and value[:85] == row[column][:85]):
+            continue
+        edit = row | {column: value} if count % 10 else None
+        try:
+            replace_row(run, table, row, edit)
+        except (DataError, IntegrityError):  # The database itself refused the change.
+            continue
+        if not verify(run.cases, seal, halt=False).failed:
+            missed.append((table.name, column, value))
+        replace_row(run, table, edit, row)
+        count += 1
     assert (missed, verify(run.cases, seal).faults) == ([], [])
 
 
@@ -142,7 +158,12 @@ def test_every_single_change_to_a_row_is_caught(office, request):
 def test_a_rejection_that_was_removed_cannot_become_an_approval(office, cli, sealed):
     run = history(office.open())
     if sealed:
-        make_seal(run.cases)
+        with run.database.write() as connection:
+            for number in range(HEADS_IN_A_PAGE):
+                run.cases.ledger.append(connection, f"aside/{number}", [Withdrawn()], OPERATOR)
+        assert len(make_seal(run.cases).event.pages) == 2
+        run.service.execute("R-3", Approve(None), DANA)
+        run.finish("R-3")  # From now on, only the page that can hold a request is read for it.
         sql(run, "UPDATE requests SET status = 'PENDING' WHERE request_id = 'R-2'")
     sql(run, "DELETE FROM events WHERE stream = 'request/R-2' AND seq = 6")
     assert cli("replay", "R-2", **office.env).code == 1

@@ -47,7 +47,7 @@ def _run(program, store, *words):
             peaks |= peak_megabytes(process.pid)
             with suppress(subprocess.TimeoutExpired):
                 printed, errors = process.communicate(timeout=0.2)
-    assert process.returncode == 0, printed + errors
+    assert process.returncode == 0, printed[:1000] + errors[-1000:]
     return Usage(json.loads(printed), time.perf_counter() - started, _cpu_of_children() - cpu, sum(peaks.values()))
 
 
