@@ -33,12 +33,15 @@ class Form:
 
     @property
     def fields(self) -> tuple[Field, ...]:
-        return self.fields_for({})
+        return self._live_pack.prose.gate.questions.unanswered(self._today(), screens=self._screens())
+
+    def _today(self) -> str:
+        return self._inputs.clock().date().isoformat()
 
     def fields_for(self, raw: Mapping[str, object]) -> tuple[Field, ...]:
         """Lists the fields as these answers leave them: a field with a condition is asked only while that holds."""
-        gate, today = self._live_pack.prose.gate, self._inputs.clock().date().isoformat()
-        return gate.questions.fields(self._so_far(raw) if raw else {}, today, screens=self._screens())
+        questions = self._live_pack.prose.gate.questions
+        return questions.fields(self._so_far(raw) if raw else {}, self._today(), screens=self._screens())
 
     def typed_fields(self, typed: Mapping[str, object]) -> tuple[Field, ...]:
         """Does the same for a form that is being filled in, and says how its price is read."""
@@ -91,7 +94,11 @@ class Form:
 
     def read(self, raw: Mapping[str, object]) -> Request:
         """Checks the answers, without waiting for Slack or for the pack to reload."""
-        return parse_request(raw, self.fields_for(raw), self._inputs.exchange(self._live_pack.prose.gate.book))
+        gate = self._live_pack.prose.gate
+        exchange = self._inputs.exchange(gate.book)
+        with suppress(FieldErrors):  # With every answer that could be required, no condition needs judging.
+            return parse_request(raw, gate.questions.fullest(screens=self._screens()), exchange)
+        return parse_request(raw, self.fields_for(raw), exchange)
 
     def spell_out(self, typed: Mapping[str, Any], *, ask: bool) -> dict[str, Any]:
         """Writes a typed price in full, so that it cannot be read in another way later."""

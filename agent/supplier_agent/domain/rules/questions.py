@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 
 from supplier_agent.domain.form.fields import BUILT_IN, CONTRACT, Field
 from supplier_agent.domain.form.pack_fields import OwnField
@@ -27,7 +27,7 @@ _FIGURES = {"annual_spend", "total_contract_value", "total_contract_value_usd"} 
 class Questions:
     def __init__(self, book: Rulebook, conditions: Mapping[str, Condition]) -> None:
         self._book, self._conditions = book, conditions
-        self._marked = cache(self._mark)
+        self._marked, self.unanswered = cache(self._mark), lru_cache(2)(partial(self.fields, {}))
         for field in book.own_fields:
             if field.when:
                 self._require_known(field)
@@ -77,6 +77,10 @@ class Questions:
             asked if asked.in_form and self._holds(asked, values, today) else left_out
             for asked, left_out in self._marked(screens)
         )
+
+    def fullest(self, *, screens: bool) -> list[Field]:
+        """Lists the fields as they are while every condition holds."""
+        return [asked for asked, _ in self._marked(screens)]
 
     def _mark(self, screens: bool) -> list[tuple[Field, Field]]:
         """Gives each field as it is while its condition holds, and while it does not."""
