@@ -10,9 +10,8 @@ import tempfile
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
-from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -51,7 +50,8 @@ CACHE = Path(tempfile.gettempdir()) / f"supplier-bench-mixed-{schema.REVISION}-{
 PEOPLE = ["URITA"] * 4 + [f"USTAFF{number:02}" for number in range(36)]  # Rita makes a tenth of the requests.
 SYLLABLES = [first + second for first in "bdfghklmnprstvwz" for second in ("a", "e", "i", "o", "u", "ar", "el", "in")]
 TRADES = ("Analytics", "Print", "Catering", "Freight", "Software", "Cleaning", "Travel", "Media", "Security", "Labs")
-CHANGING = rf"\b[0-9a-f]{{64}}\b|\d{{4}}-\d\d-\d\d|(?:SUP|PAY)-\d{{4}}-\d+|{mix.REQUESTER}|{mix.DEPARTMENT}"
+DAY_OR_MINUTE = r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?"
+CHANGING = rf"\b[0-9a-f]{{64}}\b|{DAY_OR_MINUTE}|(?:SUP|PAY)-\d{{4}}-\d+|{mix.REQUESTER}|{mix.DEPARTMENT}"
 VERIFIED_UP_TO = 1_000  # A larger store is made in the same way, and `verify` would take longer than making it.
 AT_ONCE = 2_000
 HURRY = ("PRAGMA synchronous=OFF", "PRAGMA secure_delete=OFF", "PRAGMA cache_size=-300000")
@@ -204,10 +204,11 @@ class Teller:
             swaps[content_hash(mix.QUOTE.encode())] = content_hash(quote)
             self.rows[schema.blobs].append({"hash": content_hash(quote), "data": quote})
         cases, own = {swaps[old]: Case(swaps[old]) for old in story.ids}, []
+        ago = timedelta(age, minutes=self.chance.randrange(60))  # Or a busy day's requests would be sorted by kind.
         for parts, old_hash, digest in story.events:
             if digest and digest not in swaps:
                 swaps[digest] = next(case for case in cases.values() if not case.finished).content_digest
-            stream, entry = self._write(parts, swaps, age)
+            stream, entry = self._write(parts, swaps, ago)
             swaps[old_hash] = entry.hash
             if stream.startswith("request/"):
                 apply(cases[stream.removeprefix("request/")], entry)
@@ -224,9 +225,9 @@ class Teller:
                 Bill(supplier_id, name, str(len(self.bills)), day, Decimal(250), "USD", True, Decimal(250))
             )
 
-    def _write(self, parts, swaps, age):
+    def _write(self, parts, swaps, ago):
         told = list(parts)
-        told[1::2] = [swaps.get(part) or _earlier(part, age) for part in parts[1::2]]
+        told[1::2] = [swaps.get(part) or _earlier(part, ago) for part in parts[1::2]]
         body = "".join(told)
         fields, event_hash = json.loads(body), hashlib.sha256(body.encode()).hexdigest()
         row = {"stream": fields["stream"], "seq": fields["seq"], "body": body, "hash": event_hash}
@@ -250,10 +251,7 @@ class Teller:
         self.rows.clear()
 
 
-def _earlier(part, days):
-    return _day_before(part, days) if len(part) == 10 and part[4] == "-" else part
-
-
-@cache
-def _day_before(day, days):
-    return str(date.fromisoformat(day) - timedelta(days))
+def _earlier(part, ago):
+    if not re.fullmatch(DAY_OR_MINUTE, part):
+        return part
+    return (datetime.fromisoformat(part) - (ago if "T" in part else timedelta(ago.days))).isoformat()[: len(part)]
